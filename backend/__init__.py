@@ -1,0 +1,1 @@
+"""Writers: IR in, files out."""

@@ -1,0 +1,96 @@
+"""The aten dialect: one op per PyTorch schema, such as `aten.add.Tensor`, made on first use.
+
+Operands follow the schema's arguments, keyword-only ones included; trailing ones that have a default
+may be left out. Dtypes, layouts and memory formats are ints, numbered as in TorchScript.
+The `torchvision` and `quantized` operators, and the `prim` ones that have a schema, work the same way.
+"""
+
+from functools import cache
+from typing import ClassVar
+
+from xdsl.ir import Attribute, Dialect, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from .. import types
+from ..base import Op, require
+from ..types import DictType, ListType, OptionalType, TupleType, UnionType, is_number, is_tensor
+from .schema import Schema, SchemaType, find_schema, op_names
+
+NAMESPACES = ("aten", "torchvision", "quantized")
+
+
+class AtenOp(Op):
+    _schemas: ClassVar[dict[str, Schema]] = {}
+
+    @property
+    def schema(self) -> Schema:
+        if (schema := self._schemas.get(self.name)) is None:
+            schema = find_schema(self.name)
+            assert schema is not None
+            self._schemas[self.name] = schema
+        return schema
+
+    def operand(self, name: str) -> SSAValue | None:
+        """The operand for the schema's argument `name`. None if it is left to its default."""
+        position = self.schema.positions[name]
+        return self.operands[position] if position < len(self.operands) else None
+
+    def check(self) -> None:
+        schema = self.schema
+        self.require_counts(None, None if schema.variadic_results else len(schema.results))
+        count = len(self.operands)
+        fits = schema.required_count <= count and (schema.variadic or count <= len(schema.arguments))
+        require(fits, f"{count} operands do not fit {schema.text}")
+        pairs = [*zip(schema.arguments, self.operands), *zip(schema.results, self.results)]
+        for declared, value in pairs:
+            if not accepts(declared.type, value.type):
+                what = f"'{declared.name}'" if declared.name else "the result"
+                raise VerifyException(f"{what} cannot be a {value.type} in {schema.text}")
+
+
+def accepts(declared: SchemaType, actual: Attribute) -> bool:
+    """Whether a value can stand for a schema's argument.
+
+    Numbers and tensors can stand for each other: torch.export passes numbers as tensor arguments,
+    and `scalar-type-analysis` gives Scalar arguments a dtype by making them tensors.
+    """
+    kind = declared.kind
+    if kind in ("Tensor", "Scalar") and (is_tensor(actual) or is_number(actual)):
+        return True
+    if actual == types.ANY or isinstance(actual, UnionType):
+        return True
+    if kind == "Optional":
+        inner = actual.element if isinstance(actual, OptionalType) else actual
+        return inner == types.NONE or accepts(declared.items[0], inner)
+    if kind == "List":
+        if isinstance(actual, ListType):
+            return accepts(declared.items[0], actual.element)
+        return isinstance(actual, TupleType) or (declared.length is not None and is_number(actual))
+    if kind in ("int", "float", "bool", "complex"):
+        return is_number(actual)
+    if kind in ("str", "Device"):
+        return actual in (types.STR, types.DEVICE)
+    if kind == "Dict":
+        return isinstance(actual, DictType)
+    return kind not in ("Tensor", "Scalar")
+
+
+@cache
+def _make_class(name: str) -> type[AtenOp]:
+    return type(name, (AtenOp,), {"name": name})
+
+
+@cache
+def op_class(name: str) -> type[AtenOp]:
+    """The class of `aten.add.Tensor`. Raises KeyError for a name without a schema."""
+    if find_schema(name) is None:
+        raise KeyError(name)
+    return _make_class(name)
+
+
+def op_classes(namespace: str) -> list[type[AtenOp]]:
+    return [_make_class(name) for name in op_names(namespace)]
+
+
+def dialect(namespace: str = "aten") -> Dialect:
+    return Dialect(namespace, [*op_classes(namespace)])

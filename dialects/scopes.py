@@ -1,0 +1,82 @@
+"""Where an op comes from: its chain of module calls, and its source line.
+
+A scope reads `Net/Sequential[features]/Conv2d[0]`: the root class, then `Class[attribute]` per call.
+Inside a name, the characters `%/[]` and control characters are percent-encoded.
+"""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from xdsl.dialects.builtin import FileLineColLoc, IntAttr, StringAttr, UnknownLoc
+from xdsl.ir import Operation
+
+SCOPE = "scope"
+
+_NAME = r"[^/\[\]\x00-\x1f]+"
+_WELL_FORMED = re.compile(rf"{_NAME}(/{_NAME}\[{_NAME}\])*")
+_RESERVED = re.compile(r"[%/\[\]\x00-\x1f]")
+
+
+class Call(NamedTuple):
+    """One step of a scope. The root has no attribute."""
+
+    class_name: str
+    attribute: str
+
+
+def _escape(name: str) -> str:
+    return _RESERVED.sub(lambda found: f"%{ord(found[0]):02X}", name) or "_"
+
+
+def root_scope(class_name: str) -> str:
+    return _escape(class_name)
+
+
+def child_scope(parent: str, class_name: str, attribute: str) -> str:
+    return f"{parent}/{_escape(class_name)}[{_escape(attribute)}]"
+
+
+@lru_cache(maxsize=1024)
+def is_well_formed(scope: str) -> bool:
+    return _WELL_FORMED.fullmatch(scope) is not None
+
+
+def calls_of(scope: str) -> list[Call]:
+    steps = (step.removesuffix("]").partition("[") for step in scope.split("/"))
+    return [Call(unquote(class_name), unquote(attribute)) for class_name, _, attribute in steps]
+
+
+def module_path(scope: str) -> str:
+    """The attribute path of a scope, such as `features.0`. It is empty for the root."""
+    return ".".join(call.attribute for call in calls_of(scope)[1:])
+
+
+def is_within(scope: str, wanted: str) -> bool:
+    """Whether `scope` is the module that `wanted` names, by scope or by attribute path, or lies in it."""
+    return f"{scope}/".startswith(f"{wanted}/") or f"{module_path(scope)}.".startswith(f"{wanted}.")
+
+
+def scope_of(op: Operation) -> str:
+    scope = op.attributes.get(SCOPE)
+    return scope.data if isinstance(scope, StringAttr) else ""
+
+
+def source_line(file: str, line: int) -> FileLineColLoc:
+    return FileLineColLoc(StringAttr(file), IntAttr(line), IntAttr(0))
+
+
+def source_of(op: Operation) -> str:
+    at = op.location
+    return f"{at.filename.data}:{at.line.data}" if isinstance(at, FileLineColLoc) else ""
+
+
+def stamp(op: Operation, origin: Operation) -> None:
+    """Give `op`, and the ops in its regions, the scope and location of `origin` where they have none."""
+    scope = origin.attributes.get(SCOPE)
+    for new in op.walk() if op.regions else (op,):
+        if scope is not None:
+            new.attributes.setdefault(SCOPE, scope)
+        if type(new.location) is UnknownLoc:
+            new.location = origin.location

@@ -1,0 +1,107 @@
+"""IR to text and back, and the checks that xDSL's verifier leaves out."""
+
+import io
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import Builtin, ModuleOp
+from xdsl.dialects.func import Func
+from xdsl.ir import Block, Dialect, Operation, SSAValue
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+from xdsl.utils.exceptions import VerifyException
+
+from . import aten, onnx, prim
+from .base import Op
+from .diagnostics import Blocker, CompileError
+from .weights import Source
+
+DIALECTS: dict[str, Callable[[], Dialect]] = {
+    **{namespace: partial(aten.dialect, namespace) for namespace in aten.NAMESPACES},
+    "prim": prim.dialect,
+    "onnx": onnx.dialect,
+}
+
+
+def new_context() -> Context:
+    """A context that loads each dialect when text first uses it."""
+    context = Context()
+    context.load_dialect(Builtin)
+    context.load_dialect(Func)
+    for name, factory in DIALECTS.items():
+        context.register_dialect(name, factory)
+    return context
+
+
+class TextParser(Parser):
+    """`find_weights` turns the file name in a weight reference into a file, or refuses it."""
+
+    def __init__(self, context: Context, text: str, name: str, find_weights: Callable[[str], Source]) -> None:
+        super().__init__(context, text, name)
+        self.weight_source = find_weights
+
+    def parse_optional_str_literal(self) -> str | None:
+        # xDSL prints non-ASCII text with escapes, and would read that back as bytes.
+        if (text := super().parse_optional_str_literal()) is not None:
+            return text
+        start = self.pos
+        if (raw := self.parse_optional_bytes_literal()) is None:
+            return None
+        try:
+            return raw.decode()
+        except UnicodeDecodeError:
+            self._resume_from(start)
+            return None
+
+
+class TextPrinter(Printer):
+    """Weight files below `folder` are named by their path from there, and others by their name alone."""
+
+    folder: Path | None = None
+
+    def print_string_literal(self, string: str) -> None:
+        if string.isascii() and string.isprintable() and '"' not in string and "\\" not in string:
+            self.print_string(f'"{string}"')  # xDSL would go byte by byte.
+        else:
+            self.print_bytes_literal(string.encode(errors="replace"))
+
+
+def to_text(
+    op: Operation, folder: Path | None = None, *, locations: bool = False, generic: bool = False
+) -> str:
+    stream = io.StringIO()
+    printer = TextPrinter(stream=stream, print_generic_format=generic, print_debuginfo=locations)
+    printer.folder = folder
+    printer.print_op(op)
+    return stream.getvalue() + "\n"
+
+
+def verify(module: ModuleOp) -> None:
+    """Refuse malformed IR. Unlike `module.verify()`, this also finds a use before its definition."""
+    _verify_block(module.body.block, set())
+    _verify_op(module)
+
+
+def _verify_block(block: Block, visible: set[SSAValue]) -> None:
+    defined: list[SSAValue] = list(block.args)
+    visible.update(defined)
+    for op in block.ops:
+        if not visible.issuperset(op.operands):
+            raise CompileError(Blocker.at(op, "does not verify: an operand is used before its definition"))
+        for region in op.regions:
+            for inner in region.blocks:
+                _verify_block(inner, visible)
+        _verify_op(op)
+        defined += op.results
+        visible.update(op.results)
+    visible.difference_update(defined)
+
+
+def _verify_op(op: Operation) -> None:
+    try:
+        # Ours are checked directly, since xDSL prints the whole module into the error.
+        op.verify_() if isinstance(op, Op) else op.verify(verify_nested_ops=False)
+    except VerifyException as error:
+        raise CompileError(Blocker.at(op, f"does not verify: {error}")) from None

@@ -1,0 +1,185 @@
+"""Weights that stay in the model's file until they are written out."""
+
+import io
+import os
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import BinaryIO, Protocol, runtime_checkable
+
+import numpy as np
+from xdsl.irdl import irdl_attr_definition
+from xdsl.parser import AttrParser
+from xdsl.printer import Printer
+
+from .diagnostics import CompileError
+from .dtypes import DType
+from .sizes import shape_text
+from .tensors import Array, TensorAttr, TensorData, parse_sizes
+
+_CHUNK = 1 << 22
+
+
+@dataclass(frozen=True)
+class Source:
+    """A model file: on disk at `path`, or in memory as `content`."""
+
+    path: Path
+    content: bytes | None = field(default=None, repr=False, compare=False)
+
+    def open(self) -> BinaryIO:
+        try:
+            return self.path.open("rb") if self.content is None else io.BytesIO(self.content)
+        except OSError as error:
+            raise CompileError(f"cannot read {self.path}: {error.strerror}") from None
+
+
+@dataclass(frozen=True)
+class Record:
+    """A run of bytes in a file. Its checksum tells whether the file is damaged or has changed."""
+
+    source: Source
+    offset: int
+    size: int
+    crc: int
+    deflated: bool = False
+
+    def chunks(self) -> Iterator[bytes]:
+        """The bytes, inflated if need be. Raises at the end if they are not the right ones."""
+        crc, left = 0, self.size
+        with self.source.open() as file:
+            if self.offset > file.seek(0, os.SEEK_END):
+                raise self._damaged()
+            file.seek(self.offset)
+            inflater = zlib.decompressobj(-zlib.MAX_WBITS) if self.deflated else None
+            while left:
+                wanted = min(left, _CHUNK)
+                chunk = file.read(wanted) if inflater is None else self._inflate(inflater, file, wanted)
+                if not chunk:
+                    raise self._damaged()
+                crc, left = zlib.crc32(chunk, crc), left - len(chunk)
+                yield chunk
+        if crc != self.crc:
+            raise self._damaged()
+
+    def _inflate(self, inflater: "zlib._Decompress", file: BinaryIO, wanted: int) -> bytes:  # pyright: ignore[reportPrivateUsage]
+        try:
+            while not inflater.eof:
+                packed = inflater.unconsumed_tail or file.read(1 << 16)
+                if (chunk := inflater.decompress(packed, wanted)) or not packed:
+                    return chunk
+        except zlib.error:
+            raise self._damaged() from None
+        return b""
+
+    def read(self) -> Array:
+        raw, filled = np.empty(self.size, np.uint8), 0
+        for chunk in self.chunks():
+            raw[filled : filled + len(chunk)] = np.frombuffer(chunk, np.uint8)
+            filled += len(chunk)
+        return raw
+
+    def _damaged(self) -> CompileError:
+        return CompileError(
+            f"{self.source.path.name}: the weight at byte {self.offset} fails its checksum; "
+            "the file is damaged, or has changed since it was read"
+        )
+
+
+def contiguous_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
+    strides, step = [0] * len(shape), 1
+    for axis in reversed(range(len(shape))):
+        strides[axis], step = step, step * max(shape[axis], 1)
+    return tuple(strides)
+
+
+@dataclass(frozen=True)
+class Weight(TensorData):
+    """A strided view of a record. `start` and `strides` count elements."""
+
+    record: Record
+    start: int
+    strides: tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        numbers = (self.start, *self.shape, *self.strides)
+        last = self.start + sum((size - 1) * stride for size, stride in zip(self.shape, self.strides))
+        outside = self.numel and (last + 1) * self.dtype.itemsize > self.record.size
+        if len(self.strides) != len(self.shape) or min(numbers) < 0 or max(numbers) >= 2**60 or outside:
+            raise CompileError(
+                f"{self.record.source.path.name}: a tensor of shape {shape_text(self.shape)} with strides "
+                f"{shape_text(self.strides)} reaches outside its storage; the file is damaged"
+            )
+
+    @property
+    def is_contiguous(self) -> bool:
+        pairs = zip(self.shape, self.strides, contiguous_strides(self.shape))
+        return all(size == 1 or stride == plain for size, stride, plain in pairs)
+
+    def transposed(self, order: tuple[int, ...]) -> "Weight":
+        shape, strides = (tuple(values[axis] for axis in order) for values in (self.shape, self.strides))
+        return replace(self, shape=shape, strides=strides)
+
+    def read(self) -> Array:
+        if not self.numel:
+            return np.empty(self.shape, self.dtype.numpy)
+        width = self.dtype.itemsize
+        strides = [stride * width for stride in self.strides]
+        return np.ndarray(self.shape, self.dtype.numpy, self.record.read().data, self.start * width, strides)
+
+    def chunks(self) -> Iterator[bytes | memoryview]:
+        if not self.is_contiguous:
+            yield from super().chunks()
+            return
+        position = -self.start * self.dtype.itemsize
+        for chunk in self.record.chunks():
+            yield memoryview(chunk)[max(-position, 0) : max(self.nbytes - position, 0)]
+            position += len(chunk)
+
+
+@runtime_checkable
+class FindsWeights(Protocol):
+    """A parser that knows which files its text may refer to."""
+
+    def weight_source(self, name: str) -> Source: ...
+
+
+@irdl_attr_definition
+class WeightAttr(TensorAttr[Weight]):
+    """`#prim.weight<f32[8,3] "model.pt" offset 640 size 96 crc 0x1c291ca3>`
+
+    `deflated`, `start N` and `strides [...]` follow where they apply.
+    """
+
+    name = "prim.weight"
+
+    @classmethod
+    def parse_body(cls, parser: AttrParser, dtype: DType, shape: tuple[int, ...]) -> Weight:
+        def number(keyword: str) -> int:
+            parser.parse_keyword(keyword)
+            return parser.parse_integer(allow_boolean=False, allow_negative=False)
+
+        name = parser.parse_str_literal()
+        source = parser.weight_source(name) if isinstance(parser, FindsWeights) else Source(Path(name))
+        place = number("offset"), number("size"), number("crc")
+        record = Record(source, *place, deflated=bool(parser.parse_optional_keyword("deflated")))
+        start = parser.parse_integer() if parser.parse_optional_keyword("start") else 0
+        strided = parser.parse_optional_keyword("strides")
+        return Weight(
+            dtype, shape, record, start, parse_sizes(parser) if strided else contiguous_strides(shape)
+        )
+
+    def print_body(self, printer: Printer) -> None:
+        weight, record = self.data, self.data.record
+        path, folder = record.source.path, getattr(printer, "folder", None)
+        below = folder is not None and path.is_relative_to(folder)
+        printer.print_string_literal(path.relative_to(folder).as_posix() if folder and below else path.name)
+        words = [f" offset {record.offset} size {record.size} crc 0x{record.crc:08x}"]
+        if record.deflated:
+            words.append("deflated")
+        if weight.start:
+            words.append(f"start {weight.start}")
+        if weight.strides != contiguous_strides(weight.shape):
+            words.append(f"strides {shape_text(weight.strides)}")
+        printer.print_string(" ".join(words))

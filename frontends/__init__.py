@@ -1,0 +1,1 @@
+"""One reader per format: bytes in, IR out, no optimisation."""

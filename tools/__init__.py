@@ -1,0 +1,1 @@
+"""The two commands, and the Python API behind them."""

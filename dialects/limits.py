@@ -1,0 +1,16 @@
+"""The stated limits. Each lies well above real models, and a file that passes one is refused."""
+
+# Archives and pickles
+MAX_MEMBER_BYTES = 256 << 20
+"""Of one archive member that is read into memory: code, a pickle or a graph, but not a weight."""
+MAX_INFLATED_BYTES = 1 << 30
+MAX_INFLATION_RATIO = 20
+"""The members in use may unpack to MAX_INFLATED_BYTES, plus this many times the size of the archive."""
+MAX_EXPANDED_TENSOR_BYTES = 1 << 30
+"""Of a saved tensor that is larger than its storage, as after `expand`."""
+MAX_PICKLE_STEPS = 10_000_000
+"""Instructions in one pickle. This also bounds its stack and its memo."""
+MAX_PICKLE_VALUES = 5_000_000
+"""Values in one pickle, where a shared one counts at each use."""
+MAX_PICKLE_NESTING = 150
+"""Containers and objects inside each other. Each level of submodules takes two."""

@@ -1,0 +1,324 @@
+"""A pickle machine for PyTorch's archives. It imports and calls nothing that a file names.
+
+Python's own cannot read TorchScript's enums, and a small file can make it crash or fill the memory.
+"""
+
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, cast
+
+from ..dialects.diagnostics import CompileError
+from ..dialects.dtypes import DType
+from ..dialects.limits import MAX_PICKLE_NESTING, MAX_PICKLE_STEPS, MAX_PICKLE_VALUES
+from ..dialects.weights import Weight
+from .archive import Archive
+from .saved import Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported
+
+
+def load_pickle(archive: Archive, name: str, storage_folder: str) -> object:
+    """The value in the member `name`, whose tensors lie in `storage_folder`, such as `data`.
+
+    It is made of None, numbers, strings, tuples, lists, dicts and the classes of `saved`.
+    It has no cycles, and is small and shallow enough to be walked recursively.
+    """
+    if "byteorder" in archive and archive.read("byteorder").strip() != b"little":
+        raise CompileError(
+            f"{archive.source.path.name} was saved on a big-endian machine; "
+            "load it with PyTorch on a little-endian one and save it again"
+        )
+    machine = _Machine(archive, name, storage_folder.rstrip("/"))
+    value = machine.load()
+    machine.count_values(value, 0, {})
+    return value
+
+
+def load_debug_pickle(archive: Archive, name: str) -> object:
+    """Like `load_pickle`, but quicker: the value may share parts without limit, so do not walk it."""
+    return _Machine(archive, name, "").load()
+
+
+@dataclass(frozen=True)
+class _Global:
+    """A name from the file. It stands for an entry of the tables below, or for a TorchScript class."""
+
+    name: str
+
+    @property
+    def is_script_class(self) -> bool:
+        return self.name.startswith("__torch__.")
+
+
+@dataclass(frozen=True)
+class _Storage:
+    archive: Archive
+    member: str
+    kind: str
+    device: str
+
+
+_STORAGE_NAMES = {
+    **{"Bool": "bool", "Byte": "u8", "UInt16": "u16", "UInt32": "u32", "UInt64": "u64"},
+    **{"Char": "i8", "Short": "i16", "Int": "i32", "Long": "i64"},
+    **{"Half": "f16", "BFloat16": "bf16", "Float": "f32", "Double": "f64"},
+    **{"ComplexFloat": "c64", "ComplexDouble": "c128", "QInt8": "i8", "QUInt8": "u8", "QInt32": "i32"},
+}
+_DTYPES = {
+    **{f"torch.{name}Storage": DType.named(dtype) for name, dtype in _STORAGE_NAMES.items()},
+    **{f"torch.{dtype.long}": dtype for dtype in DType},
+}
+
+
+def _checked(value: Any, *kinds: type) -> Any:
+    if type(value) not in kinds:
+        raise TypeError
+    return value
+
+
+def _integers(values: Any) -> tuple[int, ...]:
+    return tuple(_checked(value, int) for value in _checked(values, tuple, list))
+
+
+def _view(storage: Any, kind: str, start: Any, shape: Any, strides: Any, bits: Any) -> Tensor | Unsupported:
+    if _checked(storage, _Storage).device == "meta":
+        return Unsupported("a tensor on the meta device, which has no values")
+    if kind not in _DTYPES:
+        return Unsupported(f"a tensor of the type {kind.removesuffix('Storage')}")
+    record = storage.archive.record(storage.member)
+    weight = Weight(_DTYPES[kind], _integers(shape), record, _checked(start, int), _integers(strides))
+    bits = _checked(bits or {}, dict)
+    return Tensor(weight, bool(bits.get("conj")), bool(bits.get("neg")), storage.archive.on_file)
+
+
+def _tensor(storage: Any, start: Any, shape: Any, strides: Any, *rest: Any) -> object:
+    return _view(storage, storage.kind, start, shape, strides, rest[2] if len(rest) > 2 else None)
+
+
+def _tensor_with_dtype(storage: Any, start: Any, shape: Any, strides: Any, *rest: Any) -> object:
+    kind = _checked(rest[2], _Global).name
+    return _view(storage, kind, start, shape, strides, rest[3] if len(rest) > 3 else None)
+
+
+def _quantized(storage: Any, start: Any, shape: Any, strides: Any, quantizer: Any, *_: Any) -> object:
+    integers = _tensor(storage, start, shape, strides)
+    if not isinstance(integers, Tensor):
+        return integers
+    match quantizer:
+        case (_Global("torch.per_tensor_affine"), float(scale), int(zero_point)):
+            return QuantizedTensor(integers, scale, zero_point)
+        case (_Global("torch.per_channel_affine"), Tensor() as scales, Tensor() as zero_points, int(axis)):
+            return QuantizedTensor(integers, scales, zero_points, axis)
+        case _:
+            return Unsupported("a tensor with an unknown kind of quantization")
+
+
+def _first(value: object, *_: object) -> object:
+    return value
+
+
+def _unsupported(description: str) -> Callable[..., object]:
+    def construct(*_: object) -> object:
+        return Unsupported(description)
+
+    return construct
+
+
+def _device(kind: object, index: object = None) -> Device:
+    return Device(_checked(kind, str) + ("" if index is None else f":{_checked(index, int)}"))
+
+
+def _complex(real: object, imaginary: object) -> complex:
+    return complex(_checked(real, float), _checked(imaginary, float))
+
+
+def _empty_dict() -> dict[object, object]:
+    return {}
+
+
+_CONSTRUCTORS: dict[str, Callable[..., object]] = {
+    "torch._utils._rebuild_tensor": _tensor,
+    "torch._utils._rebuild_tensor_v2": _tensor,
+    "torch._utils._rebuild_tensor_v3": _tensor_with_dtype,
+    "torch._utils._rebuild_qtensor": _quantized,
+    "torch._utils._rebuild_parameter": _first,
+    "torch._utils._rebuild_parameter_with_state": _first,
+    "torch._utils._rebuild_sparse_tensor": _unsupported("a sparse tensor"),
+    "torch._utils._rebuild_meta_tensor_no_storage": _unsupported("a tensor on the meta device"),
+    "torch.serialization._get_layout": _unsupported("a layout"),
+    "torch.jit._pickle.restore_type_tag": _first,
+    **{f"torch.jit._pickle.build_{kind}list": _first for kind in ("int", "double", "bool", "tensor")},
+    "torch.device": _device,
+    "torch.Size": _integers,
+    "collections.OrderedDict": _empty_dict,
+    "builtins.complex": _complex,
+    "__builtin__.complex": _complex,
+}
+
+_U16, _I32, _U32, _F64 = (struct.Struct(layout).unpack_from for layout in ("<H", "<i", "<I", ">d"))
+_LITERALS = {0x4E: None, 0x88: True, 0x89: False, 0x29: ()}  # NONE, NEWTRUE, NEWFALSE, EMPTY_TUPLE
+_PLAIN = frozenset({type(None), bool, int, float, complex, str})
+_LEAVES = _PLAIN | {Tensor, QuantizedTensor, EnumMember, Device, Unsupported}
+
+
+class _Machine:
+    def __init__(self, archive: Archive, name: str, storage_folder: str) -> None:
+        self.archive, self.name, self.storage_folder = archive, name, storage_folder
+
+    def load(self) -> object:
+        try:
+            return self._run(self.archive.read(self.name))
+        except (LookupError, TypeError, ValueError, AttributeError, struct.error):
+            raise self.archive.damaged(f"the record {self.name} is not a valid pickle") from None
+
+    def _run(self, code: bytes) -> object:
+        # One loop over local variables, with the commonest instructions first, since large models
+        # have millions of them.
+        stack: list[Any] = []
+        marks: list[int] = []
+        memo: dict[int, Any] = {}
+        push, pop, at = stack.append, stack.pop, 0
+        for _ in range(MAX_PICKLE_STEPS):
+            opcode = code[at]
+            at += 1
+            if opcode == 0x4B:  # BININT1
+                push(code[at])
+                at += 1
+            elif opcode == 0x71:  # BINPUT
+                memo[code[at]] = stack[-1]
+                at += 1
+            elif opcode == 0x68:  # BINGET
+                push(memo[code[at]])
+                at += 1
+            elif opcode == 0x4D:  # BININT2
+                push(_U16(code, at)[0])
+                at += 2
+            elif 0x85 <= opcode <= 0x87:  # TUPLE1, TUPLE2, TUPLE3
+                start = 0x84 - opcode
+                if len(stack) < -start:
+                    raise ValueError
+                stack[start:] = (tuple(stack[start:]),)
+            elif opcode == 0x58:  # BINUNICODE
+                start, at = at + 4, at + 4 + _U32(code, at)[0]
+                push(code[start:at].decode(errors="replace"))
+            elif opcode == 0x72:  # LONG_BINPUT
+                memo[_U32(code, at)[0]] = stack[-1]
+                at += 4
+            elif opcode == 0x6A:  # LONG_BINGET
+                push(memo[_U32(code, at)[0]])
+                at += 4
+            elif opcode == 0x28:  # MARK
+                marks.append(len(stack))
+            elif opcode == 0x74:  # TUPLE
+                start = marks.pop()
+                stack[start:] = (tuple(stack[start:]),)
+            elif opcode in _LITERALS:
+                push(_LITERALS[opcode])
+            elif opcode == 0x5D:  # EMPTY_LIST
+                push([])
+            elif opcode == 0x7D:  # EMPTY_DICT
+                push({})
+            elif opcode in b"eaus":  # APPENDS, APPEND, SETITEMS, SETITEM
+                start = marks.pop() if opcode in b"eu" else len(stack) - (1 if opcode == 0x61 else 2)
+                items = stack[start:]
+                del stack[start:]
+                if opcode in b"ea":
+                    _checked(stack[-1], list).extend(items)
+                else:
+                    _checked(stack[-1], dict).update(zip(map(_key, items[::2]), items[1::2], strict=True))
+            elif opcode == 0x4A:  # BININT
+                push(_I32(code, at)[0])
+                at += 4
+            elif opcode == 0x47:  # BINFLOAT
+                push(_F64(code, at)[0])
+                at += 8
+            elif opcode == 0x8A and code[at] <= 8:  # LONG1
+                start, at = at + 1, at + 1 + code[at]
+                push(int.from_bytes(code[start:at], "little", signed=True))
+            elif opcode == 0x63:  # GLOBAL
+                start, at = at, code.index(b"\n", code.index(b"\n", at) + 1) + 1
+                push(_Global(code[start : at - 1].decode().replace("\n", ".")))
+            elif opcode in (0x52, 0x81):  # REDUCE, NEWOBJ
+                arguments = pop()
+                push(self._construct(_checked(pop(), _Global), arguments))
+            elif opcode == 0x62:  # BUILD
+                state = pop()
+                if type(stack[-1]) is not dict:  # That of a state dict holds only version numbers.
+                    _checked(stack[-1], Instance).state = state
+            elif opcode == 0x51:  # BINPERSID
+                push(self._storage(pop()))
+            elif opcode == 0x80:  # PROTO
+                at += 1
+            elif opcode == 0x2E:  # STOP
+                return pop()
+            else:
+                raise ValueError
+        raise self._over_limit(f"{MAX_PICKLE_STEPS} instructions")
+
+    def _construct(self, function: _Global, arguments: Any) -> object:
+        if function.is_script_class:
+            if type(arguments) is tuple and not arguments:
+                return Instance(function.name)
+            return EnumMember(function.name, _checked(arguments, int, float, str))
+        if function.name not in _CONSTRUCTORS:
+            raise self._foreign(function)
+        return _CONSTRUCTORS[function.name](*_checked(arguments, tuple))
+
+    def _storage(self, identity: object) -> _Storage:
+        match identity:
+            case ("storage", _Global(kind), str(key), str(device), *_):
+                kind = kind.replace("torch.cuda.", "torch.")
+                return _Storage(self.archive, f"{self.storage_folder}/{key}", kind, device)
+            case _:
+                raise ValueError
+
+    def count_values(self, value: Any, depth: int, known: dict[int, tuple[int, int]]) -> tuple[int, int]:
+        """How many values a walk would meet, and how deep it would go. Refuses what is over a limit."""
+        if depth > MAX_PICKLE_NESTING:
+            raise self._over_limit(f"{MAX_PICKLE_NESTING} levels of nesting")
+        if id(value) not in known:
+            count, height = 1, 0
+            for item in self._items(value):
+                below = (1, 0) if type(item) in _LEAVES else self.count_values(item, depth + 1, known)
+                count, height = count + below[0], max(height, below[1] + 1)
+            known[id(value)] = count, height
+        count, height = known[id(value)]
+        if depth + height > MAX_PICKLE_NESTING:
+            raise self._over_limit(f"{MAX_PICKLE_NESTING} levels of nesting")
+        if count > MAX_PICKLE_VALUES:
+            raise self._over_limit(f"{MAX_PICKLE_VALUES} values")
+        return count, height
+
+    def _items(self, value: object) -> list[object]:
+        match value:
+            case list() | tuple():
+                return list(cast("list[object]", value))
+            case dict():
+                return list(cast("dict[object, object]", value).values())
+            case Instance():
+                return [value.state]
+            case _Global():
+                raise self._foreign(value)
+            case _Storage():
+                raise self.archive.damaged(f"the record {self.name} holds a storage outside a tensor")
+            case _:
+                return []
+
+    def _foreign(self, name: _Global) -> CompileError:
+        return CompileError(
+            f"{self.archive.source.path.name}: the record {self.name} needs the Python object "
+            f"{name.name[:200]}, and torchdown runs no code from a model file; "
+            "save the model with plain tensors only"
+        )
+
+    def _over_limit(self, limit: str) -> CompileError:
+        return CompileError(
+            f"{self.archive.source.path.name}: the record {self.name} is over the limit of {limit}"
+        )
+
+
+def _key(value: Any) -> object:
+    """Hashing a nested tuple can take any time, and any depth of stack."""
+    items: Any = value if type(value) is tuple else (value,)
+    if len(items) > 16 or not all(type(item) in _LEAVES for item in items):
+        raise TypeError
+    return value

@@ -1,0 +1,117 @@
+"""The values that a model's archive holds, other than Python's own."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..dialects.diagnostics import CompileError
+from ..dialects.dtypes import DType
+from ..dialects.limits import MAX_EXPANDED_TENSOR_BYTES
+from ..dialects.sizes import shape_text
+from ..dialects.tensors import INLINE_LIMIT, DenseAttr, TensorAttr
+from ..dialects.weights import Weight, WeightAttr
+
+_MOST_DIMS = 64  # As in NumPy.
+_LARGEST_INLINED_STORAGE = 1 << 20  # Reading any part of a storage checks all of it.
+
+
+@dataclass(frozen=True)
+class Tensor:
+    """A view of a storage. Tensors are equal if they are the same view, as tied weights are."""
+
+    weight: Weight
+    conjugated: bool = False
+    negated: bool = False
+    on_file: bool = field(default=True, compare=False)
+
+    def __post_init__(self) -> None:
+        weight = self.weight
+        room = max(weight.record.size, MAX_EXPANDED_TENSOR_BYTES)
+        # An empty tensor can have sizes whose product nothing can hold.
+        extent = weight.nbytes or np.prod([size or 1 for size in self.shape], dtype=object) >> 26
+        if len(self.shape) > _MOST_DIMS or extent > room:
+            raise CompileError(
+                f"{weight.record.source.path.name}: a saved tensor of shape {shape_text(self.shape)} "
+                f"expands its storage to more than the limit of {MAX_EXPANDED_TENSOR_BYTES} bytes, "
+                f"or has more than {_MOST_DIMS} dimensions"
+            )
+
+    @property
+    def dtype(self) -> DType:
+        return self.weight.dtype
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.weight.shape
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The first byte of the storage that the tensor uses, and the one after its last."""
+        weight, width = self.weight, self.dtype.itemsize
+        reach = sum((size - 1) * stride for size, stride in zip(weight.shape, weight.strides))
+        return weight.start * width, (weight.start + reach + 1) * width
+
+    def attribute(self) -> TensorAttr[Any]:
+        weight = self.weight
+        small = weight.numel <= INLINE_LIMIT and weight.record.size <= _LARGEST_INLINED_STORAGE
+        if self.on_file and not (small or self.conjugated or self.negated):
+            return WeightAttr(weight)
+        array = weight.read()
+        if self.conjugated and self.dtype.is_complex:
+            array = np.conjugate(array)
+        if self.negated and self.dtype is not DType.BOOL:
+            array = np.negative(array)
+        return DenseAttr.of(np.asarray(array))
+
+
+def overlapping(tensors: "list[Tensor] | set[Tensor]") -> set[Tensor]:
+    """Those of the tensors that may share memory with a different one."""
+    by_storage: dict[object, list[Tensor]] = {}
+    for tensor in set(tensors):
+        if tensor.weight.numel:
+            by_storage.setdefault(tensor.weight.record, []).append(tensor)
+    found: set[Tensor] = set()
+    for group in by_storage.values():
+        furthest, *rest = sorted(group, key=lambda tensor: tensor.span)
+        for tensor in rest:
+            if tensor.span[0] < furthest.span[1]:
+                found |= {tensor, furthest}
+            furthest = max(furthest, tensor, key=lambda tensor: tensor.span[1])
+    return found
+
+
+@dataclass(frozen=True)
+class QuantizedTensor:
+    """`(integers - zero_point) * scale`. With an `axis`, those two have one entry per slice along it."""
+
+    integers: Tensor
+    scale: float | Tensor
+    zero_point: int | Tensor
+    axis: int | None = None
+
+
+@dataclass(eq=False)
+class Instance:
+    """An object of a TorchScript class. `state` is a dict of attributes, or what `__getstate__` gave."""
+
+    class_name: str
+    state: Any = None
+
+
+@dataclass(frozen=True)
+class EnumMember:
+    class_name: str
+    value: int | float | str
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+
+
+@dataclass(frozen=True)
+class Unsupported:
+    """A value that cannot be converted, such as `a sparse tensor`. It matters only if it is used."""
+
+    description: str

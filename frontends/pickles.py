@@ -85,6 +85,8 @@ def _view(storage: Any, kind: str, start: Any, shape: Any, strides: Any, bits: A
     if kind not in _DTYPES:
         return Unsupported(f"a tensor of the type {kind.removesuffix('Storage')}")
     record = storage.archive.record(storage.member)
+    if not record.size and storage.member.startswith("traced_inputs/"):
+        return Tensor.zeros(_DTYPES[kind], _integers(shape), record.source)  # PyTorch kept only the type.
     weight = Weight(_DTYPES[kind], _integers(shape), record, _checked(start, int), _integers(strides))
     bits = _checked(bits or {}, dict)
     return Tensor(weight, bool(bits.get("conj")), bool(bits.get("neg")), storage.archive.on_file)

@@ -1,5 +1,7 @@
 """The values that a model's archive holds, other than Python's own."""
 
+import math
+import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +12,7 @@ from ..dialects.dtypes import DType
 from ..dialects.limits import MAX_EXPANDED_TENSOR_BYTES
 from ..dialects.sizes import shape_text
 from ..dialects.tensors import INLINE_LIMIT, DenseAttr, TensorAttr
-from ..dialects.weights import Weight, WeightAttr
+from ..dialects.weights import Record, Source, Weight, WeightAttr
 
 _MOST_DIMS = 64  # As in NumPy.
 _LARGEST_INLINED_STORAGE = 1 << 20  # Reading any part of a storage checks all of it.
@@ -29,13 +31,19 @@ class Tensor:
         weight = self.weight
         room = max(weight.record.size, MAX_EXPANDED_TENSOR_BYTES)
         # An empty tensor can have sizes whose product nothing can hold.
-        extent = weight.nbytes or np.prod([size or 1 for size in self.shape], dtype=object) >> 26
+        extent = weight.nbytes or math.prod(size or 1 for size in self.shape) >> 26
         if len(self.shape) > _MOST_DIMS or extent > room:
             raise CompileError(
                 f"{weight.record.source.path.name}: a saved tensor of shape {shape_text(self.shape)} "
                 f"expands its storage to more than the limit of {MAX_EXPANDED_TENSOR_BYTES} bytes, "
                 f"or has more than {_MOST_DIMS} dimensions"
             )
+
+    @staticmethod
+    def zeros(dtype: DType, shape: tuple[int, ...], source: Source) -> "Tensor":
+        zero = bytes(dtype.itemsize)
+        record = Record(Source(source.path, zero), 0, len(zero), zlib.crc32(zero))
+        return Tensor(Weight(dtype, shape, record, 0, (0,) * len(shape)), on_file=False)
 
     @property
     def dtype(self) -> DType:

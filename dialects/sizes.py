@@ -211,6 +211,18 @@ def mod(a: Dim, b: Dim) -> Dim:
     return _apply("%", (a, b), min(0, low + 1), max(0, high - 1))
 
 
+def truncdiv(a: Dim, b: Dim) -> Dim:
+    """Division toward zero, where it is known to agree with `floordiv`."""
+    quotient = floordiv(a, b)
+    if same(mul(quotient, b), a) or (bounds(a)[0] >= 0 and bounds(b)[0] >= 0):
+        return quotient
+    atoms = (atom for monomial in a.terms for atom in monomial) if isinstance(a, Expr) else ()
+    for x, divisor in (atom.arguments for atom in atoms if atom.function == "%"):
+        if divisor == b and a == sub(x, mod(x, b)):
+            return floordiv(x, b)
+    return None
+
+
 def at_most(a: Dim, b: Dim) -> bool:
     """Whether a <= b is certain."""
     if bounds(sub(b, a))[0] >= 0:

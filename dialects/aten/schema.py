@@ -3,7 +3,7 @@
 import ast
 import re
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -177,6 +177,7 @@ def overloads(operator: str) -> tuple[Schema, ...]:
     return _parsed(operator) if operator in _lines() else ()
 
 
+@lru_cache(maxsize=8192)
 def find_schema(op_name: str) -> Schema | None:
     """The schema of `aten.add.Tensor`."""
     operator = "::".join(op_name.split(".")[:2])

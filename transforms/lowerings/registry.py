@@ -1,0 +1,98 @@
+"""The table of lowerings.
+
+    @lowers("aten.softmax.int")
+    def softmax(b: OnnxBuilder, x: Value, dim: int, dtype: DType | None = None) -> Value: ...
+
+An argument of the schema goes to the parameter of its name, or else to the one at its position. If no
+parameter takes it, it must have its default, or be one that means nothing in ONNX, such as `device`.
+The annotation says what the function can handle, and anything else is refused before it is called:
+
+    Value               a tensor; a number is made a 0-d tensor
+    int, float, ...     known when converting
+    Size, Scalar        a Python number if it is known, and otherwise a 0-d Value
+    list[...]           a list of known length; `list[...] | Value` also takes a sequence or a 1-D tensor
+    DType               a ScalarType
+
+It returns one value per result of the schema, as a tuple if there are several: a Value, a Python
+number, a list, or None for a result that it cannot give. It refuses by raising CompileError.
+In-place and `out=` forms are derived by `functionalize`, and need no lowering.
+"""
+
+import importlib
+import inspect
+import pkgutil
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ...dialects.aten.schema import Schema, find_schema, overloads
+from ..promotion import Promote
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True, eq=False)
+class Lowering:
+    function: Callable[..., Any]
+    promote: Promote | None
+
+    @property
+    def parameters(self) -> list[inspect.Parameter]:
+        return list(inspect.signature(self.function, eval_str=True).parameters.values())[1:]
+
+
+# Keyed by name, and by whether the lowering is the one for complex operands.
+_TABLE: dict[tuple[str, bool], Lowering] = {}
+_LOADING = threading.RLock()
+
+
+def lowers(*names: str, promote: Promote | None = None, complex: bool = False) -> Callable[[_F], _F]:
+    """Register a lowering. A later one for the same name replaces the earlier.
+
+    A name is `aten.add.Tensor`; `aten.add.*` for every overload that takes or gives tensors and writes
+    to none; or `ns::op` for a custom operator, whose arguments come by position. With `promote`, those
+    operands arrive as Values of one dtype. With `complex`, the function serves the calls that have a complex
+    operand or dtype, and gets each complex tensor as a `Complex`.
+    """
+
+    def register(function: _F) -> _F:
+        if not function.__module__.startswith(f"{__package__}."):
+            _load_families()  # So that a plugin replaces ours, and not the other way round.
+        lowering = Lowering(function, promote)
+        _TABLE.update({(name, complex): lowering for name in names})
+        return function
+
+    return register
+
+
+@cache
+def _load_families() -> None:
+    with _LOADING:
+        for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+            importlib.import_module(f"{__package__}.{module.name}")
+
+
+def _matches_wildcard(schema: Schema) -> bool:
+    on_tensors = any(each.type.mentions("Tensor") for each in (*schema.arguments, *schema.results))
+    return on_tensors and not schema.written and not any(a.type.mentions("Dict") for a in schema.arguments)
+
+
+def find_lowering(name: str, complex: bool = False) -> Lowering | None:
+    _load_families()
+    if found := _TABLE.get((name, complex)):
+        return found
+    found = _TABLE.get((".".join([*name.split(".")[:2], "*"]), complex))
+    return found if found and (schema := find_schema(name)) and _matches_wildcard(schema) else None
+
+
+def lowered_names(complex: bool = False) -> list[str]:
+    """The name of every op that has a lowering, with wildcards spelled out."""
+    _load_families()
+    names: set[str] = set()
+    for name in (name for name, for_complex in _TABLE if for_complex == complex):
+        schemas = overloads(name.removesuffix(".*").replace(".", "::")) if name.endswith(".*") else ()
+        names.update([schema.op_name for schema in schemas if _matches_wildcard(schema)] or [name])
+    return sorted(names)

@@ -1,0 +1,101 @@
+"""The list of passes, and `to-onnx`, the pipeline that `convert` runs."""
+
+import importlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
+
+from ..dialects import program
+from .rewriting import ops_below
+
+_FROM_TORCH = (
+    "substitute-functions",
+    "inline",
+    "specialize",
+    "functionalize",
+    "prune-state",
+    "remove-ops-by-type",
+    "scalar-type-analysis",
+    "push-packing-past-rnn",
+    "convert-aten-to-onnx",
+    "convert-prim-to-onnx",
+)
+_FROM_CAFFE2 = ("caffe2-ssa-rewrite", "remove-ops-by-type", "convert-caffe2-to-onnx")
+_FROM_ONNX = ("remove-ops-by-type",)
+_TIDY = ("onnx-optimize", "onnx-legalize")
+_ON_REQUEST = ()
+
+
+def _load(name: str) -> type[ModulePass]:
+    """The pass `some-name` is defined by the module `some_name` of this package."""
+    module = importlib.import_module(f"{__package__}.{name.replace('-', '_')}")
+    classes = (
+        item for item in vars(module).values() if isinstance(item, type) and issubclass(item, ModulePass)
+    )
+    return next(found for found in classes if getattr(found, "name", None) == name)
+
+
+PASSES: dict[str, Callable[[], type[ModulePass]]] = {
+    name: partial(_load, name) for name in (*_FROM_TORCH, *_FROM_CAFFE2, *_TIDY, *_ON_REQUEST)
+}
+
+
+def register_pass(pass_class: type[ModulePass]) -> type[ModulePass]:
+    """Make a pass of a plugin available under its name. Usable as a decorator."""
+    PASSES[pass_class.name] = lambda: pass_class
+    return pass_class
+
+
+@dataclass(frozen=True)
+class ToOnnx(ModulePass):
+    """Run the whole pipeline, or what is left of it for IR that was printed on the way."""
+
+    name = "to-onnx"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        run_passes(op, [self])
+
+
+register_pass(ToOnnx)
+
+
+def remaining_steps(module: ModuleOp) -> list[str]:
+    history = program.names(module, program.HISTORY)
+    dialects = {op.name.partition(".")[0] for op in ops_below(module)}
+    if "caffe2" in dialects or _FROM_CAFFE2[-1] in history:
+        steps = [*_FROM_CAFFE2, *_TIDY]
+    elif dialects - {"func", "onnx"} or _FROM_TORCH[-1] in history:
+        steps = [*_FROM_TORCH, *_TIDY]
+    else:
+        steps = [*_FROM_ONNX, *_TIDY]
+    for name in history:
+        if steps[:1] == [name]:
+            del steps[0]
+    return steps
+
+
+def _expanded(module: ModuleOp, passes: Sequence[ModulePass]) -> Iterator[ModulePass]:
+    for each in passes:
+        if isinstance(each, ToOnnx):
+            yield from (PASSES[name]()() for name in remaining_steps(module))
+        else:
+            yield each
+
+
+def run_passes(
+    module: ModuleOp, passes: Sequence[ModulePass], after: Callable[[ModulePass], None] | None = None
+) -> None:
+    """Run passes in order, and call `after` following each one, and each step of `to-onnx`."""
+    from ..dialects.text import new_context
+
+    context = new_context()
+    for each in _expanded(module, passes):
+        each.apply(context, module)
+        if program.FORMAT in module.attributes:
+            program.put(module, program.HISTORY, [*program.names(module, program.HISTORY), each.name])
+        if after is not None:
+            after(each)

@@ -1,0 +1,132 @@
+"""The rewrite driver: it runs patterns over ops, and stamps scope and location on what they create."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeVar
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Block, Operation, SSAValue
+
+from ..dialects import program
+from ..dialects.diagnostics import Blocker, CompileError
+from ..dialects.scopes import stamp
+
+_Op = TypeVar("_Op", bound=Operation)
+
+
+class Emitter:
+    """Collects new ops, for the driver to put in place."""
+
+    def __init__(self) -> None:
+        self._open: list[list[Operation]] = [[]]
+
+    def add(self, op: _Op) -> _Op:
+        self._open[-1].append(op)
+        return op
+
+    def add_outermost(self, op: _Op) -> _Op:
+        """Add an op without operands ahead of the regions being built, where all of them can see it."""
+        self._open[0].append(op)
+        return op
+
+    @contextmanager
+    def inside(self, block: Block) -> Iterator[None]:
+        """Ops added meanwhile go to the end of `block`."""
+        self._open.append([])
+        try:
+            yield
+        finally:
+            block.add_ops(self._open.pop())
+
+    def take(self) -> list[Operation]:
+        ops, self._open[0] = self._open[0], []
+        return ops
+
+    def discard(self) -> None:
+        for op in self.take():
+            op.drop_all_references()
+
+    def insert_before(self, op: Operation) -> None:
+        """Put the collected ops in front of `op`, with its scope and location."""
+        assert op.parent is not None
+        for new in self.take():
+            stamp(new, op)
+            op.parent.insert_op_before(new, op)
+
+
+class HasSSA(Protocol):
+    @property
+    def ssa(self) -> SSAValue: ...
+
+
+_E = TypeVar("_E", bound=Emitter)
+Pattern = Callable[[_E, Any], Sequence[SSAValue | HasSSA] | None]
+"""Returns the values that replace the op's results, or None to keep the op.
+
+A pattern that keeps the op may still give it new operands. What it emits in vain is dead code.
+"""
+
+
+def rewrite(root: Operation, emitter: _E, patterns: Mapping[str, Pattern[_E]] | Pattern[_E]) -> bool:
+    """Visit each op below `root` once, in order, an op after those in its regions. True if one was replaced.
+
+    `patterns` maps op names to patterns, or is one pattern for all ops. New ops are not visited.
+    A pattern may refuse with CompileError; all refusals are raised together at the end.
+    """
+    blockers: list[Blocker] = []
+    changed = False
+    for op in ops_below(root):
+        pattern = patterns if callable(patterns) else patterns.get(op.name)
+        if pattern is None or op.parent is None:
+            continue
+        try:
+            values = pattern(emitter, op)
+            results = values and [value if isinstance(value, SSAValue) else value.ssa for value in values]
+        except CompileError as error:
+            emitter.discard()
+            blockers += error.at(op).blockers
+            continue
+        emitter.insert_before(op)
+        if results is not None:
+            replace(op, results)  # pyright: ignore[reportArgumentType]
+            changed = True
+    if blockers:
+        raise CompileError(*blockers)
+    for function in program.functions(root) if isinstance(root, ModuleOp) else ():
+        program.update_signature(function)
+    return changed
+
+
+def ops_below(root: Operation) -> list[Operation]:
+    """In order, each op after those in its regions."""
+    found: list[Operation] = []
+    for region in root.regions:
+        for block in region.blocks:
+            for op in block.ops:
+                if op.regions:
+                    found += ops_below(op)
+                found.append(op)
+    return found
+
+
+def replace(op: Operation, values: Iterable[SSAValue]) -> None:
+    for old, new in zip(op.results, values, strict=True):
+        old.replace_all_uses_with(new)
+    erase(op)
+
+
+def erase(op: Operation) -> None:
+    """Remove an op whose results have no uses."""
+    op.detach()
+    op.drop_all_references()
+
+
+def is_unused(op: Operation) -> bool:
+    return all(result.first_use is None for result in op.results)
+
+
+def erase_unused(root: Operation, removable: Callable[[Operation], bool]) -> None:
+    """Remove each removable op whose results have no uses, and those that only fed it."""
+    for op in reversed(ops_below(root)):
+        if op.results and op.parent is not None and is_unused(op) and removable(op):
+            erase(op)

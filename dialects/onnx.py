@@ -4,12 +4,20 @@ Ops mean what they mean in the module's `onnx.opset`, or in `BASE_OPSET` if it h
 that came later than that means what it did when it came. Attributes are those of ONNX, and a graph
 attribute is a region: `then_branch` before `else_branch`. An omitted input is an `onnx.NoValue`, and an
 omitted output has the type `none`.
+
+A local function is a further `func.func` with the attributes `onnx.domain` and `onnx.op_type` (and
+`onnx.overload`, if it has one). An `onnx.Custom` with the same attributes calls it. Its symbol name is
+free. Its constants are written as Constant nodes, so weights are best passed as arguments.
+
+What a model from another producer has, and the IR has no form for, is kept as protobuf text and merged
+back by the writer: in `onnx.rest` on the module, a function or an `onnx.Custom`, and in `!onnx.opaque`.
+Such a module has an `onnx.ir_version`, and lists its other domains in `onnx.imports` as `[name, version]`.
 """
 
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from xdsl.dialects.builtin import NoneType
+from xdsl.dialects.builtin import NoneType, StringAttr
 from xdsl.ir import Attribute, Dialect, Operation, OpTraits, ParametrizedAttribute, TypeAttribute
 from xdsl.irdl import irdl_attr_definition
 from xdsl.traits import IsTerminator
@@ -28,6 +36,14 @@ BASE_OPSET = 20
 """The opset that lowerings are written for."""
 
 OPSET = "onnx.opset"
+IMPORTS = "onnx.imports"
+IR_VERSION = "onnx.ir_version"
+DOMAIN = "onnx.domain"
+OP_TYPE = "onnx.op_type"
+OVERLOAD = "onnx.overload"
+GRAPHS = "onnx.graphs"
+REST = "onnx.rest"
+
 ABSENT = NoneType()
 
 
@@ -41,6 +57,17 @@ class SequenceType(ParametrizedAttribute, TypeAttribute):
 class OptionalType(ParametrizedAttribute, TypeAttribute):
     name = "onnx.optional"
     element: Attribute
+
+
+@irdl_attr_definition
+class OpaqueType(ParametrizedAttribute, TypeAttribute):
+    """Any other type, such as a map or a tensor of strings, as the text of its TypeProto."""
+
+    name = "onnx.opaque"
+    text: StringAttr
+
+
+UNKNOWN = OpaqueType(StringAttr(""))
 
 
 def opset_of(op: Operation) -> int:
@@ -103,6 +130,12 @@ class OnnxOp(Op):
         own = self.attributes.items()
         return {name: from_attribute(value) for name, value in own if name != SCOPE and "." not in name}
 
+    @property
+    def graph_names(self) -> list[str]:
+        """The attribute that each region stands for."""
+        kinds = _signature(self.op_type, opset_of(self))[2]
+        return sorted((name for name, kind in kinds.items() if kind == "GRAPH"), reverse=True)
+
     def check(self) -> None:
         inputs, outputs, kinds, required = _signature(self.op_type, opset_of(self))
         self.require_counts(None, None, regions=list(kinds.values()).count("GRAPH"))
@@ -162,6 +195,18 @@ class ConstantOp(ConstantBase):
         require(fits, f"the value is not a {self.result.type}")
 
 
+class OpaqueConstantOp(ConstantBase):
+    """An initializer of an opaque type. Its value is its strings, or its raw data as a tensor of u8."""
+
+    name = "onnx.OpaqueConstant"
+
+    def check(self) -> None:
+        self.require_counts(0, 1)
+        require(isinstance(self.result.type, OpaqueType), "the result must have an opaque type")
+        value = self.get("value")
+        require(tensor_data(value) or _is_of_kind(value, "STRINGS"), "expected bytes or a list of strings")
+
+
 class NoValueOp(Op):
     """Stands for an optional input that is left out."""
 
@@ -183,20 +228,34 @@ class YieldOp(Op):
 
 
 class CustomOp(OnnxOp):
-    """A node of the operator `onnx.op_type` in `onnx.domain`, which is not the standard domain."""
+    """A node that passes leave alone: the operator `onnx.op_type` of `onnx.domain`.
+
+    The domain is empty for a standard node with attributes that only `onnx.rest` can hold.
+    `onnx.graphs` names the attribute that each region stands for.
+    """
 
     name = "onnx.Custom"
 
     @property
     def op_type(self) -> str:
-        return self.get("onnx.op_type")
+        return self.get(OP_TYPE)
+
+    @property
+    def graph_names(self) -> list[str]:
+        return list(self.get(GRAPHS, ()))
 
     def check(self) -> None:
-        self.require_text("onnx.op_type")
-        self.require_text("onnx.domain")
+        self.require_text(OP_TYPE)
+        self.require_text(DOMAIN)
+        require(_is_of_kind(self.get(GRAPHS, ()), "STRINGS"), f"{GRAPHS} must be a list of strings")
+        self.require_counts(None, None, regions=len(self.graph_names))
+        for block in self.blocks:
+            require(isinstance(block.last_op, YieldOp), "a region must end in onnx.Yield")
 
 
-_WRITTEN_OUT = {op.name: op for op in (IfOp, LoopOp, ConstantOp, NoValueOp, YieldOp, CustomOp)}
+_WRITTEN_OUT = {
+    op.name: op for op in (IfOp, LoopOp, ConstantOp, OpaqueConstantOp, NoValueOp, YieldOp, CustomOp)
+}
 
 
 @cache
@@ -211,4 +270,4 @@ def dialect() -> Dialect:
 
     standard = {schema.name for schema in defs.get_all_schemas() if not schema.domain}
     op_types = sorted(standard | {name.removeprefix("onnx.") for name in _WRITTEN_OUT})
-    return Dialect("onnx", [*map(op_class, op_types)], [SequenceType, OptionalType])
+    return Dialect("onnx", [*map(op_class, op_types)], [SequenceType, OptionalType, OpaqueType])

@@ -6,6 +6,9 @@ On the module:
     torchdown.recorded  specs for the example inputs that the file records
     torchdown.opset     the opset that the user asks for
     torchdown.history   the passes that have run, so that `to-onnx` can resume
+    torchdown.remove_ops    the types of Caffe2 operators to remove
+    torchdown.keep_custom   true if operators without a lowering are to become custom nodes
+    torchdown.output_names  the user's names for the model's own outputs, which the writer applies
 On `main`:
     inputs, outputs     the names of its arguments and results
     states              the inputs that are state: each has a result `NAME.next`
@@ -27,12 +30,16 @@ from .specs import Spec, parse_spec
 FORMAT_VERSION = 1
 DEFAULT_OPSET = 20
 OLDEST_OPSET = 13
+NEWEST_OPSET = 28  # The newest that ONNX Runtime 1.32 loads.
 
 FORMAT = "torchdown.format"
 SPECS = "torchdown.specs"
 RECORDED = "torchdown.recorded"
 TARGET_OPSET = "torchdown.opset"
 HISTORY = "torchdown.history"
+REMOVE_OPS = "torchdown.remove_ops"
+KEEP_CUSTOM = "torchdown.keep_custom"
+OUTPUT_NAMES = "torchdown.output_names"
 
 
 def get(op: Operation, name: str, default: Any = None) -> Any:

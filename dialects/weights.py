@@ -3,12 +3,15 @@
 import io
 import os
 import zlib
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import BinaryIO, Protocol, runtime_checkable
+from dataclasses import dataclass, field, is_dataclass, replace
+from pathlib import Path, PureWindowsPath
+from typing import BinaryIO, Protocol, cast, runtime_checkable
 
 import numpy as np
+from xdsl.dialects.builtin import ArrayAttr
+from xdsl.ir import Attribute, Data
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
@@ -18,7 +21,9 @@ from .dtypes import DType
 from .sizes import shape_text
 from .tensors import Array, TensorAttr, TensorData, parse_sizes
 
-_CHUNK = 1 << 22
+_CHUNK = 1 << 20
+_TILE = 256
+_LARGEST_EXPANSION = 1 << 31  # Strides of 0 can make a tensor of any size from a few bytes.
 
 
 @dataclass(frozen=True)
@@ -27,12 +32,30 @@ class Source:
 
     path: Path
     content: bytes | None = field(default=None, repr=False, compare=False)
+    memo: "_Memo" = field(default_factory=lambda: _Memo(), init=False, repr=False, compare=False)
 
     def open(self) -> BinaryIO:
         try:
             return self.path.open("rb") if self.content is None else io.BytesIO(self.content)
         except OSError as error:
             raise CompileError(f"cannot read {self.path}: {error.strerror}") from None
+
+
+def file_below(folder: Path, name: str) -> Path:
+    """The path that a model file means by `name`. Refuses one that leaves `folder`, also through a link."""
+    relative = PureWindowsPath(name)  # It knows both kinds of separator.
+    plain = name.isprintable() and not relative.anchor and ".." not in relative.parts
+    if not plain or not Path(os.path.realpath(folder / name)).is_relative_to(os.path.realpath(folder)):
+        raise CompileError(f"the weights are said to be in {name}, which is outside the model's folder")
+    return folder / name
+
+
+@dataclass
+class _Memo:
+    """Lets many small views of one large record be read without a pass over the record for each."""
+
+    checked: set[tuple[int, ...]] = field(default_factory=set[tuple[int, ...]])
+    inflated: tuple[tuple[int, ...], Array] | None = None
 
 
 @dataclass(frozen=True)
@@ -80,6 +103,27 @@ class Record:
             filled += len(chunk)
         return raw
 
+    def read_part(self, start: int, stop: int) -> Array:
+        """Some of the bytes. The whole record is checked once for each version of the file."""
+        if self.size <= max(stop - start, 1 << 14):
+            return self.read()[start:stop]
+        memo = self.source.memo
+        with self.source.open() as file:
+            version = os.fstat(file.fileno()).st_ctime_ns if self.source.content is None else 0
+            key = (version, self.offset, self.size, self.crc)
+            if self.deflated:
+                if (inflated := memo.inflated) is None or inflated[0] != key:
+                    memo.inflated = inflated = key, self.read()
+                return inflated[1][start:stop].copy()
+            if key not in memo.checked:
+                deque(self.chunks(), maxlen=0)
+                memo.checked.add(key)
+            file.seek(self.offset + start)
+            part = file.read(stop - start)
+        if len(part) != stop - start:
+            raise self._damaged()
+        return np.frombuffer(part, np.uint8)
+
     def _damaged(self) -> CompileError:
         return CompileError(
             f"{self.source.path.name}: the weight at byte {self.offset} fails its checksum; "
@@ -104,13 +148,18 @@ class Weight(TensorData):
 
     def __post_init__(self) -> None:
         numbers = (self.start, *self.shape, *self.strides)
-        last = self.start + sum((size - 1) * stride for size, stride in zip(self.shape, self.strides))
-        outside = self.numel and (last + 1) * self.dtype.itemsize > self.record.size
+        outside = self.numel and self._span[1] > self.record.size
         if len(self.strides) != len(self.shape) or min(numbers) < 0 or max(numbers) >= 2**60 or outside:
             raise CompileError(
                 f"{self.record.source.path.name}: a tensor of shape {shape_text(self.shape)} with strides "
                 f"{shape_text(self.strides)} reaches outside its storage; the file is damaged"
             )
+
+    @property
+    def _span(self) -> tuple[int, int]:
+        """The bytes of the record that the view lies in."""
+        last = self.start + sum((size - 1) * stride for size, stride in zip(self.shape, self.strides))
+        return self.start * self.dtype.itemsize, (last + 1) * self.dtype.itemsize
 
     @property
     def is_contiguous(self) -> bool:
@@ -124,18 +173,49 @@ class Weight(TensorData):
     def read(self) -> Array:
         if not self.numel:
             return np.empty(self.shape, self.dtype.numpy)
-        width = self.dtype.itemsize
-        strides = [stride * width for stride in self.strides]
-        return np.ndarray(self.shape, self.dtype.numpy, self.record.read().data, self.start * width, strides)
+        if self.nbytes > max(self.record.size, _LARGEST_EXPANSION):
+            raise CompileError(
+                f"{self.record.source.path.name}: a tensor of shape {shape_text(self.shape)} "
+                f"would grow from {self.record.size} bytes to more than 2 GB"
+            )
+        strides = [stride * self.dtype.itemsize for stride in self.strides]
+        return np.ndarray(self.shape, self.dtype.numpy, self.record.read_part(*self._span).data, 0, strides)
 
     def chunks(self) -> Iterator[bytes | memoryview]:
         if not self.is_contiguous:
-            yield from super().chunks()
-            return
-        position = -self.start * self.dtype.itemsize
-        for chunk in self.record.chunks():
-            yield memoryview(chunk)[max(-position, 0) : max(self.nbytes - position, 0)]
-            position += len(chunk)
+            yield from row_major_chunks(self.read())
+        elif self.nbytes == self.record.size:
+            yield from self.record.chunks()
+        elif self.numel:
+            start, stop = self._span
+            for position in range(start, stop, _CHUNK):
+                yield self.record.read_part(position, min(position + _CHUNK, stop)).data
+
+
+def row_major_chunks(array: Array) -> Iterator[memoryview]:
+    """The bytes of an array of any strides, without a full copy of it."""
+    rows = max(_TILE, _CHUNK * len(array) // max(array.nbytes, 1))
+    for first in range(0, len(array), rows):
+        part = array[first : first + rows]
+        block = np.empty(part.shape, part.dtype)
+        # A plain copy of a transposed matrix would use one element of each cache line that it loads.
+        columns = _TILE if part.ndim == 2 and part.strides[0] < part.strides[1] else max(part.shape[-1], 1)
+        for column in range(0, part.shape[-1], columns):
+            block[..., column : column + columns] = part[..., column : column + columns]
+        yield block.reshape(-1).view(np.uint8).data
+
+
+def sources_of(held: object) -> Iterator[Source]:
+    """The files that an attribute refers to, also through tensors that are computed from weights."""
+    if isinstance(held, Weight):
+        yield held.record.source
+    elif isinstance(held, tuple):
+        for item in cast("tuple[object, ...]", held):
+            yield from sources_of(item)
+    elif isinstance(held, TensorAttr | ArrayAttr):
+        yield from sources_of(cast("Data[object]", held).data)
+    elif is_dataclass(held) and not isinstance(held, Attribute):
+        yield from sources_of(tuple(vars(held).values()))
 
 
 @runtime_checkable

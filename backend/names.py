@@ -1,0 +1,55 @@
+"""Names in the ONNX file."""
+
+from functools import lru_cache
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ..dialects import program
+from ..dialects.diagnostics import CompileError
+from ..dialects.scopes import calls_of
+
+
+class Names:
+    """Hands out each name once: `x`, then `x_1`."""
+
+    def __init__(self) -> None:
+        self._suffixes: dict[str, int] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._suffixes
+
+    def fresh(self, wanted: str) -> str:
+        name = wanted
+        while name in self._suffixes:
+            self._suffixes[wanted] += 1
+            name = f"{wanted}_{self._suffixes[wanted]}"
+        self._suffixes[name] = 0
+        return name
+
+    def fresh_all(self, wanted: list[str]) -> list[str]:
+        """Like `fresh`, but a name that clashes never takes one that a later entry wants."""
+        exact = [None if name in self else self.fresh(name) for name in wanted]
+        return [found or self.fresh(name) for found, name in zip(exact, wanted)]
+
+
+@lru_cache(maxsize=1024)
+def node_prefix(scope: str) -> str:
+    """`/features/0/` for `Net/Sequential[features]/Conv2d[0]`."""
+    return "/" + "".join(f"{call.attribute}/" for call in calls_of(scope)[1:])
+
+
+def wanted_output_names(module: ModuleOp, inputs: list[str]) -> list[str]:
+    """The stored names, with the user's in place of the first of the model's own."""
+    main = program.main_function(module)
+    names, given = program.output_names(main), program.names(module, program.OUTPUT_NAMES)
+    next_states = {f"{state}.next" for state in program.names(main, "states")}
+    own = [index for index, name in enumerate(names) if name not in next_states]
+    if len(given) > len(own):
+        found = ", ".join(names[index] for index in own)
+        raise CompileError(f"{len(given)} output names are given, but the model has {len(own)}: {found}")
+    for index, name in zip(own, given):
+        names[index] = name
+    for name in given:
+        if not name or name in inputs or names.count(name) > 1:
+            raise CompileError(f"the output name {name!r} is empty or taken; choose another")
+    return [name or "output" for name in names]

@@ -1,5 +1,28 @@
 """torchdown converts saved PyTorch and Caffe2 models to ONNX."""
 
-from .dialects.diagnostics import CompileError, ConversionWarning
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = ["CompileError", "ConversionWarning"]
+if TYPE_CHECKING:
+    from .backend.writer import Summary
+    from .dialects.diagnostics import CompileError, ConversionWarning
+    from .tools.api import convert, load, run_passes, save
+
+__all__ = ["CompileError", "ConversionWarning", "Summary", "convert", "load", "run_passes", "save"]
+
+# Each name is imported on first use, so that `import torchdown` costs nothing.
+_HOMES = {
+    "CompileError": ".dialects.diagnostics",
+    "ConversionWarning": ".dialects.diagnostics",
+    "Summary": ".backend.writer",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES.get(name, ".tools.api"), __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,85 @@
+"""Reads IR text. It may refer to weights below its own folder, and in files that the user names."""
+
+import os
+from collections.abc import Sequence
+from functools import cache, partial
+from pathlib import Path, PurePosixPath
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.utils.exceptions import ParseError
+
+from ..dialects import program, text
+from ..dialects.diagnostics import CompileError
+from ..dialects.weights import Source, file_below
+
+_LONGEST_EXCERPT = 160
+
+
+def read(source: Source, weights: Sequence[Source] = ()) -> ModuleOp:
+    module = parse(source, weights, text.new_context())
+    text.verify(module)
+    return module
+
+
+def parse(source: Source, weights: Sequence[Source], context: Context) -> ModuleOp:
+    """Read without verifying."""
+    name = source.path.name
+    with source.open() as file:
+        content = _decode(file.read(), name)
+    find = cache(partial(_find_weights, source.path.parent, weights))
+    parser: text.TextParser | None = None
+    try:
+        parser = text.TextParser(context, content, name, find)
+        module = parser.parse_module()
+    except (CompileError, MemoryError):
+        raise
+    except ParseError as error:
+        raise _syntax_error(name, content, error.span.start, error.msg) from None
+    except RecursionError:
+        raise CompileError(f"{name}: the IR is nested too deeply") from None
+    except Exception as error:  # xDSL's parser lets through whatever an attribute's constructor raises.
+        message = str(error).partition("\n")[0] or "malformed IR"
+        raise _syntax_error(name, content, parser.pos if parser else 0, message) from None
+    version = program.get(module, program.FORMAT, program.FORMAT_VERSION)
+    if version != program.FORMAT_VERSION:
+        raise CompileError(
+            f"{name} is IR of format {version}, and this torchdown reads format {program.FORMAT_VERSION}; "
+            "print it again from the model"
+        )
+    return module
+
+
+def _decode(raw: bytes, name: str) -> str:
+    encoding = "utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+    try:
+        return raw.decode(encoding).replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        raise CompileError(f"{name} is not IR text: byte {error.start} is not UTF-8") from None
+
+
+def _syntax_error(name: str, content: str, position: int, message: str) -> CompileError:
+    start = content.rfind("\n", 0, position) + 1
+    line, column = content.count("\n", 0, start) + 1, position - start
+    skipped = max(column - _LONGEST_EXCERPT // 2, 0) if column > _LONGEST_EXCERPT else 0
+    excerpt = content[start + skipped :][:_LONGEST_EXCERPT].partition("\n")[0].replace("\t", " ")
+    return CompileError(f"{name}:{line}:{column + 1}: {message}\n{excerpt}\n{' ' * (column - skipped)}^")
+
+
+def _find_weights(folder: Path, given: Sequence[Source], name: str) -> Source:
+    wanted = PurePosixPath(name)
+    for source in sorted(given, key=lambda each: not each.path.as_posix().endswith(f"/{name}")):
+        if source.path.name == wanted.name:
+            return source
+    renamed = [source for source in given if source.path.suffix == wanted.suffix]
+    try:
+        # Text that was printed to a pipe does not know where it lands: try beside it, too.
+        for path in (file_below(folder, each) for each in (name, wanted.name)):
+            if os.path.isfile(path):
+                return Source(path)
+        reason = f"the weights are in {name}, which is not in the folder of the IR"
+    except CompileError as error:
+        reason = str(error)
+    if len(renamed) == 1:  # Checksums will tell if it is another file.
+        return renamed[0]
+    raise CompileError(f"{reason}; name that file with --weights")

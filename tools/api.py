@@ -1,0 +1,248 @@
+"""The Python API: `convert`, and the three steps that it consists of."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass, PassPipeline
+from xdsl.utils.exceptions import ArgSpecParseError
+
+from ..backend import files
+from ..dialects import program, text
+from ..dialects.diagnostics import CompileError
+from ..dialects.weights import Source, sources_of
+from . import live, settings
+from .guards import guarded
+from .plugins import load_plugin
+
+if TYPE_CHECKING:
+    from ..backend.writer import Summary
+
+PathLike: TypeAlias = str | os.PathLike[str]
+File: TypeAlias = PathLike | IO[bytes]
+Progress: TypeAlias = Callable[[str, float], None]
+
+
+def convert(
+    model: object,
+    output: File,
+    inputs: Sequence[str] | None = None,
+    *,
+    opset: int | None = None,
+    method: str | None = None,
+    init_net: File | None = None,
+    remove_ops: Sequence[str] | None = None,
+    output_names: Sequence[str] | None = None,
+    keep_custom_ops: bool = False,
+    example_args: object = None,
+    weights: Sequence[File] | None = None,
+    plugins: Sequence[PathLike] | None = None,
+    external_data: bool = False,
+    source_paths: bool = False,
+    progress: Progress | None = None,
+) -> "Summary":
+    """Convert a model to ONNX, or raise CompileError and leave `output` as it was.
+
+    model            a path, a binary file object, a ScriptModule, an ExportedProgram, or an nn.Module
+    output           a path or a binary file object
+    inputs           specs such as "ids:i64[batch,seq]", or "sr=16000" to freeze an argument
+    opset            the ONNX opset; 20 unless given
+    method           the method of a TorchScript module to convert, in place of `forward`
+    init_net         the net that fills the weights of a Caffe2 model
+    remove_ops       the types of Caffe2 operators to remove
+    output_names     names for the model's own outputs, in order
+    keep_custom_ops  write operators that have no lowering as custom nodes
+    example_args     the arguments to export an nn.Module with
+    weights          the files outside its folder that IR text refers to
+    plugins          Python files to import first; what they register lasts as long as the process
+    external_data    put the weights into OUTPUT.data even below 2 GB
+    source_paths     give each node the file and line of the model's source
+    progress         is called with a description of the work, and the fraction that is done
+    """
+    report: Progress = progress or (lambda _step, _fraction: None)
+    with guarded():
+        target = _output(output)
+        protected = _paths([model, init_net, *settings.listed(weights), *settings.listed(plugins)])
+        files.check_output(target, protected)
+        report("reading", 0)
+        module = load(
+            model,
+            inputs,
+            opset=opset,
+            method=method,
+            init_net=init_net,
+            remove_ops=remove_ops,
+            output_names=output_names,
+            keep_custom_ops=keep_custom_ops,
+            example_args=example_args,
+            weights=weights,
+            plugins=plugins,
+        )
+        protected += weight_files(module)
+        fraction = 0.1
+
+        def after(step: ModulePass) -> None:
+            nonlocal fraction
+            fraction += (0.6 - fraction) / 6  # How many passes are to come depends on what they find.
+            report(step.name, fraction)
+
+        run_passes(module, "to-onnx", after=after)
+        text.verify(module)
+
+        from ..backend.writer import write_onnx
+
+        return write_onnx(
+            module,
+            target,
+            external_data=external_data,
+            source_paths=source_paths,
+            protected=protected,
+            progress=lambda done, total: report("writing", 0.6 + 0.4 * done / total),
+        )
+
+
+def load(
+    model: object,
+    inputs: Sequence[str] | None = None,
+    *,
+    opset: int | None = None,
+    method: str | None = None,
+    init_net: File | None = None,
+    remove_ops: Sequence[str] | None = None,
+    output_names: Sequence[str] | None = None,
+    keep_custom_ops: bool = False,
+    example_args: object = None,
+    weights: Sequence[File] | None = None,
+    plugins: Sequence[PathLike] | None = None,
+) -> ModuleOp:
+    """Read a model as IR, with the settings stored in it. The arguments are those of `convert`."""
+    from ..frontends.detect import read_model
+
+    with guarded():
+        specs = settings.parse_specs(inputs)
+        settings.check_opset(opset)
+        for plugin in settings.listed(plugins):
+            load_plugin(Path(plugin))
+        if live.is_live(model):
+            source, specs = live.save_live(model, example_args, specs, method)
+        elif example_args is not None:
+            raise CompileError(
+                "example_args is for a live PyTorch model; describe a file's inputs with `inputs`"
+            )
+        else:
+            source = to_source(model)
+        module = read_model(
+            source,
+            method=method,
+            init_net=None if init_net is None else to_source(init_net),
+            weights=[to_source(each) for each in settings.listed(weights)],
+        )
+        settings.store(module, specs, opset, remove_ops, output_names, keep_custom_ops)
+        return module
+
+
+def run_passes(
+    module: ModuleOp,
+    passes: str | Iterable[str | ModulePass] = "to-onnx",
+    *,
+    after: Callable[[ModulePass], None] | None = None,
+) -> ModuleOp:
+    """Change `module` in place, and return it. `after` is called following each pass.
+
+    A pass is an instance, or text as for `torchdown-opt -p`: "inline,specialize".
+    """
+    from ..transforms import pipeline
+
+    with guarded():
+        steps: list[ModulePass] = []
+        for each in [passes] if isinstance(passes, str | ModulePass) else passes:
+            steps += parse_passes(each) if isinstance(each, str) else [each]
+        pipeline.run_passes(module, steps, after)
+    return module
+
+
+def save(
+    module: ModuleOp,
+    output: File,
+    *,
+    format: str | None = None,
+    external_data: bool = False,
+    source_paths: bool = False,
+) -> "Summary | None":
+    """Write IR as "mlir" text, or as "onnx" once it is lowered. Without `format`, the suffix decides."""
+    with guarded():
+        target = _output(output)
+        path = target if isinstance(target, Path) else None
+        format = format or ("mlir" if path and path.suffix == ".mlir" else "onnx")
+        if format not in ("mlir", "onnx"):
+            raise CompileError(f'the format must be "mlir" or "onnx", not {format!r}')
+        protected = weight_files(module)
+        text.verify(module)
+        if format == "onnx":
+            from ..backend.writer import write_onnx
+
+            return write_onnx(
+                module, target, external_data=external_data, source_paths=source_paths, protected=protected
+            )
+        files.check_output(target, protected)
+        folder = path and Path(os.path.abspath(path.parent))
+        files.write_bytes(target, text.to_text(module, folder, locations=True).encode())
+        return None
+
+
+def parse_passes(pipeline: str) -> tuple[ModulePass, ...]:
+    """Our passes, and xDSL's own where ours do not have the same name."""
+    from xdsl.transforms import get_all_passes
+    from xdsl.utils.arg_spec import parse_pipeline
+
+    from ..transforms.pipeline import PASSES
+
+    try:
+        unknown = {spec.name for spec in parse_pipeline(pipeline)} - PASSES.keys()
+        known = {**get_all_passes(), **PASSES} if unknown else PASSES
+        if missing := sorted(unknown - known.keys()):
+            raise CompileError(f"there is no pass {missing[0]}; torchdown has: {', '.join(PASSES)}")
+        return PassPipeline.parse_spec(known, pipeline).passes
+    except (ArgSpecParseError, ValueError) as error:
+        raise CompileError(f"cannot read the passes {pipeline!r}: {error}") from None
+
+
+def to_source(file: Any) -> Source:
+    if isinstance(file, Source):
+        return file
+    if isinstance(file, str | os.PathLike):
+        path = Path(os.fsdecode(file)).absolute()  # pyright: ignore[reportUnknownArgumentType]
+        once = path.is_fifo() or path.as_posix() == "/dev/stdin"  # A pipe can be read only once.
+        return Source(path, path.read_bytes() if once else None)
+    content = file.read() if hasattr(file, "read") else file
+    if not isinstance(content, bytes | bytearray | memoryview):
+        raise CompileError(
+            f"expected a path, a binary file object or a PyTorch model, not {type(file).__name__}"
+        )
+    name = getattr(file, "name", None)
+    return Source(Path(name if isinstance(name, str) else "model").absolute(), bytes(content))  # pyright: ignore[reportUnknownArgumentType]
+
+
+def weight_files(module: ModuleOp) -> list[Path]:
+    """The files that the weights of `module` are still in."""
+    held = [op.attributes.get("value") for op in module.walk()]
+    held += [function.attributes.get("defaults") for function in program.functions(module)]
+    sources = {id(source): source for each in held if each is not None for source in sources_of(each)}
+    return [source.path for source in sources.values() if source.content is None]
+
+
+def _paths(things: Iterable[Any]) -> list[Path]:
+    names: list[Any] = [
+        each if isinstance(each, str | os.PathLike) else getattr(each, "name", None) for each in things
+    ]
+    return [Path(name) for name in names if hasattr(name, "__fspath__") or isinstance(name, str)]
+
+
+def _output(output: Any) -> files.Output:
+    if isinstance(output, str) or hasattr(output, "__fspath__"):
+        return Path(output)
+    if not hasattr(output, "write") or hasattr(output, "encoding"):
+        raise CompileError(f"the output must be a path or a binary file object, not {type(output).__name__}")
+    return output

@@ -1,0 +1,35 @@
+"""Convert saved PyTorch and Caffe2 models to ONNX, without PyTorch."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from .console import VersionAction, run_command
+
+COMMANDS = {
+    "convert": "convert a model to ONNX",
+}
+"""The modules of tools/commands. Only the one that runs is imported."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    return run_command(lambda: _run(words), whole_process=argv is None)
+
+
+def _run(words: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="torchdown", description=__doc__)
+    parser.add_argument("--version", action=VersionAction)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(
+            name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+        if words[:1] == [name]:
+            command = import_module(f".commands.{name}", __package__)
+            subparser.description = command.__doc__
+            subparser.set_defaults(run=command.run, words=words)
+            command.add_arguments(subparser)
+    args = parser.parse_args(words)
+    return args.run(args)

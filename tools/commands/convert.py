@@ -1,0 +1,82 @@
+"""Convert a model to ONNX, or say why that cannot be done exactly.
+
+examples:
+  torchdown convert model.pt2
+  torchdown convert bert.pt --input 'ids:i64[batch,seq]' --input 'mask:i64[batch,seq]' -o bert.onnx
+  torchdown convert predict_net.pb --init-net init_net.pb --input 'f32[n,3,224,224]'
+"""
+
+import argparse
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...backend.files import is_stream
+from ...dialects.diagnostics import CompileError
+from .. import api, options
+from ..console import ProgressBar, printable
+
+if TYPE_CHECKING:
+    from ...backend.writer import Summary
+
+_SUGGESTED_SPEC = re.compile(r"^\s*--input '(.*)'", re.MULTILINE)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a .pt, .pt2, Caffe2 net, .onnx or .mlir file")
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", help="default: MODEL with the suffix .onnx; - is stdout"
+    )
+    parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
+    options.add_model_options(parser)
+    options.add_writer_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    model = sys.stdin.buffer if args.model == "-" else Path(args.model)
+    output = sys.stdout.buffer if args.output == "-" else Path(args.output or default_output(args.model))
+    try:
+        with ProgressBar() as progress:
+            chosen = options.model_options(args) | options.writer_options(args)
+            summary = api.convert(model, output, progress=progress, **chosen)
+    except CompileError as error:
+        raise with_command_line(error, args.words) from None
+    if not args.quiet:
+        name = output if isinstance(output, Path) else "stdout"
+        print(printable(_describe(summary, str(name))), file=sys.stderr if is_stream(output) else sys.stdout)
+    return 0
+
+
+def default_output(model: str) -> Path:
+    path = Path(model if Path(model).name not in ("", "-", "..") else "model")
+    return path.with_suffix(".opt.onnx" if path.suffix.lower() == ".onnx" else ".onnx")
+
+
+def with_command_line(error: CompileError, words: list[str]) -> CompileError:
+    """Add a command line to a refusal that asks for specs."""
+    specs = [spec for spec in _SUGGESTED_SPEC.findall(str(error)) if spec not in words]
+    if not specs:
+        return error
+    command = shlex.join(["torchdown", *words, *(word for spec in specs for word in ("--input", spec))])
+    return CompileError(*error.blockers, f"edit the types and sizes, and run:\n    {command}")
+
+
+def _size_text(size: int) -> str:
+    unit, factor = next(
+        each for each in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3), ("B", 1)) if size >= each[1]
+    )
+    return f"{size / factor:.1f} {unit}" if factor > 1 else f"{size} B"
+
+
+def _describe(summary: "Summary", name: str) -> str:
+    written = f"{name} and {summary.data_file}" if summary.data_file else name
+    nodes = f"{summary.nodes} node{'s' * (summary.nodes != 1)}"
+    lines = [f"wrote {written}: opset {summary.opset}, {nodes}, {_size_text(summary.size)}"]
+    for port, type in summary.inputs.items():
+        notes = [f"state: feed {port}.next back in"] * (port in summary.states)
+        notes += ["has a default"] * (port in summary.optional)
+        lines.append(f"  input  {port}: {type}" + (f"  ({'; '.join(notes)})" if notes else ""))
+    lines += [f"  output {port}: {type}" for port, type in summary.outputs.items()]
+    return "\n".join(lines)

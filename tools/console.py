@@ -1,0 +1,114 @@
+"""How our commands meet the terminal: errors, warnings, signals and the progress bar."""
+
+import argparse
+import gc
+import io
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Callable
+from typing import Any, Self
+
+_CLEAR_LINE = "\r\x1b[K"
+
+
+class VersionAction(argparse.Action):
+    def __init__(self, option_strings: list[str], dest: str) -> None:
+        super().__init__(option_strings, dest, nargs=0, help="print the version and exit")
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"torchdown {version('torchdown')}")
+        parser.exit()
+
+
+def printable(text: str) -> str:
+    """Names come from the model file, and must not steer the terminal that shows them."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def complain(kind: str, message: object) -> None:
+    print(f"{_CLEAR_LINE * sys.stderr.isatty()}{kind}: {printable(str(message))}", file=sys.stderr)
+
+
+def run_command(command: Callable[[], int], *, whole_process: bool) -> int:
+    """Run `command` and return the exit status. A refusal is a message, and never a traceback."""
+    if whole_process:
+        gc.disable()
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that we clean up.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # pyright: ignore[reportUnknownMemberType]
+    try:
+        return _reporting(command)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        return 141  # As if ended by SIGPIPE.
+    finally:
+        if whole_process:
+            gc.freeze()  # Python would collect all of the IR just before it exits.
+            try:
+                sys.stdout.flush()
+            except OSError:  # Python would try again, and print a complaint.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _reporting(command: Callable[[], int]) -> int:
+    from ..dialects.diagnostics import CompileError, ConversionWarning
+    from .guards import guarded
+
+    def show(message: Warning | str, *_: object, **__: object) -> None:
+        complain("warning", message)
+
+    try:
+        with warnings.catch_warnings(), guarded():
+            warnings.simplefilter("default", ConversionWarning)
+            warnings.showwarning = show
+            status = command()
+            sys.stdout.flush()
+            return status
+    except CompileError as error:
+        complain("error", error)
+        return 1
+
+
+class ProgressBar:
+    """Appears on a terminal once the work has taken more than a moment, and leaves no trace."""
+
+    _MOMENT, _REFRESH, _WIDTH = 1.0, 0.1, 30
+
+    def __init__(self) -> None:
+        self._state = "", 0.0
+        self._finished = threading.Event()
+        self._painter = threading.Thread(target=self._paint, daemon=True)
+
+    def __call__(self, step: str, fraction: float) -> None:
+        self._state = step, fraction
+
+    def __enter__(self) -> Self:
+        if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+            self._painter.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._finished.set()
+        if self._painter.is_alive():
+            self._painter.join()
+
+    def _paint(self) -> None:
+        if self._finished.wait(self._MOMENT):
+            return
+        while not self._finished.is_set():
+            step, fraction = self._state
+            bar = "#" * round(fraction * self._WIDTH)
+            print(
+                f"{_CLEAR_LINE}[{bar:-<{self._WIDTH}}] {fraction:4.0%} {step}",
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )
+            self._finished.wait(self._REFRESH)
+        print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)

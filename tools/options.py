@@ -1,0 +1,112 @@
+"""The command-line options that say how to read a model, and how to write ONNX."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ..dialects import program
+from ..dialects.diagnostics import CompileError
+from ..dialects.specs import parse_spec
+from .settings import check_opset
+
+
+def _usage(check: Callable[[Any], object], value: Any) -> Any:
+    try:
+        check(value)
+    except CompileError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return value
+
+
+def _spec(text: str) -> str:
+    return _usage(parse_spec, text)
+
+
+def _opset(text: str) -> int:
+    return _usage(check_opset, int(text) if text.isdecimal() else text)
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+# Each option's `dest` is the name of an argument of `torchdown.load`.
+_MODEL_OPTIONS: dict[str, dict[str, Any]] = {
+    "--input": {
+        "dest": "inputs",
+        "metavar": "SPEC",
+        "action": "append",
+        "type": _spec,
+        "help": "an argument's type, such as 'ids:i64[batch,seq]', or NAME=LITERAL to freeze it; repeatable",
+    },
+    "--opset": {
+        "dest": "opset",
+        "metavar": "N",
+        "type": _opset,
+        "help": f"from {program.OLDEST_OPSET} to {program.NEWEST_OPSET} (default: {program.DEFAULT_OPSET})",
+    },
+    "--output-names": {
+        "dest": "output_names",
+        "metavar": "A,B",
+        "action": "extend",
+        "type": _names,
+        "help": "names for the model's outputs, in order",
+    },
+    "--method": {"dest": "method", "metavar": "NAME", "help": "the TorchScript method (default: forward)"},
+    "--init-net": {
+        "dest": "init_net",
+        "metavar": "FILE",
+        "type": Path,
+        "help": "the net that fills the weights of a Caffe2 model",
+    },
+    "--remove-ops": {
+        "dest": "remove_ops",
+        "metavar": "A,B",
+        "action": "extend",
+        "type": _names,
+        "help": "the types of Caffe2 operators to remove",
+    },
+    "--weights": {
+        "dest": "weights",
+        "metavar": "FILE",
+        "action": "append",
+        "type": Path,
+        "help": "a file that IR text refers to, if it is outside the folder of the text; repeatable",
+    },
+    "--plugin": {
+        "dest": "plugins",
+        "metavar": "FILE.py",
+        "action": "append",
+        "type": Path,
+        "help": "a Python file of yours that registers lowerings or passes; repeatable",
+    },
+    "--keep-custom-ops": {
+        "dest": "keep_custom_ops",
+        "action": "store_true",
+        "help": "write operators that have no lowering as custom nodes",
+    },
+}
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the model")
+    for flag, details in _MODEL_OPTIONS.items():
+        group.add_argument(flag, **details)
+
+
+def model_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Keyword arguments for `torchdown.load` and `torchdown.convert`."""
+    return {details["dest"]: getattr(args, details["dest"]) for details in _MODEL_OPTIONS.values()}
+
+
+def add_writer_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the ONNX file")
+    group.add_argument(
+        "--external-data", action="store_true", help="put the weights into OUT.data even below 2 GB"
+    )
+    group.add_argument("--source-paths", action="store_true", help="give each node its source file and line")
+
+
+def writer_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {"external_data": args.external_data, "source_paths": args.source_paths}

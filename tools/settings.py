@@ -1,0 +1,58 @@
+"""The user's settings: checked, and stored in the IR, where the passes find them."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ..dialects import onnx, program
+from ..dialects.diagnostics import CompileError
+from ..dialects.specs import Spec, parse_spec
+
+
+def listed(items: Any) -> list[Any]:
+    """A list, also where the user has given None or a single item."""
+    alone = isinstance(items, str | bytes | os.PathLike) or hasattr(items, "read")
+    return [] if items is None else [items] if alone or not hasattr(items, "__iter__") else list(items)  # pyright: ignore[reportUnknownArgumentType]
+
+
+def _texts(items: Any, what: str) -> list[str]:
+    found = listed(items)
+    for item in found:
+        if not isinstance(item, str):
+            raise CompileError(f"{what}, not {type(item).__name__}")
+    return found
+
+
+def parse_specs(inputs: Sequence[str] | None) -> list[Spec]:
+    return [parse_spec(text) for text in _texts(inputs, "each input is a spec such as 'x:f32[batch,3]'")]
+
+
+def check_opset(opset: object) -> None:
+    oldest, newest = program.OLDEST_OPSET, program.NEWEST_OPSET
+    if opset is not None and not (isinstance(opset, int) and oldest <= opset <= newest):
+        raise CompileError(f"the opset must be a number from {oldest} to {newest}, not {opset!r}")
+
+
+def store(
+    module: ModuleOp,
+    specs: list[Spec],
+    opset: int | None,
+    remove_ops: Sequence[str] | None,
+    output_names: Sequence[str] | None,
+    keep_custom_ops: bool,
+) -> None:
+    """What is not given keeps the value that IR text already has."""
+    if onnx.IR_VERSION in module.attributes and opset not in (None, own := onnx.opset_of(module)):
+        raise CompileError(f"an ONNX model keeps its opset, which is {own}; leave out --opset")
+    given = {
+        program.SPECS: [str(spec) for spec in specs],
+        program.TARGET_OPSET: opset,
+        program.REMOVE_OPS: _texts(remove_ops, "each operator to remove is a string"),
+        program.OUTPUT_NAMES: _texts(output_names, "each output name is a string"),
+        program.KEEP_CUSTOM: bool(keep_custom_ops),
+    }
+    for name, value in given.items():
+        if value:
+            program.put(module, name, value)

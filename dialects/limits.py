@@ -14,3 +14,11 @@ MAX_PICKLE_VALUES = 5_000_000
 """Values in one pickle, where a shared one counts at each use."""
 MAX_PICKLE_NESTING = 150
 """Containers and objects inside each other. Each level of submodules takes two."""
+
+# TorchScript code
+MAX_CODE_BYTES = 16 << 20
+"""Of one file of code. Its syntax tree takes over a hundred times as much."""
+MAX_TYPE_PARTS = 20_000
+"""Types inside one type, such as a tuple of tuples."""
+MAX_INDEXED_MODULES = 64
+"""In a ModuleList or ModuleDict that the code indexes with a computed value. Each nests one branch."""

@@ -1,0 +1,78 @@
+"""The reader of TorchScript archives (.pt). It folds nothing, and keeps methods and calls as they are."""
+
+import ast
+from collections.abc import Generator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ...dialects.diagnostics import CompileError
+from ..archive import Archive
+from .entry import default_method, load_root, public_methods, read_program
+from .library import Function
+from .static_types import type_text
+from .unit import Unit
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """`type` and `default` are TorchScript text, such as `Optional[Tensor]` and `None`."""
+
+    name: str
+    type: str
+    default: str | None
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.type}" + ("" if self.default is None else f" = {self.default}")
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    parameters: tuple[Parameter, ...]
+    result: str
+    is_default: bool
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(map(str, self.parameters))}) -> {self.result}"
+
+
+def read(archive: Archive, method: str | None = None) -> ModuleOp:
+    """`main`, and every function that it can reach. Without a `method`, the model is called, hooks and all."""
+    with _bounded_nesting(archive):
+        return read_program(Unit(archive), method)
+
+
+def methods(archive: Archive) -> list[Method]:
+    """The methods of the root module that `read` accepts."""
+    with _bounded_nesting(archive):
+        _, owner = load_root(Unit(archive))
+        return [
+            Method(name, _parameters(function), type_text(function.result), name == default_method(owner))
+            for name, function in public_methods(owner).items()
+        ]
+
+
+def _parameters(function: Function) -> tuple[Parameter, ...]:
+    def text(node: ast.expr) -> str:
+        written = ast.unparse(node)
+        for identifier, name in function.file.qualified_names.items():
+            written = written.replace(identifier, ".".join(name.split(".")[-2:]))
+        return written
+
+    return tuple(
+        Parameter(each.name, type_text(each.type), each.default and text(each.default))
+        for each in function.parameters[1:]
+    )
+
+
+@contextmanager
+def _bounded_nesting(archive: Archive) -> Generator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise CompileError(
+            f"{archive.source.path.name}: its code or its objects are nested too deeply, "
+            "or are defined in terms of themselves"
+        ) from None

@@ -1,0 +1,122 @@
+"""The function `main`, which loads the saved model and calls one of its methods."""
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+
+from ...dialects import prim, program
+from ...dialects.diagnostics import CompileError
+from ...dialects.literals import to_attribute
+from ...dialects.types import NONE, TupleType
+from ..pickles import load_pickle
+from ..saved import Instance, Tensor, overlapping
+from . import recorded
+from .calls import Calls
+from .emitter import Emitter, Value
+from .library import Class, Function
+from .statements import read_function
+from .unit import Unit
+from .values import Loader, walk
+
+_PRE_HOOKS, _HOOKS = "__forward_pre_hooks__", "__forward_hooks__"
+
+
+def load_root(unit: Unit) -> tuple[Instance, Class]:
+    root = load_pickle(unit.archive, "data.pkl", "data")
+    if not isinstance(root, Instance):
+        raise unit.archive.damaged("the record data.pkl does not hold a module")
+    return root, unit.library.class_named(root.class_name)
+
+
+def public_methods(owner: Class) -> dict[str, Function]:
+    hidden = {"__getstate__", "__setstate__", *owner.listed(_PRE_HOOKS), *owner.listed(_HOOKS)}
+    return {name: method for name, method in owner.methods.items() if name not in hidden}
+
+
+def default_method(owner: Class) -> str:
+    """Scripted RNNs have only the overloads `forward__0`, for a tensor, and `forward__1`."""
+    return "forward__0" if "forward__0" in owner.methods and "forward" not in owner.methods else "forward"
+
+
+def read_program(unit: Unit, method: str | None) -> ModuleOp:
+    root, owner = load_root(unit)
+    name = method or default_method(owner)
+    methods = public_methods(owner)
+    if name not in methods:
+        choice = f"choose one with --method: {', '.join(methods)}" if methods else "it was saved without any"
+        raise CompileError(f"{unit.archive.source.path.name} has no method {name}; {choice}")
+    # As in Python, where `model(x)` runs the hooks and `model.forward(x)` does not.
+    before, after = ([] if method else _hooks(owner, kind) for kind in (_PRE_HOOKS, _HOOKS))
+    contents = list(walk(root))
+    instances = [(v, unit.library.class_named(v.class_name)) for _, v in contents if isinstance(v, Instance)]
+    unit.instantiated.update((each, None) for _, each in instances)
+    restoring = [each.methods["__setstate__"] for each in unit.instantiated if "__setstate__" in each.methods]
+    for function in (methods[name], *before, *after, *restoring):
+        unit.request(function)
+    functions = _read_requested(unit)
+
+    parameters = methods[name].parameters[1:]
+    emit = Emitter([parameter.type for parameter in parameters])
+    model = Loader(unit, emit, _tensor_marks(contents)).load(root)
+    training = any(_is_traced_in_training(unit, *pair) for pair in instances)
+    emit.op(prim.LoadedOp, [model], **({"training": to_attribute(True)} if training else {}))
+    result = _call(Calls(unit, owner.file, emit), model, methods[name], before, after)
+    main = program.new_function("main", emit.entry, [result.ssa])
+    inputs = [parameter.name for parameter in parameters]
+    program.put(main, "inputs", inputs)
+    module = program.new_module([main, *functions, *_read_requested(unit)])
+    program.put(module, program.RECORDED, recorded.recorded_specs(unit.archive, name, inputs))
+    return module
+
+
+def _read_requested(unit: Unit) -> list[FuncOp]:
+    return [read_function(unit, function) for function in iter(unit.next_function, None)]
+
+
+def _hooks(owner: Class, kind: str) -> list[Function]:
+    if missing := [name for name in owner.listed(kind) if name not in owner.methods]:
+        raise owner.file.library.archive.damaged(f"the code of the hook {missing[0]} is missing")
+    return [owner.methods[name] for name in owner.listed(kind)]
+
+
+def _tensor_marks(contents: list[tuple[str, object]]) -> dict[Tensor, dict[str, object]]:
+    marks: dict[Tensor, dict[str, object]] = {}
+    for path, value in contents:
+        if isinstance(value, Tensor):
+            marks.setdefault(value, {"name": path})
+    for tensor in overlapping([*marks]):
+        marks[tensor]["overlaps"] = True
+    return marks
+
+
+def _is_traced_in_training(unit: Unit, saved: Instance, owner: Class) -> bool:
+    if saved.state.__class__ is not dict or saved.state.get("training") is not True:
+        return False
+    return owner.file.source_map.is_trace or (
+        recorded.RECORD in unit.archive and "training" not in unit.used_attributes
+    )
+
+
+def _call(
+    reader: Calls, model: Value, method: Function, before: list[Function], after: list[Function]
+) -> Value:
+    emit = reader.emit
+
+    def call(function: Function, *arguments: Value) -> Value:
+        return reader.call_method(function.node, model, function.node.name, arguments)
+
+    arguments: list[Value] = []
+    for parameter, argument in zip(method.parameters[1:], emit.entry.args):
+        value = Value(argument, parameter.type)
+        if parameter.default is not None:
+            default = reader.value(parameter.default, parameter.type)
+            value = emit.value(prim.DefaultOp, [value, default], parameter.type)
+        arguments.append(value)
+    for hook in before:
+        changed = call(hook, emit.tuple(arguments))
+        if changed.type is not NONE:
+            arguments = emit.unpack(changed) if isinstance(changed.type, TupleType) else [changed]
+    result = call(method, *arguments)
+    for hook in after:
+        changed = call(hook, emit.tuple(arguments), result)
+        result = result if changed.type is NONE else changed
+    return result

@@ -1,0 +1,208 @@
+"""The classes and functions in an archive's `code` folder, each read when it is first named."""
+
+import ast
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from xdsl.dialects.builtin import StringAttr
+from xdsl.ir import Attribute
+
+from ...dialects.diagnostics import CompileError
+from ...dialects.limits import MAX_CODE_BYTES
+from ...dialects.types import ANY, NONE, ModuleType, ObjectType
+from ..archive import Archive
+from ..pickles import load_debug_pickle
+from .locations import SourceMap
+from .static_types import PLAIN_TYPES, dict_of, list_of, tuple_of, union_of
+from .syntax import Parser, Tree, dotted_name, string_value
+
+_NATIVE = "__torch__.torch.classes."
+_OPAQUE = ("Generator", "Stream", "Storage", "Capsule", "PyObject", "AnyEnumType", "AnyClassType")
+_TYPE_NAMES = PLAIN_TYPES | dict.fromkeys((*_OPAQUE, "tuple"), ANY) | {"list": list_of(ANY)}
+_TYPE_NAMES |= dict.fromkeys(("Layout", "ScalarType", "MemoryFormat", "QScheme"), PLAIN_TYPES["int"])
+
+
+@dataclass(eq=False)
+class File:
+    library: "Library"
+    path: str
+    tree: Tree
+    qualified_names: dict[str, str]
+
+    @cached_property
+    def definitions(self) -> dict[str, ast.ClassDef | ast.FunctionDef]:
+        kinds = (ast.ClassDef, ast.FunctionDef)
+        return {node.name: node for node in self.tree.statements if isinstance(node, kinds)}
+
+    @cached_property
+    def source_map(self) -> SourceMap:
+        return self.library.source_map(f"{self.path}.debug_pkl")
+
+    def damaged(self, node: ast.expr | ast.stmt, reason: str) -> CompileError:
+        return self.library.archive.damaged(f"in {self.path}, line {node.lineno}, {reason}")
+
+    def type(self, node: ast.expr | None) -> Attribute:
+        """The type that an annotation names. No annotation means a tensor."""
+        if node is None:
+            return PLAIN_TYPES["Tensor"]
+        if isinstance(node, ast.Name):
+            if node.id in _TYPE_NAMES:
+                return _TYPE_NAMES[node.id]
+            if node.id in self.qualified_names:
+                return self.library.class_named(self.qualified_names[node.id]).type
+        elif isinstance(node, ast.Constant) and node.value is None:
+            return NONE
+        elif isinstance(node, ast.Subscript):
+            inside = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+            match dotted_name(node.value), [self.type(part) for part in inside]:
+                case "List", [element]:
+                    return list_of(element)
+                case "Optional", [element]:
+                    return union_of([element, NONE])
+                case "Dict", [key, value]:
+                    return dict_of(key, value)
+                case "Tuple", parts:
+                    return tuple_of(parts)
+                case "Union", parts:
+                    return union_of(parts)
+                case "Final" | "Future" | "Await" | "RRef", [element]:  # A fork is read as a plain call.
+                    return element
+                case _:
+                    pass
+        raise self.damaged(node, "a type is not one of TorchScript's")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: Attribute
+    default: ast.expr | None
+
+
+@dataclass(eq=False)
+class Function:
+    """A function, or a method, whose first parameter is then `self`."""
+
+    name: str
+    file: File
+    node: ast.FunctionDef
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        listed = self.node.args
+        defaults = [None] * (len(listed.args) - len(listed.defaults)) + [*listed.defaults]
+        pairs = zip([*listed.args, *listed.kwonlyargs], [*defaults, *listed.kw_defaults])
+        return [Parameter(each.arg, self.file.type(each.annotation), default) for each, default in pairs]
+
+    @cached_property
+    def result(self) -> Attribute:
+        return self.file.type(self.node.returns)
+
+
+@dataclass(eq=False)
+class Class:
+    """`base` is `Module`, `ModuleInterface`, `Interface`, `NamedTuple`, `Enum`, `Native` or empty."""
+
+    name: str
+    base: str
+    file: File
+    methods: dict[str, Function] = field(default_factory=dict[str, Function])
+    annotations: dict[str, ast.expr] = field(default_factory=dict[str, ast.expr])
+    values: dict[str, ast.expr] = field(default_factory=dict[str, ast.expr])
+    """`Final` values, members of an enum, and lists such as `__parameters__`."""
+
+    @cached_property
+    def type(self) -> Attribute:
+        if self.base == "NamedTuple":
+            return tuple_of([self.file.type(node) for node in self.annotations.values()], [*self.annotations])
+        type = (ModuleType if self.base.startswith("Module") else ObjectType)(StringAttr(self.name))
+        vars(type)["is_interface"] = self.is_interface
+        return type
+
+    @property
+    def is_interface(self) -> bool:
+        return self.base.endswith("Interface")
+
+    @property
+    def is_native(self) -> bool:
+        """Whether it is written in C++, so that the archive has no code for it."""
+        return self.base == "Native"
+
+    def attribute_type(self, name: str) -> Attribute | None:
+        return self.file.type(self.annotations[name]) if name in self.annotations else None
+
+    def listed(self, name: str) -> list[str]:
+        """The names in a list such as `__forward_hooks__`."""
+        node = self.values.get(name)
+        items = node.elts if isinstance(node, ast.List) else []
+        return [string_value(str(item.value)) for item in items if isinstance(item, ast.Constant)]
+
+    def declare(self, statement: ast.stmt) -> None:
+        match statement:
+            case ast.AnnAssign(ast.Name(name), annotation, value):
+                self.annotations[name] = annotation
+                if value is not None:
+                    self.values[name] = value
+            case ast.Assign([ast.Name(name)], value):
+                self.values[name] = value
+            case ast.FunctionDef(name):
+                self.methods[name] = Function(f"{self.name}.{name}", self.file, statement)
+            case ast.Assign([ast.Subscript(ast.Name("__annotations__"), ast.Constant(str(name)))], value):
+                self.annotations[string_value(name)] = value
+            case ast.Pass():
+                pass
+            case _:
+                raise self.file.damaged(statement, "a class holds something other than a declaration")
+
+
+class Library:
+    def __init__(self, archive: Archive) -> None:
+        self.archive = archive
+        self._parser = Parser()
+        self._files: dict[str, File] = {}
+        self._found: dict[str, Class | Function | None] = {}
+        self._source_maps: dict[bytes, SourceMap] = {}
+
+    def find(self, name: str) -> Class | Function | None:
+        """The definition of `__torch__.a.b.Name`."""
+        if name not in self._found:
+            self._found[name] = self._load(name)
+        return self._found[name]
+
+    def class_named(self, name: str) -> Class:
+        found = self.find(name)
+        if not isinstance(found, Class):
+            raise self.archive.damaged(f"the code of the class {name} is missing")
+        return found
+
+    def source_map(self, path: str) -> SourceMap:
+        content = self.archive.read(path) if path in self.archive else b""
+        if content not in self._source_maps:
+            self._source_maps[content] = SourceMap(content and load_debug_pickle(self.archive, path))
+        return self._source_maps[content]
+
+    def _load(self, name: str) -> Class | Function | None:
+        module, _, short_name = name.rpartition(".")
+        path = f"code/{module.replace('.', '/')}.py"
+        if name.startswith(_NATIVE):
+            return Class(name, "Native", File(self, path, Tree([], []), {}))
+        if path not in self.archive:
+            return None
+        file = self._file(path)
+        node = file.definitions.get(short_name)
+        if not isinstance(node, ast.ClassDef):
+            return node and Function(name, file, node)
+        found = Class(name, dotted_name(node.bases[0]) if node.bases else "", file)
+        for statement in node.body:
+            found.declare(statement)
+        return found
+
+    def _file(self, path: str) -> File:
+        if path not in self._files:
+            try:
+                parsed = self._parser.parse(self.archive.read(path, MAX_CODE_BYTES).decode(errors="replace"))
+            except SyntaxError as error:
+                place = f", line {error.lineno}," if error.lineno else ""
+                raise self.archive.damaged(f"{path}{place} does not parse ({error.msg})") from None
+            self._files[path] = File(self, path, *parsed)
+        return self._files[path]

@@ -1,0 +1,191 @@
+"""Statements: assignments become SSA values, and `if`, `for` and `while` become regions."""
+
+import ast
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import StringAttr
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Block
+
+from ...dialects import prim, program
+from ...dialects.types import INT, NONE, TENSOR, ListType, TupleType
+from .calls import Calls
+from .emitter import Emitter, Value
+from .expressions import Meaning
+from .library import File, Function
+from .static_types import is_subtype, unify
+from .unit import Unit
+
+_ENDLESS = 2**63 - 1
+
+
+def read_function(unit: Unit, function: Function) -> FuncOp:
+    emit = Emitter([parameter.type for parameter in function.parameters])
+    reader = Statements(unit, function.file, emit)
+    for parameter, argument in zip(function.parameters, emit.entry.args):
+        reader.names[parameter.name] = Value(argument, parameter.type)
+    *body, last = function.node.body
+    if isinstance(last, ast.Return) and last.value is not None:
+        reader.run(body)
+        reader.locate(last)
+        result = reader.value(last.value, function.result)
+    else:
+        reader.run(function.node.body)
+        result = emit.constant(None)
+    made = program.new_function(function.name, emit.entry, [result.ssa])
+    program.put(made, "inputs", [parameter.name for parameter in function.parameters])
+    return made
+
+
+class Statements(Calls):
+    def __init__(self, unit: Unit, file: File, emit: Emitter) -> None:
+        super().__init__(unit, file, emit)
+        self._shadowed: dict[str, Meaning | None] = {}
+        """What the names that the current region has assigned meant before it."""
+
+    def run(self, statements: Sequence[ast.stmt]) -> None:
+        for node in statements:
+            self.locate(node)
+            match node:
+                case ast.Assign([ast.Tuple(targets)], source):
+                    for target, value in zip(targets, self._several(source, len(targets))):
+                        self._assign(target, value)
+                case ast.Assign([target], source):
+                    self._assign(target, self.meaning(source))
+                case ast.AnnAssign(target, annotation, ast.expr() as source):
+                    declared = self.file.type(annotation)
+                    found = self.meaning(source, declared)
+                    if isinstance(found, Value) and is_subtype(found.type, declared):
+                        found = Value(found.ssa, declared)
+                    self._assign(target, found)
+                case ast.Expr(source):
+                    self.meaning(source)
+                case ast.If():
+                    self._if(node)
+                case ast.For(ast.Name(counter), ast.Call(ast.Name("range"), [count]), _, []):
+                    self._for(node, counter, self.value(count))
+                case ast.While(ast.Name(condition), _, []):
+                    self._while(node, condition)
+                case ast.With([item], body):
+                    self._with(node, item, body)
+                case ast.FunctionDef(name):
+                    self._bind(name, node)
+                case ast.Pass():
+                    pass
+                case _:
+                    raise self.not_saved_code(node)
+
+    def _bind(self, name: str, meaning: Meaning) -> None:
+        self._shadowed.setdefault(name, self.names.get(name))
+        self.names[name] = meaning
+
+    def _assign(self, target: ast.expr, meaning: Meaning) -> None:
+        match target:
+            case ast.Name(name):
+                self._bind(name, meaning)
+            case ast.Attribute(holder, name):
+                operands = [self.value(holder), self.as_value(target, meaning)]
+                self.unit.used_attributes.add(name)
+                self.emit.op(prim.SetAttrOp, operands, name=StringAttr(name))
+            case ast.Subscript(container, key):
+                operands = [self.value(container), self.value(key), self.as_value(target, meaning)]
+                self.emit.operator("aten::_set_item", operands)
+            case _:
+                raise self.not_saved_code(target)
+
+    def _several(self, source: ast.expr, count: int) -> Sequence[Meaning]:
+        """The values for `a, b = source`."""
+        if isinstance(source, ast.Tuple) and len(source.elts) == count:
+            return [self.meaning(item) for item in source.elts]
+        packed = self.value(source)
+        self.assume_tuple(packed, count)
+        if isinstance(packed.type, ListType):
+            return self.emit.op(prim.UnpackOp, [packed], [packed.type.element] * count)
+        if not isinstance(packed.type, TupleType):  # It comes from something that we could not read.
+            return self.emit.op(prim.UnpackOp, [packed], [TENSOR] * count)
+        if len(packed.type.elements) != count:
+            raise self.file.damaged(source, f"a tuple does not have {count} items")
+        made_by = packed.ssa.owner
+        if isinstance(source, ast.Call) and isinstance(made_by, prim.TupleOp) and self.emit.is_fresh(packed):
+            items = [Value(item, type) for item, type in zip(made_by.operands, packed.type.elements)]
+            self.emit.block.erase_op(made_by)  # It only held the several results of an operator.
+            return items
+        return self.emit.unpack(packed)
+
+    def _region(self, block: Block, body: Sequence[ast.stmt], given: dict[str, Value]) -> dict[str, Meaning]:
+        """Read `body` into `block`. Returns the names that it assigned, which get their old meanings back."""
+        outer, self._shadowed = self._shadowed, {}
+        for name, value in given.items():
+            self._bind(name, value)
+        with self.emit.inside(block):
+            self.run(body)
+        assigned = {name: self.names.pop(name) for name in self._shadowed}
+        self.names.update((name, old) for name, old in self._shadowed.items() if old is not None)
+        self._shadowed = outer
+        return assigned
+
+    def _if(self, node: ast.If) -> None:
+        condition = self.emit.truth(self.value(node.test))
+        blocks = Block(), Block()
+        sides = [self._region(block, body, {}) for block, body in zip(blocks, (node.body, node.orelse))]
+        names = [n for n in sides[0] | sides[1] if n in self.names or all(n in side for side in sides)]
+        yields: list[list[Value]] = []
+        for block, side in zip(blocks, sides):
+            with self.emit.inside(block):
+                yields.append([self.as_value(node, side.get(name) or self.names[name]) for name in names])
+        for name, value in zip(names, self.emit.merge(condition, blocks, *yields)):
+            self._bind(name, value)
+
+    def _for(self, node: ast.For, counter: str, count: Value) -> None:
+        if count.ssa.type is not INT:
+            count = self.emit.custom("range", [count], INT)
+        self._loop(node, count, self.emit.constant(True), counter=counter)
+
+    def _while(self, node: ast.While, condition: str) -> None:
+        self._loop(
+            node, self.emit.constant(_ENDLESS), self.emit.truth(self.value(node.test)), condition=condition
+        )
+
+    def _loop(
+        self, node: ast.For | ast.While, count: Value, start: Value, counter: str = "", condition: str = ""
+    ) -> None:
+        emit = self.emit
+        assigned, read = _names_in(node.body)
+        # Saved code sets the variable that a `while` tests just for that purpose.
+        dropped = {counter} if condition in read else {counter, condition}
+        names = [name for name in assigned if name in self.names and name not in dropped]
+        initial = [self.as_value(node, self.names[name]) for name in names]
+        block = Block(arg_types=[INT, *(value.type for value in initial)])
+        given = {
+            name: Value(argument, argument.type) for name, argument in zip([counter, *names], block.args)
+        }
+        final = self._region(block, node.body, given)
+        with emit.inside(block):
+            again = emit.truth(self.as_value(node, final[condition])) if condition in final else start
+            carried = [self.as_value(node, final[name]) for name in names]
+            emit.op(prim.YieldOp, [again, *carried])
+        types = [unify(before.type, after.type) for before, after in zip(initial, carried)]
+        if condition:
+            self._bind(condition, emit.constant(False))
+        for name, value in zip(names, emit.op(prim.LoopOp, [count, start, *initial], types, [block])):
+            self._bind(name, value)
+
+    def _with(self, node: ast.With, item: ast.withitem, body: Sequence[ast.stmt]) -> None:
+        manager = self.value(item.context_expr)
+        owner = self.class_of(manager)
+        if owner is None or owner.is_native:
+            self.emit.custom("with", [manager], NONE)
+            self.run(body)
+            return
+        entered = self.call_method(node, manager, "__enter__", [])
+        if item.optional_vars is not None:
+            self._assign(item.optional_vars, entered)
+        self.run(body)
+        self.call_method(node, manager, "__exit__", [self.emit.constant(None)] * 3)
+
+
+def _names_in(body: Sequence[ast.stmt]) -> tuple[dict[str, None], set[str]]:
+    """The names that some statements assign, in a fixed order, and those that they read."""
+    names = [node for statement in body for node in ast.walk(statement) if isinstance(node, ast.Name)]
+    assigned = dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Store))
+    return assigned, {name.id for name in names if isinstance(name.ctx, ast.Load)}

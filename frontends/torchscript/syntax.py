@@ -1,0 +1,110 @@
+"""The text of saved code as a Python syntax tree. It is parsed, and never run."""
+
+import ast
+import keyword
+import math
+import re
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+_STRING = r'"(?:\\.|[^"\\\n])*"'
+# Parts of a qualified name are Python module names, which can hold a hyphen or be a keyword.
+_STRING_OR_QUALIFIED = re.compile(rf"{_STRING}|__torch__(?:\.(?:[\w-]|<\w+>)+)+")
+_KEYWORD = "|".join(keyword.kwlist)
+_STRING_OR_KEYWORD_NAME = re.compile(rf"{_STRING}|(?<=[\w)\]]\.)(?:{_KEYWORD})\b|\b(?:{_KEYWORD})(?= : )")
+_FULL_WIDTH = 0xFEE0
+_NAMED_NUMBERS = {
+    "inf": math.inf,
+    "nan": math.nan,
+    "infj": complex(0, math.inf),
+    "nanj": complex(0, math.nan),
+}
+
+NOT_LITERAL: Any = object()
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    statements: list[ast.stmt]
+    line_starts: list[int]
+
+    def offset(self, node: ast.expr | ast.stmt) -> int:
+        return self.line_starts[node.lineno - 1] + node.col_offset
+
+
+class Parser:
+    """Parses the files of one archive.
+
+    Each qualified name becomes a numbered identifier of the same length. A trace has a file for every
+    layer, and those of equal layers differ only in such names, so that they come to share one tree.
+    """
+
+    def __init__(self) -> None:
+        self._trees: dict[str, Tree] = {}
+
+    def parse(self, text: str) -> tuple[Tree, dict[str, str]]:
+        """The tree, and the qualified names that its identifiers stand for. Raises SyntaxError."""
+        identifiers: dict[str, str] = {}
+
+        def replace(found: re.Match[str]) -> str:
+            name = found[0]
+            if name[0] == '"':
+                return name
+            return identifiers.setdefault(name, f"__q{len(identifiers)}".ljust(len(name.encode()), "_"))
+
+        text = _STRING_OR_QUALIFIED.sub(replace, text)
+        if text not in self._trees:
+            lengths = map(len, text.encode().splitlines(keepends=True))
+            self._trees[text] = Tree(_statements(text), [0, *accumulate(lengths)])
+        return self._trees[text], {identifier: name for name, identifier in identifiers.items()}
+
+
+def _statements(text: str) -> list[ast.stmt]:
+    try:
+        try:
+            return ast.parse(text).body
+        except SyntaxError:
+            return ast.parse(_STRING_OR_KEYWORD_NAME.sub(_disguise, text)).body
+    except (ValueError, MemoryError, RecursionError) as error:  # How Python reports a NUL or deep nesting.
+        raise SyntaxError(str(error) or "too deeply nested") from None
+
+
+def _disguise(found: re.Match[str]) -> str:
+    """Python takes a keyword with a full-width letter for a name, and then normalises the letter."""
+    word = found[0]
+    return word if word[0] == '"' else chr(ord(word[0]) + _FULL_WIDTH) + word[1:]
+
+
+def string_value(text: str) -> str:
+    """PyTorch writes the bytes of a string as escapes, which Python has read as one character each."""
+    try:
+        return text if text.isascii() else text.encode("latin-1").decode()
+    except UnicodeError:
+        return text.encode(errors="replace").decode()
+
+
+def dotted_name(node: ast.expr) -> str:
+    """`ops.prim.dtype`, or nothing if the expression is not just names."""
+    if isinstance(node, ast.Attribute):
+        head = dotted_name(node.value)
+        return head and f"{head}.{node.attr}"
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def literal_value(node: ast.expr) -> Any:
+    """The value of None, a bool, a number or a string, and NOT_LITERAL for any other expression."""
+    if isinstance(node, ast.Constant):
+        if isinstance(node.value, str):
+            return string_value(node.value)
+        return node.value if isinstance(node.value, int | float | complex | None) else NOT_LITERAL
+    if isinstance(node, ast.Name):
+        return _NAMED_NUMBERS.get(node.id, NOT_LITERAL)
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        number = literal_value(node.operand)
+        return -number if isinstance(number, int | float | complex) else NOT_LITERAL
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+        real, imaginary = literal_value(node.left), literal_value(node.right)
+        if isinstance(real, float) and isinstance(imaginary, complex):
+            return complex(real, imaginary.imag if isinstance(node.op, ast.Add) else -imaginary.imag)
+    return NOT_LITERAL

@@ -1,7 +1,7 @@
 """The stated limits. Each lies well above real models, and a file that passes one is refused."""
 
 # Archives and pickles
-MAX_MEMBER_BYTES = 256 << 20
+MAX_MEMBER_BYTES = 128 << 20
 """Of one archive member that is read into memory: code, a pickle or a graph, but not a weight."""
 MAX_INFLATED_BYTES = 1 << 30
 MAX_INFLATION_RATIO = 20
@@ -22,3 +22,11 @@ MAX_TYPE_PARTS = 20_000
 """Types inside one type, such as a tuple of tuples."""
 MAX_INDEXED_MODULES = 64
 """In a ModuleList or ModuleDict that the code indexes with a computed value. Each nests one branch."""
+
+# torch.export graphs
+MAX_JSON_CONTAINERS = 10_000_000
+"""Objects and arrays in one JSON record."""
+MAX_SUBGRAPH_NESTING = 32
+"""Branches, loops and wrappers inside each other."""
+MAX_CONDITION_NESTING = 3
+"""Loops inside the conditions of loops. Each level doubles the code."""

@@ -22,11 +22,7 @@ def load_pickle(archive: Archive, name: str, storage_folder: str) -> object:
     It is made of None, numbers, strings, tuples, lists, dicts and the classes of `saved`.
     It has no cycles, and is small and shallow enough to be walked recursively.
     """
-    if "byteorder" in archive and archive.read("byteorder").strip() != b"little":
-        raise CompileError(
-            f"{archive.source.path.name} was saved on a big-endian machine; "
-            "load it with PyTorch on a little-endian one and save it again"
-        )
+    require_little_endian(archive)
     machine = _Machine(archive, name, storage_folder.rstrip("/"))
     value = machine.load()
     machine.count_values(value, 0, {})
@@ -36,6 +32,14 @@ def load_pickle(archive: Archive, name: str, storage_folder: str) -> object:
 def load_debug_pickle(archive: Archive, name: str) -> object:
     """Like `load_pickle`, but quicker: the value may share parts without limit, so do not walk it."""
     return _Machine(archive, name, "").load()
+
+
+def require_little_endian(archive: Archive) -> None:
+    if "byteorder" in archive and archive.read("byteorder").strip() != b"little":
+        raise CompileError(
+            f"{archive.source.path.name} was saved on a big-endian machine; "
+            "load it with PyTorch on a little-endian one and save it again"
+        )
 
 
 @dataclass(frozen=True)

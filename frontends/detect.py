@@ -1,0 +1,253 @@
+"""Tell model files apart by their content, and hand each to its reader."""
+
+import codecs
+import os
+import re
+from collections.abc import Sequence
+from enum import Enum
+from importlib import import_module
+from typing import Any, BinaryIO
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ..dialects.diagnostics import CompileError
+from ..dialects.weights import Source
+from .archive import Archive
+
+
+class Format(Enum):
+    TORCHSCRIPT = "a TorchScript archive"
+    EXPORTED = "a torch.export archive"
+    CAFFE2 = "a Caffe2 net"
+    ONNX = "an ONNX model"
+    MLIR = "MLIR text"
+
+
+def read_model(
+    source: Source,
+    *,
+    method: str | None = None,
+    init_net: Source | None = None,
+    weights: Sequence[Source] = (),
+) -> ModuleOp:
+    """The IR of a model in any format. An option that the format has no use for is an error."""
+    head = _head(source)
+    if head.startswith(b"PK\x03\x04"):
+        with Archive(source) as archive:
+            found = _archive_format(archive)
+            _check_options(source, found, method, init_net, weights)
+            options = (method,) if found is Format.TORCHSCRIPT else ()
+            return _reader(found).read(archive, *options)
+    found = _plain_format(source, head)
+    _check_options(source, found, method, init_net, weights)
+    if init_net is not None and (given := detect_format(init_net)) is not Format.CAFFE2:
+        raise CompileError(f"{init_net.path.name} is {given.value}, but --init-net needs a Caffe2 net")
+    options = {Format.CAFFE2: (init_net,), Format.MLIR: (weights,)}.get(found, ())
+    return _reader(found).read(source, *options)
+
+
+def detect_format(source: Source) -> Format:
+    """Refuses a file that is not a model, saying what it is instead."""
+    head = _head(source)
+    if head.startswith(b"PK\x03\x04"):
+        with Archive(source) as archive:
+            return _archive_format(archive)
+    return _plain_format(source, head)
+
+
+def _reader(found: Format) -> Any:
+    return import_module(f".{found.name.lower()}", __package__)
+
+
+def _check_options(
+    source: Source, found: Format, method: str | None, init_net: Source | None, weights: Sequence[Source]
+) -> None:
+    for option, given, wanted in (
+        ("--method", method is not None, Format.TORCHSCRIPT),
+        ("--init-net", init_net is not None, Format.CAFFE2),
+        ("--weights", bool(weights), Format.MLIR),
+    ):
+        if given and found is not wanted:
+            raise CompileError(
+                f"{option} applies only to {wanted.value}, and {source.path.name} is {found.value}; "
+                "leave it out"
+            )
+
+
+_HEAD_BYTES = 1 << 16
+_SAVE_PROGRAM = (
+    "build the model in PyTorch, load the weights, and save the whole program with "
+    "torch.export.save(torch.export.export(model, example_inputs), 'model.pt2') or torch.jit.save"
+)
+_EXPECTED = "give a TorchScript or torch.export archive, a Caffe2 net, an ONNX model or MLIR text"
+_DOWNLOAD = "download or copy it again"
+_UNPACK = "unpack it, and give the model file inside"
+_CHECKPOINT = f"a torch.save checkpoint or state dict, which holds weights but no program; {_SAVE_PROGRAM}"
+
+
+def _mistake(source: Source, what: str) -> CompileError:
+    return CompileError(f"{source.path.name or source.path} is {what}")
+
+
+def _head(source: Source) -> bytes:
+    if source.content is None:
+        if os.path.isdir(source.path):
+            raise _mistake(source, "a folder; give the model file in it, such as a .pt, .pt2 or .pb")
+        if not os.path.exists(source.path):
+            raise CompileError(f"cannot read {source.path}: no such file; check the path")
+        if not os.path.isfile(source.path):
+            raise _mistake(source, "a pipe or a device; save the model to a file first")
+    with source.open() as file:
+        head = file.read(_HEAD_BYTES)
+    if not head:
+        raise _mistake(source, f"empty; {_DOWNLOAD}")
+    return head
+
+
+def _archive_format(archive: Archive) -> Format:
+    names = archive.names
+
+    def holds(pattern: str) -> bool:
+        return any(map(re.compile(pattern).search, names))
+
+    if "serialized_exported_program.json" in archive or ("archive_format" in archive and holds(r"^models/")):
+        return Format.EXPORTED
+    if holds(r"(^|/)\.data/extern_modules$"):
+        what = (
+            "a torch.package archive, whose model is Python source; load it with "
+            "torch.package.PackageImporter, and save it with torch.export.save or torch.jit.save"
+        )
+    elif "constants.pkl" in archive or ("data.pkl" in archive and holds(r"^code/")):
+        return Format.TORCHSCRIPT
+    elif holds(r"(^|/)data/aotinductor/"):
+        what = (
+            "an AOTInductor package, which holds machine code and no graph; "
+            "save the exported program itself with torch.export.save"
+        )
+    elif "archive_format" in archive:
+        raise archive.damaged("the record models/model.json is missing")
+    elif "data.pkl" in archive:
+        what = _CHECKPOINT
+    elif holds(r"(^|/)model\.json$") and holds(r"(^|/)code/"):
+        what = "a TorchScript archive from PyTorch 1.2 or older; save it again with a newer torch.jit.save"
+    elif holds(r"\.npy$"):
+        what = f"a NumPy .npz archive, which holds arrays but no program; {_SAVE_PROGRAM}"
+    elif inner := [name for name in names if re.search(r"\.(pt2?|pth|jit|onnx|pb|pbtxt|mlir)$", name)]:
+        what = f"a zip archive that holds {inner[0]}; {_UNPACK}"
+    else:
+        what = f"a zip archive, but not one that PyTorch wrote; {_EXPECTED}"
+    raise _mistake(archive.source, what)
+
+
+_BINARY_MISTAKES = {
+    rb"\x80[\x02-\x05](\x95.{8})?\x8a\x0a\x6c\xfc\x9c\x46": _CHECKPOINT,
+    rb"\x80[\x02-\x05]": f"a Python pickle, which only Python can run; {_SAVE_PROGRAM}",
+    rb".{4}\0{4}\{": f"a safetensors file, which holds weights but no program; {_SAVE_PROGRAM}",
+    rb".{4}PTMF": "a PyTorch mobile flatbuffer; save the same module with torch.jit.save",
+    rb".{4}ET\d\d": "an ExecuTorch program; save the exported program itself with torch.export.save",
+    rb".{4}TFL3": f"a TensorFlow Lite model; {_EXPECTED}",
+    rb".{4}ORTM": "a model in ONNX Runtime's own format; give the .onnx file that it was made from",
+    rb"GGUF": f"a GGUF file, which holds weights but no program; {_SAVE_PROGRAM}",
+    rb"\x89HDF": f"an HDF5 file, as Keras writes; {_EXPECTED}",
+    rb"\x93NUMPY": f"a NumPy array; {_EXPECTED}",
+    rb"ML\xefR": "MLIR bytecode; give the IR as text",
+    rb"\x1f\x8b": f"compressed with gzip; {_UNPACK}",
+    rb"BZh\d1AY": f"compressed with bzip2; {_UNPACK}",
+    rb"\xfd7zXZ": f"compressed with xz; {_UNPACK}",
+    rb"\x28\xb5\x2f\xfd": f"compressed with zstd; {_UNPACK}",
+    rb"7z\xbc\xaf|Rar!\x1a": f"a 7z or RAR archive; {_UNPACK}",
+    rb".{257}ustar(\x0000|  \0)": f"a tar archive; {_UNPACK}",
+    rb"PK\x05\x06": f"an empty zip archive; {_DOWNLOAD}",
+    rb"\0{16}|P(K\x03?)?\Z": f"an unfinished download; {_DOWNLOAD}",
+}
+_COMMENTS = r"\s*+(?:#[^\n]*+\s*+)*+"
+_TEXT_MISTAKES = {
+    r"version https://(git-lfs|hawser)": "a Git LFS pointer, not the model; fetch that with `git lfs pull`",
+    r"(\.\./)*(\.git)?/annex/objects/": "a git-annex pointer, not the model; fetch that with `git annex get`",
+    rf"{_COMMENTS}<?\s*ir_version\s*:": "an ONNX model as text; save it in binary form with onnx.save",
+    r"\s*<[!?a-zA-Z]": "a web page, not the model; download the file from its raw or download link",
+    r'\s*\{\s*["}]': f"JSON, such as a model's configuration or a server's error message; {_EXPECTED}",
+    rf"{_COMMENTS}(import \w|from [\w.]+ import |class \w+[(:]|def \w+\()": f"Python source; {_SAVE_PROGRAM}",
+    r"(?s).*\n[ ]{0,2}layers? *\{": f"a net for the first Caffe, not Caffe2; {_EXPECTED}",
+    r"\s*\Z": f"empty; {_DOWNLOAD}",
+}
+_NET_TEXT = rf"{_COMMENTS}(name|op|type|num_workers|device_option|arg|external_(in|out)put)\s*[:{{<]"
+_MLIR_TEXT = r'\s*(//|%|[#!][\w.]+\s*=|"\w+\.[\w.]+"|module\b|\w+\.\w)'
+
+
+def _plain_format(source: Source, head: bytes) -> Format:
+    if (text := _as_text(head)) is not None:
+        return _text_format(source, text)
+    for pattern, what in _BINARY_MISTAKES.items():
+        if re.match(pattern, head, re.DOTALL):
+            raise _mistake(source, what)
+    with source.open() as file:
+        fields, whole = _protobuf_fields(file)
+    if _ONNX_VERSION in fields and fields <= _ONNX_FIELDS:
+        found = Format.ONNX
+    elif fields and fields <= _NET_FIELDS:
+        found = Format.CAFFE2
+    else:
+        raise _mistake(source, f"not a model that torchdown knows; {_EXPECTED}")
+    if not whole:
+        raise _mistake(source, f"cut short or damaged, though it starts like {found.value}; {_DOWNLOAD}")
+    return found
+
+
+def _as_text(head: bytes) -> str | None:
+    wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = head.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    binary = re.search(r"[\0-\x08\x0e-\x1f]", text) or head.startswith(b"PK") or head == b"P"
+    return None if binary else text
+
+
+def _text_format(source: Source, text: str) -> Format:
+    if re.match(_MLIR_TEXT, text) and not re.match(_NET_TEXT, text):
+        return Format.MLIR
+    for pattern, what in _TEXT_MISTAKES.items():
+        if re.match(pattern, text):
+            raise _mistake(source, what)
+    if re.match(_NET_TEXT, text):
+        return Format.CAFFE2
+    # The parsers can say better what is wrong with text that was meant for them.
+    if meant := {".mlir": Format.MLIR, ".pbtxt": Format.CAFFE2}.get(source.path.suffix):
+        return meant
+    raise _mistake(source, f"text that starts with {text.strip()[:40]!r}, not a model; {_EXPECTED}")
+
+
+# Fields as protobuf tags them: eight times the number, plus 0 for an integer or 2 for a run of bytes.
+_ONNX_VERSION = 1 << 3
+_ONNX_FIELDS = {_ONNX_VERSION, 5 << 3, *(number << 3 | 2 for number in range(2, 64))}
+_NET_FIELDS = {4 << 3, *(number << 3 | 2 for number in (1, 2, 3, 5, 6, 7, 8, 9))}
+_FIELDS_LOOKED_AT = 10_000
+
+
+def _protobuf_fields(file: BinaryIO) -> tuple[set[int], bool]:
+    """The tags at the top level of a message, and whether its fields lie within the file."""
+
+    def varint() -> int | None:
+        number = 0
+        for shift in range(0, 70, 7):
+            byte = file.read(1)
+            if not byte:
+                break
+            number |= (byte[0] & 0x7F) << shift
+            if byte[0] < 0x80:
+                return number
+        return None
+
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    tags: set[int] = set()
+    for _ in range(_FIELDS_LOOKED_AT):
+        if file.tell() == size:
+            break
+        tag, number = varint(), varint()
+        if tag is None or number is None or tag & 7 not in (0, 2):
+            return tags, False
+        tags.add(tag)
+        if tag & 7:
+            if number > size - file.tell():
+                return tags, False
+            file.seek(number, os.SEEK_CUR)
+    return tags, True

@@ -1,0 +1,115 @@
+"""The reader of torch.export archives (.pt2). Nothing in the file is evaluated."""
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import SSAValue
+
+from ...dialects import prim, program, types
+from ...dialects.diagnostics import CompileError
+from ..archive import Archive
+from ..saved import Tensor, overlapping
+from . import layouts, names
+from .arguments import Literal, Reference, decode, leaves
+from .document import MALFORMED, STRIDED, Json, checked, choice, info_of
+from .emitter import Emitter
+from .graph import Context, Findings, Graph
+from .origins import Origins
+
+_SAVED_INPUTS = ("parameter", "buffer", "tensor_constant")
+
+
+def read(archive: Archive) -> ModuleOp:
+    """A module whose one function, `main`, takes the flat inputs and returns the flat outputs."""
+    try:
+        return _Program(archive).read()
+    except MALFORMED as error:
+        detail = f"{type(error).__name__}: {str(error)[:100]}"
+        raise archive.damaged(f"its graph is not as torch.export writes it ({detail})") from error
+
+
+class _Program:
+    def __init__(self, archive: Archive) -> None:
+        saved = layouts.load(archive)
+        self.archive, self.payloads, self.module = archive, saved.payloads, saved.program["graph_module"]
+        origins = Origins(self.module["graph"])
+        self.emit, self.findings = Emitter(origins.root), Findings()
+        self.graph = Graph(self.module["graph"], Context(self.emit, origins, self.findings))
+        self.attributes: dict[str, SSAValue] = {}
+
+    def read(self) -> ModuleOp:
+        specs = map(choice, self.module["signature"]["input_specs"])
+        inputs = [(*spec, argument) for spec, argument in zip(specs, self.graph.json["inputs"], strict=True)]
+        placeholders = [
+            self._argument(spec, argument)
+            for kind, spec, argument in inputs
+            if kind in ("user_input", "constant_input")
+        ]
+        self._weights([(kind, spec) for kind, spec, _ in inputs if kind in _SAVED_INPUTS])
+        loaded = self.emit.add(prim.LoadedOp.make([self.emit.constant(None)]))
+        self.graph.read_nodes()
+        if self.findings.blockers:
+            raise CompileError(*self.findings.blockers)
+        program.put(loaded, "training", self.findings.training or None)
+        results = self._results()
+        kept = [result.type != types.NONE for result in results]
+        main = program.new_function("main", self.emit.entry, [r for r, keep in zip(results, kept) if keep])
+        program.put(main, "inputs", names.input_names(self.module, placeholders))
+        program.put(main, "outputs", names.output_names(self.module, kept))
+        return program.new_module([main])
+
+    def _argument(self, spec: Json, argument: Json) -> str:
+        """Add an argument to `main`, and return its name in the graph."""
+        (leaf,), entry = leaves(decode(argument)), self.emit.entry
+        type = leaf.type
+        if isinstance(leaf, Reference) and type == types.TENSOR:
+            meta = self.graph.json["tensor_values"][leaf.name]
+            if meta["layout"] != STRIDED:
+                raise CompileError(f"the input {leaf.name} is sparse; export the model with a dense one")
+            type = types.tensor_type(*info_of(meta))
+        value = entry.insert_arg(type, len(entry.args))
+        if isinstance(leaf, Literal):
+            self.emit.add(
+                prim.DefaultOp.make([value, self.emit.constant(leaf.value, type)], [type], fixed=True)
+            )
+            return checked(spec.get("name", f"input_{value.index}"), str)
+        self.graph.values[leaf.name] = value
+        return leaf.name
+
+    def _weights(self, specs: list[tuple[str, Json]]) -> None:
+        paths = {spec["arg"]["name"]: checked(spec[f"{kind}_name"], str) for kind, spec in specs}
+        if missing := [path for path in paths.values() if path not in self.payloads]:
+            raise self.archive.damaged(f"the weight {missing[0]} is missing")
+        payloads = [self.payloads[path] for path in paths.values()]
+        shared = overlapping([payload for payload in payloads if isinstance(payload, Tensor)])
+        constants: dict[Tensor, SSAValue] = {}
+        for (name, path), payload in zip(paths.items(), payloads):
+            if not isinstance(payload, Tensor):
+                self.graph.unreadable[name] = (
+                    f"{path} is {payload.description}; replace it with a plain tensor"
+                )
+                continue
+            if info_of(self.graph.json["tensor_values"][name]) != (payload.dtype, payload.shape):
+                raise self.archive.damaged(f"the weight {path} does not have the type that the graph records")
+            if payload not in constants:
+                marks = {"overlaps": True} if payload in shared else {}
+                op = prim.ConstantOp.of(payload.attribute(), None, name=path, **marks)
+                constants[payload] = self.emit.add(op).result
+            self.graph.values[name] = self.attributes[path] = constants[payload]
+
+    def _results(self) -> list[SSAValue]:
+        """The user's results. A functional graph also returns new values for what the model changes."""
+        results: list[SSAValue] = []
+        specs = map(choice, self.module["signature"]["output_specs"])
+        for (kind, spec), value in zip(specs, self.graph.flat(self.graph.json["outputs"]), strict=True):
+            if kind == "user_output":
+                results.append(value)
+            elif kind == "user_input_mutation":
+                self.emit.call("aten.copy_", types.TENSOR, self.graph.values[spec["user_input_name"]], value)
+            elif kind in ("buffer_mutation", "parameter_mutation"):
+                target = self.attributes[spec[kind.replace("mutation", "name")]]
+                self.emit.call("aten.copy_", types.TENSOR, target, value)
+            else:
+                raise CompileError(
+                    f"the program has an output of the kind {kind}, which is not supported; "
+                    "export the forward pass alone, with torch.export.export"
+                )
+        return results

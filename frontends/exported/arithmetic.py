@@ -1,0 +1,82 @@
+"""Python's arithmetic on sizes and other numbers, as TorchScript's number ops."""
+
+from xdsl.ir import Attribute, SSAValue
+
+from ...dialects import prim, types
+from ...dialects.aten.schema import overloads
+from ...dialects.diagnostics import CompileError
+from ...dialects.types import BOOL, FLOAT, INT
+from .emitter import Emitter
+
+_TYPES = {"bool": BOOL, "int": INT, "float": FLOAT}
+_KINDS = {type: kind for kind, type in _TYPES.items()}
+
+_SAME_NAME = (
+    *("add", "sub", "mul", "floordiv", "pow", "neg", "eq", "ne", "lt", "le", "gt", "ge"),
+    *("floor", "ceil", "round", "sqrt", "sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos", "atan"),
+)
+_OPERATORS = {
+    **{name: f"aten::{name}" for name in _SAME_NAME},
+    **{name: f"aten::__{name.rstrip('_')}__" for name in ("and_", "or_", "xor", "not_", "lshift", "rshift")},
+    **{name: f"prim::{name}" for name in ("min", "max", "abs")},
+    **{"truediv": "aten::div", "mod": "aten::remainder", "not": "aten::__not__"},
+}
+_CONVERSIONS = {"int": INT, "trunc": INT, "float": FLOAT}
+_MODULES = ("_operator.", "operator.", "math.", "builtins.", "torch.sym_", "torch._sym_")
+
+
+def function_name(target: str) -> str | None:
+    """`max` for `torch.sym_max`. None if the target is not a function of numbers."""
+    return next((target.removeprefix(module) for module in _MODULES if target.startswith(module)), None)
+
+
+def compute(emit: Emitter, function: str, operands: list[SSAValue], result: Attribute) -> SSAValue:
+    if all(value.type in _KINDS for value in operands):
+        value = _apply(emit, function, operands, result)
+        if value is not None:
+            return convert(emit, value, result)
+    raise CompileError("this function is not supported on these values; compute it with tensors instead")
+
+
+def convert(emit: Emitter, value: SSAValue, wanted: Attribute) -> SSAValue:
+    """A number, or a tensor of one element, as a bool, an int or a float."""
+    if value.type == wanted:
+        return value
+    source = "Tensor" if types.is_tensor(value.type) else _KINDS[value.type]
+    return emit.call(f"aten.{_KINDS[wanted].title()}.{source}", wanted, value)
+
+
+def _apply(emit: Emitter, function: str, operands: list[SSAValue], result: Attribute) -> SSAValue | None:
+    match function, operands:
+        case "pos", [value]:
+            return value
+        case _, [value] if function in _CONVERSIONS:
+            return convert(emit, value, _CONVERSIONS[function])
+        case "pow", [base, exponent] if base.type == exponent.type == result == INT:
+            return emit.call("aten.pow.int_to_int", INT, base, exponent)
+        case "ite", [condition, *choices] if len(choices) == 2:
+            return _choose(emit, condition, choices, result)
+        case _ if function in _OPERATORS:
+            return _overloaded(emit, _OPERATORS[function], operands)
+        case _:
+            return None
+
+
+def _choose(emit: Emitter, condition: SSAValue, choices: list[SSAValue], result: Attribute) -> SSAValue:
+    def branch(value: SSAValue):
+        with emit.region() as block:
+            emit.end([convert(emit, value, result)])
+        return block
+
+    return emit.add(prim.IfOp.make([condition], [result], [branch(value) for value in choices])).result
+
+
+def _overloaded(emit: Emitter, operator: str, operands: list[SSAValue]) -> SSAValue | None:
+    """Where no overload takes the operands as they are, Python widens bools to ints, and ints to floats."""
+    for widened in ({}, {BOOL: INT}, {BOOL: FLOAT, INT: FLOAT}):
+        wanted = [widened.get(value.type, value.type) for value in operands]
+        for schema in overloads(operator):
+            if [_TYPES.get(argument.type.kind) for argument in schema.arguments] == wanted:
+                converted = [convert(emit, value, type) for value, type in zip(operands, wanted)]
+                return emit.call(schema.op_name, _TYPES[schema.results[0].type.kind], *converted)
+    return None

@@ -1,0 +1,58 @@
+"""The casts that autocast performs. A graph leaves them out, but records the dtype of every result."""
+
+from collections.abc import Sequence
+
+from ...dialects.aten.schema import Schema
+from ...dialects.diagnostics import CompileError
+from ...dialects.dtypes import DType
+
+_NARROW = frozenset({DType.F16, DType.BF16})
+CASTABLE = _NARROW | {DType.F32}
+
+# These round all their operands to the narrow type. So do the convolutions.
+_NARROWING = frozenset(
+    f"aten::{name}"
+    for name in (
+        *("linear", "matmul", "mm", "bmm", "mv", "addmm", "addbmm", "baddbmm", "_addmm_activation"),
+        *(
+            "linalg_vecdot",
+            "prelu",
+            "scaled_dot_product_attention",
+            "conv_tbc",
+            "convolution",
+            "_convolution",
+        ),
+        *(f"conv{kind}{rank}d" for kind in ("", "_transpose") for rank in (1, 2, 3)),
+    )
+)
+# Autocast reaches into these, or treats them differently on each device.
+_COMPOSITE = frozenset(
+    f"aten::{name}"
+    for name in (
+        *(f"{kind}{cell}" for kind in ("lstm", "gru", "rnn_tanh", "rnn_relu") for cell in ("", "_cell")),
+        *("bilinear", "chain_matmul", "linalg_multi_dot", "linalg_matrix_power", "matrix_power"),
+        *("_native_multi_head_attention", "_transformer_encoder_layer_fwd"),
+    )
+)
+# These are a matrix product if their result is narrow, and the products on some devices only.
+_PRODUCTS = frozenset(f"aten::{name}" for name in ("einsum", "tensordot", "inner", "addmv", "addr"))
+
+
+def operand_dtype(schema: Schema, operands: Sequence[DType], result: DType, typed: bool) -> DType | None:
+    """The dtype that an op's `CASTABLE` operands are converted to, if any.
+
+    `typed` says that the call names the dtype of its result.
+    """
+    operator = schema.operator
+    if schema.written or typed or not operands or result.real not in CASTABLE:
+        return None
+    if result in _NARROW and (operator in _NARROWING or (operator in _PRODUCTS and len(operands) <= 2)):
+        return result
+    narrowed = result in _NARROW and (result not in operands or operator in _PRODUCTS)
+    if operator in _COMPOSITE or (narrowed and set(operands) != {result}):
+        raise CompileError(
+            "the file does not record what autocast does inside this operator; "
+            "call run_decompositions() on the exported program before saving it"
+        )
+    # A wide result comes from wide operands, whether autocast or promotion has widened them.
+    return DType.F32 if result.real is DType.F32 else None

@@ -1,0 +1,232 @@
+"""The nodes of an exported graph, as aten and prim ops."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from xdsl.ir import Attribute, SSAValue
+
+from ...dialects import aten, prim, types
+from ...dialects.aten.schema import Schema, find_schema
+from ...dialects.diagnostics import Blocker, CompileError
+from ...dialects.dtypes import DType
+from ...dialects.limits import MAX_SUBGRAPH_NESTING
+from . import arithmetic, autocast
+from .arguments import Argument, Items, Literal, Reference, decode, fitted, from_default, leaves, type_of
+from .control_flow import HIGHER_ORDER
+from .document import Json, choice, dtype_of, info_of
+from .emitter import Emitter
+from .origins import Origins
+
+# Operators that TorchScript knows under another name, with the same arguments.
+_SYNONYMS = {
+    "aten.sym_size.int": "aten.size.int",
+    "aten.sym_numel": "aten.numel",
+    "aten.sym_stride.int": "aten.stride.int",
+    "aten.sym_storage_offset": "aten.storage_offset",
+    "aten._local_scalar_dense": "aten.item",
+}
+_NONE = Literal(None, types.NONE)
+_TRUE = Literal(True, types.BOOL)
+
+
+@dataclass
+class Findings:
+    """What reading learns about the whole program."""
+
+    blockers: list[Blocker] = field(default_factory=list[Blocker])
+    training: bool = False
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a subgraph inherits from the graph around it."""
+
+    emit: Emitter
+    origins: Origins
+    findings: Findings
+    depth: int = 0
+    conditions: int = 0
+    autocast: frozenset[str] = frozenset()  # The kinds of device that it is enabled for.
+
+
+class Graph:
+    """One graph or subgraph. Each has its own value names."""
+
+    def __init__(self, graph: Json, context: Context) -> None:
+        self.json, self.context, self.emit = graph, context, context.emit
+        self.values: dict[str, SSAValue] = {}
+        self.unreadable: dict[str, str] = {}
+        """Inputs that have no value, with the reason. They matter only if they are used."""
+
+    def read_nodes(self) -> None:
+        outer = self.emit.origin
+        for node in self.json["nodes"]:
+            origin = self.emit.origin = self.context.origins.of(node, outer)
+            target = node["target"].removeprefix("torch.ops.").removesuffix(".default")
+            try:
+                self._read_node(target, node)
+            except CompileError as error:
+                at = origin.location
+                source = f"{at.filename.data}:{at.line.data}" if at else ""
+                found = (Blocker(each.message, target, origin.scope, source) for each in error.blockers)
+                self.context.findings.blockers += found
+                self._bind_placeholders(node)
+        self.emit.origin = outer
+
+    def inline(
+        self, argument: Json, operands: Sequence[SSAValue], context: Context | None = None
+    ) -> list[SSAValue]:
+        """Read a subgraph into the current block, and return its results."""
+        if self.context.depth >= MAX_SUBGRAPH_NESTING:
+            raise CompileError(f"subgraphs nest beyond the limit of {MAX_SUBGRAPH_NESTING} levels")
+        context = replace(context or self.context, depth=self.context.depth + 1)
+        inner = Graph(choice(argument)[1]["graph"], context)
+        inner._bind_flat(inner.json["inputs"], operands)
+        inner.read_nodes()
+        return inner.flat(inner.json["outputs"])
+
+    def value(self, argument: Json) -> SSAValue:
+        return self._value(decode(argument))
+
+    def flat(self, arguments: list[Json]) -> list[SSAValue]:
+        """The values of the arguments, with lists spread out."""
+        return [self._value(leaf) for argument in arguments for leaf in leaves(decode(argument))]
+
+    def _value(self, argument: Argument, cast: DType | None = None) -> SSAValue:
+        match argument:
+            case Literal(value, type):
+                return self.emit.constant(value, type)
+            case Reference(name):
+                if name in self.unreadable:
+                    raise CompileError(self.unreadable[name])
+                value = self.values[name]
+                if cast is None or self._castable_dtype(argument) in (None, cast):
+                    return value
+                return self.emit.call("aten.to.dtype", types.TENSOR, value, self.emit.constant(cast.torch))
+            case Items(items, element):
+                literals = [
+                    item.value for item in items if isinstance(item, Literal) and item.type == element
+                ]
+                if len(literals) == len(items) and types.is_number(element):
+                    return self.emit.constant(tuple(literals), type_of(argument))
+                return self.emit.new_list([self._value(item, cast) for item in items], element)
+
+    def _bind(self, output: Argument, value: SSAValue) -> None:
+        if isinstance(output, Reference):
+            self.values[output.name] = value
+        elif isinstance(output, Items):
+            unpack = self.emit.add(prim.UnpackOp.make([value], [type_of(item) for item in output.items]))
+            for item, element in zip(output.items, unpack.results):
+                self._bind(item, element)
+
+    def _bind_flat(self, outputs: list[Json], values: Sequence[SSAValue]) -> None:
+        named = [leaf for output in outputs for leaf in leaves(decode(output))]
+        for leaf, value in zip(named, values, strict=any(isinstance(leaf, Reference) for leaf in named)):
+            self._bind(leaf, value)
+
+    def _bind_placeholders(self, node: Json) -> None:
+        """Lets reading go on after a refused node, so that one report has them all."""
+        for leaf in (leaf for output in node["outputs"] for leaf in leaves(decode(output))):
+            self._bind(leaf, self.emit.add(prim.UninitializedOp.make([], [leaf.type])).result)
+
+    def _read_node(self, target: str, node: Json) -> None:
+        arguments = [each["arg"] for each in node["inputs"]]
+        namespace, _, name = target.partition(".")
+        if namespace == "higher_order":
+            if name not in HIGHER_ORDER:
+                raise CompileError(
+                    "this higher-order operator is not supported; express it with torch.cond, "
+                    "while_loop, map, scan or plain operators"
+                )
+            self._bind_flat(node["outputs"], HIGHER_ORDER[name](self, arguments))
+        elif function := arithmetic.function_name(target):
+            (output,) = map(decode, node["outputs"])
+            if isinstance(output, Reference):  # Otherwise its users have the number itself.
+                self._bind(output, arithmetic.compute(self.emit, function, self.flat(arguments), output.type))
+        elif target == "prims.convert_element_type":
+            converted = self.emit.call("aten.to.dtype", types.TENSOR, *self.flat(arguments))
+            self._bind_flat(node["outputs"], [converted])
+        elif schema := find_schema(_SYNONYMS.get(target, target)):
+            self._read_call(schema, node)
+        else:
+            self._read_custom(target.replace(".", "::", 1), node)
+
+    def _read_call(self, schema: Schema, node: Json) -> None:
+        given = {each["name"]: decode(each["arg"]) for each in node["inputs"]}
+        if unknown := given.keys() - schema.positions.keys():
+            raise CompileError(
+                f"the argument {min(unknown)} is not in {schema.text}; export the model with PyTorch 2.13"
+            )
+        outputs = [decode(output) for output in node["outputs"]][: len(schema.results)]
+        cast = self._autocast_dtype(schema, given, outputs) if self.context.autocast else None
+        count = max([schema.required_count, *(schema.positions[name] + 1 for name in given)])
+        operands: list[SSAValue] = []
+        for declared in schema.arguments[:count]:
+            if declared.name not in given and not declared.has_default:
+                raise CompileError(f"the argument {declared.name} is missing; the file is damaged")
+            argument = given.get(declared.name) or from_default(declared.default)
+            wanted = declared.type.required
+            element = wanted.items[0].kind if wanted.kind == "List" else ""
+            operands.append(self._value(fitted(argument, wanted.kind, element), cast))
+        # A result that nothing uses, or that is undefined, can be recorded as None or not at all.
+        outputs += [_NONE] * (len(schema.results) - len(outputs))
+        result_types = [
+            _UNUSED_RESULTS.get(declared.type.kind, types.ANY) if output == _NONE else type_of(output)
+            for declared, output in zip(schema.results, outputs)
+        ]
+        op = self.emit.add(aten.op_class(schema.op_name).make(operands, result_types))
+        for output, result in zip(outputs, op.results):
+            self._bind(output, result)
+        if _shows_training(schema, given, node):
+            self.context.findings.training = True
+
+    def _read_custom(self, operator: str, node: Json) -> None:
+        outputs = [output for output in map(decode, node["outputs"]) if output != _NONE]
+        operands = [self.value(each["arg"]) for each in node["inputs"]]
+        result_types = [self._recorded_type(output) for output in outputs]
+        op = self.emit.add(prim.CustomOp.make(operands, result_types, operator=operator))
+        for output, result in zip(outputs, op.results):
+            self._bind(output, result)
+
+    def _recorded_type(self, output: Argument) -> Attribute:
+        """No pass can infer the result of an unknown operator. The symbols are not the user's, so they go."""
+        if not isinstance(output, Reference) or output.name not in self.json["tensor_values"]:
+            return type_of(output)
+        dtype, shape = info_of(self.json["tensor_values"][output.name])
+        return types.tensor_type(dtype, tuple(dim if isinstance(dim, int) else None for dim in shape or ()))
+
+    def _castable_dtype(self, leaf: Reference | Literal) -> DType | None:
+        if isinstance(leaf, Literal) or leaf.type != types.TENSOR:
+            return None
+        dtype = dtype_of(self.json["tensor_values"][leaf.name]["dtype"])
+        return dtype if dtype in autocast.CASTABLE else None
+
+    def _autocast_dtype(
+        self, schema: Schema, given: dict[str, Argument], outputs: list[Argument]
+    ) -> DType | None:
+        first = next((leaf for output in outputs for leaf in leaves(output)), _NONE)
+        if isinstance(first, Literal) or first.type != types.TENSOR:
+            return None
+        result = self.json["tensor_values"][first.name]
+        if result["device"]["type"] not in self.context.autocast:
+            return None
+        found = (self._castable_dtype(leaf) for argument in given.values() for leaf in leaves(argument))
+        typed = any(given.get(name, _NONE) != _NONE for name in ("dtype", "out_dtype"))
+        return autocast.operand_dtype(
+            schema, [each for each in found if each], dtype_of(result["dtype"]), typed
+        )
+
+
+_UNUSED_RESULTS = {"Tensor": types.TENSOR, "Scalar": types.NUMBER, "int": types.INT, "bool": types.BOOL}
+
+
+def _shows_training(schema: Schema, given: dict[str, Argument], node: Json) -> bool:
+    """Whether a call was recorded in training mode. `F.dropout` and batch statistics alone are not proof."""
+    if _TRUE not in (given.get("train"), given.get("training"), given.get("use_input_stats")):
+        return False
+    if "running_mean" in schema.positions:
+        return given.get("running_mean", _NONE) != _NONE
+    module = node["metadata"].get("nn_module_stack", "").rpartition(",")[2]
+    rate = given.get("p") or given.get("dropout")
+    drops = isinstance(rate, Literal) and bool(rate.value)
+    return drops and module.startswith(("torch.nn.modules.dropout.", "torch.nn.modules.rnn."))

@@ -1,0 +1,65 @@
+"""The scope and source line of a node, from the call stacks in its metadata."""
+
+import re
+from typing import NamedTuple
+
+from xdsl.dialects.builtin import FileLineColLoc
+
+from ...dialects.scopes import child_scope, root_scope, source_line
+from .document import Json
+
+_FRAME = re.compile(r'^ *File "(.*)", line (\d{1,9})\b', re.MULTILINE)
+_TORCH_FILE = re.compile(r"(-packages|pytorch)[/\\]torch[/\\]|^<eval_with_key>")
+_FIELD = re.compile(r"(?:\([^()]{0,200}\)|[^,])*+,")  # A path can hold `slice(None, 2, None)`.
+_NO_STACK = "_empty_nn_module_stack"
+_UNNAMED_ROOT = "Model"
+
+
+class Origin(NamedTuple):
+    scope: str
+    location: FileLineColLoc | None = None
+
+
+class Origins:
+    """Works out each distinct stack once, since a layer's nodes share theirs."""
+
+    def __init__(self, graph: Json) -> None:
+        stacks = (_modules(node["metadata"].get("nn_module_stack", "")) for node in graph["nodes"])
+        classes = (name for stack in stacks for path, name in stack if not path)
+        self.root = Origin(root_scope(next(classes, _UNNAMED_ROOT)))
+        self._scopes: dict[str, str] = {}
+        self._locations: dict[str, FileLineColLoc | None] = {}
+
+    def of(self, node: Json, outer: Origin) -> Origin:
+        """What the node does not record is taken from `outer`, the branch or loop that it lies in."""
+        stack, trace = (node["metadata"].get(key, "") for key in ("nn_module_stack", "stack_trace"))
+        if stack not in self._scopes:
+            self._scopes[stack] = self._scope(stack)
+        if trace not in self._locations:
+            self._locations[trace] = _location(trace)
+        return Origin(self._scopes[stack] or outer.scope, self._locations[trace] or outer.location)
+
+    def _scope(self, stack: str) -> str:
+        modules = _modules(stack)
+        scope, parent = self.root.scope, ""
+        for path, class_name in modules:
+            if path and path != parent:
+                scope, parent = child_scope(scope, class_name, path.removeprefix(f"{parent}.")), path
+        return scope if modules else ""
+
+
+def _modules(stack: str) -> list[tuple[str, str]]:
+    """The attribute path and class name of each module that was running, outermost first."""
+    found: list[tuple[str, str]] = []
+    for item in stack.split(";"):
+        key = _FIELD.match(item)
+        path, comma, class_name = item[key.end() if key else 0 :].rpartition(",")
+        if comma and not item.startswith(_NO_STACK):
+            found.append((path, class_name.rpartition(".")[2]))
+    return found
+
+
+def _location(trace: str) -> FileLineColLoc | None:
+    frames = [(frame[1], int(frame[2])) for frame in _FRAME.finditer(trace)]
+    own = [frame for frame in frames if not _TORCH_FILE.search(frame[0])]
+    return source_line(*own[-1]) if own else None

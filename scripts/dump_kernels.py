@@ -1,0 +1,61 @@
+"""Regenerate transforms/onnx_legalize/kernels.txt from the installed ONNX Runtime's kernel registry."""
+
+from collections import defaultdict
+from itertools import groupby
+from pathlib import Path
+
+import onnxruntime
+from onnx import defs
+from onnxruntime.capi import _pybind_state as runtime
+
+from torchdown.dialects.dtypes import DType
+from torchdown.dialects.program import NEWEST_OPSET, OLDEST_OPSET
+
+TABLE = Path(__file__).parent.parent / "transforms" / "onnx_legalize" / "kernels.txt"
+SPELLINGS = {DType.F32: "float", DType.F64: "double"}
+
+
+def dtypes_in(type_names):
+    text = " ".join(type_names)
+    return {dtype for dtype in DType if f"tensor({SPELLINGS.get(dtype, dtype.long)})" in text}
+
+
+def runnable(op_type, opset, kernels):
+    """For each type variable of the inputs, the element types that both ONNX and a kernel allow."""
+    if not defs.has(op_type, opset):
+        return ""
+    schema = defs.get_schema(op_type, opset)
+    live = [k for k in kernels if k.version_range[0] <= schema.since_version <= k.version_range[1]]
+    live = [k for k in live if k.version_range[1] < 1000 or k.version_range[0] == schema.since_version]
+    words = {}
+    for formal in schema.inputs if live else ():
+        allowed = dtypes_in(formal.types)
+        found = [dtypes_in(k.type_constraints.get(formal.type_str, formal.types)) for k in live]
+        if len(allowed) > 1 or not formal.type_str.startswith("tensor("):
+            names = (dtype.short for dtype in DType if dtype in allowed & set().union(*found))
+            words[formal.type_str] = f"{formal.type_str}={','.join(names)}"
+    if not live:
+        return "function" if schema.has_function or schema.has_context_dependent_function else "none"
+    return " ".join(words.values()) or "any"
+
+
+def main():
+    kernels = defaultdict(list)
+    for kernel in runtime.get_all_opkernel_def():
+        if kernel.provider == "CPUExecutionProvider" and not kernel.domain:
+            kernels[kernel.op_name].append(kernel)
+    lines = [
+        f"# Element types that ONNX Runtime {onnxruntime.__version__} runs on the CPU.",
+        "# Written by scripts/dump_kernels.py.",
+        "# Operator, the opset from which the line holds, and the types for each type variable.",
+    ]
+    for op_type in sorted({schema.name for schema in defs.get_all_schemas() if not schema.domain}):
+        opsets = range(OLDEST_OPSET, NEWEST_OPSET + 1)
+        for types, run in groupby(opsets, lambda opset, name=op_type: runnable(name, opset, kernels[name])):
+            if types:
+                lines.append(f"{op_type} {next(run)} {types}")
+    TABLE.write_text("\n".join(lines) + "\n")
+
+
+if __name__ == "__main__":
+    main()

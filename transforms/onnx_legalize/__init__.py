@@ -1,0 +1,71 @@
+"""The one pass that knows about opset versions, and about the kernels that ONNX Runtime has."""
+
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+from xdsl.passes import ModulePass
+
+from ...dialects import onnx, program
+from ...dialects.diagnostics import CompileError
+from ..matching import Replacement, inherit_types, target_opset
+from ..onnx_cse import merge_equal_ops
+from ..onnx_dce import remove_dead_code
+from ..rewriting import rewrite
+from .decompositions import DECOMPOSITIONS
+from .legalizer import Legalizer
+from .spelling import respell
+from .substitutes import SUBSTITUTES
+from .widening import widen
+
+
+@dataclass(frozen=True)
+class OnnxLegalize(ModulePass):
+    """Rewrite onnx ops for `opset`, with element types that ONNX Runtime's CPU provider runs, or refuse.
+
+    `opset` defaults to the one that the module asks for, or else to 20. A module that states its own
+    `onnx.opset`, as one read from an ONNX file does, is left alone unless another is asked for.
+    """
+
+    name = "onnx-legalize"
+
+    opset: int | None = None
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        source = onnx.opset_of(op)
+        target = target_opset(op) if self.opset is None else self.opset
+        if onnx.OPSET in op.attributes and target == source:
+            return
+        for opset in (source, target):
+            if not program.OLDEST_OPSET <= opset <= program.NEWEST_OPSET:
+                raise CompileError(
+                    f"cannot convert from opset {source} to opset {target}: "
+                    f"both must be from {program.OLDEST_OPSET} to {program.NEWEST_OPSET}"
+                )
+        base = onnx.BASE_OPSET
+        changed = _respell_all(op, source, base)
+        while rewrite(op, Legalizer(target), _legalize):
+            changed = True
+        changed |= _respell_all(op, base, target)
+        program.put(op, onnx.OPSET, target)
+        if program.TARGET_OPSET in op.attributes:
+            program.put(op, program.TARGET_OPSET, target)
+        if changed:
+            merge_equal_ops(op)
+            remove_dead_code(op)
+
+
+def _respell_all(module: ModuleOp, source: int, target: int) -> bool:
+    def pattern(b: Legalizer, op: Operation) -> Replacement:
+        return respell(b, op, source) if isinstance(op, onnx.OnnxOp) else None
+
+    return rewrite(module, Legalizer(target), pattern)
+
+
+def _legalize(b: Legalizer, op: Operation) -> Replacement:
+    """One step toward a legal op. What it emits is in the base opset, and is visited in the next round."""
+    if not isinstance(op, onnx.OnnxOp) or isinstance(op, onnx.CustomOp):
+        return None
+    values = DECOMPOSITIONS.first_match(b, op) or SUBSTITUTES.first_match(b, op) or widen(b, op)
+    return values and inherit_types(values, op)

@@ -39,7 +39,7 @@ class Method:
 
 
 def read(archive: Archive, method: str | None = None) -> ModuleOp:
-    """`main`, and every function that it can reach. Without a `method`, the model is called, hooks and all."""
+    """`main`, and every function that it can reach. Without a `method`, the root's hooks run too."""
     with _bounded_nesting(archive):
         return read_program(Unit(archive), method)
 
@@ -56,7 +56,10 @@ def methods(archive: Archive) -> list[Method]:
 
 def _parameters(function: Function) -> tuple[Parameter, ...]:
     def text(node: ast.expr) -> str:
-        written = ast.unparse(node)
+        try:
+            written = ast.unparse(node)
+        except ValueError:
+            raise function.file.damaged(node, "a default cannot be written out") from None
         for identifier, name in function.file.qualified_names.items():
             written = written.replace(identifier, ".".join(name.split(".")[-2:]))
         return written

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from xdsl.ir import Attribute
 
 from ...dialects import prim
-from ...dialects.aten.schema import overloads
 from ...dialects.types import (
     ANY,
     BOOL,
@@ -25,8 +24,8 @@ from ...dialects.types import (
 )
 from .emitter import LiteralList, Operand, Value
 from .expressions import Expressions, Meaning, Pick
-from .library import Class, Function
-from .static_types import is_subtype, list_of, members, tuple_of, union_of
+from .library import Class, Function, Parameter
+from .static_types import list_of, members, tuple_of, union_of
 from .syntax import dotted_name, literal_value
 
 _BUILTIN_OPERATORS = {
@@ -60,6 +59,10 @@ class Calls(Expressions):
 
     def _operator(self, node: ast.Call, name: str) -> Value:
         emit = self.emit
+        if name == "aten::device" and len(node.args) == 1:
+            text = literal_value(node.args[0])
+            if isinstance(text, str):
+                return emit.constant(text, DEVICE)
         arguments = [self._operand(each) for each in node.args]
         arguments += [self._operand(each.value) for each in node.keywords]
         self.locate(node)
@@ -72,14 +75,15 @@ class Calls(Expressions):
             case "prim::unchecked_unwrap_optional", [Value() as optional]:
                 present = [member for member in members(optional.type) if member is not NONE]
                 return emit.value(prim.NarrowOp, [optional], union_of(present))
-            case "aten::device", [_] if node.args and isinstance(text := literal_value(node.args[0]), str):
-                return emit.constant(text, DEVICE)
+            case (("aten::eq" | "aten::ne"), [Value() as first, Value() as second]) if self._is_enum(first):
+                return emit.operator(name, [self.attribute(node, each, "value") for each in (first, second)])
             case _:
                 keywords = [each.arg or "" for each in node.keywords]
-        result = self.unit.upgrader.operator(emit, name, arguments, keywords)
-        if isinstance(result.ssa.owner, prim.CustomOp) and not overloads(name):
-            vars(result.ssa.owner)["assumed_results"] = 0
-        return result
+                return self.unit.upgrader.operator(emit, name, arguments, keywords)
+
+    def _is_enum(self, value: Value) -> bool:
+        owner = self.class_of(value)
+        return owner is not None and owner.base == "Enum"
 
     def _operand(self, node: ast.expr) -> Operand:
         if isinstance(node, ast.List) and node.elts:
@@ -94,12 +98,15 @@ class Calls(Expressions):
             arguments = self._arguments(node, callee)
             self.locate(node)
             self.unit.request(callee)
+            arguments = self._fitted(arguments, callee.parameters)
             return self.emit.value(prim.CallOp, arguments, callee.result, callee=callee.name)
         if isinstance(callee, Class) and isinstance(callee.type, TupleType):
             if len(node.args) != len(callee.type.elements) or node.keywords:
                 raise self.file.damaged(node, f"{callee.name} does not get one value for each field")
             items = list(map(self.value, node.args, callee.type.elements))
-            return self.emit.value(prim.TupleOp, items, callee.type)
+            return self.emit.value(
+                prim.TupleOp, list(map(self.emit.fit, items, callee.type.elements)), callee.type
+            )
         if isinstance(callee, Class):
             made = self._new(node, callee)
             self._method(node, made, "__init__")
@@ -129,9 +136,7 @@ class Calls(Expressions):
             return self.emit.operator(f"aten::{name}", arguments, [each.arg or "" for each in node.keywords])
         if not owner.is_native:
             raise self.file.damaged(node, f"{owner.name} has no method {name}")
-        result = self.emit.custom(f"{owner.name.removeprefix('__torch__.')}::{name}", arguments)
-        vars(result.ssa.owner)["assumed_results"] = 0
-        return result
+        return self.emit.custom(f"{owner.name.removeprefix('__torch__.')}::{name}", arguments)
 
     def call_method(
         self, node: ast.expr | ast.stmt, receiver: Value, name: str, rest: Sequence[Value]
@@ -141,7 +146,12 @@ class Calls(Expressions):
             raise self.file.damaged(node, f"an object has no method {name} for {len(rest)} arguments")
         self.locate(node)
         self.unit.request_method(owner, name)
-        return self.emit.value(prim.CallMethodOp, [receiver, *rest], owner.methods[name].result, method=name)
+        method = owner.methods[name]
+        operands = [receiver, *self._fitted(rest, method.parameters[1:])]
+        return self.emit.value(prim.CallMethodOp, operands, method.result, method=name)
+
+    def _fitted(self, values: Sequence[Value], parameters: Sequence[Parameter]) -> list[Value]:
+        return [self.emit.fit(value, parameter.type) for value, parameter in zip(values, parameters)]
 
     def _arguments(self, node: ast.Call, function: Function, skipped: int = 0) -> list[Value]:
         """One value for each of the function's parameters after the first `skipped`."""
@@ -163,7 +173,7 @@ class Calls(Expressions):
             case "getattr", [holder, ast.Constant(str()) as attribute]:
                 return self.attribute(node, self.value(holder), literal_value(attribute))
             case "annotate", [type, expression]:
-                return self.annotated(expression, self.file.type(type))
+                return self._annotated(expression, self.file.type(type))
             case "unchecked_cast", [type, expression]:
                 return emit.value(prim.NarrowOp, [self.value(expression)], self.file.type(type))
             case "uninitialized", [type]:
@@ -177,15 +187,15 @@ class Calls(Expressions):
             case (("fork" | "awaitable"), [ast.Name(body)]) if isinstance(
                 self.names.get(body), ast.FunctionDef
             ):
-                return self.forked(node, body)
+                return self._forked(node, body)
             case _:
                 raise self.file.damaged(node, f"TorchScript has no function {name} for these arguments")
 
-    def forked(self, node: ast.Call, name: str) -> Value:
+    def _forked(self, node: ast.Call, name: str) -> Value:
         """The result of the nested function `name`, which saved code always makes a single `return`."""
-        definition = self.names.pop(name)
-        match definition:
+        match self.names[name]:
             case ast.FunctionDef(body=[ast.Return(ast.expr() as result)]):
+                self.names[name] = self.emit.constant(None)  # So that no body is read twice.
                 return self.value(result)
             case _:
                 raise self.not_saved_code(node)
@@ -198,7 +208,7 @@ class Calls(Expressions):
             return [tuple_of([ANY] * length) for length in range(_LONGEST_UNTYPED_TUPLE + 1)]
         return [member for member in members(value.type) if isinstance(member, TupleType)]
 
-    def annotated(self, node: ast.expr, type: Attribute) -> Value:
+    def _annotated(self, node: ast.expr, type: Attribute) -> Value:
         """`annotate` gives an expression a type, and turns a tensor into the number that it asks for."""
         match node:
             case ast.Call(ast.Attribute(tensor, "tolist"), []) if isinstance(type, ListType) or is_number(
@@ -213,4 +223,4 @@ class Calls(Expressions):
             return self.emit.convert(value, type)
         if isinstance(value.type, TupleType) and isinstance(type, ListType):
             return self.emit.convert(value, type)
-        return Value(value.ssa, type) if value.type is NONE and is_subtype(NONE, type) else value
+        return value.declared(type) if value.type is NONE else value

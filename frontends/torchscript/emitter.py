@@ -3,14 +3,17 @@
 from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-from xdsl.dialects.builtin import LocationAttr, StringAttr
+from xdsl.dialects.builtin import LocationAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.rewriter import Rewriter
 
 from ...dialects import aten, prim
 from ...dialects.aten.schema import Argument, overloads
 from ...dialects.base import Op
+from ...dialects.literals import to_attribute
 from ...dialects.types import (
     BOOL,
     COMPLEX,
@@ -23,7 +26,7 @@ from ...dialects.types import (
     is_tensor,
 )
 from .overloads import default_type, resolve, static_type
-from .static_types import list_of, tuple_of, unify
+from .static_types import is_subtype, list_of, may_be, tuple_of, type_text, unify
 
 _FROM_TENSOR = {
     INT: "IntImplicit",
@@ -33,12 +36,33 @@ _FROM_TENSOR = {
 }
 
 
+@lru_cache(maxsize=1024)
+def name_attribute(names: str | tuple[str, ...]) -> Attribute:
+    """Attributes are slow to make, and the layers of a model repeat their names."""
+    return to_attribute(names)
+
+
 @dataclass(slots=True, eq=False)
 class Value:
     """The static type can be wider than that of the SSA value, as for an Optional that holds None."""
 
     ssa: SSAValue
     type: Attribute
+    is_guessed: bool = False
+    """Whether it is the result of an operator without a schema, so that a use can still retype it."""
+
+    def declared(self, type: Attribute) -> "Value":
+        """The same value under an annotation."""
+        if type is self.type or not is_subtype(self.type, type):
+            return self
+        self.is_guessed = False
+        return Value(self.ssa, type)
+
+    def assume_tuple(self, length: int) -> None:
+        """A result that was taken for a tensor is used as a tuple of at least `length` of them."""
+        if self.is_guessed and length > (len(self.type.elements) if isinstance(self.type, TupleType) else 0):
+            self.type = tuple_of([TENSOR] * length)
+            self.ssa = Rewriter.replace_value_with_new_type(self.ssa, self.type)
 
 
 @dataclass(slots=True)
@@ -58,12 +82,6 @@ class Emitter:
         self.location: LocationAttr | None = None
         self._constants: dict[object, Value] = {}
         self._last_constant: Operation | None = None
-        self._results: Value | None = None
-
-    def add(self, op: Operation) -> None:
-        if self.location is not None:
-            op.location = self.location
-        self.block.add_op(op)
 
     def op(
         self,
@@ -71,6 +89,7 @@ class Emitter:
         operands: Sequence[Value] = (),
         types: Sequence[Attribute] = (),
         blocks: Sequence[Block] = (),
+        /,
         **attributes: Attribute,
     ) -> list[Value]:
         op = kind.create(
@@ -85,7 +104,7 @@ class Emitter:
 
     def value(self, kind: type[Op], operands: Sequence[Value], type: Attribute, **attributes: str) -> Value:
         """An op with one result."""
-        texts = {name: StringAttr(text) for name, text in attributes.items()}
+        texts = {name: name_attribute(text) for name, text in attributes.items()}
         return self.op(kind, operands, (type,), (), **texts)[0]
 
     def constant(self, literal: Any, type: Attribute | None = None) -> Value:
@@ -110,10 +129,6 @@ class Emitter:
 
     def tuple(self, items: Sequence[Value], fields: Sequence[str] = ()) -> Value:
         return self.value(prim.TupleOp, items, tuple_of([item.type for item in items], fields))
-
-    def is_fresh(self, value: Value) -> bool:
-        """Whether it is the tuple that `operator` has just made of several results."""
-        return value is self._results
 
     def unpack(self, packed: Value) -> list[Value]:
         assert isinstance(packed.type, TupleType)
@@ -155,30 +170,24 @@ class Emitter:
         name = _FROM_TENSOR[wanted] if value.type is TENSOR else "Int" if wanted is INT else "Float"
         return self.operator(f"aten::{name}", [value])
 
-    def truth(self, value: Value) -> Value:
-        if value.type is BOOL and value.ssa.type is BOOL:
+    def fit(self, value: Value, wanted: Attribute) -> Value:
+        """Keeps a value from reaching code that is declared for another type, which PyTorch never saves."""
+        if value.type is wanted or may_be(value.type, wanted):
             return value
-        return (
-            self.custom("aten::Bool", [value], BOOL)
-            if resolve("aten::Bool", (value.type,)) is None
-            else self.operator("aten::Bool", [value])
-        )
+        return self.custom(f"conversion of {type_text(value.type)} to {type_text(wanted)}", [value], wanted)
+
+    def truth(self, value: Value) -> Value:
+        return value if value.ssa.type is BOOL else self.operator("aten::Bool", [value])
 
     def is_instance(self, value: Value, types: Sequence[Attribute]) -> Value:
-        op = prim.IsInstanceOp.make([value.ssa], [BOOL], types=types)
-        self.add(op)
-        return Value(op.result, BOOL)
+        return self.op(prim.IsInstanceOp, [value], [BOOL], types=to_attribute(types))[0]
 
     def operator(self, name: str, arguments: Sequence[Operand], keywords: Sequence[str] = ()) -> Value:
         """Call `aten::add`. `keywords` names the last arguments. Several results come back as a tuple."""
         match = resolve(name, tuple([argument.type for argument in arguments]), tuple(keywords))
         if match is None:
-            returned = [
-                static_type(result.type, {}) for schema in overloads(name)[:1] for result in schema.results
-            ]
-            return self.custom(
-                name, arguments, tuple_of(returned) if len(returned) > 1 else [*returned, TENSOR][0]
-            )
+            returned = [schema.results[0].type for schema in overloads(name)[:1] if len(schema.results) == 1]
+            return self.custom(name, arguments, static_type(returned[0], {}) if returned else None)
         declared = match.schema.arguments
         operands: list[Value] = []
         for position, (source, conversion) in enumerate(zip(match.sources, match.conversions)):
@@ -192,8 +201,7 @@ class Emitter:
         results = self.op(aten.op_class(match.schema.op_name), operands, match.results)
         if len(results) == 1:
             return results[0]
-        self._results = self.tuple(results) if results else self.constant(None)
-        return self._results
+        return self.tuple(results) if results else self.constant(None)
 
     def _adapted(self, given: Operand | None, declared: Argument, conversion: Attribute | None) -> Value:
         if given is None:
@@ -208,7 +216,9 @@ class Emitter:
             )
         return self.convert(given, conversion)
 
-    def custom(self, operator: str, arguments: Sequence[Operand], type: Attribute = TENSOR) -> Value:
+    def custom(self, operator: str, arguments: Sequence[Operand], type: Attribute | None = None) -> Value:
         """What we cannot read blocks a model only if it is run, so it is left for the passes to refuse."""
         operands = [self.materialize(argument) for argument in arguments]
-        return self.value(prim.CustomOp, operands, type, operator=operator)
+        result = self.value(prim.CustomOp, operands, type or TENSOR, operator=operator)
+        result.is_guessed = type is None
+        return result

@@ -8,14 +8,15 @@ from ...dialects.diagnostics import CompileError
 from ...dialects.literals import to_attribute
 from ...dialects.types import NONE, TupleType
 from ..pickles import load_pickle
-from ..saved import Instance, Tensor, overlapping
+from ..saved import Instance
 from . import recorded
 from .calls import Calls
+from .contents import find_tensors, walk
 from .emitter import Emitter, Value
 from .library import Class, Function
 from .statements import read_function
 from .unit import Unit
-from .values import Loader, walk
+from .values import Loader
 
 _PRE_HOOKS, _HOOKS = "__forward_pre_hooks__", "__forward_hooks__"
 
@@ -56,7 +57,7 @@ def read_program(unit: Unit, method: str | None) -> ModuleOp:
 
     parameters = methods[name].parameters[1:]
     emit = Emitter([parameter.type for parameter in parameters])
-    model = Loader(unit, emit, _tensor_marks(contents)).load(root)
+    model = Loader(unit, emit, find_tensors(contents, named=True), unit.used_attributes).load(root)
     training = any(_is_traced_in_training(unit, *pair) for pair in instances)
     emit.op(prim.LoadedOp, [model], **({"training": to_attribute(True)} if training else {}))
     result = _call(Calls(unit, owner.file, emit), model, methods[name], before, after)
@@ -76,16 +77,6 @@ def _hooks(owner: Class, kind: str) -> list[Function]:
     if missing := [name for name in owner.listed(kind) if name not in owner.methods]:
         raise owner.file.library.archive.damaged(f"the code of the hook {missing[0]} is missing")
     return [owner.methods[name] for name in owner.listed(kind)]
-
-
-def _tensor_marks(contents: list[tuple[str, object]]) -> dict[Tensor, dict[str, object]]:
-    marks: dict[Tensor, dict[str, object]] = {}
-    for path, value in contents:
-        if isinstance(value, Tensor):
-            marks.setdefault(value, {"name": path})
-    for tensor in overlapping([*marks]):
-        marks[tensor]["overlaps"] = True
-    return marks
 
 
 def _is_traced_in_training(unit: Unit, saved: Instance, owner: Class) -> bool:

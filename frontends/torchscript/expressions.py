@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from xdsl.ir import Attribute, Block
-from xdsl.rewriter import Rewriter
 
 from ...dialects import prim
 from ...dialects.diagnostics import CompileError
@@ -24,7 +23,7 @@ from ...dialects.types import (
 )
 from .emitter import Emitter, Value
 from .library import Class, File, Function
-from .static_types import dict_of, is_subtype, list_of, members, tuple_of, union_of
+from .static_types import dict_of, is_subtype, list_of, members, union_of
 from .syntax import NOT_LITERAL, literal_value
 from .unit import Unit
 from .values import Loader, enum_member
@@ -116,7 +115,9 @@ class Expressions(ABC):
         number = _CONSTANT.fullmatch(node.attr)
         if number is None or int(number[1]) >= len(self.unit.constants):
             raise self.file.damaged(node, f"the constant {node.attr} is missing")
-        return Loader(self.unit, self.emit, {}).load(self.unit.constants[int(number[1])])
+        return Loader(self.unit, self.emit, self.unit.constant_tensors).load(
+            self.unit.constants[int(number[1])]
+        )
 
     def _container(self, node: ast.List | ast.Tuple | ast.Dict, hint: Attribute | None) -> Value:
         hints = members(hint) if hint else ()
@@ -173,26 +174,18 @@ class Expressions(ABC):
             return Pick(container, key)
         position = _known_int(key)
         if position is not None and 0 <= position < _MOST_CUSTOM_RESULTS:
-            self.assume_tuple(container, position + 1)
+            container.assume_tuple(position + 1)
         if isinstance(container.type, TupleType):
             return self._tuple_item(node, container, key)
         return self.emit.operator("aten::__getitem__", [container, key])
 
-    def assume_tuple(self, value: Value, length: int) -> None:
-        """An operator without a schema was taken to give a tensor, but its use shows that there are more."""
-        made_by = value.ssa.owner
-        if isinstance(made_by, prim.CustomOp) and vars(made_by).get("assumed_results", length) < length:
-            vars(made_by)["assumed_results"] = length
-            value.type = tuple_of([TENSOR] * length)
-            value.ssa = Rewriter.replace_value_with_new_type(value.ssa, value.type)
-
     def _tuple_item(self, node: ast.expr, packed: Value, index: Value) -> Value:
         assert isinstance(packed.type, TupleType)
         elements, position = packed.type.elements.data, _known_int(index)
-        if index.type is not INT or not -len(elements) <= (position or 0) < len(elements):
+        if not -len(elements) <= (position or 0) < len(elements):
             raise self.file.damaged(node, "a tuple has no such item")
         type = union_of(elements) if position is None else elements[position]
-        return self.emit.value(prim.TupleIndexOp, [packed, index], type)
+        return self.emit.value(prim.TupleIndexOp, [packed, self.emit.fit(index, INT)], type)
 
     def _tuple_slice(self, node: ast.expr, packed: Value, cut: ast.Slice) -> Value:
         bounds = [bound and literal_value(bound) for bound in (cut.lower, cut.upper, cut.step)]
@@ -202,7 +195,7 @@ class Expressions(ABC):
         return self.emit.tuple(self.emit.unpack(packed)[slice(*bounds)])
 
     def for_each_module(self, pick: Pick, use: Callable[[Value], Value]) -> Value:
-        """A chain of branches, one per module that the key can pick, so that no module is a run-time value."""
+        """One branch for each module that the key can pick, so that no module is a run-time value."""
         emit, key, owner = self.emit, pick.key, self.class_of(pick.modules)
         assert owner is not None
         types = {name: owner.attribute_type(name) for name in owner.annotations}

@@ -12,14 +12,18 @@ from ...dialects.limits import MAX_CODE_BYTES
 from ...dialects.types import ANY, NONE, ModuleType, ObjectType
 from ..archive import Archive
 from ..pickles import load_debug_pickle
-from .locations import SourceMap
+from .locations import SourceMap, fingerprint
 from .static_types import PLAIN_TYPES, dict_of, list_of, tuple_of, union_of
-from .syntax import Parser, Tree, dotted_name, string_value
+from .syntax import Parser, Tree, dotted_name, literal_value, string_value
 
 _NATIVE = "__torch__.torch.classes."
 _OPAQUE = ("Generator", "Stream", "Storage", "Capsule", "PyObject", "AnyEnumType", "AnyClassType")
-_TYPE_NAMES = PLAIN_TYPES | dict.fromkeys((*_OPAQUE, "tuple"), ANY) | {"list": list_of(ANY)}
-_TYPE_NAMES |= dict.fromkeys(("Layout", "ScalarType", "MemoryFormat", "QScheme"), PLAIN_TYPES["int"])
+_TYPE_NAMES = {
+    **PLAIN_TYPES,
+    **dict.fromkeys((*_OPAQUE, "tuple"), ANY),
+    **dict.fromkeys(("Layout", "ScalarType", "MemoryFormat", "QScheme"), PLAIN_TYPES["int"]),
+    "list": list_of(ANY),
+}
 
 
 @dataclass(eq=False)
@@ -115,7 +119,7 @@ class Class:
     def type(self) -> Attribute:
         if self.base == "NamedTuple":
             return tuple_of([self.file.type(node) for node in self.annotations.values()], [*self.annotations])
-        type = (ModuleType if self.base.startswith("Module") else ObjectType)(StringAttr(self.name))
+        type = (ModuleType if self.base.startswith("Module") else ObjectType).new([StringAttr(self.name)])
         vars(type)["is_interface"] = self.is_interface
         return type
 
@@ -135,7 +139,7 @@ class Class:
         """The names in a list such as `__forward_hooks__`."""
         node = self.values.get(name)
         items = node.elts if isinstance(node, ast.List) else []
-        return [string_value(str(item.value)) for item in items if isinstance(item, ast.Constant)]
+        return [name for name in map(literal_value, items) if isinstance(name, str)]
 
     def declare(self, statement: ast.stmt) -> None:
         match statement:
@@ -176,10 +180,10 @@ class Library:
         return found
 
     def source_map(self, path: str) -> SourceMap:
-        content = self.archive.read(path) if path in self.archive else b""
-        if content not in self._source_maps:
-            self._source_maps[content] = SourceMap(content and load_debug_pickle(self.archive, path))
-        return self._source_maps[content]
+        key = fingerprint(self.archive.read(path)) if path in self.archive else b""
+        if key not in self._source_maps:
+            self._source_maps[key] = SourceMap(key and load_debug_pickle(self.archive, path))
+        return self._source_maps[key]
 
     def _load(self, name: str) -> Class | Function | None:
         module, _, short_name = name.rpartition(".")

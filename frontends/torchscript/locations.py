@@ -1,8 +1,8 @@
 """From a place in saved code to the line of the author's program that it came from."""
 
 import re
-from bisect import bisect_right
-from typing import Any
+from bisect import bisect_left, bisect_right
+from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import FileLineColLoc
 
@@ -11,18 +11,34 @@ from ...dialects.scopes import source_line
 _STRING_TABLE = "FORMAT_WITH_STRING_TABLE"
 _FRAME = re.compile(r"^(.*)\((\d{1,9})\): \S+$", re.MULTILINE)
 _TORCH_FILE = re.compile(r"(?:^|(?<=[/\\]))torch[/\\](?=jit[/\\]|nn[/\\])")
+_SERIAL_NUMBER = re.compile(rb"\x87(?:K.|M..|J....)\x87", re.DOTALL)
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
+_LONGEST_SOURCE = 1 << 18
+
+
+def fingerprint(record: bytes) -> bytes:
+    """Equal for the records of equal layers, whose entries differ only in a serial number at their end."""
+    return _SERIAL_NUMBER.sub(b"", record)
+
+
+class _Source(NamedTuple):
+    """A function of the author's, with the byte offsets of its line ends, or one frame of a call stack."""
+
+    file: str
+    first_line: int
+    line_ends: list[int]
 
 
 class SourceMap:
-    """A `.debug_pkl` record. The model's meaning does not rest on it, so a malformed one gives no lines."""
+    """A `.debug_pkl` record. The model's meaning does not rest on it, so a malformed entry gives no line."""
 
     def __init__(self, record: Any) -> None:
         self._strings: Any = None
         self._entries: Any = ()
         self._offsets: list[int] = []
-        self._lines: dict[int, FileLineColLoc | None] = {}
-        self._texts: dict[int, str] = {}
+        self._found: dict[int, FileLineColLoc | None] = {}
+        self._sources: dict[int, _Source | None] = {}
+        self._lines: dict[tuple[str, int], FileLineColLoc] = {}
         self.is_trace = False
         """Whether a place that was looked up is a call stack, as only a trace records."""
         try:
@@ -37,37 +53,43 @@ class SourceMap:
 
     def line_at(self, offset: int) -> FileLineColLoc | None:
         index = bisect_right(self._offsets, offset) - 1
-        if index not in self._lines:
+        if index not in self._found:
             try:
-                self._lines[index] = self._line(*self._entries[index][1]) if index >= 0 else None
+                self._found[index] = self._line(*self._entries[index][1]) if index >= 0 else None
             except _MALFORMED:
-                self._lines[index] = None
-        return self._lines[index]
+                self._found[index] = None
+        return self._found[index]
 
-    def _line(self, source: Any, start: int, _end: int) -> FileLineColLoc | None:
-        text, file, first_line = source
+    def _line(self, saved: Any, start: int, _end: int) -> FileLineColLoc | None:
+        if id(saved) not in self._sources:
+            self._sources[id(saved)] = self._source(*saved)
+        source = self._sources[id(saved)]
+        if source is None:
+            return None
+        place = source.file, source.first_line + bisect_left(source.line_ends, start)
+        if place not in self._lines:
+            self._lines[place] = source_line(*place)
+        return self._lines[place]
+
+    def _source(self, text: Any, file: Any, first_line: Any) -> _Source | None:
+        pieces = [text]
         if self._strings is not None:
-            text, file = self._joined(text), self._strings[file]
+            pieces, file = [self._strings[index] for index in text], self._strings[file]
+        if sum(map(len, pieces)) > _LONGEST_SOURCE:
+            return None
+        text = "".join(pieces)
         if _FRAME.match(text):
             self.is_trace = True
-            return _authors_frame(_FRAME.findall(text))
+            file, line = _authors_frame(_FRAME.findall(text))
+            return _Source(file, int(line), [])
         if not (text and file and isinstance(file, str)) or file == "<string>":  # That is a built-in.
             return None
-        before = text.count("\n", 0, start) if text.isascii() else text.encode().count(b"\n", 0, start)
-        return source_line(file, int.__index__(first_line) + before)
-
-    def _joined(self, pieces: Any) -> str:
-        if id(pieces) not in self._texts:
-            lines = [self._strings[piece] for piece in pieces]
-            self._texts[id(pieces)] = "".join(lines) if sum(map(len, lines)) < 1 << 22 else ""
-        return self._texts[id(pieces)]
+        line_ends = [found.start() for found in re.finditer(b"\n", text.encode())]
+        return _Source(file, max(int.__index__(first_line), 0), line_ends)
 
 
-def _authors_frame(frames: list[tuple[str, str]]) -> FileLineColLoc:
-    """The innermost frame outside PyTorch that is part of the model, or else the innermost."""
+def _authors_frame(frames: list[tuple[str, str]]) -> tuple[str, str]:
+    """The innermost frame outside the torch package, or else the innermost."""
     inside = next(filter(None, (_TORCH_FILE.search(file) for file, _ in reversed(frames))), None)
-    package = inside.string[: inside.end()] if inside else None
-    for file, line in frames:
-        if package is None or not file.startswith(package):
-            return source_line(file, int(line))
-    return source_line(frames[0][0], int(frames[0][1]))
+    package = inside.string[: inside.end()] if inside else ()
+    return next((frame for frame in frames if not frame[0].startswith(package)), frames[0])

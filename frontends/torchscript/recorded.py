@@ -9,7 +9,7 @@ from ...dialects.types import TensorInfo
 from ..archive import Archive
 from ..pickles import load_pickle
 from ..saved import Tensor
-from .values import walk
+from .contents import walk
 
 RECORD = "traced_inputs.pkl"
 

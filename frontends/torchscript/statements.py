@@ -3,17 +3,16 @@
 import ast
 from collections.abc import Sequence
 
-from xdsl.dialects.builtin import StringAttr
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block
 
 from ...dialects import prim, program
 from ...dialects.types import INT, NONE, TENSOR, ListType, TupleType
 from .calls import Calls
-from .emitter import Emitter, Value
+from .emitter import Emitter, Value, name_attribute
 from .expressions import Meaning
 from .library import File, Function
-from .static_types import is_subtype, unify
+from .static_types import tuple_of, unify
 from .unit import Unit
 
 _ENDLESS = 2**63 - 1
@@ -32,8 +31,9 @@ def read_function(unit: Unit, function: Function) -> FuncOp:
     else:
         reader.run(function.node.body)
         result = emit.constant(None)
-    made = program.new_function(function.name, emit.entry, [result.ssa])
-    program.put(made, "inputs", [parameter.name for parameter in function.parameters])
+    made = program.new_function(function.name, emit.entry, [emit.fit(result, function.result).ssa])
+    if function.parameters:
+        made.attributes["inputs"] = name_attribute(tuple(each.name for each in function.parameters))
     return made
 
 
@@ -55,9 +55,7 @@ class Statements(Calls):
                 case ast.AnnAssign(target, annotation, ast.expr() as source):
                     declared = self.file.type(annotation)
                     found = self.meaning(source, declared)
-                    if isinstance(found, Value) and is_subtype(found.type, declared):
-                        found = Value(found.ssa, declared)
-                    self._assign(target, found)
+                    self._assign(target, found.declared(declared) if isinstance(found, Value) else found)
                 case ast.Expr(source):
                     self.meaning(source)
                 case ast.If():
@@ -84,29 +82,39 @@ class Statements(Calls):
             case ast.Name(name):
                 self._bind(name, meaning)
             case ast.Attribute(holder, name):
-                operands = [self.value(holder), self.as_value(target, meaning)]
-                self.unit.used_attributes.add(name)
-                self.emit.op(prim.SetAttrOp, operands, name=StringAttr(name))
+                self._set_attribute(target, self.value(holder), name, self.as_value(target, meaning))
             case ast.Subscript(container, key):
                 operands = [self.value(container), self.value(key), self.as_value(target, meaning)]
                 self.emit.operator("aten::_set_item", operands)
             case _:
                 raise self.not_saved_code(target)
 
+    def _set_attribute(self, node: ast.expr, holder: Value, name: str, value: Value) -> None:
+        owner = self.class_of(holder)
+        if owner is None or owner.is_native:
+            self.emit.custom(f"setattr::{name}", [holder, value], NONE)
+            return
+        declared = owner.attribute_type(name)
+        if declared is None or name in owner.values:
+            raise self.file.damaged(node, f"{owner.name} has no attribute {name} that can be set")
+        self.unit.used_attributes.add(name)
+        self.emit.op(prim.SetAttrOp, [holder, self.emit.fit(value, declared)], name=name_attribute(name))
+
     def _several(self, source: ast.expr, count: int) -> Sequence[Meaning]:
         """The values for `a, b = source`."""
         if isinstance(source, ast.Tuple) and len(source.elts) == count:
             return [self.meaning(item) for item in source.elts]
+        earlier = self.emit.block.last_op
         packed = self.value(source)
-        self.assume_tuple(packed, count)
+        packed.assume_tuple(count)
         if isinstance(packed.type, ListType):
             return self.emit.op(prim.UnpackOp, [packed], [packed.type.element] * count)
-        if not isinstance(packed.type, TupleType):  # It comes from something that we could not read.
-            return self.emit.op(prim.UnpackOp, [packed], [TENSOR] * count)
+        if not isinstance(packed.type, TupleType):
+            return self.emit.unpack(self.emit.custom("unpacking", [packed], tuple_of([TENSOR] * count)))
         if len(packed.type.elements) != count:
             raise self.file.damaged(source, f"a tuple does not have {count} items")
         made_by = packed.ssa.owner
-        if isinstance(source, ast.Call) and isinstance(made_by, prim.TupleOp) and self.emit.is_fresh(packed):
+        if isinstance(made_by, prim.TupleOp) and made_by is self.emit.block.last_op is not earlier:
             items = [Value(item, type) for item, type in zip(made_by.operands, packed.type.elements)]
             self.emit.block.erase_op(made_by)  # It only held the several results of an operator.
             return items

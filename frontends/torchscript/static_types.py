@@ -89,6 +89,21 @@ def is_subtype(type: Attribute, of: Attribute) -> bool:
     return is_number(type) if of is NUMBER else type == of
 
 
+def may_be(type: Attribute, wanted: Attribute) -> bool:
+    """False if no value of `type` could do where `wanted` is declared."""
+    if is_subtype(type, wanted) or type is ANY or (is_number(type) and is_number(wanted)):
+        return True
+    if isinstance(type, OptionalType | UnionType) or isinstance(wanted, OptionalType | UnionType):
+        return any(may_be(each, other) for each in members(type) for other in members(wanted))
+    if isinstance(type, TupleType) and isinstance(wanted, TupleType):
+        return len(type.elements) == len(wanted.elements) and all(map(may_be, type.elements, wanted.elements))
+    if isinstance(type, ListType) and isinstance(wanted, ListType):
+        return may_be(type.element, wanted.element)
+    if isinstance(type, DictType) and isinstance(wanted, DictType):
+        return may_be(type.key, wanted.key) and may_be(type.value, wanted.value)
+    return is_subtype(wanted, type)
+
+
 def unify(first: Attribute, second: Attribute) -> Attribute:
     """The narrowest type that holds the values of both."""
     if is_subtype(second, first):
@@ -97,9 +112,10 @@ def unify(first: Attribute, second: Attribute) -> Attribute:
         return second
     if is_number(first) and is_number(second):
         return NUMBER
-    tuples = isinstance(first, TupleType) and isinstance(second, TupleType)
-    if tuples and len(first.elements) == len(second.elements):
-        return tuple_of(list(map(unify, first.elements, second.elements)))
+    if isinstance(first, TupleType) and isinstance(second, TupleType):
+        common = list(map(unify, first.elements, second.elements))
+        if len(first.elements) == len(second.elements):
+            return tuple_of(common)
     return union_of([first, second])
 
 

@@ -97,7 +97,9 @@ def literal_value(node: ast.expr) -> Any:
     if isinstance(node, ast.Constant):
         if isinstance(node.value, str):
             return string_value(node.value)
-        return node.value if isinstance(node.value, int | float | complex | None) else NOT_LITERAL
+        if isinstance(node.value, int):
+            return node.value if node.value <= 2**63 else NOT_LITERAL
+        return node.value if isinstance(node.value, float | complex | None) else NOT_LITERAL
     if isinstance(node, ast.Name):
         return _NAMED_NUMBERS.get(node.id, NOT_LITERAL)
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):

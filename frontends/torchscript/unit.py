@@ -6,6 +6,7 @@ from typing import cast
 
 from ..archive import Archive
 from ..pickles import load_pickle
+from .contents import Tensors, find_tensors, walk
 from .library import Class, Function, Library
 from .upgrades import Upgrader
 
@@ -28,6 +29,10 @@ class Unit:
         if not isinstance(found, tuple):
             raise self.archive.damaged("the record constants.pkl is not a tuple")
         return cast("tuple[object, ...]", found)
+
+    @cached_property
+    def constant_tensors(self) -> Tensors:
+        return find_tensors(list(walk(self.constants)), named=False)
 
     def request(self, function: Function) -> None:
         """Note that a function is called, so that it will be read."""

@@ -121,8 +121,8 @@ class Upgrader:
         self._version = int(text)
         if self._version > _NEWEST_VERSION:
             raise CompileError(
-                f"{archive.source.path.name} has the format version {self._version}, and torchdown knows what "
-                f"operators mean only up to version {_NEWEST_VERSION}; save it with an older PyTorch"
+                f"{archive.source.path.name} has the format version {self._version}, and the newest that "
+                f"torchdown knows is {_NEWEST_VERSION}; save the model with an older PyTorch"
             )
 
     @cached_property

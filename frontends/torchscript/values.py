@@ -1,12 +1,10 @@
 """The values in an archive's pickles, as the ops that make them."""
 
-from collections.abc import Iterator
 from typing import Any, cast
 
 from xdsl.ir import Attribute
 
 from ...dialects import prim
-from ...dialects.literals import to_attribute
 from ...dialects.types import (
     ANY,
     DEVICE,
@@ -19,7 +17,8 @@ from ...dialects.types import (
     TupleType,
 )
 from ..saved import Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported
-from .emitter import Emitter, Value
+from .contents import Tensors
+from .emitter import Emitter, Value, name_attribute
 from .library import Class
 from .static_types import dict_of, is_subtype, list_of, members, type_text, union_of
 from .syntax import NOT_LITERAL, literal_value
@@ -28,38 +27,19 @@ from .unit import Unit
 _CONTAINER_TYPES: dict[type, type[Attribute]] = {list: ListType, tuple: TupleType, dict: DictType}
 
 
-def walk(value: object, path: str = "") -> Iterator[tuple[str, object]]:
-    """Everything in a saved value, with its path. An object's own tensors come before those in its lists."""
-    stack = [(path, value)]
-    while stack:
-        path, value = found = stack.pop()
-        yield found
-        inside: Any = value.state if isinstance(value, Instance) else value
-        items: list[tuple[object, object]] = []
-        if isinstance(inside, dict):
-            items = list(cast("dict[object, object]", inside).items())
-            if isinstance(value, Instance):
-                items.sort(key=lambda item: not isinstance(item[1], Tensor))
-        elif isinstance(inside, list | tuple):
-            items = list(enumerate(cast("list[object]", inside)))
-        elif inside is not value:
-            items = [("state", inside)]
-        stack += [(f"{path}.{key}" if path else str(key), item) for key, item in reversed(items)]
-
-
 def enum_member(emit: Emitter, enum: Class, name: str) -> Value:
     value = literal_value(enum.values[name])
     if value is NOT_LITERAL:
         raise enum.file.damaged(enum.values[name], "a member of an enum is not a literal")
-    fields = to_attribute(["name", "value"])
+    fields = name_attribute(("name", "value"))
     return emit.op(prim.ObjectOp, [emit.constant(name), emit.constant(value)], [enum.type], fields=fields)[0]
 
 
 class Loader:
-    """`marks` holds the attributes, such as `name`, that the constants of tensors get."""
+    """With `used`, modules get only those attributes, besides their tensors and submodules."""
 
-    def __init__(self, unit: Unit, emit: Emitter, marks: dict[Tensor, dict[str, object]]) -> None:
-        self._unit, self._emit, self._marks = unit, emit, marks
+    def __init__(self, unit: Unit, emit: Emitter, tensors: Tensors, used: set[str] | None = None) -> None:
+        self._unit, self._emit, self._tensors, self._used = unit, emit, tensors, used
         self._mutable: dict[int, Value] = {}
 
     def load(self, saved: object, declared: Attribute = ANY) -> Value:
@@ -76,8 +56,8 @@ class Loader:
         emit = self._emit
         match saved:
             case Tensor():
-                marks = self._marks.get(saved, {})
-                return emit.shared(saved, lambda: prim.ConstantOp.of(saved.attribute(), **marks))
+                held = self._tensors[saved]
+                return emit.shared(id(held), held.constant)
             case Instance():
                 return self._object(saved, self._unit.library.class_named(saved.class_name))
             case list() | tuple() | dict():
@@ -126,26 +106,28 @@ class Loader:
             raise self._unit.archive.damaged(f"it holds an object of {owner.name}, which is a tuple")
         if owner.is_native:
             return emit.custom(owner.name.removeprefix("__torch__."), [], owner.type)
+        self._unit.instantiated[owner] = None
         if restore := owner.methods.get("__setstate__"):
             if len(restore.parameters) != 2:
                 raise restore.file.damaged(restore.node, "__setstate__ does not take one argument")
             state = self.load(saved.state, restore.parameters[1].type)
+            self._unit.request(restore)
             empty = emit.value(prim.ObjectOp, [], owner.type)
             emit.value(prim.CallMethodOp, [empty, state], restore.result, method="__setstate__")
             return empty
         fields = self._fields(saved.state, owner)
-        return emit.op(prim.ObjectOp, [*fields.values()], [owner.type], fields=to_attribute([*fields]))[0]
+        return emit.op(prim.ObjectOp, [*fields.values()], [owner.type], fields=name_attribute((*fields,)))[0]
 
     def _fields(self, state: Any, owner: Class) -> dict[str, Value]:
         fields: dict[str, Value] = {}
-        used, is_module = self._unit.used_attributes, owner.base == "Module"
+        used = self._used if owner.base == "Module" else None
         for name in owner.annotations:
             if name in owner.values:
                 continue
             if state.__class__ is not dict or name not in state:
                 raise self._unit.archive.damaged(f"a saved {owner.name} lacks its attribute {name}")
             saved = state[name]
-            if name in used or not is_module or isinstance(saved, Tensor) or self._is_module(saved):
+            if used is None or name in used or isinstance(saved, Tensor) or self._is_module(saved):
                 fields[name] = self.load(saved, owner.file.type(owner.annotations[name]))
         return fields
 

@@ -174,6 +174,7 @@ def _below_top_folder(members: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipIn
     files = {_name(member): member for member in members}
     files = {name: m for name, m in files.items() if not (name.endswith("/") or name.startswith("__MACOSX/"))}
     marks = [name for name in files if name.endswith(_LANDMARKS) and PurePosixPath(name).name in _LANDMARKS]
+    marks += [name.removesuffix("/version") for name in files if name.endswith("/.data/version")]
     top = min(marks, key=lambda name: name.count("/"), default="")
     top = top[: top.rfind("/") + 1]
     return {name.removeprefix(top): member for name, member in files.items() if name.startswith(top)}

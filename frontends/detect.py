@@ -112,7 +112,7 @@ def _archive_format(archive: Archive) -> Format:
 
     if "serialized_exported_program.json" in archive or ("archive_format" in archive and holds(r"^models/")):
         return Format.EXPORTED
-    if holds(r"(^|/)\.data/extern_modules$"):
+    if ".data/extern_modules" in archive:
         what = (
             "a torch.package archive, whose model is Python source; load it with "
             "torch.package.PackageImporter, and save it with torch.export.save or torch.jit.save"
@@ -140,9 +140,9 @@ def _archive_format(archive: Archive) -> Format:
 
 
 _BINARY_MISTAKES = {
+    rb".{4}\0{4}\{": f"a safetensors file, which holds weights but no program; {_SAVE_PROGRAM}",
     rb"\x80[\x02-\x05](\x95.{8})?\x8a\x0a\x6c\xfc\x9c\x46": _CHECKPOINT,
     rb"\x80[\x02-\x05]": f"a Python pickle, which only Python can run; {_SAVE_PROGRAM}",
-    rb".{4}\0{4}\{": f"a safetensors file, which holds weights but no program; {_SAVE_PROGRAM}",
     rb".{4}PTMF": "a PyTorch mobile flatbuffer; save the same module with torch.jit.save",
     rb".{4}ET\d\d": "an ExecuTorch program; save the exported program itself with torch.export.save",
     rb".{4}TFL3": f"a TensorFlow Lite model; {_EXPECTED}",

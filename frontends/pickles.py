@@ -248,7 +248,7 @@ class _Machine:
                 push(self._construct(_checked(pop(), _Global), arguments))
             elif opcode == 0x62:  # BUILD
                 state = pop()
-                if type(stack[-1]) is not dict:  # That of a state dict holds only version numbers.
+                if stack[-1].__class__ is not dict:  # That of a state dict holds only version numbers.
                     _checked(stack[-1], Instance).state = state
             elif opcode == 0x51:  # BINPERSID
                 push(self._storage(pop()))
@@ -270,8 +270,8 @@ class _Machine:
         return _CONSTRUCTORS[function.name](*_checked(arguments, tuple))
 
     def _storage(self, identity: object) -> _Storage:
-        match identity:
-            case ("storage", _Global(kind), str(key), str(device), *_):
+        match _checked(identity, tuple)[:4]:
+            case ("storage", _Global(kind), str(key), str(device)):
                 kind = kind.replace("torch.cuda.", "torch.")
                 return _Storage(self.archive, f"{self.storage_folder}/{key}", kind, device)
             case _:
@@ -324,7 +324,7 @@ class _Machine:
 
 def _key(value: Any) -> object:
     """Hashing a nested tuple can take any time, and any depth of stack."""
-    items: Any = value if type(value) is tuple else (value,)
+    items: Any = value if value.__class__ is tuple else (value,)
     if len(items) > 16 or not all(type(item) in _LEAVES for item in items):
         raise TypeError
     return value

@@ -23,7 +23,7 @@ class Emitter:
     def __init__(self, origin: Origin) -> None:
         self.origin = origin
         self.block = self.entry = Block()
-        self._constants: dict[tuple[str, Attribute | None], SSAValue] = {}
+        self._constants: dict[tuple[str, Attribute], SSAValue] = {}
         self._last_constant: Op | None = None
 
     def add(self, op: _O) -> _O:
@@ -39,6 +39,7 @@ class Emitter:
 
     def constant(self, value: Any, type: Attribute | None = None) -> SSAValue:
         """A literal. Equal ones are shared, and stand at the start of the function."""
+        type = type or prim.literal_type(value)
         key = repr(value), type  # Unlike `==`, this tells 0 from False, 0.0 and -0.0.
         if key not in self._constants:
             op = self._stamped(prim.ConstantOp.of(value, type))

@@ -12,7 +12,7 @@ def input_names(module: Json, placeholders: list[str]) -> list[str]:
     paths = _leaves(module, "in_spec")
     if len(paths) != len(placeholders):
         return _distinct(placeholders)
-    declared = dict(enumerate(_signature(module).get("forward_arg_names") or ()))
+    declared: dict[int, Json] = dict(enumerate(_signature(module).get("forward_arg_names") or ()))
     names: list[str] = []
     for (_, argument, *inside), placeholder in zip(paths, placeholders):
         if isinstance(argument, int):  # Before PyTorch 2.6, only the placeholder has the argument's name.

@@ -11,6 +11,8 @@ from .document import Json
 _FRAME = re.compile(r'^ *File "(.*)", line (\d{1,9})\b', re.MULTILINE)
 _TORCH_FILE = re.compile(r"(-packages|pytorch)[/\\]torch[/\\]|^<eval_with_key>")
 _FIELD = re.compile(r"(?:\([^()]{0,200}\)|[^,])*+,")  # A path can hold `slice(None, 2, None)`.
+_ROOT_VARIABLE = re.compile(r"^L\['\w+'\]")
+_SUBSCRIPT = re.compile(r"\['?(\w+)'?\]")
 _NO_STACK = "_empty_nn_module_stack"
 _UNNAMED_ROOT = "Model"
 
@@ -55,8 +57,14 @@ def _modules(stack: str) -> list[tuple[str, str]]:
         key = _FIELD.match(item)
         path, comma, class_name = item[key.end() if key else 0 :].rpartition(",")
         if comma and not item.startswith(_NO_STACK):
-            found.append((path, class_name.rpartition(".")[2]))
+            found.append((_dotted(path), class_name.rpartition(".")[2]))
     return found
+
+
+def _dotted(path: str) -> str:
+    """Strict export can leave a path as Python: `L['self'].blocks[0]`."""
+    path = _SUBSCRIPT.sub(r".\1", _ROOT_VARIABLE.sub("", path))
+    return ".".join(step for step in path.split(".") if step and step != "_modules")
 
 
 def _location(trace: str) -> FileLineColLoc | None:

@@ -50,6 +50,8 @@ def call(
         return lowering.function(b, *arguments)
     arguments = list(arguments)
     plan = _promote(b, lowering, schema, arguments, may_cast)
+    if lowering.generic:
+        return lowering.function(b, schema, dict(zip(schema.positions, arguments)))
     named: dict[str, Any] = {}
     for argument, slot, value in zip(schema.arguments, _slots(lowering, schema), arguments):
         if slot is not None:

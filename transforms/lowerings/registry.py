@@ -38,6 +38,7 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 class Lowering:
     function: Callable[..., Any]
     promote: Promote | None
+    generic: bool = False
 
     @property
     def parameters(self) -> list[inspect.Parameter]:
@@ -49,19 +50,22 @@ _TABLE: dict[tuple[str, bool], Lowering] = {}
 _LOADING = threading.RLock()
 
 
-def lowers(*names: str, promote: Promote | None = None, complex: bool = False) -> Callable[[_F], _F]:
+def lowers(
+    *names: str, promote: Promote | None = None, complex: bool = False, generic: bool = False
+) -> Callable[[_F], _F]:
     """Register a lowering. A later one for the same name replaces the earlier.
 
     A name is `aten.add.Tensor`; `aten.add.*` for every overload that takes or gives tensors and writes
     to none; or `ns::op` for a custom operator, whose arguments come by position. With `promote`, those
     operands arrive as Values of one dtype. With `complex`, the function serves the calls that have a complex
-    operand or dtype, and gets each complex tensor as a `Complex`.
+    operand or dtype, and gets each complex tensor as a `Complex`. A `generic` function serves ops of any
+    signature: it is called with the schema, and a dict of all the arguments as they are.
     """
 
     def register(function: _F) -> _F:
         if not function.__module__.startswith(f"{__package__}."):
             _load_families()  # So that a plugin replaces ours, and not the other way round.
-        lowering = Lowering(function, promote)
+        lowering = Lowering(function, promote, generic)
         _TABLE.update({(name, complex): lowering for name in names})
         return function
 

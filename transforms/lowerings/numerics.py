@@ -82,7 +82,7 @@ def sign_bit(b: OnnxBuilder, x: Value) -> Value:
 
 
 def signs(b: OnnxBuilder, negative: Value, dtype: DType) -> Value:
-    """-1 or 1, to multiply by. Choosing between x and -x would not do: ONNX Runtime's Where drops the sign of 0."""
+    """-1 or 1, to multiply by. A Where between -x and x would lose the sign of 0 in ONNX Runtime."""
     return b.Where(negative, b.constant(-1, dtype), 1)
 
 

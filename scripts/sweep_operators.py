@@ -1,0 +1,334 @@
+"""Convert PyTorch's own operator samples (OpInfo), and compare ONNX Runtime with the loaded archive.
+
+    python scripts/sweep_operators.py add 'nn.functional.*pool.*' --dtypes f32,i64 --dims unknown
+
+A sample is ok, refused (CompileError), wrong, invalid (fails ONNX's checker or ONNX Runtime) or crashed.
+It is skipped if PyTorch cannot save or run it, or if sweep_exceptions.py lists it.
+The exit status is 1 if any sample is wrong, invalid or crashed.
+"""
+
+import argparse
+import gc
+import io
+import multiprocessing
+import random
+import re
+import sys
+import time
+import traceback
+import warnings
+from collections import Counter
+from dataclasses import dataclass, field
+from multiprocessing.connection import wait
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+import harness
+import numpy as np
+import onnx
+import torch
+from sweep_exceptions import exemption_for
+from torch.testing._internal.common_methods_invocations import op_db
+from torch.utils import _pytree
+
+import torchdown
+
+DTYPES = {
+    "f16": torch.float16,
+    "f32": torch.float32,
+    "f64": torch.float64,
+    "i8": torch.int8,
+    "i16": torch.int16,
+    "i32": torch.int32,
+    "i64": torch.int64,
+    "u8": torch.uint8,
+    "bool": torch.bool,
+}
+FAILURES = ("wrong", "invalid", "crashed")
+STATUSES = ("ok", "refused", *FAILURES, "skipped")
+# Relative and absolute. For f16, it is four units in the last place of the result, or of 1.
+TOLERANCES = {"float16": (2**-8, 2**-8), "float32": (1e-3, 1e-4), "float64": (1e-6, 1e-7)}
+MOST_ELEMENTS = 50_000
+SECONDS_PER_SAMPLE = 120
+
+
+class Call(torch.nn.Module):
+    """One call of an operator. Its tensors are the inputs, and its other arguments are built in."""
+
+    def __init__(self, function, sample):
+        super().__init__()
+        self.function = function
+        self.leaves, self.tree = _pytree.tree_flatten((sample.input, sample.args, sample.kwargs))
+
+    def inputs(self):
+        return tuple(
+            x.detach().clone(memory_format=torch.contiguous_format) for x in self.leaves if torch.is_tensor(x)
+        )
+
+    def is_convertible(self):
+        return all(
+            x.dtype in DTYPES.values() and x.layout == torch.strided and x.numel() <= MOST_ELEMENTS
+            for x in self.leaves
+            if torch.is_tensor(x)
+        )
+
+    def describe(self):
+        """The arguments, with tensors as their types. Calls that read the same share one conversion."""
+        shown = [f"{str(x.dtype)[6:]}{list(x.shape)}" if torch.is_tensor(x) else x for x in self.leaves]
+        first, rest, keywords = _pytree.tree_unflatten(shown, self.tree)
+        words = [*map(repr, (first, *rest)), *(f"{key}={value!r}" for key, value in keywords.items())]
+        return f"({', '.join(words)})".replace("'", "")
+
+    def forward(self, *tensors):
+        supply = iter(tensors)
+        leaves = [next(supply) if torch.is_tensor(x) else x for x in self.leaves]
+        first, rest, keywords = _pytree.tree_unflatten(leaves, self.tree)
+        results = [x for x in _pytree.tree_leaves(self.function(first, *rest, **keywords)) if x is not None]
+        return tuple(torch.view_as_real(x.resolve_conj()) if x.is_complex() else x for x in results)
+
+
+def samples_of(op, options):
+    """The chosen samples as (label, call, exemption), the same in every run."""
+    chosen = []
+    for dtype in options.dtypes:
+        if DTYPES[dtype] not in op.supported_dtypes("cpu"):
+            continue
+        torch.manual_seed(0)
+        samples = list(enumerate(op.sample_inputs_func(op, "cpu", DTYPES[dtype], False)))
+        if options.edge_cases and op.reference_inputs_func:
+            samples = list(enumerate(op.reference_inputs_func(op, "cpu", DTYPES[dtype], False)))
+        draw = random.Random(f"{options.seed} {op.full_name} {dtype}")
+        samples = samples[draw.randrange(options.every) :: options.every]
+        if options.max_samples and len(samples) > options.max_samples:
+            samples = [samples[i] for i in sorted(draw.sample(range(len(samples)), options.max_samples))]
+        for index, sample in samples:
+            call = Call(op.op, sample)
+            if call.is_convertible():
+                chosen.append((f"{dtype}.{index}", call, exemption_for(op.full_name, sample)))
+    return chosen
+
+
+def mismatches(got, want):
+    if want.dtype.name not in TOLERANCES:
+        return got != want
+    return ~np.isclose(got.astype(float), want.astype(float), *TOLERANCES[want.dtype.name], equal_nan=True)
+
+
+def in_single_precision(call):
+    """The results for the same f16 values held as f32, or None if the op will not take them."""
+    try:
+        return harness.leaves(call(*(x.float() if x.dtype == torch.float16 else x for x in call.inputs())))
+    except RuntimeError:
+        return None
+
+
+def difference(call, got, want, checked):
+    """The first way in which the results differ, or None."""
+    types = [[f"{x.dtype}{list(x.shape)}" for x in results] for results in (got, want)]
+    if types[0] != types[1]:
+        return f"gives {' '.join(types[0])}, not {' '.join(types[1])}"
+    for i, (ours, theirs) in enumerate(zip(got[:checked], want)):
+        bad = mismatches(ours, theirs)
+        if bad.any() and theirs.dtype == np.float16 and (precise := in_single_precision(call)):
+            # PyTorch rounds after each step of a composite. To be nearer to the unrounded result is no fault.
+            exact = precise[i].astype(float)
+            nearer = abs(ours - exact) <= abs(theirs - exact)
+            bad = bad & ~nearer & mismatches(ours, exact.astype(np.float16))
+        if bad.any():
+            at = tuple(np.argwhere(bad)[0].tolist())
+            return (
+                f"result {i} at {list(at)} is {ours[at]}, not {theirs[at]} ({bad.sum()} of {bad.size} differ)"
+            )
+    return None
+
+
+def first_line(error):
+    return " ".join(str(error).split())[:300]
+
+
+def build(archive, inputs, options):
+    """A session of ONNX Runtime, or the status and reason for why there is none."""
+    output = io.BytesIO()
+    try:
+        torchdown.convert(
+            io.BytesIO(archive), output, harness.specs_of(inputs, options.dims), opset=options.opset
+        )
+    except torchdown.CompileError as error:
+        return "refused", first_line(error)
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        return (
+            "crashed",
+            f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}: {first_line(error)}",
+        )
+    try:
+        model = onnx.load_from_string(output.getvalue())
+        onnx.checker.check_model(model, full_check=True)
+        return harness.session(model)
+    except Exception as error:
+        return "invalid", first_line(error)
+
+
+def judge(call, exemption, options, built):
+    """The status of a sample, and the reason for it. `built` keeps conversions for later samples."""
+    if exemption and not exemption.checked:
+        return "skipped", exemption.reason
+    key = call.describe()
+    try:
+        archive, session = built.get(key) or (harness.save(call, call.inputs(), options.via), None)
+        want = harness.leaves(harness.load(archive, options.via)(*call.inputs()))
+    except Exception as error:
+        return "skipped", f"PyTorch: {first_line(error)}"
+    session = session or build(archive, call.inputs(), options)
+    built[key] = archive, session
+    if isinstance(session, tuple):
+        return session
+    feeds = dict(zip((value.name for value in session.get_inputs()), harness.leaves(call.inputs())))
+    try:
+        got = harness.leaves(session.run(None, feeds))
+    except Exception as error:
+        return "invalid", first_line(error)
+    reason = difference(call, got, want, exemption.checked if exemption else len(want))
+    return ("wrong", reason) if reason else ("ok", "")
+
+
+def work(op, start, options, pipe):
+    """In a child process: announce each sample from `start` on, and then send its verdict."""
+    built = {}
+    for label, call, exemption in samples_of(op, options)[start:]:
+        pipe.send(("started", f"{label} {call.describe()[:200]}"))
+        pipe.send(judge(call, exemption, options, built))
+
+
+@dataclass
+class Job:
+    """The sweep of one op. It runs in a forked process, which is replaced if a sample kills it."""
+
+    op: object
+    options: argparse.Namespace
+    verdicts: list = field(default_factory=list)
+
+    def start(self):
+        context = multiprocessing.get_context("fork")
+        self.pipe, far_end = context.Pipe(duplex=False)
+        self.process = context.Process(target=work, args=(self.op, len(self.verdicts), self.options, far_end))
+        self.process.start()
+        far_end.close()
+        self.sample, self.heard = None, time.monotonic()
+        return self
+
+    def advance(self):
+        """Take in what the process has sent. Returns whether there is more to come."""
+        try:
+            while self.pipe.poll():
+                status, text = self.pipe.recv()
+                if status != "started":
+                    self.verdicts.append((status, f"{self.sample}: {text}"))
+                self.sample, self.heard = text if status == "started" else None, time.monotonic()
+            if time.monotonic() - self.heard > SECONDS_PER_SAMPLE:
+                self.process.kill()
+            return True
+        except EOFError:
+            self.process.join()
+            self.pipe.close()
+        if self.process.exitcode:
+            where = self.sample or "drawing samples"
+            self.verdicts.append(
+                ("crashed", f"{where}: the process ended with status {self.process.exitcode}")
+            )
+        if self.sample is None:
+            return False
+        self.start()
+        return True
+
+
+def finished_jobs(ops, options):
+    waiting, running = list(reversed(ops)), []
+    while waiting or running:
+        while waiting and len(running) < options.jobs:
+            running.append(Job(waiting.pop(), options).start())
+        wait([job.pipe for job in running], timeout=1)
+        for job in [job for job in running if not job.advance()]:
+            running.remove(job)
+            yield job
+
+
+def summary(counts):
+    return ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status]) or "no samples"
+
+
+def report(job, options):
+    counts = Counter(status for status, _ in job.verdicts)
+    if options.quiet and not counts.keys() - {"ok", "skipped"}:
+        return counts
+    print(f"{job.op.full_name}: {summary(counts)}")
+    for status in (*FAILURES, "refused", *(["skipped"] if options.verbose else [])):
+        texts = [text for found, text in job.verdicts if found == status]
+        for text in texts if options.verbose else texts[:1]:
+            print(f"    {status} {text}")
+    sys.stdout.flush()
+    return counts
+
+
+def parse_options():
+    def dtypes(text):
+        if unknown := set(text.split(",")) - DTYPES.keys():
+            raise argparse.ArgumentTypeError(f"{', '.join(unknown)}: choose from {', '.join(DTYPES)}")
+        return text.split(",")
+
+    def positive(text):
+        if int(text) < 1:
+            raise argparse.ArgumentTypeError("must be at least 1")
+        return int(text)
+
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("ops", nargs="*", type=re.compile, help="names or regular expressions for whole names (default: all)")
+    add("--dtypes", type=dtypes, default="f32,i64,i32,bool,f16", help="default: %(default)s")
+    add("--dims", choices=("static", "named", "unknown"), default="static", help="how specs spell the sizes")
+    add("--via", choices=("trace", "export"), default="trace", help="how samples are saved")
+    add("--opset", type=int)
+    add(
+        "--edge-cases",
+        action="store_true",
+        help="use OpInfo's larger lists, with inf, NaN and extreme values",
+    )
+    add("--every", type=positive, default=1, metavar="N", help="take one sample in N")
+    add("--max-samples", type=positive, metavar="N", help="take at most N samples per op and dtype")
+    add("--max-ops", type=positive, metavar="N", help="take at most N ops")
+    add("--seed", type=int, default=0, help="decides which are taken")
+    add("-j", "--jobs", type=positive, default=1)
+    add("-q", "--quiet", action="store_true", help="leave out the ops that are all ok")
+    add("-v", "--verbose", action="store_true", help="show every sample that is not ok, not only the first")
+    options = parser.parse_args()
+    for pattern in options.ops:
+        if not any(matches(pattern, op) for op in op_db):
+            parser.error(f"no op is named {pattern.pattern}")
+    return options
+
+
+def matches(pattern, op):
+    return pattern.fullmatch(op.name) or pattern.fullmatch(op.full_name)
+
+
+def main():
+    options = parse_options()
+    ops = [op for op in op_db if not options.ops or any(matches(pattern, op) for pattern in options.ops)]
+    if options.max_ops and len(ops) > options.max_ops:
+        ops = random.Random(options.seed).sample(ops, options.max_ops)
+    warnings.simplefilter("ignore")
+    np.seterr(all="ignore")
+    torch.set_grad_enabled(False)
+    # What one conversion imports and caches, no child has to.
+    build(harness.save(torch.relu, [torch.ones(2)], options.via), [torch.ones(2)], options)
+    gc.freeze()
+    totals = sum((report(job, options) for job in finished_jobs(ops, options)), Counter())
+    print(f"total: {summary(totals)}")
+    return int(any(totals[status] for status in FAILURES))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

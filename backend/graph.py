@@ -7,7 +7,7 @@ from functools import cache
 from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto, TensorProto
 from xdsl.ir import Block, Operation, SSAValue
 
-from ..dialects import onnx
+from ..dialects import onnx, program
 from ..dialects.base import ConstantBase, yielded
 from ..dialects.diagnostics import CompileError
 from ..dialects.scopes import scope_of, source_of
@@ -15,9 +15,6 @@ from ..dialects.types import tensor_info
 from . import protos
 from .initializers import Initializer
 from .names import Names, node_prefix
-
-SCOPE_KEY = "namespace"
-SOURCE_KEY = "source"
 
 _Graph = GraphProto | FunctionProto
 
@@ -80,7 +77,7 @@ class GraphWriter:
         elif isinstance(op, onnx.NoValueOp):
             self.names[op.result] = ""
         elif isinstance(op, ConstantBase) and op.result not in self.names and op.result.first_use:
-            constant = Initializer.of(op)  # A function has no initializers.
+            constant = Initializer.of(op)  # In a function, or in a custom op.
             tensor = protos.inline_tensor(constant.header, constant.data)
             self.names[op.result] = self._constant_node(graph, tensor, scope_of(op) or outer_scope)
 
@@ -91,7 +88,13 @@ class GraphWriter:
         fewest, kinds = (len(inputs), {}) if custom else _schema_facts(op_type, self.model.opset)
         while len(inputs) > fewest and not inputs[-1]:
             inputs.pop()
-        node = self._new_node(graph, op_type, inputs, scope)
+        notes = program.pairs(op, onnx.NOTES) if onnx.NOTES in op.attributes else {}
+        node = self._new_node(graph, op_type, inputs, scope, str(notes.pop(onnx.NAME_NOTE, "")))
+        for key, note in notes.items():
+            if key == onnx.DOC_NOTE:
+                node.doc_string = str(note)
+            else:
+                node.metadata_props.add(key=key, value=str(note))
         for index, value in enumerate(op.results):
             if value not in names:
                 absent = value.type.__class__ is onnx.ABSENT.__class__
@@ -103,7 +106,7 @@ class GraphWriter:
             subgraph = node.attribute.add(name=name, type=AttributeProto.GRAPH).g
             self._write_subgraph(subgraph, block, f"{node.name}/{name}", scope)
         if self.model.source_paths and (source := source_of(op)):
-            node.metadata_props.add(key=SOURCE_KEY, value=source)
+            node.metadata_props.add(key=onnx.SOURCE_KEY, value=source)
         if custom:
             self._finish_custom(graph, node, op)
 
@@ -129,10 +132,12 @@ class GraphWriter:
         outputs = self.write(graph, block, [None] * len(results), scope)
         graph.output.extend(protos.value_info(name, value.type) for name, value in zip(outputs, results))
 
-    def _new_node(self, graph: _Graph, op_type: str, inputs: list[str], scope: str) -> NodeProto:
-        name = self.model.node_names.fresh(node_prefix(scope) + op_type)
+    def _new_node(
+        self, graph: _Graph, op_type: str, inputs: list[str], scope: str, name: str = ""
+    ) -> NodeProto:
+        name = self.model.node_names.fresh(name or node_prefix(scope) + op_type)
         node = graph.node.add(op_type=op_type, name=name, input=inputs)
-        node.metadata_props.add(key=SCOPE_KEY, value=scope)
+        node.metadata_props.add(key=onnx.SCOPE_KEY, value=scope)
         self.model.node_count += 1
         return node
 

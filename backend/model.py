@@ -1,12 +1,12 @@
 """A module of onnx ops as an ONNX model, less the elements of its initializers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from onnx import FunctionProto, GraphProto, ModelProto, helper
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ..dialects import onnx, program
 from ..dialects.base import ConstantBase, yielded
@@ -47,8 +47,11 @@ def build_model(module: ModuleOp, *, source_paths: bool = False) -> Model:
     for function in local:
         _write_function(proto.functions.add(), function, state)
     imports = {"": opset} | dict.fromkeys(sorted(state.domains - {""}), 1) | _stored_imports(module)
-    for importer in (proto, *(function for function in proto.functions if not function.opset_import)):
-        importer.opset_import.extend(helper.make_opsetid(*entry) for entry in imports.items())
+    for importer in (proto, *proto.functions):
+        own = {each.domain for each in importer.opset_import}
+        importer.opset_import.extend(
+            helper.make_opsetid(*each) for each in imports.items() if each[0] not in own
+        )
     proto.ir_version = _ir_version(module, proto)
     return Model(proto, initializers, state.node_count)
 
@@ -72,54 +75,52 @@ def _write_main(
     inputs = writer.taken.fresh_all([name or "input" for name in stored])
     writer.names.update(zip(block.args, inputs))
 
-    wanted = wanted_output_names(module, inputs)
-    # An input that is returned under its own name is the only output that may share a name.
-    passed = {wanted.index(name) for name, value in zip(wanted, results) if writer.names.get(value) == name}
-    passed = {index for index in passed if writer.names.get(results[index]) == wanted[index]}
-    fresh = iter(writer.taken.fresh_all([name for index, name in enumerate(wanted) if index not in passed]))
-    outputs = [name if index in passed else next(fresh) for index, name in enumerate(wanted)]
+    outputs = _name_outputs(wanted_output_names(module, inputs), results, writer)
 
-    constants, of_value = merge_constants(
-        op for op in ops if isinstance(op, ConstantBase) and op.result.first_use
-    )
+    # The subgraph of an unknown operator may be unable to see the values around it.
+    closed = {inner for op in ops if isinstance(op, onnx.CustomOp) for inner in op.walk()}
+    used = (op for op in ops if isinstance(op, ConstantBase) and op.result.first_use and op not in closed)
+    constants, of_value = merge_constants(used)
     for constant, name in zip(
         constants, writer.taken.fresh_all([each.name or "const" for each in constants])
     ):
         constant.name = name
     writer.names.update((value, constant.name) for value, constant in of_value.items())
 
-    for ports, kind, names, values in (
-        (graph.input, "input", inputs, block.args),
-        (graph.output, "output", outputs, results),
+    lenient = onnx.IR_VERSION in module.attributes  # The model came without ranks, and may leave so.
+    for ports, old_names, names, values in (
+        (graph.input, stored, inputs, block.args),
+        (graph.output, program.output_names(main), outputs, results),
     ):
-        for name, value in zip(names, values):
-            info = tensor_info(value.type)
-            if info is not None and info.shape is None and onnx.IR_VERSION not in module.attributes:
-                raise _unknown_rank(kind, name, value.owner)
-            ports.append(protos.value_info(name, value.type))
+        declared = {port.name: port for port in ports}
+        del ports[:]
+        for old_name, name, value in zip(old_names, names, values):
+            if (info := tensor_info(value.type)) is not None and info.shape is None and not lenient:
+                raise _unknown_rank(name, value.owner)
+            ports.append(protos.port(name, value.type, declared.get(old_name)))
     writer.write(graph, block, outputs, state.root_scope)
     return [*_defaults(main, dict(zip(reversed(stored), reversed(inputs)))), *constants]
 
 
-def _unknown_rank(kind: str, name: str, owner: object) -> CompileError:
+def _name_outputs(wanted: list[str], results: Sequence[SSAValue], writer: GraphWriter) -> list[str]:
+    """An input that is returned under its own name is the only output that may share a name."""
+    passed = {name: index for index, name in enumerate(wanted) if writer.names.get(results[index]) == name}
+    others = [index for index, name in enumerate(wanted) if passed.get(name) != index]
+    fresh = dict(zip(others, writer.taken.fresh_all([wanted[index] for index in others])))
+    return [fresh.get(index, name) for index, name in enumerate(wanted)]
+
+
+def _unknown_rank(name: str, owner: object) -> CompileError:
     message = (
-        f"the rank of the {kind} '{name}' is not known, and ONNX needs it; give fixed sizes in --input "
+        f"the rank of '{name}' is not known, and ONNX needs it; give fixed sizes in --input "
         "where the rank depends on them, as it does after squeeze, or reshape the result in the model"
     )
     return CompileError(Blocker.at(owner, message) if isinstance(owner, Operation) else message)
 
 
-def _pairs(op: Operation, attribute: str) -> list[tuple[str, Any]]:
-    found = program.get(op, attribute, ())
-    entries = found if found.__class__ is tuple else (None,)
-    if not all(each.__class__ is tuple and len(each) == 2 and isinstance(each[0], str) for each in entries):
-        raise CompileError(f"the attribute {attribute} must be a list of [name, value]")
-    return list(found)
-
-
 def _defaults(main: FuncOp, inputs: dict[str, str]) -> list[Initializer]:
     defaults: list[Initializer] = []
-    for name, value in dict(_pairs(main, "defaults")).items():
+    for name, value in program.pairs(main, "defaults").items():
         if name not in inputs or (data := tensor_data(value)) is None:
             raise CompileError(f"the default for '{name}' must be a tensor, and belong to an input")
         defaults.append(Initializer(inputs[name], protos.tensor_header(data), data))
@@ -127,7 +128,7 @@ def _defaults(main: FuncOp, inputs: dict[str, str]) -> list[Initializer]:
 
 
 def _stored_imports(module: ModuleOp) -> dict[str, int]:
-    imports = dict(_pairs(module, onnx.IMPORTS))
+    imports = program.pairs(module, onnx.IMPORTS)
     if not all(isinstance(version, int) for version in imports.values()):
         raise CompileError(f"the versions in {onnx.IMPORTS} must be integers")
     return imports

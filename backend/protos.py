@@ -52,6 +52,24 @@ def value_info(name: str, type: Attribute) -> ValueInfoProto:
     return proto
 
 
+def port(name: str, type: Attribute, declared: ValueInfoProto | None) -> ValueInfoProto:
+    """A graph's input or output. What the model was read with fills in what `type` does not say."""
+    proto = value_info(name, type)
+    if declared is None:
+        return proto
+    ours, theirs = proto.type.tensor_type, declared.type.tensor_type
+    if tensor_info(type) is None or ours.elem_type != theirs.elem_type:
+        if type != onnx.UNKNOWN:
+            declared.ClearField("type")
+    elif ours.HasField("shape"):
+        for dim, stated in zip(ours.shape.dim, theirs.shape.dim):
+            if len(ours.shape.dim) == len(theirs.shape.dim) and dim.WhichOneof("value") is None:
+                dim.CopyFrom(stated)
+        declared.ClearField("type")
+    declared.MergeFrom(proto)
+    return declared
+
+
 def tensor_header(data: TensorData) -> TensorProto:
     return TensorProto(data_type=data.dtype.onnx, dims=data.shape)
 

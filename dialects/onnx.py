@@ -12,6 +12,7 @@ free. Its constants are written as Constant nodes, so weights are best passed as
 What a model from another producer has, and the IR has no form for, is kept as protobuf text and merged
 back by the writer: in `onnx.rest` on the module, a function or an `onnx.Custom`, and in `!onnx.opaque`.
 Such a module has an `onnx.ir_version`, and lists its other domains in `onnx.imports` as `[name, version]`.
+A node keeps its name and metadata in `onnx.notes`, as `[key, text]`. Like the scope, they carry no meaning.
 """
 
 from functools import cache
@@ -43,6 +44,11 @@ OP_TYPE = "onnx.op_type"
 OVERLOAD = "onnx.overload"
 GRAPHS = "onnx.graphs"
 REST = "onnx.rest"
+NOTES = "onnx.notes"
+
+# The keys of a node's metadata that hold its scope and location, and the notes that are not metadata.
+SCOPE_KEY, SOURCE_KEY = "namespace", "source"
+NAME_NOTE, DOC_NOTE = ":name", ":doc"
 
 ABSENT = NoneType()
 

@@ -1,6 +1,7 @@
 """IR to text and back, and the checks that xDSL's verifier leaves out."""
 
 import io
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -23,6 +24,8 @@ DIALECTS: dict[str, Callable[[], Dialect]] = {
     "prim": prim.dialect,
     "onnx": onnx.dialect,
 }
+
+_TROUBLE = re.compile(r"[^\x00-\x7f]|(_\d+)+$")
 
 
 def new_context() -> Context:
@@ -60,6 +63,16 @@ class TextPrinter(Printer):
     """Weight files below `folder` are named by their path from there, and others by their name alone."""
 
     folder: Path | None = None
+
+    def print_ssa_value(self, value: SSAValue) -> str:
+        # xDSL would print `%x_1` for both the hint `x_1` and a second `x`, and letters that it cannot read.
+        hint = value.name_hint
+        if hint and value not in self._ssa_values and (stem := _TROUBLE.sub("", hint)) != hint:
+            stem = _TROUBLE.sub("", stem) or "v"
+            count = self.ssa_names.get(stem, 0)
+            self.ssa_names[stem] = count + 1
+            self._ssa_values[value] = f"{stem}_{count}" if count else stem
+        return super().print_ssa_value(value)
 
     def print_string_literal(self, string: str) -> None:
         if string.isascii() and string.isprintable() and '"' not in string and "\\" not in string:

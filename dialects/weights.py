@@ -18,12 +18,12 @@ from xdsl.printer import Printer
 
 from .diagnostics import CompileError
 from .dtypes import DType
+from .limits import MAX_EXPANDED_TENSOR_BYTES
 from .sizes import shape_text
 from .tensors import Array, TensorAttr, TensorData, parse_sizes
 
 _CHUNK = 1 << 20
 _TILE = 256
-_LARGEST_EXPANSION = 1 << 31  # Strides of 0 can make a tensor of any size from a few bytes.
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,25 @@ class Record:
     crc: int
     deflated: bool = False
 
+    @staticmethod
+    def measure(source: Source, offset: int, size: int) -> "Record":
+        """The record for bytes whose format stores no checksum."""
+        crc = 0
+        for chunk in Record(source, offset, size, 0)._unchecked_chunks():
+            crc = zlib.crc32(chunk, crc)
+        return Record(source, offset, size, crc)
+
     def chunks(self) -> Iterator[bytes]:
         """The bytes, inflated if need be. Raises at the end if they are not the right ones."""
-        crc, left = 0, self.size
+        crc = 0
+        for chunk in self._unchecked_chunks():
+            crc = zlib.crc32(chunk, crc)
+            yield chunk
+        if crc != self.crc:
+            raise self._damaged()
+
+    def _unchecked_chunks(self) -> Iterator[bytes]:
+        left = self.size
         with self.source.open() as file:
             if self.offset > file.seek(0, os.SEEK_END):
                 raise self._damaged()
@@ -81,10 +97,8 @@ class Record:
                 chunk = file.read(wanted) if inflater is None else self._inflate(inflater, file, wanted)
                 if not chunk:
                     raise self._damaged()
-                crc, left = zlib.crc32(chunk, crc), left - len(chunk)
+                left -= len(chunk)
                 yield chunk
-        if crc != self.crc:
-            raise self._damaged()
 
     def _inflate(self, inflater: "zlib._Decompress", file: BinaryIO, wanted: int) -> bytes:  # pyright: ignore[reportPrivateUsage]
         try:
@@ -126,7 +140,7 @@ class Record:
 
     def _damaged(self) -> CompileError:
         return CompileError(
-            f"{self.source.path.name}: the weight at byte {self.offset} fails its checksum; "
+            f"{self.source.path.name}: the weight at byte {self.offset} is cut short or fails its checksum; "
             "the file is damaged, or has changed since it was read"
         )
 
@@ -173,10 +187,10 @@ class Weight(TensorData):
     def read(self) -> Array:
         if not self.numel:
             return np.empty(self.shape, self.dtype.numpy)
-        if self.nbytes > max(self.record.size, _LARGEST_EXPANSION):
+        if self.nbytes > max(self.record.size, MAX_EXPANDED_TENSOR_BYTES):
             raise CompileError(
                 f"{self.record.source.path.name}: a tensor of shape {shape_text(self.shape)} "
-                f"would grow from {self.record.size} bytes to more than 2 GB"
+                f"would grow from {self.record.size} bytes to {self.nbytes}, which is over the limit"
             )
         strides = [stride * self.dtype.itemsize for stride in self.strides]
         return np.ndarray(self.shape, self.dtype.numpy, self.record.read_part(*self._span).data, 0, strides)

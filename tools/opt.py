@@ -21,6 +21,7 @@ from ..dialects import text
 from ..dialects.diagnostics import CompileError
 from ..dialects.weights import Source
 from ..frontends import mlir
+from ..frontends.detect import Format, detect_format
 from . import api, options, settings
 from .console import VersionAction, run_command
 from .plugins import load_plugin
@@ -118,7 +119,7 @@ class TorchdownOpt(xDSLOptMain):
 
     def _read(self, source: Source) -> ModuleOp:
         args = self.args
-        is_text = args.split_input_file or source.path.suffix == ".mlir"
+        is_text = args.split_input_file or detect_format(source) is Format.MLIR
         if not is_text or args.method or args.init_net:
             return api.load(source, **options.model_options(args))
         module = mlir.parse(source, [api.to_source(path) for path in args.weights or ()], self.ctx)

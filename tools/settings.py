@@ -35,6 +35,14 @@ def check_opset(opset: object) -> None:
         raise CompileError(f"the opset must be a number from {oldest} to {newest}, not {opset!r}")
 
 
+def _has_input_types(module: ModuleOp) -> bool:
+    """Whether no pass is left that would bind specs: the model is ONNX, or IR from after that pass."""
+    bound = {"specialize", "convert-caffe2-to-onnx"} & {*program.names(module, program.HISTORY)}
+    ops = (op for function in program.functions(module) for op in function.body.walk())
+    kinds = set[str]() if bound else {op.name.partition(".")[0] for op in ops} - {"func"}
+    return bool(bound) or onnx.IR_VERSION in module.attributes or kinds == {"onnx"}
+
+
 def store(
     module: ModuleOp,
     specs: list[Spec],
@@ -46,6 +54,11 @@ def store(
     """What is not given keeps the value that IR text already has."""
     if onnx.IR_VERSION in module.attributes and opset not in (None, own := onnx.opset_of(module)):
         raise CompileError(f"an ONNX model keeps its opset, which is {own}; leave out --opset")
+    if specs and _has_input_types(module):
+        from ..frontends.narrowing import narrow_inputs
+
+        narrow_inputs(module, specs)
+        specs = []
     given = {
         program.SPECS: [str(spec) for spec in specs],
         program.TARGET_OPSET: opset,

@@ -22,6 +22,7 @@ RANDOM = frozenset(
         *("Bernoulli", "Multinomial", "Dropout"),
     )
 )
+_LABELS = (SCOPE, onnx.NOTES)
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ def _merge_in(block: Block, seen: dict[Hashable, Operation]) -> None:
     for op in list(block.ops):
         for region in op.regions:
             for inner in region.blocks:
-                _merge_in(inner, seen)
+                # The subgraph of an unknown operator may be unable to see the values around it.
+                _merge_in(inner, {} if isinstance(op, onnx.CustomOp) else seen)
         if (key := _identity(op)) is None:
             continue
         first = seen.setdefault(key, op)
@@ -71,7 +73,7 @@ def _identity(op: Operation) -> Hashable:
         return op.name
     if not isinstance(op, onnx.OnnxOp) or op.regions or op.name in RANDOM or isinstance(op, onnx.CustomOp):
         return None
-    attributes = [(name, _plain(value)) for name, value in op.attributes.items() if name != SCOPE]
+    attributes = [(name, _plain(value)) for name, value in op.attributes.items() if name not in _LABELS]
     results = tuple(map(is_absent, op.results)) if len(op.results) > 1 else ()
     return op.name, tuple(op.operands), frozenset(attributes), results
 

@@ -1,6 +1,7 @@
 """Calls: of operators, of the program's functions and methods, and of TorchScript's built-ins."""
 
 import ast
+from abc import abstractmethod
 from collections.abc import Sequence
 
 from xdsl.ir import Attribute
@@ -34,9 +35,13 @@ _BUILTIN_OPERATORS = {
 }
 _LITERAL_LISTS = {int: list_of(INT), float: list_of(FLOAT), bool: list_of(BOOL), str: list_of(STR)}
 _LONGEST_UNTYPED_TUPLE = 16
+_PROFILER_HANDLE = "__torch__.torch.classes.profiler._RecordFunction"
 
 
 class Calls(Expressions):
+    @abstractmethod
+    def forked(self, node: ast.Call, name: str) -> Value: ...
+
     def call(self, node: ast.Call) -> Value:
         callee = node.func
         name = dotted_name(callee)
@@ -70,8 +75,14 @@ class Calls(Expressions):
             case "prim::RaiseException", [Value() as message, *_]:
                 emit.op(prim.RaiseOp, [message])
                 return emit.constant(None)
-            case (("aten::wait" | "prim::awaitable_wait" | "prim::awaitable_nowait"), [Value() as result]):
+            case "aten::wait", [Value() as result]:
                 return result
+            case "profiler::_record_function_enter_new", _:  # Profiling changes no value.
+                return emit.value(prim.ObjectOp, [], self.unit.library.class_named(_PROFILER_HANDLE).type)
+            case "profiler::_record_function_enter", _:
+                return emit.operator("aten::tensor", [emit.constant(0)])
+            case "profiler::_record_function_exit", _:
+                return emit.constant(None)
             case "prim::unchecked_unwrap_optional", [Value() as optional]:
                 present = [member for member in members(optional.type) if member is not NONE]
                 return emit.value(prim.NarrowOp, [optional], union_of(present))
@@ -184,21 +195,12 @@ class Calls(Expressions):
                 return emit.is_instance(
                     value, [type for each in listed for type in self._tested(each, value)]
                 )
-            case (("fork" | "awaitable"), [ast.Name(body)]) if isinstance(
-                self.names.get(body), ast.FunctionDef
-            ):
-                return self._forked(node, body)
+            case "fork", [ast.Name(body)]:
+                return self.forked(node, body)
+            case "awaitable", _:
+                return emit.custom("prim::awaitable", [])
             case _:
                 raise self.file.damaged(node, f"TorchScript has no function {name} for these arguments")
-
-    def _forked(self, node: ast.Call, name: str) -> Value:
-        """The result of the nested function `name`, which saved code always makes a single `return`."""
-        match self.names[name]:
-            case ast.FunctionDef(body=[ast.Return(ast.expr() as result)]):
-                self.names[name] = self.emit.constant(None)  # So that no body is read twice.
-                return self.value(result)
-            case _:
-                raise self.not_saved_code(node)
 
     def _tested(self, node: ast.expr, value: Value) -> list[Attribute]:
         """The types that `isinstance` looks for. The IR has no type for a tuple of any length."""

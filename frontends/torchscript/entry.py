@@ -10,11 +10,10 @@ from ...dialects.types import NONE, TupleType
 from ..pickles import load_pickle
 from ..saved import Instance
 from . import recorded
-from .calls import Calls
 from .contents import find_tensors, walk
 from .emitter import Emitter, Value
 from .library import Class, Function
-from .statements import read_function
+from .statements import Statements, read_function
 from .unit import Unit
 from .values import Loader
 
@@ -60,7 +59,7 @@ def read_program(unit: Unit, method: str | None) -> ModuleOp:
     model = Loader(unit, emit, find_tensors(contents, named=True), unit.used_attributes).load(root)
     training = any(_is_traced_in_training(unit, *pair) for pair in instances)
     emit.op(prim.LoadedOp, [model], **({"training": to_attribute(True)} if training else {}))
-    result = _call(Calls(unit, owner.file, emit), model, methods[name], before, after)
+    result = _call(Statements(unit, owner.file, emit), model, methods[name], before, after)
     main = program.new_function("main", emit.entry, [result.ssa])
     inputs = [parameter.name for parameter in parameters]
     program.put(main, "inputs", inputs)
@@ -88,7 +87,7 @@ def _is_traced_in_training(unit: Unit, saved: Instance, owner: Class) -> bool:
 
 
 def _call(
-    reader: Calls, model: Value, method: Function, before: list[Function], after: list[Function]
+    reader: Statements, model: Value, method: Function, before: list[Function], after: list[Function]
 ) -> Value:
     emit = reader.emit
 

@@ -205,12 +205,6 @@ class Expressions(ABC):
                 f"the model picks one of {len(modules)} modules by a computed index; "
                 f"torchdown can follow that for 1 to {MAX_INDEXED_MODULES} modules"
             )
-        if key.type is INT:
-            negative = emit.operator("aten::lt", [key, emit.constant(0)])
-            count = emit.constant(len(modules))
-            key = emit.choose(
-                negative, lambda: emit.operator("aten::add", [pick.key, count]), lambda: pick.key
-            )
         # Built from the innermost branch outwards, which takes no recursion.
         rest, result = Block(), None
         for position, (name, type) in reversed([*enumerate(modules.items())]):

@@ -1,10 +1,11 @@
 """Statements: assignments become SSA values, and `if`, `for` and `while` become regions."""
 
 import ast
+import re
 from collections.abc import Sequence
 
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Block
+from xdsl.ir import Attribute, Block
 
 from ...dialects import prim, program
 from ...dialects.types import INT, NONE, TENSOR, ListType, TupleType
@@ -16,6 +17,7 @@ from .static_types import tuple_of, unify
 from .unit import Unit
 
 _ENDLESS = 2**63 - 1
+_AUTOCAST = re.compile(r"__torch__\.torch\.(\w+\.)?amp\.autocast_mode\.(\w+\.)?autocast")
 
 
 def read_function(unit: Unit, function: Function) -> FuncOp:
@@ -23,14 +25,7 @@ def read_function(unit: Unit, function: Function) -> FuncOp:
     reader = Statements(unit, function.file, emit)
     for parameter, argument in zip(function.parameters, emit.entry.args):
         reader.names[parameter.name] = Value(argument, parameter.type)
-    *body, last = function.node.body
-    if isinstance(last, ast.Return) and last.value is not None:
-        reader.run(body)
-        reader.locate(last)
-        result = reader.value(last.value, function.result)
-    else:
-        reader.run(function.node.body)
-        result = emit.constant(None)
+    result = reader.function_body(function.node, function.result)
     made = program.new_function(function.name, emit.entry, [emit.fit(result, function.result).ssa])
     if function.parameters:
         made.attributes["inputs"] = name_attribute(tuple(each.name for each in function.parameters))
@@ -42,6 +37,27 @@ class Statements(Calls):
         super().__init__(unit, file, emit)
         self._shadowed: dict[str, Meaning | None] = {}
         """What the names that the current region has assigned meant before it."""
+
+    def function_body(self, node: ast.FunctionDef, result: Attribute | None = None) -> Value:
+        """Saved code has one `return` in a function, at its end."""
+        *body, last = node.body
+        if not isinstance(last, ast.Return) or last.value is None:
+            self.run(node.body)
+            return self.emit.constant(None)
+        self.run(body)
+        self.locate(last)
+        return self.value(last.value, result)
+
+    def forked(self, node: ast.Call, name: str) -> Value:
+        """Run the nested function here and now."""
+        definition = self.names.get(name)
+        if not isinstance(definition, ast.FunctionDef):
+            raise self.not_saved_code(node)
+        self.names[name] = self.emit.constant(None)  # So that no body is read twice.
+        outer = self._enter()
+        result = self.function_body(definition)
+        self._leave(outer)
+        return result
 
     def run(self, statements: Sequence[ast.stmt]) -> None:
         for node in statements:
@@ -121,12 +137,20 @@ class Statements(Calls):
         return self.emit.unpack(packed)
 
     def _region(self, block: Block, body: Sequence[ast.stmt], given: dict[str, Value]) -> dict[str, Meaning]:
-        """Read `body` into `block`. Returns the names that it assigned, which get their old meanings back."""
-        outer, self._shadowed = self._shadowed, {}
+        """Read `body` into `block`. Returns the names that it assigned."""
+        outer = self._enter()
         for name, value in given.items():
             self._bind(name, value)
         with self.emit.inside(block):
             self.run(body)
+        return self._leave(outer)
+
+    def _enter(self) -> dict[str, Meaning | None]:
+        outer, self._shadowed = self._shadowed, {}
+        return outer
+
+    def _leave(self, outer: dict[str, Meaning | None]) -> dict[str, Meaning]:
+        """Returns the names assigned since `_enter`, which get their old meanings back."""
         assigned = {name: self.names.pop(name) for name in self._shadowed}
         self.names.update((name, old) for name, old in self._shadowed.items() if old is not None)
         self._shadowed = outer
@@ -185,11 +209,22 @@ class Statements(Calls):
             self.emit.custom("with", [manager], NONE)
             self.run(body)
             return
+        if _AUTOCAST.fullmatch(owner.name) and {"_enabled", "device"} <= owner.annotations.keys():
+            self._mark_autocast(item.context_expr, manager)
         entered = self.call_method(node, manager, "__enter__", [])
         if item.optional_vars is not None:
             self._assign(item.optional_vars, entered)
         self.run(body)
         self.call_method(node, manager, "__exit__", [self.emit.constant(None)] * 3)
+
+    def _mark_autocast(self, node: ast.expr, manager: Value) -> None:
+        """The casts are not in the code: PyTorch adds them when it runs. Only those for the CPU count."""
+        emit = self.emit
+        on_cpu = emit.operator("aten::eq", [self.attribute(node, manager, "device"), emit.constant("cpu")])
+        casts = emit.operator("aten::__and__", [on_cpu, self.attribute(node, manager, "_enabled")])
+        emit.choose(
+            emit.truth(casts), lambda: emit.custom("torch::autocast", [], NONE), lambda: emit.constant(None)
+        )
 
 
 def _names_in(body: Sequence[ast.stmt]) -> tuple[dict[str, None], set[str]]:

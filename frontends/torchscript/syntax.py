@@ -8,11 +8,17 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-_STRING = r'"(?:\\.|[^"\\\n])*"'
+_STRING = r'"(?:\\.|[^"\\\n])*"?'
+# PyTorch writes the name in such a declaration as it is, even if it holds a quote or a backslash.
+_RAW_NAME = re.compile(r'(?<=^  __annotations__\[").*(?="\] = )', re.MULTILINE)
 # Parts of a qualified name are Python module names, which can hold a hyphen or be a keyword.
-_STRING_OR_QUALIFIED = re.compile(rf"{_STRING}|__torch__(?:\.(?:[\w-]|<\w+>)+)+")
+_STRING_OR_QUALIFIED = re.compile(
+    rf'\n  __annotations__\[".*"\] = |{_STRING}|__torch__(?:\.(?:[\w-]|<\w+>)+)+'
+)
 _KEYWORD = "|".join(keyword.kwlist)
 _STRING_OR_KEYWORD_NAME = re.compile(rf"{_STRING}|(?<=[\w)\]]\.)(?:{_KEYWORD})\b|\b(?:{_KEYWORD})(?= : )")
+# PyTorch writes a byte above 127 as the octal digits of a negative number, which lie below "0" in ASCII.
+_ESCAPE = re.compile(r"\\(?:([./0][)-0]{2})|.)")
 _FULL_WIDTH = 0xFEE0
 _NAMED_NUMBERS = {
     "inf": math.inf,
@@ -49,15 +55,30 @@ class Parser:
 
         def replace(found: re.Match[str]) -> str:
             name = found[0]
-            if name[0] == '"':
+            if name[0] != "_":
                 return name
             return identifiers.setdefault(name, f"__q{len(identifiers)}".ljust(len(name.encode()), "_"))
 
         text = _STRING_OR_QUALIFIED.sub(replace, text)
         if text not in self._trees:
             lengths = map(len, text.encode().splitlines(keepends=True))
-            self._trees[text] = Tree(_statements(text), [0, *accumulate(lengths)])
+            self._trees[text] = Tree(_statements(_mend_strings(text)), [0, *accumulate(lengths)])
         return self._trees[text], {identifier: name for name, identifier in identifiers.items()}
+
+
+def _mend_strings(text: str) -> str:
+    """Make every string one that Python reads as its bytes."""
+
+    def escape_name(found: re.Match[str]) -> str:
+        return "".join(f"\\{byte:03o}" for byte in found[0].encode())
+
+    def mend_escape(found: re.Match[str]) -> str:
+        if found[1] is None:
+            return found[0]
+        byte = sum((ord(digit) - ord("0")) * weight for digit, weight in zip(found[1], (64, 8, 1)))
+        return f"\\{byte % 256:03o}"
+
+    return _ESCAPE.sub(mend_escape, _RAW_NAME.sub(escape_name, text))
 
 
 def _statements(text: str) -> list[ast.stmt]:

@@ -6,7 +6,7 @@ from ...dialects import sizes
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
 from ..builder import OnnxBuilder, Scalar, Size, Value
-from .layers import widened
+from .layers import total, widened
 from .normalization import layer_norm
 from .registry import lowers
 
@@ -31,12 +31,6 @@ def _additive(b: OnnxBuilder, mask: Value, dtype: DType) -> Value:
 
 def _causal(b: OnnxBuilder, queries: Size, keys: Size, dtype: DType) -> Value:
     return _additive(b, b.unsqueeze(b.arange(queries), [1]) >= b.arange(keys), dtype)
-
-
-def _has_finite_row(b: OnnxBuilder, x: Value, dim: int) -> Value:
-    """Whether anything along `dim` is other than -inf."""
-    counted = b.cast(~b.Equal(x, -math.inf), DType.F32)
-    return (b.ReduceSum(counted, [x.axis(dim)]) if x.rank else counted) > 0
 
 
 def _repeat_heads(b: OnnxBuilder, x: Value, query: Value) -> Value:
@@ -65,7 +59,8 @@ def _masked_scores(
         return scores if causal is None else scores + causal, None
     term = _additive(b, mask, scores.dtype)
     term = term if causal is None else term + causal
-    attends = _has_finite_row(b, term, -1)
+    allowed = b.cast(~b.Equal(term, -math.inf), DType.F32)
+    attends = total(b, allowed, [-1] if term.rank else [], keep=True) > 0
     return scores + b.Where(attends, term, 0), b.cast(attends, scores.dtype)
 
 
@@ -105,13 +100,6 @@ def flash_attention(
     last = [scores.rank - 1]
     log_sum = b.ReduceLogSumExp(scores, last)
     return y, b.squeeze(log_sum if attends is None else log_sum * attends, last)
-
-
-@lowers("aten._safe_softmax")
-def safe_softmax(b: OnnxBuilder, x: Value, dim: int, dtype: DType | None) -> Value:
-    """Rows of nothing but -inf give zeros."""
-    y = b.call("aten.softmax.int", x, dim, dtype)
-    return b.Where(_has_finite_row(b, b.cast(x, y.dtype), dim), y, 0)
 
 
 @lowers("aten._native_multi_head_attention")

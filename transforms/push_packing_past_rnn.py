@@ -23,7 +23,7 @@ _RNNS = ("gru", "lstm", "rnn_relu", "rnn_tanh")
 _STEP_COUNTS = ("aten.size.int", "aten.sym_size.int", "aten.len.Tensor", "aten.numel")
 
 # Ops that treat each row by itself, and that no padding can make fail.
-_ELEMENTWISE = """abs add clamp clamp_max clamp_min clone contiguous cos detach div dropout elu exp gelu hardsigmoid
+_ELEMENTWISE = """abs add clamp clamp_max clamp_min clone contiguous cos detach div elu exp gelu hardsigmoid
     hardswish hardtanh leaky_relu log log_sigmoid maximum minimum mish mul neg pow relu relu6 rsqrt rsub selu sigmoid
     silu sin softplus sqrt square sub tanh to"""
 _ALONG_DIM = "cat glu log_softmax select slice softmax"
@@ -147,7 +147,7 @@ class _Pusher:
         result = types.tensor_info(op.result.type) if len(op.results) == 1 else None
         if result is None or result.shape is None or not result.dtype.is_float:
             return False
-        if name in _ELEMENTWISE.split():
+        if name in _ELEMENTWISE.split() or (name == "dropout" and _known(op.operand("train")) is False):
             rank = len(result.shape)
             return all(self.broadcasts_by_row(x, rank) for x in op.operands if types.is_tensor(x.type))
         first = _items(op.operands[0])

@@ -67,8 +67,3 @@ def vander(b: OnnxBuilder, x: Value, N: Size | None, increasing: bool = True) ->
     x = b.unsqueeze(x if x.dtype.is_float else b.cast(x, DType.I64), [-1])
     powers: Value = b.call("aten.cumprod", b.Where(b.arange(count) > 0, x, 1), -1)
     return powers if increasing else b.slice(powers, -1, -1, -END, -1)
-
-
-@lowers("aten.trace")
-def trace(b: OnnxBuilder, x: Value) -> Value:
-    return b.call("aten.sum", b.call("aten.diagonal", x))

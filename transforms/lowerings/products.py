@@ -144,7 +144,9 @@ def cross(b: OnnxBuilder, x: Value, y: Value, dim: int | None) -> Value:
     if dim is None:
         dim = next((axis for axis, size in enumerate(x.shape) if not sizes.differ(size, 3)), None)
         if dim is None or (x.shape[dim] != 3 and not all(sizes.differ(n, 3) for n in x.shape[dim + 1 :])):
-            raise CompileError("which dimension is the first of size 3 is not known when converting; pass dim")
+            raise CompileError(
+                "which dimension is the first of size 3 is not known when converting; pass dim"
+            )
 
     def rotated(vector: Value, by: int) -> Value:
         return b.Gather(vector, [(i + by) % 3 for i in range(3)], axis=dim)

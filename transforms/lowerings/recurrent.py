@@ -225,7 +225,9 @@ def _register(name: str, cell: Cell) -> None:
         bidirectional: bool,
     ) -> tuple[Value, ...]:
         x, lengths = unpack(b, data, batch_sizes, False, 0, 0)
-        output, *final = padded(b, x, lengths, hx, params, has_biases, num_layers, dropout, train, bidirectional)
+        output, *final = padded(
+            b, x, lengths, hx, params, has_biases, num_layers, dropout, train, bidirectional
+        )
         rows = b.refine(pack(b, output, lengths, False)[0], (data.shape[0], output.shape[2]))
         return rows, *(b.refine_like(new, old) for new, old in zip(final, _as_state(hx)))
 

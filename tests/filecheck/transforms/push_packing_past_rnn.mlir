@@ -1,0 +1,96 @@
+// RUN: torchdown-opt --split-input-file %s -p push-packing-past-rnn | filecheck %s
+
+// The pack and the pad meet and vanish. batch_sizes[0] is the batch size, and its length the longest length.
+// The 0 that indexed batch_sizes still starts the arange.
+// CHECK-LABEL: @pack_gru_pad
+func.func @pack_gru_pad(%x: tensor<7x2x3xf32>, %lengths: tensor<2xi64>, %w: tensor<9x3xf32>) -> (tensor<?x?x3xf32>, tensor<?xi64>, tensor<i64>, tensor<1xi64>) {
+  // CHECK:      %zero = prim.constant 0 : !prim.int
+  // CHECK-NOT:  _pack_padded_sequence
+  // CHECK:      %[[MAX:.*]] = aten.max(%lengths)
+  // CHECK-NEXT: %[[STEPS:.*]] = aten.Int.Tensor(%[[MAX]])
+  // CHECK:      %[[CUT:.*]] = aten.slice.Tensor(%x, %{{.*}}, %{{.*}}, %[[STEPS]])
+  // CHECK:      %[[SIZE:.*]] = aten.size.int(%lengths, %{{.*}})
+  // CHECK-NEXT: %[[BATCH:.*]] = prim.NumToTensor.Scalar(%[[SIZE]])
+  // CHECK:      %[[OUT:[^,]*]], %{{.*}} = aten.gru.padded(%[[CUT]], %lengths, %hx, %params, {{.*}}scope = "Net/GRU[rnn]"
+  // CHECK-NEXT: %range = aten.arange.start(%zero, %one)
+  // CHECK-NEXT: return %[[OUT]], %lengths, %[[BATCH]], %range
+  %zero = prim.constant 0 : !prim.int
+  %one = prim.constant 1 : !prim.int
+  %no = prim.constant false : !prim.bool
+  %nothing = prim.constant 0.0 : !prim.float
+  %shape = prim.constant [1, 2, 3] : !prim.list<!prim.int>
+  %data, %sizes = aten._pack_padded_sequence(%x, %lengths, %no) : tensor<?x3xf32>, tensor<?xi64>
+  %steps = aten.size.int(%sizes, %zero) : !prim.int
+  %batch = aten.select.int(%sizes, %zero, %zero) : tensor<i64>
+  %hx = aten.zeros(%shape) : tensor<1x2x3xf32>
+  %params = prim.list(%w, %w) : !prim.list<!prim.tensor>
+  %out, %h = aten.gru.data(%data, %sizes, %hx, %params, %no, %one, %nothing, %no, %no) {scope = "Net/GRU[rnn]"} : tensor<?x3xf32>, tensor<1x2x3xf32>
+  %y, %counted = aten._pad_packed_sequence(%out, %sizes, %no, %nothing, %steps) : tensor<?x?x3xf32>, tensor<?xi64>
+  %range = aten.arange.start(%zero, %one) : tensor<1xi64>
+  return %y, %counted, %batch, %range : tensor<?x?x3xf32>, tensor<?xi64>, tensor<i64>, tensor<1xi64>
+}
+
+// -----
+
+// Ops on each row move to the padded form, with their dimension shifted. The pad then lengthens and fills.
+// CHECK-LABEL: @row_by_row
+func.func @row_by_row(%x: tensor<2x7x3xf32>, %lengths: tensor<2xi64>) -> tensor<?x9x3xf32> {
+  // CHECK-NOT:  _pack_padded_sequence
+  // CHECK:      aten.transpose.int(%x,
+  // CHECK:      %[[GATE:.*]] = aten.sigmoid(%{{.*}}) {scope = "Net/Sigmoid[gate]"} : tensor<?x2x3xf32>
+  // CHECK-NEXT: %[[TWO:.*]] = prim.constant 2
+  // CHECK-NEXT: %[[SOFT:.*]] = aten.softmax.int(%[[GATE]], %[[TWO]])
+  // CHECK:      %[[LONG:.*]] = aten.constant_pad_nd(%[[SOFT]],
+  // CHECK:      %[[FILLED:.*]] = aten.masked_fill.Scalar(%[[LONG]], %{{.*}}, %fill)
+  // CHECK-NOT:  _pad_packed_sequence
+  // CHECK:      %[[Y:.*]] = aten.transpose.int(%[[FILLED]],
+  // CHECK-NEXT: return %[[Y]]
+  %one = prim.constant 1 : !prim.int
+  %nine = prim.constant 9 : !prim.int
+  %yes = prim.constant true : !prim.bool
+  %fill = prim.constant -1.5 : !prim.float
+  %data, %sizes = aten._pack_padded_sequence(%x, %lengths, %yes) : tensor<?x3xf32>, tensor<?xi64>
+  %gate = aten.sigmoid(%data) {scope = "Net/Sigmoid[gate]"} : tensor<?x3xf32>
+  %soft = aten.softmax.int(%gate, %one) : tensor<?x3xf32>
+  %y, %counted = aten._pad_packed_sequence(%soft, %sizes, %yes, %fill, %nine) : tensor<?x9x3xf32>, tensor<?xi64>
+  return %y : tensor<?x9x3xf32>
+}
+
+// -----
+
+// An op across rows, or one with an operand for each row, needs the packed form.
+// CHECK-LABEL: @across_rows
+func.func @across_rows(%x: tensor<7x2x3xf32>, %lengths: tensor<2xi64>, %rows: tensor<?x3xf32>) -> (tensor<?x?x3xf32>, tensor<?x?x3xf32>) {
+  // CHECK:      %data, %sizes = aten._pack_padded_sequence(%x, %lengths, %no)
+  // CHECK-NEXT: %soft = aten.softmax.int(%data, %zero)
+  // CHECK-NEXT: %weighted = aten.mul.Tensor(%data, %rows)
+  // CHECK-NEXT: aten._pad_packed_sequence(%soft, %sizes,
+  // CHECK-NEXT: aten._pad_packed_sequence(%weighted, %sizes,
+  %zero = prim.constant 0 : !prim.int
+  %no = prim.constant false : !prim.bool
+  %data, %sizes = aten._pack_padded_sequence(%x, %lengths, %no) : tensor<?x3xf32>, tensor<?xi64>
+  %soft = aten.softmax.int(%data, %zero) : tensor<?x3xf32>
+  %weighted = aten.mul.Tensor(%data, %rows) : tensor<?x3xf32>
+  %y, %m = aten._pad_packed_sequence(%soft, %sizes, %no, %zero, %zero) : tensor<?x?x3xf32>, tensor<?xi64>
+  %z, %n = aten._pad_packed_sequence(%weighted, %sizes, %no, %zero, %zero) : tensor<?x?x3xf32>, tensor<?xi64>
+  return %y, %z : tensor<?x?x3xf32>, tensor<?x?x3xf32>
+}
+
+// -----
+
+// Data that is padded by the batch_sizes of another packing is left alone, and so is batch_sizes[1].
+// CHECK-LABEL: @other_lengths
+func.func @other_lengths(%x: tensor<7x2x3xf32>, %first: tensor<2xi64>, %second: tensor<2xi64>) -> (tensor<?x?x3xf32>, tensor<i64>) {
+  // CHECK:      %data, %sizes = aten._pack_padded_sequence(%x, %first, %no)
+  // CHECK-NEXT: %unused, %others = aten._pack_padded_sequence(%x, %second, %no)
+  // CHECK-NEXT: aten._pad_packed_sequence(%data, %others,
+  // CHECK-NEXT: aten.select.int(%sizes, %zero, %one)
+  %zero = prim.constant 0 : !prim.int
+  %one = prim.constant 1 : !prim.int
+  %no = prim.constant false : !prim.bool
+  %data, %sizes = aten._pack_padded_sequence(%x, %first, %no) : tensor<?x3xf32>, tensor<?xi64>
+  %unused, %others = aten._pack_padded_sequence(%x, %second, %no) : tensor<?x3xf32>, tensor<?xi64>
+  %y, %n = aten._pad_packed_sequence(%data, %others, %no, %zero, %zero) : tensor<?x?x3xf32>, tensor<?xi64>
+  %running = aten.select.int(%sizes, %zero, %one) : tensor<i64>
+  return %y, %running : tensor<?x?x3xf32>, tensor<i64>
+}

@@ -5,9 +5,7 @@ MAX_MEMBER_BYTES = 128 << 20
 """Of one archive member that is read into memory: code, a pickle or a graph, but not a weight."""
 MAX_INFLATED_BYTES = 1 << 30
 MAX_INFLATION_RATIO = 20
-"""The members in use may unpack to MAX_INFLATED_BYTES, plus this many times the size of the archive."""
-MAX_EXPANDED_TENSOR_BYTES = 1 << 30
-"""Of a saved tensor that is larger than its storage, as after `expand`."""
+"""Members and `expand`ed tensors may come to MAX_INFLATED_BYTES, plus this many times the archive's size."""
 MAX_PICKLE_STEPS = 10_000_000
 """Instructions in one pickle. This also bounds its stack and its memo."""
 MAX_PICKLE_VALUES = 5_000_000

@@ -93,6 +93,16 @@ class Archive:
             return Archive(Source(self.source.path, self.read(name, MAX_INFLATED_BYTES)), on_file=False)
         return Archive(self.source, (record.offset, record.size), on_file=self.on_file)
 
+    def count_unpacked(self, size: int) -> None:
+        """Refuses an archive whose records and expanded tensors come to far more than its own size."""
+        self._budget -= size
+        if self._budget < 0:
+            raise CompileError(
+                f"{self.source.path.name} unpacks to more than the limit of {MAX_INFLATED_BYTES} bytes plus "
+                f"{MAX_INFLATION_RATIO} times its size; if it is a real model, save it without compression "
+                "and with contiguous weights"
+            )
+
     def _directory(self) -> list[zipfile.ZipInfo]:
         try:
             with zipfile.ZipFile(_Window(self._file, self._start, self._size)) as directory:
@@ -121,12 +131,7 @@ class Archive:
         short = member.compress_type == zipfile.ZIP_STORED and member.compress_size != member.file_size
         if magic != b"PK\x03\x04" or short or offset + member.compress_size > self._size:
             raise self.damaged(f"the record {name} is not where the table of contents says, or is cut short")
-        self._budget -= member.file_size
-        if self._budget < 0:
-            raise CompileError(
-                f"{self.source.path.name} unpacks to more than the limit of {MAX_INFLATED_BYTES} bytes plus "
-                f"{MAX_INFLATION_RATIO} times its size; if it is a real model, zip it without compression"
-            )
+        self.count_unpacked(member.file_size)
         return self._start + offset
 
     def _chunks(self, name: str, offset: int) -> Iterator[bytes]:

@@ -178,20 +178,18 @@ _MLIR_TEXT = r'\s*(//|%|[#!][\w.]+\s*=|"\w+\.[\w.]+"|module\b|\w+\.\w)'
 def _plain_format(source: Source, head: bytes) -> Format:
     if (text := _as_text(head)) is not None:
         return _text_format(source, text)
+    with source.open() as file:
+        fields, whole = _protobuf_fields(file)
+    found = Format.CAFFE2 if fields and fields <= _NET_FIELDS else None
+    found = Format.ONNX if _ONNX_VERSION in fields and fields <= _ONNX_FIELDS else found
+    if found and whole:
+        return found
     for pattern, what in _BINARY_MISTAKES.items():
         if re.match(pattern, head, re.DOTALL):
             raise _mistake(source, what)
-    with source.open() as file:
-        fields, whole = _protobuf_fields(file)
-    if _ONNX_VERSION in fields and fields <= _ONNX_FIELDS:
-        found = Format.ONNX
-    elif fields and fields <= _NET_FIELDS:
-        found = Format.CAFFE2
-    else:
-        raise _mistake(source, f"not a model that torchdown knows; {_EXPECTED}")
-    if not whole:
+    if found:
         raise _mistake(source, f"cut short or damaged, though it starts like {found.value}; {_DOWNLOAD}")
-    return found
+    raise _mistake(source, f"not a model that torchdown knows; {_EXPECTED}")
 
 
 def _as_text(head: bytes) -> str | None:

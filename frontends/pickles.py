@@ -79,8 +79,15 @@ def _checked(value: Any, *kinds: type) -> Any:
     return value
 
 
+def _short(value: Any, *kinds: type) -> Any:
+    """A file can pass one long value to a million calls, so what a call goes through must be short."""
+    if len(_checked(value, *kinds)) > (4096 if value.__class__ is str else 64):
+        raise ValueError
+    return value
+
+
 def _integers(values: Any) -> tuple[int, ...]:
-    return tuple(_checked(value, int) for value in _checked(values, tuple, list))
+    return tuple(_checked(value, int) for value in _short(values, tuple, list))
 
 
 def _view(storage: Any, kind: str, start: Any, shape: Any, strides: Any, bits: Any) -> Tensor | Unsupported:
@@ -93,7 +100,7 @@ def _view(storage: Any, kind: str, start: Any, shape: Any, strides: Any, bits: A
         return Tensor.zeros(_DTYPES[kind], _integers(shape), record.source)  # PyTorch kept only the type.
     weight = Weight(_DTYPES[kind], _integers(shape), record, _checked(start, int), _integers(strides))
     bits = _checked(bits or {}, dict)
-    return Tensor(weight, bool(bits.get("conj")), bool(bits.get("neg")), storage.archive.on_file)
+    return Tensor.view(storage.archive, weight, bool(bits.get("conj")), bool(bits.get("neg")))
 
 
 def _tensor(storage: Any, start: Any, shape: Any, strides: Any, *rest: Any) -> object:
@@ -130,7 +137,7 @@ def _unsupported(description: str) -> Callable[..., object]:
 
 
 def _device(kind: object, index: object = None) -> Device:
-    return Device(_checked(kind, str) + ("" if index is None else f":{_checked(index, int)}"))
+    return Device(_short(kind, str) + ("" if index is None else f":{_checked(index, int)}"))
 
 
 def _complex(real: object, imaginary: object) -> complex:
@@ -164,6 +171,8 @@ _U16, _I32, _U32, _F64 = (struct.Struct(layout).unpack_from for layout in ("<H",
 _LITERALS = {0x4E: None, 0x88: True, 0x89: False, 0x29: ()}  # NONE, NEWTRUE, NEWFALSE, EMPTY_TUPLE
 _PLAIN = frozenset({type(None), bool, int, float, complex, str})
 _LEAVES = _PLAIN | {Tensor, QuantizedTensor, EnumMember, Device, Unsupported}
+
+_CHARACTERS_PER_VALUE = 32
 
 
 class _Machine:
@@ -242,7 +251,7 @@ class _Machine:
                 push(int.from_bytes(code[start:at], "little", signed=True))
             elif opcode == 0x63:  # GLOBAL
                 start, at = at, code.index(b"\n", code.index(b"\n", at) + 1) + 1
-                push(_Global(code[start : at - 1].decode().replace("\n", ".")))
+                push(_Global(_short(code[start : at - 1].decode(), str).replace("\n", ".")))
             elif opcode in (0x52, 0x81):  # REDUCE, NEWOBJ
                 arguments = pop()
                 push(self._construct(_checked(pop(), _Global), arguments))
@@ -267,13 +276,13 @@ class _Machine:
             return EnumMember(function.name, _checked(arguments, int, float, str))
         if function.name not in _CONSTRUCTORS:
             raise self._foreign(function)
-        return _CONSTRUCTORS[function.name](*_checked(arguments, tuple))
+        return _CONSTRUCTORS[function.name](*_short(arguments, tuple))
 
     def _storage(self, identity: object) -> _Storage:
         match _checked(identity, tuple)[:4]:
             case ("storage", _Global(kind), str(key), str(device)):
                 kind = kind.replace("torch.cuda.", "torch.")
-                return _Storage(self.archive, f"{self.storage_folder}/{key}", kind, device)
+                return _Storage(self.archive, f"{self.storage_folder}/{_short(key, str)}", kind, device)
             case _:
                 raise ValueError
 
@@ -284,7 +293,10 @@ class _Machine:
         if id(value) not in known:
             count, height = 1, 0
             for item in self._items(value):
-                below = (1, 0) if type(item) in _LEAVES else self.count_values(item, depth + 1, known)
+                if type(item) in _LEAVES:
+                    below = 1 + (len(item) // _CHARACTERS_PER_VALUE if isinstance(item, str) else 0), 0
+                else:
+                    below = self.count_values(item, depth + 1, known)
                 count, height = count + below[0], max(height, below[1] + 1)
             known[id(value)] = count, height
         count, height = known[id(value)]
@@ -299,7 +311,8 @@ class _Machine:
             case list() | tuple():
                 return list(cast("list[object]", value))
             case dict():
-                return list(cast("dict[object, object]", value).values())
+                entries = cast("dict[object, object]", value)
+                return [*entries, *entries.values()]
             case Instance():
                 return [value.state]
             case _Global():
@@ -324,7 +337,7 @@ class _Machine:
 
 def _key(value: Any) -> object:
     """Hashing a nested tuple can take any time, and any depth of stack."""
-    items: Any = value if value.__class__ is tuple else (value,)
-    if len(items) > 16 or not all(type(item) in _LEAVES for item in items):
+    items: Any = _short(value, tuple) if value.__class__ is tuple else (value,)
+    if not all(type(item) in _LEAVES for item in items):
         raise TypeError
     return value

@@ -2,17 +2,16 @@
 
 import math
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from ..dialects.diagnostics import CompileError
 from ..dialects.dtypes import DType
-from ..dialects.limits import MAX_EXPANDED_TENSOR_BYTES
-from ..dialects.sizes import shape_text
 from ..dialects.tensors import INLINE_LIMIT, DenseAttr, TensorAttr
 from ..dialects.weights import Record, Source, Weight, WeightAttr
+from .archive import Archive
 
 _MOST_DIMS = 64  # As in NumPy.
 _LARGEST_INLINED_STORAGE = 1 << 20  # Reading any part of a storage checks all of it.
@@ -27,17 +26,14 @@ class Tensor:
     negated: bool = False
     on_file: bool = field(default=True, compare=False)
 
-    def __post_init__(self) -> None:
-        weight = self.weight
-        room = max(weight.record.size, MAX_EXPANDED_TENSOR_BYTES)
-        # An empty tensor can have sizes whose product nothing can hold.
-        extent = weight.nbytes or math.prod(size or 1 for size in self.shape) >> 26
-        if len(self.shape) > _MOST_DIMS or extent > room:
-            raise CompileError(
-                f"{weight.record.source.path.name}: a saved tensor of shape {shape_text(self.shape)} "
-                f"expands its storage to more than the limit of {MAX_EXPANDED_TENSOR_BYTES} bytes, "
-                f"or has more than {_MOST_DIMS} dimensions"
-            )
+    @staticmethod
+    def view(archive: Archive, weight: Weight, conjugated: bool = False, negated: bool = False) -> "Tensor":
+        """Refuses shapes that NumPy cannot hold, and counts what `expand` makes of a small storage."""
+        if len(weight.shape) > _MOST_DIMS or math.prod(size or 1 for size in weight.shape) >= 2**58:
+            raise archive.damaged("a tensor has an impossible shape")
+        if weight.nbytes > weight.record.size or conjugated or negated:
+            archive.count_unpacked(weight.nbytes)
+        return Tensor(weight, conjugated, negated, archive.on_file)
 
     @staticmethod
     def zeros(dtype: DType, shape: tuple[int, ...], source: Source) -> "Tensor":
@@ -73,7 +69,7 @@ class Tensor:
         return DenseAttr.of(np.asarray(array))
 
 
-def overlapping(tensors: "list[Tensor] | set[Tensor]") -> set[Tensor]:
+def overlapping(tensors: Iterable[Tensor]) -> set[Tensor]:
     """Those of the tensors that may share memory with a different one."""
     by_storage: dict[object, list[Tensor]] = {}
     for tensor in set(tensors):

@@ -12,7 +12,7 @@ from ...dialects.weights import Weight
 from ..archive import Archive
 from ..pickles import load_pickle, require_little_endian
 from ..saved import Tensor, Unsupported
-from .document import STRIDED, Json, checked, choice, dtype_of, parse, size_of
+from .document import STRIDED, Json, checked, dtype_of, parse, size_of
 
 Payload: TypeAlias = Tensor | Unsupported
 
@@ -93,4 +93,5 @@ def _raw(archive: Archive, folder: str, entry: Json) -> Payload:
     shape, strides = (tuple(checked(size_of(n), int) for n in meta[key]) for key in ("sizes", "strides"))
     if not record.size and all(shape):
         return Unsupported("a tensor without values, as on the meta device")
-    return Tensor(Weight(dtype, shape, record, checked(choice(meta["storage_offset"])[1], int), strides))
+    start = checked(size_of(meta["storage_offset"]), int)
+    return Tensor.view(archive, Weight(dtype, shape, record, start, strides))

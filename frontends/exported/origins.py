@@ -14,6 +14,7 @@ _FIELD = re.compile(r"(?:\([^()]{0,200}\)|[^,])*+,")  # A path can hold `slice(N
 _ROOT_VARIABLE = re.compile(r"^L\['\w+'\]")
 _SUBSCRIPT = re.compile(r"\['?(\w+)'?\]")
 _NO_STACK = "_empty_nn_module_stack"
+_DEEPEST_SCOPE = 200
 _UNNAMED_ROOT = "Model"
 
 
@@ -53,7 +54,7 @@ class Origins:
 def _modules(stack: str) -> list[tuple[str, str]]:
     """The attribute path and class name of each module that was running, outermost first."""
     found: list[tuple[str, str]] = []
-    for item in stack.split(";"):
+    for item in stack.split(";")[:_DEEPEST_SCOPE]:
         key = _FIELD.match(item)
         path, comma, class_name = item[key.end() if key else 0 :].rpartition(",")
         if comma and not item.startswith(_NO_STACK):

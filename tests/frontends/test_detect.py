@@ -37,6 +37,7 @@ WEIGHTS = {"weight": torch.ones(2)}
         (ONNX, Format.ONNX),
         (NET, Format.CAFFE2),
         (NET[5:], Format.CAFFE2),
+        (b"\n\x06UNET34" + NET[5:], Format.CAFFE2),  # Its name reads as ExecuTorch's mark.
     ],
     ids=lambda value: getattr(value, "name", ""),
 )

@@ -131,7 +131,7 @@ def test_damaged_storage(change, message):
 
 
 def test_giant_expansion():
-    with pytest.raises(CompileError, match="expands its storage"):
+    with pytest.raises(CompileError, match="unpacks to more than the limit"):
         saved(torch.ones(1).expand(10**6, 10**6))
 
 
@@ -152,6 +152,8 @@ DOUBLING = b"K\0" + b"q\0h\0\x86" * 60
         (b"N" + b"\x85" * 10**5 + b".", "levels of nesting"),
         (b"]q\0h\0a.", "levels of nesting"),
         (DOUBLING + b".", "values"),
+        (pickle.dumps(["long" * 10**5] * 1000, 2), "values"),
+        (b"ctorch\nSize\n(" + b"K\1" * 65 + b"t\x85R.", "not a valid pickle"),
     ],
     ids=lambda value: repr(value[:12]),
 )

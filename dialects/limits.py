@@ -6,6 +6,8 @@ MAX_MEMBER_BYTES = 128 << 20
 MAX_INFLATED_BYTES = 1 << 30
 MAX_INFLATION_RATIO = 20
 """Members and `expand`ed tensors may come to MAX_INFLATED_BYTES, plus this many times the archive's size."""
+MAX_EXPANDED_TENSOR_BYTES = 1 << 30
+"""Of a saved tensor that is larger than its storage, as after `expand`."""
 MAX_PICKLE_STEPS = 10_000_000
 """Instructions in one pickle. This also bounds its stack and its memo."""
 MAX_PICKLE_VALUES = 5_000_000

@@ -2,13 +2,11 @@
 
 import math
 
-import numpy as np
-
 from ...dialects import sizes
 from ...dialects.dtypes import DType
 from ..builder import OnnxBuilder, Scalar, Value
 from ..promotion import COMMON, Promote
-from .numerics import Binary, Unary, every, is_finite, is_nan, lower_table, sign_bit
+from .numerics import Binary, Unary, every, is_finite, is_nan, largest_finite, lower_table, sign_bit
 from .reductions import all_true
 from .registry import lowers
 
@@ -140,7 +138,7 @@ def nan_to_num(
 ) -> Value:
     if not x.dtype.is_float:
         return x
-    largest = float.fromhex("0x1.fep127") if x.dtype is DType.BF16 else float(np.finfo(x.dtype.numpy).max)
+    largest = largest_finite(x.dtype)
     result = x
     for found, given, default in (
         (b.IsNaN(x), nan, 0),

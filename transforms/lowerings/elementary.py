@@ -6,7 +6,21 @@ from ...dialects.dtypes import DType
 from ..builder import OnnxBuilder, Value
 from ..promotion import FLOATING
 from .arithmetic import trunc
-from .numerics import Unary, every, expm1, in_f32, is_finite, log1p, lower_table, sign_bit, signs, softplus
+from .numerics import (
+    DIGITS,
+    Unary,
+    every,
+    expm1,
+    in_f32,
+    is_finite,
+    largest_finite,
+    log1p,
+    lower_table,
+    sign_bit,
+    signs,
+    softplus,
+    top_exponent,
+)
 from .registry import lowers
 
 
@@ -137,3 +151,18 @@ def _binary_exponent(b: OnnxBuilder, x: Value) -> Value:
 def frexp(b: OnnxBuilder, x: Value) -> tuple[Value, Value]:
     exponent = _binary_exponent(b, x)
     return _times_power_of_two(b, x, -exponent), b.cast(exponent, DType.I32)
+
+
+@lowers("aten.nextafter", promote=FLOATING)
+def nextafter(b: OnnxBuilder, x: Value, other: Value) -> Value:
+    dtype, lowest = x.dtype, 3 - top_exponent(x.dtype)
+    x, other = b.cast(x, DType.F64), b.cast(other, DType.F64)
+    direction = b.Where(b.Equal(x, other), 0, b.Sign(other - x))
+    # Just below a power of two, the numbers lie twice as close.
+    inside = b.Where(x * direction < 0, x * (1 - 2.0**-53), x)
+    exponent = b.Where(b.Equal(x, 0), lowest, b.Max(_binary_exponent(b, inside), lowest))
+    found = x + direction * b.Pow(2, exponent - DIGITS[dtype])
+    largest = largest_finite(dtype)
+    return b.cast(
+        b.Where(b.IsInf(x) & ~b.Equal(direction, 0), b.Clip(found, -largest, largest), found), dtype
+    )

@@ -162,7 +162,7 @@ class Weight(TensorData):
 
     def __post_init__(self) -> None:
         numbers = (self.start, *self.shape, *self.strides)
-        outside = self.numel and self._span[1] > self.record.size
+        outside = self.numel and self.span[1] > self.record.size
         if len(self.strides) != len(self.shape) or min(numbers) < 0 or max(numbers) >= 2**60 or outside:
             raise CompileError(
                 f"{self.record.source.path.name}: a tensor of shape {shape_text(self.shape)} with strides "
@@ -170,7 +170,7 @@ class Weight(TensorData):
             )
 
     @property
-    def _span(self) -> tuple[int, int]:
+    def span(self) -> tuple[int, int]:
         """The bytes of the record that the view lies in."""
         last = self.start + sum((size - 1) * stride for size, stride in zip(self.shape, self.strides))
         return self.start * self.dtype.itemsize, (last + 1) * self.dtype.itemsize
@@ -193,7 +193,7 @@ class Weight(TensorData):
                 f"would grow from {self.record.size} bytes to {self.nbytes}, which is over the limit"
             )
         strides = [stride * self.dtype.itemsize for stride in self.strides]
-        return np.ndarray(self.shape, self.dtype.numpy, self.record.read_part(*self._span).data, 0, strides)
+        return np.ndarray(self.shape, self.dtype.numpy, self.record.read_part(*self.span).data, 0, strides)
 
     def chunks(self) -> Iterator[bytes | memoryview]:
         if not self.is_contiguous:
@@ -201,7 +201,7 @@ class Weight(TensorData):
         elif self.nbytes == self.record.size:
             yield from self.record.chunks()
         elif self.numel:
-            start, stop = self._span
+            start, stop = self.span
             for position in range(start, stop, _CHUNK):
                 yield self.record.read_part(position, min(position + _CHUNK, stop)).data
 

@@ -14,7 +14,6 @@ from ..dialects.weights import Record, Source, Weight, WeightAttr
 from .archive import Archive
 
 _MOST_DIMS = 64  # As in NumPy.
-_LARGEST_INLINED_STORAGE = 1 << 20  # Reading any part of a storage checks all of it.
 
 
 @dataclass(frozen=True)
@@ -49,16 +48,9 @@ class Tensor:
     def shape(self) -> tuple[int, ...]:
         return self.weight.shape
 
-    @property
-    def span(self) -> tuple[int, int]:
-        """The first byte of the storage that the tensor uses, and the one after its last."""
-        weight, width = self.weight, self.dtype.itemsize
-        reach = sum((size - 1) * stride for size, stride in zip(weight.shape, weight.strides))
-        return weight.start * width, (weight.start + reach + 1) * width
-
     def attribute(self) -> TensorAttr[Any]:
         weight = self.weight
-        small = weight.numel <= INLINE_LIMIT and weight.record.size <= _LARGEST_INLINED_STORAGE
+        small = weight.numel <= INLINE_LIMIT
         if self.on_file and not (small or self.conjugated or self.negated):
             return WeightAttr(weight)
         array = weight.read()
@@ -77,11 +69,11 @@ def overlapping(tensors: Iterable[Tensor]) -> set[Tensor]:
             by_storage.setdefault(tensor.weight.record, []).append(tensor)
     found: set[Tensor] = set()
     for group in by_storage.values():
-        furthest, *rest = sorted(group, key=lambda tensor: tensor.span)
+        furthest, *rest = sorted(group, key=lambda tensor: tensor.weight.span)
         for tensor in rest:
-            if tensor.span[0] < furthest.span[1]:
+            if tensor.weight.span[0] < furthest.weight.span[1]:
                 found |= {tensor, furthest}
-            furthest = max(furthest, tensor, key=lambda tensor: tensor.span[1])
+            furthest = max(furthest, tensor, key=lambda tensor: tensor.weight.span[1])
     return found
 
 

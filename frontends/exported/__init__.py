@@ -13,6 +13,7 @@ from .document import MALFORMED, STRIDED, Json, checked, choice, info_of
 from .emitter import Emitter
 from .graph import Context, Findings, Graph
 from .origins import Origins
+from .ranges import check_ranges
 
 _SAVED_INPUTS = ("parameter", "buffer", "tensor_constant")
 
@@ -30,6 +31,7 @@ class _Program:
     def __init__(self, archive: Archive) -> None:
         saved = layouts.load(archive)
         self.archive, self.payloads, self.module = archive, saved.payloads, saved.program["graph_module"]
+        self.ranges = saved.program["range_constraints"]
         origins = Origins(self.module["graph"])
         self.emit, self.findings = Emitter(origins.root), Findings()
         self.graph = Graph(self.module["graph"], Context(self.emit, origins, self.findings))
@@ -45,6 +47,8 @@ class _Program:
         ]
         self._weights([(kind, spec) for kind, spec, _ in inputs if kind in _SAVED_INPUTS])
         loaded = self.emit.add(prim.LoadedOp.make([self.emit.constant(None)]))
+        input_names = names.input_names(self.module, placeholders)
+        check_ranges(self.emit, input_names, self.ranges)
         self.graph.read_nodes()
         if self.findings.blockers:
             raise CompileError(*self.findings.blockers)
@@ -52,7 +56,7 @@ class _Program:
         results = self._results()
         kept = [result.type != types.NONE for result in results]
         main = program.new_function("main", self.emit.entry, [r for r, keep in zip(results, kept) if keep])
-        program.put(main, "inputs", names.input_names(self.module, placeholders))
+        program.put(main, "inputs", input_names)
         program.put(main, "outputs", names.output_names(self.module, kept))
         return program.new_module([main])
 

@@ -1,6 +1,6 @@
 """Python's arithmetic on sizes and other numbers, as TorchScript's number ops."""
 
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Block, SSAValue
 
 from ...dialects import prim, types
 from ...dialects.aten.schema import overloads
@@ -63,7 +63,7 @@ def _apply(emit: Emitter, function: str, operands: list[SSAValue], result: Attri
 
 
 def _choose(emit: Emitter, condition: SSAValue, choices: list[SSAValue], result: Attribute) -> SSAValue:
-    def branch(value: SSAValue):
+    def branch(value: SSAValue) -> Block:
         with emit.region() as block:
             emit.end([convert(emit, value, result)])
         return block

@@ -173,7 +173,7 @@ class Calls(Expressions):
             if parameter.name in named:
                 values.append(named.pop(parameter.name))
             elif parameter.default is not None:
-                values.append(self.elsewhere(function.file).value(parameter.default, parameter.type))
+                values.append(self.declared_value(function.file, parameter.default, parameter.type))
         if named or len(values) != len(parameters) or len(node.args) > len(parameters):
             raise self.file.damaged(node, f"the arguments do not fit {function.name}")
         return values

@@ -48,6 +48,7 @@ class Expressions(ABC):
     def __init__(self, unit: Unit, file: File, emit: Emitter) -> None:
         self.unit, self.file, self.emit = unit, file, emit
         self.names: dict[str, Meaning] = {}
+        self._is_declaration = False
 
     @abstractmethod
     def call(self, node: ast.Call) -> Value: ...
@@ -156,13 +157,17 @@ class Expressions(ABC):
         if declared is None:
             raise self.file.damaged(node, f"{owner.name} has no attribute {name}")
         if name in owner.values:
-            return self.elsewhere(owner.file).value(owner.values[name], declared)
+            return self.declared_value(owner.file, owner.values[name], declared)
         self.unit.used_attributes.add(name)
         return emit.value(prim.GetAttrOp, [holder], declared, name=name)
 
-    def elsewhere(self, file: File) -> "Expressions":
-        """For an expression that stands in another file, such as a default, but is computed here."""
-        return type(self)(self.unit, file, self.emit)
+    def declared_value(self, file: File, node: ast.expr, type: Attribute) -> Value:
+        """A default or a `Final` value. It stands in `file`, but is computed anew at each use."""
+        if self._is_declaration:  # Values that are made of each other could double at every step.
+            raise self.not_saved_code(node)
+        reader = self.__class__(self.unit, file, self.emit)
+        reader._is_declaration = True
+        return reader.value(node, type)
 
     def _subscript(self, node: ast.Subscript) -> Meaning:
         container = self.value(node.value)

@@ -211,7 +211,13 @@ def body(*lines):
 
 
 RECURSIVE_TUPLE = "class T(NamedTuple):\n  t : __torch__.T\n" + forward("x: __torch__.T", "int", "return 1")
+DOUBLING_DEFAULTS = "def f0() -> int:\n  return 1\n" + "".join(
+    f"def f{n + 1}(a: int=__torch__.f{n}(), b: int=__torch__.f{n}()) -> int:\n  return a\n" for n in range(60)
+)
 FAULTS = {
+    "Call that PyTorch would not have saved": {
+        "code/__torch__.py": DOUBLING_DEFAULTS + forward("x: int", "int", "return __torch__.f60()")
+    },
     "does not parse": body("return ("),
     "null bytes": body("return x\0"),
     "too many levels": body(*(" " * depth + "if True:" for depth in range(200)), " " * 200 + "pass"),

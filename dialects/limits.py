@@ -30,3 +30,13 @@ MAX_SUBGRAPH_NESTING = 32
 """Branches, loops and wrappers inside each other."""
 MAX_CONDITION_NESTING = 3
 """Loops inside the conditions of loops. Each level doubles the code."""
+
+# Inlining and specializing
+MAX_CALL_DEPTH = 100
+"""Calls inside each other. TorchScript has no recursion, so a file that has any ends here."""
+MAX_INLINED_OPS = 2_000_000
+"""Ops in the model once every call is inlined."""
+MAX_EXTRA_STEPS = 1_000_000
+"""Ops that `specialize` may visit again, in unrolling loops and settling their types, beyond ten visits each."""
+MAX_LIST_LENGTH = 1_000_000
+"""Of a list or string that is computed when converting."""

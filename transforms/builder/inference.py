@@ -115,6 +115,8 @@ def _ask_onnx(
         reason = str(error).rpartition("Error] ")[2].strip()
         raise CompileError(f"ONNX's {op_type} cannot take {described}: {reason}") from None
     symbols = {dim.text: dim for x in inputs if x for dim in x.shape or () if isinstance(dim, Expr)}
+    if "Sequence" in op_type and op_type != "SequenceLength" and inputs and inputs[0]:
+        dtypes[formal.output(0).variable] = inputs[0].dtype  # A sequence and its elements have two variables.
     return [_facts(found.get(f"o{i}"), dtypes.get(formal.output(i).variable), symbols) for i in range(count)]
 
 

@@ -19,7 +19,23 @@ NO_LOWERING = "has no lowering to ONNX; rewrite the model without it, or registe
 
 # Arguments that choose where or how PyTorch computes, and not what.
 _MEANINGLESS = frozenset(
-    ["layout", "device", "pin_memory", "memory_format", "non_blocking", "requires_grad", "generator", "implicit", "sparse_grad", "cudnn_enable", "cudnn_enabled", "benchmark", "deterministic", "allow_tf32", "check_errors"]
+    [
+        "layout",
+        "device",
+        "pin_memory",
+        "memory_format",
+        "non_blocking",
+        "requires_grad",
+        "generator",
+        "implicit",
+        "sparse_grad",
+        "cudnn_enable",
+        "cudnn_enabled",
+        "benchmark",
+        "deterministic",
+        "allow_tf32",
+        "check_errors",
+    ]
 )
 _NUMBER_DTYPES = {bool: DType.BOOL, int: DType.I64, float: DType.F64, complex: DType.C128}
 

@@ -1,0 +1,88 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation, SSAValue
+from xdsl.passes import ModulePass
+
+from ..dialects import prim
+from ..dialects.aten import AtenOp
+from ..dialects.dtypes import DType
+from ..dialects.tensors import DenseAttr, tensor_data
+from ..dialects.types import NONE, NUMBER_DTYPES, is_number, tensor_info, tensor_type
+from .aten_builder import AtenBuilder
+from .lowerings.calling import tier_of
+from .lowerings.registry import find_lowering
+from .promotion import Operand, Plan, Tier
+from .rewriting import erase_unused, rewrite
+
+
+@dataclass(frozen=True)
+class ScalarTypeAnalysis(ModulePass):
+    """Make PyTorch's type promotion explicit, so that the operands of an op have one dtype.
+
+    Tensors get an `aten.to.dtype`, and run-time numbers an `aten.scalar_tensor`. A constant number
+    gets a new constant of the right type for each use, and the shared one is left as it is.
+    """
+
+    name = "scalar-type-analysis"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        rewrite(op, AtenBuilder(), _promote)
+        erase_unused(op, lambda each: isinstance(each, prim.ConstantOp | prim.ListOp))
+
+
+def _members(value: SSAValue) -> Sequence[SSAValue]:
+    return value.owner.operands if isinstance(value.owner, prim.ListOp) else [value]
+
+
+def _operand(value: SSAValue) -> Operand | None:
+    if (info := tensor_info(value.type)) is not None:
+        return Operand(info.dtype, tier_of(info.shape))
+    dtype = NUMBER_DTYPES.get(value.type) if is_number(value.type) else None
+    return dtype and Operand(dtype, Tier.NUMBER)
+
+
+def _promote(b: AtenBuilder, op: Operation) -> Sequence[SSAValue] | None:
+    lowering = find_lowering(op.name) if isinstance(op, AtenOp) else None
+    if lowering is None or lowering.promote is None or not isinstance(op, AtenOp):
+        return None
+    operands = list(op.operands)
+    positions = [
+        i for i in lowering.promote.positions(op.schema) if i < len(operands) and operands[i].type != NONE
+    ]
+    found = [_operand(member) for i in positions for member in _members(operands[i])]
+    known = [operand for operand in found if operand is not None]
+    if not known or len(known) != len(found):
+        return None
+    plan = lowering.promote.plan(known)
+    if all(x.tier is not Tier.NUMBER and x.dtype is plan.target(x.dtype) for x in known):
+        return None
+    for i in positions:
+        members = [_converted(b, member, plan) for member in _members(operands[i])]
+        operands[i] = b.operand(members) if isinstance(operands[i].owner, prim.ListOp) else members[0]
+    if plan.result is None or (info := tensor_info(op.result.type)) is None:
+        op.operands = operands
+        return None
+    return [b.cast(b.call(op.name, *operands, type=tensor_type(plan.compute, info.shape)), plan.result)]
+
+
+def _converted(b: AtenBuilder, value: SSAValue, plan: Plan) -> SSAValue:
+    operand, op = _operand(value), value.owner
+    assert operand is not None
+    dtype = plan.target(operand.dtype)
+    if operand.tier is not Tier.NUMBER and operand.dtype is dtype:
+        return value
+    if isinstance(op, prim.ConstantOp) and operand.tier is not Tier.DIMENSIONED and op.get("name") is None:
+        data = tensor_data(op.value)
+        return b.constant(_retyped(op.value if data is None else data.read(), dtype))
+    if operand.tier is Tier.NUMBER:
+        return b.call("aten.scalar_tensor", value, dtype, type=tensor_type(dtype, ()))
+    return b.cast(value, dtype)
+
+
+def _retyped(number: object, dtype: DType) -> DenseAttr:
+    with np.errstate(all="ignore"):
+        return DenseAttr.of(np.asarray(number).astype(dtype.numpy))

@@ -1,0 +1,167 @@
+"""Branches and loops: folded or unrolled where that is possible, and otherwise kept with their types settled."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from xdsl.ir import Block, Operation, SSAValue
+
+from ...dialects import prim, types
+from ...dialects.aten import AtenOp
+from ...dialects.diagnostics import CompileError
+from ..aten_types import Typed
+from .forms import Form, Merger
+from .machine import Machine, handles
+from .training import note_training_use
+from .values import Choice, Opaque, Raised, Runtime, Slot
+
+_MOST_UNROLLED = 128
+"""Copies of a loop body that computes with tensors, counting those of the loops around it."""
+_MOST_SETTLING_ROUNDS = 40
+
+
+class _Side(NamedTuple):
+    block: Block
+    values: Sequence[Any]
+    writes: dict[Slot, Any]
+
+
+@handles(prim.IfOp.name)
+def if_(m: Machine, op: prim.IfOp, condition: Any) -> Any:
+    then, otherwise = op.blocks
+    if m.training_flags:
+        note_training_use(m, op)
+    results = branch(m, condition, lambda: m.run_block(then), lambda: m.run_block(otherwise))
+    return results[0] if len(op.results) == 1 else results
+
+
+def branch(
+    m: Machine, condition: Any, then: Callable[[], Sequence[Any]], otherwise: Callable[[], Sequence[Any]]
+) -> Sequence[Any]:
+    """A side that only raises is assumed not taken."""
+    if not isinstance(condition, Runtime):
+        return then() if condition else otherwise()
+    merger = Merger(m, m.now())
+    if isinstance(first := _try_side(m, then), Raised):
+        return otherwise()
+    if isinstance(second := _try_side(m, otherwise), Raised):
+        for op in list(first.block.ops):
+            op.detach()
+            m.add(op)
+        for slot, value in first.writes.items():
+            m.write(slot, value)
+        return first.values
+    slots = list({**first.writes, **second.writes})
+    sides = [
+        [*side.values, *(side.writes.get(slot, slot.value) for slot in slots)] for side in (first, second)
+    ]
+    # `a and b`, a break and an early return all make flags that only repeat the condition.
+    flags = [a is True and b is False for a, b in zip(*sides)]
+    sides = [[condition if flag else value for flag, value in zip(flags, side)] for side in sides]
+    forms = list(map(merger.join, *map(merger.forms_of, sides)))
+    for side, values in zip((first, second), sides):
+        with m.inside(side.block):
+            m.place(prim.YieldOp.make(_fillings(merger, forms, values)))
+    op = m.place(prim.IfOp.make([m.ssa(condition)], _hole_types(merger, forms), [first.block, second.block]))
+    return _assign(m, merger, forms, op.results, slots)
+
+
+def _try_side(m: Machine, run: Callable[[], Sequence[Any]]) -> _Side | Raised:
+    block = Block()
+    try:
+        with m.region(block) as region:
+            values = run()
+    except Raised as raised:
+        block.drop_all_references()
+        return raised
+    return _Side(block, values, region.before)
+
+
+def _fillings(merger: Merger, forms: Sequence[Form], values: Sequence[Any]) -> list[SSAValue]:
+    return [ssa for form, value in zip(forms, values, strict=True) for ssa in merger.fill(form, value)]
+
+
+def _hole_types(merger: Merger, forms: Sequence[Form]) -> list[Any]:
+    return [type for form in forms for type in merger.hole_types(form)]
+
+
+def _assign(
+    m: Machine, merger: Merger, forms: Sequence[Form], fillings: Sequence[SSAValue], slots: list[Slot]
+) -> list[Any]:
+    """Build a value of each form. The last go into `slots`, and the others are returned."""
+    remaining = iter(fillings)
+    values = [merger.build(form, remaining) for form in forms]
+    count = len(values) - len(slots)
+    for slot, value in zip(slots, values[count:]):
+        m.write(slot, value)
+    return values[:count]
+
+
+@handles(prim.LoopOp.name, inspects=2)
+def loop(m: Machine, op: prim.LoopOp, trips: Any, condition: Any, *initial: Any) -> Any:
+    (body,) = op.blocks
+    carried, done, outer = list(initial), 0, m.unrolled
+    endless = isinstance(trips, int) and trips >= 2**62
+    allowed = _MOST_UNROLLED // outer if _computes(op) else m.steps_left
+    if isinstance(trips, int) and (endless or trips <= allowed):
+        m.unrolled *= 1 if endless else max(trips, 1)
+        try:
+            while condition is True and done < min(trips, allowed):
+                m.spend(1)
+                condition, *carried = m.run_block(body, [done, *carried])
+                done += 1
+        finally:
+            m.unrolled = outer
+    if condition is not False and not (isinstance(trips, int) and trips <= done):
+        carried = _keep_loop(m, body, trips, condition, done, carried)
+    return carried[0] if len(op.results) == 1 else carried
+
+
+def _computes(op: Operation) -> bool:
+    ops = (inner for inner in op.walk() if isinstance(inner, AtenOp | prim.CustomOp))
+    return any(types.is_tensor(result.type) for inner in ops for result in inner.results)
+
+
+def _keep_loop(
+    m: Machine, body: Block, trips: Any, condition: Any, done: int, initial: list[Any]
+) -> list[Any]:
+    """Interpret the body until the forms of what it carries, and of the slots that it writes, stop changing."""
+    merger = Merger(m, m.now())
+    slots: list[Slot] = []
+    forms = merger.forms_of(initial)
+    for _ in range(_MOST_SETTLING_ROUNDS):
+        block, writes = Block(arg_types=[types.INT, *_hole_types(merger, forms)]), len(m.written_memories)
+        try:
+            with m.region(block) as region:
+                trip = m.runtime(block.args[0], Typed.of_type(types.INT))
+                trip = m.emit("aten.add.int", trip, done) if done else trip
+                going, *results = m.run_block(body, [trip, *_assign(m, merger, forms, block.args[1:], slots)])
+        except Raised:  # Every trip would raise, so there is none.
+            block.drop_all_references()
+            return initial
+        new_slots = [slot for slot in region.before if slot not in slots]
+        slots += new_slots
+        results += [region.before[slot] for slot in slots]
+        before = forms + merger.forms_of([slot.value for slot in new_slots])
+        repeats = merger.repeats
+        widened = list(map(merger.join, before, merger.forms_of(results)))
+        stale = any(memory.born < merger.start for memory in m.written_memories[writes:])
+        if widened == forms and not stale and repeats == merger.repeats:
+            break
+        block.drop_all_references()
+        forms = widened
+    else:
+        raise CompileError("the types of the values that this loop carries do not settle")
+    with m.inside(block):
+        m.place(prim.YieldOp.make([_condition(m, going), *_fillings(merger, forms, results)]))
+    head = [m.ssa(trips - done if done else trips), _condition(m, condition)]
+    operands = head + _fillings(merger, forms, [*initial, *(slot.value for slot in slots)])
+    op = m.place(prim.LoopOp.make(operands, _hole_types(merger, forms), [block]))
+    return _assign(m, merger, forms, op.results, slots)
+
+
+def _condition(m: Machine, value: Any) -> SSAValue:
+    if isinstance(value, Opaque):
+        raise value.refusal()
+    if isinstance(value, Choice) or not isinstance(value, bool | Runtime):
+        raise CompileError("the condition of a loop must be a bool")
+    return m.ssa(value)

@@ -1,0 +1,248 @@
+"""Merging values where control flow joins.
+
+A form is a value with holes: what all the merged values have in common. The holes become the results
+of a `prim.if`, or the values that a `prim.loop` carries.
+"""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any, TypeAlias, cast
+
+from xdsl.ir import Attribute, SSAValue
+
+from ...dialects import prim, types
+from ...dialects.diagnostics import Blocker
+from ..aten_types import Role, Typed
+from .machine import Machine
+from .values import UNSET, Box, Choice, Memory, Object, Opaque, Runtime, Slot, make_tuple
+
+_MOST_OPTIONS = 6
+_NUMBERS = {bool: types.BOOL, int: types.INT, float: types.FLOAT}
+
+
+@dataclass(frozen=True)
+class Same:
+    """The same value on every path: a constant, or something older than the region."""
+
+    value: Any = field(compare=False)
+    identity: Hashable
+
+
+@dataclass(frozen=True)
+class Hole:
+    typed: Typed | None
+    memories: frozenset[Memory]
+    unknown: Attribute | None = None  # The type, where `typed` is None.
+
+    @property
+    def type(self) -> Attribute:
+        return self.typed.type if self.typed else self.unknown or types.TENSOR
+
+
+@dataclass(frozen=True)
+class Group:
+    """A tuple, a new container, or the content of a list or dict. `labels` are its fields or keys."""
+
+    kind: Hashable
+    labels: tuple[Any, ...]
+    parts: "tuple[Form, ...]"
+
+
+@dataclass(frozen=True)
+class Options:
+    forms: "tuple[Form, ...]"
+
+
+Form: TypeAlias = Same | Hole | Group | Options | Opaque | None
+"""None is the form of a value that is unset."""
+
+
+def _split(value: Any) -> tuple[Hashable, tuple[Any, ...], list[Any]] | None:
+    """The kind, labels and parts of a compound value."""
+    if isinstance(value, tuple):
+        return "tuple", getattr(cast(object, value), "fields", ()), list(cast("tuple[Any, ...]", value))
+    if isinstance(value, list):
+        return "items", (), cast("list[Any]", value)
+    if isinstance(value, dict):
+        entries = cast("dict[Any, Any]", value)
+        return "entries", tuple(entries), list(entries.values())
+    if isinstance(value, Box):
+        return "dict" if isinstance(value.slot.value, dict) else "list", (), [value.slot.value]
+    if isinstance(value, Object):
+        return value.type, tuple(value.slots), [slot.value for slot in value.slots.values()]
+    return None
+
+
+class Merger:
+    """Merges at the end of the region that began at the time `start`."""
+
+    def __init__(self, machine: Machine, start: int) -> None:
+        self.machine, self.start, self.op = machine, start, machine.op
+        self.seen: set[int] = set()
+        self.repeats = False
+
+    def forms_of(self, values: list[Any]) -> list[Form]:
+        self.seen.clear()
+        return [self._form_of(value) for value in values]
+
+    def _form_of(self, value: Any) -> Form:
+        if value is UNSET or isinstance(value, Opaque):
+            return None if value is UNSET else value
+        if isinstance(value, Choice):
+            return Options(tuple(map(self._form_of, value.options)))
+        if isinstance(value, Runtime | Box | Object) and value.born < self.start:
+            return Same(value, id(value))
+        if isinstance(value, Runtime):
+            return self._hole(value)
+        if (compound := _split(value)) is None:
+            return Same(value, (value.__class__, repr(value)))
+        if isinstance(value, Box | Object):  # Each place that holds it will get a copy of its own.
+            self.repeats |= id(value) in self.seen or value.read_only
+            self.seen.add(id(value))
+        kind, labels, parts = compound
+        return Group(kind, labels, tuple(map(self._form_of, parts)))
+
+    def _hole(self, value: Runtime) -> Hole:
+        memories = frozenset(memory for memory in value.memories if memory.born < self.start)
+        if value.typed is None:
+            return Hole(None, memories, value.ssa and value.ssa.type)
+        return Hole(value.typed if value.has_role(Role.NUMBER) else value.typed.without_contents, memories)
+
+    def _as_hole(self, form: Form) -> Hole | None:
+        if not isinstance(form, Same):
+            return form if isinstance(form, Hole) else None
+        if isinstance(form.value, Runtime):
+            return self._hole(form.value)
+        typed = Typed.of_type(_NUMBERS[form.value.__class__]) if form.value.__class__ in _NUMBERS else None
+        return typed and Hole(typed, frozenset())
+
+    def _family(self, form: Form) -> Hashable:
+        """Forms of one family merge into one form. Others become the options of a choice."""
+        if isinstance(form, Group):
+            return "list" if form.kind == "items" else (form.kind, form.labels, len(form.parts))
+        if (hole := self._as_hole(form)) is None:
+            return form
+        if hole.typed is None or hole.typed.role is Role.LIST:
+            return "list" if isinstance(hole.type, types.ListType) else hole.type
+        shape = hole.typed.facts.shape
+        return hole.typed.role, hole.typed.facts.dtype, shape and len(shape)
+
+    def join(self, a: Form, b: Form) -> Form:
+        if a is None or b is None or a == b:
+            return b if a is None else a
+        if isinstance(a, Opaque) or isinstance(b, Opaque):
+            return a if isinstance(a, Opaque) else b
+        for hole, other in ((a, b), (b, a)):
+            if (hole := self._as_hole(hole)) and hole.typed is None and self._as_hole(other):
+                return hole
+        if not isinstance(a, Options) and not isinstance(b, Options) and self._family(a) == self._family(b):
+            return self._join_alike(a, b)
+        if isinstance(a, Group) and a.kind == "entries":
+            return self._opaque("which keys a dict has is known only at run time")
+        options = {self._family(form): form for form in (a.forms if isinstance(a, Options) else (a,))}
+        for form in b.forms if isinstance(b, Options) else (b,):
+            options[self._family(form)] = self.join(options.get(self._family(form)), form)
+        if any(isinstance(form, Hole) and form.typed is None for form in options.values()):
+            return self._opaque("a value depends on an operator that cannot be lowered")
+        if len(options) > _MOST_OPTIONS or any(isinstance(form, Opaque) for form in options.values()):
+            return self._opaque("a value's dtype, rank or structure keeps changing at run time")
+        return Options(tuple(options.values()))
+
+    def _join_alike(self, a: Form, b: Form) -> Form:
+        if isinstance(a, Group) and isinstance(b, Group) and len(a.parts) == len(b.parts):
+            return Group(a.kind, a.labels, tuple(map(self.join, a.parts, b.parts)))
+        if self._family(a) == "list":
+            return self._varying_list([a, b])
+        first, second = self._as_hole(a), self._as_hole(b)
+        assert first and second and first.typed and second.typed
+        return Hole(
+            Typed(first.typed.role, first.typed.facts.join(second.typed.facts)),
+            first.memories | second.memories,
+        )
+
+    def _varying_list(self, contents: list[Form]) -> Form:
+        holes = [
+            self._as_hole(part)
+            for form in contents
+            for part in (form.parts if isinstance(form, Group) else (form,))
+        ]
+        if any(hole and hole.typed is None for hole in holes):
+            return Hole(None, frozenset(), types.ListType(types.TENSOR))
+        elements = [x.typed.element if x.typed.role is Role.LIST else x.typed for x in holes if x and x.typed]
+        if len(elements) != len(holes) or len({(x.role, x.facts.dtype) for x in elements}) != 1:
+            return self._opaque(
+                "a list whose length varies at run time must hold tensors, or numbers, of one dtype"
+            )
+        facts = reduce(lambda x, y: x.join(y), (element.facts for element in elements))
+        memories = frozenset(memory for hole in holes if hole for memory in hole.memories)
+        return Hole(Typed(elements[0].role, facts).listed, memories)
+
+    def _opaque(self, reason: str) -> Opaque:
+        return Opaque(Blocker.at(self.op, reason))
+
+    def hole_types(self, form: Form) -> Iterator[Attribute]:
+        if isinstance(form, Hole):
+            yield form.type
+        elif isinstance(form, Group | Options):
+            if isinstance(form, Options):
+                yield types.INT
+            for part in form.parts if isinstance(form, Group) else form.forms:
+                yield from self.hole_types(part)
+
+    def fill(self, form: Form, value: Any) -> Iterator[SSAValue]:
+        """What `value` has in the holes of `form`."""
+        m = self.machine
+        if value is UNSET:
+            yield from (
+                m.place(prim.UninitializedOp.make((), [each])).result for each in self.hole_types(form)
+            )
+        elif isinstance(form, Hole):
+            yield self._filling(form, value)
+        elif isinstance(form, Options):
+            options = value.options if isinstance(value, Choice) else (value,)
+            families = [self._family(each) for each in form.forms]
+            places = [families.index(self._family(self._form_of(option))) for option in options]
+            if not isinstance(value, Choice):
+                yield m.ssa(places[0])
+            else:
+                in_order = places == list(range(len(places)))
+                yield m.ssa(value.tag if in_order else m.emit("aten.__getitem__.t", places, value.tag))
+            held = dict(zip(places, options))
+            for place, each in enumerate(form.forms):
+                yield from self.fill(each, held.get(place, UNSET))
+        elif isinstance(form, Group) and (compound := _split(value)):
+            for each, part in zip(form.parts, compound[2], strict=True):
+                yield from self.fill(each, part)
+
+    def _filling(self, hole: Hole, value: Any) -> SSAValue:
+        m = self.machine
+        items = cast("list[Any]", value) if isinstance(value, list) else [value]
+        for item in items:
+            if isinstance(item, Runtime):
+                item.merged = True
+        if not isinstance(value, list):
+            return m.ssa(value)
+        return m.place(prim.ListOp.make([m.ssa(item) for item in items], [hole.type])).result
+
+    def build(self, form: Form, fillings: Iterator[SSAValue]) -> Any:
+        """A value of this form, with the next of `fillings` in each hole."""
+        m = self.machine
+        if form is None or isinstance(form, Same | Opaque):
+            return UNSET if form is None else form.value if isinstance(form, Same) else form
+        if isinstance(form, Hole):
+            return Runtime(next(fillings), form.typed, m.now(), form.memories, merged=True)
+        if isinstance(form, Options):
+            tag = m.runtime(next(fillings), Typed.of_type(types.INT))
+            return Choice(tag, tuple(self.build(each, fillings) for each in form.forms), self.op)
+        parts = [self.build(each, fillings) for each in form.parts]
+        if isinstance(form.kind, Attribute):
+            born = m.now()
+            return Object(
+                form.kind, born, {name: Slot(x, born) for name, x in zip(form.labels, parts)}, self.repeats
+            )
+        if form.kind in ("list", "dict"):
+            return Box(Slot(parts[0], m.now()), self.repeats)
+        if form.kind == "entries":
+            return dict(zip(form.labels, parts))
+        return parts if form.kind == "items" else make_tuple(parts, form.labels)

@@ -1,0 +1,157 @@
+"""Ops that exist only at conversion time: strings, searches of lists, and questions about the runtime."""
+
+import operator
+from collections.abc import Callable
+from typing import Any, cast
+
+from xdsl.ir import Operation
+
+from ...dialects.aten import AtenOp
+from ...dialects.aten.schema import overloads
+from ...dialects.diagnostics import Blocker, CompileError
+from ...dialects.dtypes import DType
+from ...dialects.limits import MAX_LIST_LENGTH
+from ..promotion import promote_types
+from .lists import store
+from .machine import Machine, flattened, handles
+from .values import CPU, Box, Opaque, Raised
+
+_STRING_METHODS = (
+    "capitalize count endswith find index isalnum isalpha isdecimal isdigit isidentifier islower isnumeric "
+    "isprintable isspace istitle isupper join lower lstrip partition replace rfind rindex rpartition rsplit "
+    "rstrip split splitlines startswith strip swapcase title upper"
+)
+_COMPARISONS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
+
+
+def _taking(kind: str, name: str) -> list[str]:
+    return [s.op_name for s in overloads(f"aten::{name}") if s.arguments and s.arguments[0].type.kind == kind]
+
+
+def _on_plain_lists(name: str) -> list[str]:
+    return [op_name for op_name in _taking("List", name) if "Tensor" not in op_name]
+
+
+def _string_method(name: str) -> Callable[..., Any]:
+    def method(text: str, *arguments: Any) -> Any:
+        if name in ("count", "find", "index", "rfind", "rindex", "startswith", "endswith") and arguments[
+            2:
+        ] == (-1,):
+            arguments = arguments[:2]  # TorchScript's default for the end.
+        return getattr(text, name)(*arguments)
+
+    return method
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{op: _string_method(name) for name in _STRING_METHODS.split() for op in _taking("str", name)},
+    **{f"aten.{name}.str": function for name, function in _COMPARISONS.items()},
+    **{f"aten.{name}.{kind}": _COMPARISONS[name] for name in ("eq", "ne") for kind in ("device", "str_list")},
+    **dict.fromkeys(_on_plain_lists("count"), list[Any].count),
+    **dict.fromkeys(_on_plain_lists("index"), list[Any].index),
+    **dict.fromkeys(_on_plain_lists("sorted"), sorted),
+    "aten.__contains__.str_list": operator.contains,
+    "aten.add.str": operator.add,
+    "aten.len.str": len,
+    "aten.__getitem__.str": operator.getitem,
+    "aten.slice.str": lambda text, start=None, end=None, step=1: text[start:end:step],
+    "aten.list": list,
+    "aten.ord": ord,
+    "aten.chr": chr,
+    "aten.Int.str": int,
+    "aten.Float.str": float,
+    "aten.device": lambda name: CPU,  # There is one device, whatever the model calls it.
+    "aten.device.with_index": lambda name, index: CPU,
+    "prim.type": lambda device: "cpu",
+    "prim.index": lambda device: None,
+    "aten.promote_types": lambda a, b: promote_types(DType.from_torch(a), DType.from_torch(b)).torch,
+    "aten.is_scripting": lambda: True,
+    **dict.fromkeys(
+        [f"aten.{name}" for name in ("is_grad_enabled", "is_autocast_enabled", "is_autocast_cpu_enabled")],
+        lambda: False,
+    ),
+    "aten._get_tracing_state": lambda: False,
+    "torchvision._cuda_version": lambda: -1,
+}
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, list):
+        return all(map(_is_plain, cast("list[Any]", value)))
+    return isinstance(value, int | float | str | None)
+
+
+def _run_time_only(op: Operation, text: str = "...") -> Opaque:
+    return Opaque(Blocker.at(op, "its operands must be known when converting"), text)
+
+
+@handles(*_FUNCTIONS)
+def evaluate(m: Machine, op: AtenOp, *operands: Any) -> Any:
+    arguments = [flattened(operand) for operand in operands]
+    if not _is_plain(arguments):
+        return _run_time_only(op) if len(op.results) == 1 else [_run_time_only(op)] * len(op.results)
+    if (
+        op.name in ("aten.replace", "aten.join")
+        and len(repr(arguments[0])) * len(repr(arguments[1:])) > MAX_LIST_LENGTH**1.5
+    ):
+        raise CompileError("makes too long a string")
+    try:
+        result = _FUNCTIONS[op.name](*arguments)
+    except (ValueError, IndexError, OverflowError) as error:
+        raise Raised(op, str(error)) from None
+    return m.box(result) if isinstance(result, list) else _bounded(result)
+
+
+def _bounded(result: Any) -> Any:
+    if isinstance(result, str) and len(result) > MAX_LIST_LENGTH:
+        raise CompileError(f"makes a string of more than {MAX_LIST_LENGTH:,} characters")
+    return result
+
+
+@handles(*_on_plain_lists("sort"), *_on_plain_lists("remove"))
+def reorder(m: Machine, op: AtenOp, box: Box, argument: Any = False) -> None:
+    items = flattened(box)
+    if not _is_plain([items, argument]):
+        store(m, box, _run_time_only(op))
+    elif op.schema.base_name == "aten.sort":
+        store(m, box, sorted(items, reverse=argument))
+    elif argument in items:
+        store(m, box, items[: items.index(argument)] + items[items.index(argument) + 1 :])
+    else:
+        raise Raised(op, f"{argument!r} is not in the list")
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_text, cast('list[Any]', value)))}]"
+    if isinstance(value, float) and value.is_integer():
+        return f"{value:.0f}."
+    return str(value) if _is_plain(value) else value.text if isinstance(value, Opaque) else "..."
+
+
+@handles("aten.format", "aten.str", "aten.percentFormat", inspects=0)
+def format_(m: Machine, op: Operation, *operands: Any) -> Any:
+    """A message that holds run-time values is still good enough to report."""
+    template, *values = map(flattened, ["{}", *operands] if op.name == "aten.str" else operands)
+    pieces = _text(template).split("{}")
+    texts = [*map(_text, values), *[""] * len(pieces)][: len(pieces) - 1]
+    text = _bounded("".join(piece + filled for piece, filled in zip(pieces, [*texts, ""])))
+    return (
+        text
+        if _is_plain([template, *values]) and op.name != "aten.percentFormat"
+        else _run_time_only(op, text)
+    )
+
+
+@handles("aten.has_torch_function", inspects=0)
+def has_torch_function(m: Machine, op: Operation, *_: Any) -> bool:
+    return False
+
+
+@handles("prim.Print", "aten._print", "aten.warn", "aten.set_grad_enabled", "aten.record_stream", inspects=0)
+@handles("aten._assert_async.*", "aten._assert_scalar", "aten._assert_tensor_metadata", inspects=0)
+@handles(
+    "aten.sym_constrain_range", "aten.sym_constrain_range_for_size", "aten._linalg_check_errors", inspects=0
+)
+def without_effect(m: Machine, op: Operation, *_: Any) -> None:
+    """Assertions are assumed to hold, like branches that only raise."""

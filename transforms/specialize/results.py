@@ -1,0 +1,85 @@
+"""The result of `main`, flattened into graph outputs."""
+
+from collections.abc import Iterator
+from typing import Any, cast
+
+from ...dialects import prim
+from ...dialects.diagnostics import Blocker, CompileError
+from ...dialects.dtypes import DType
+from ..aten_types import Role
+from ..promotion import promote_types
+from .machine import Machine
+from .values import UNSET, Box, Choice, Object, Opaque, Runtime
+
+_HOLDERS = {bool: DType.BOOL, int: DType.I64, float: DType.F64}
+
+
+def leaves(m: Machine, value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each tensor, number and list of varying length in `value`, with the keys and positions that lead to it."""
+    if isinstance(value, Box):
+        value = value.slot.value
+    if isinstance(value, Choice):
+        yield from _chosen_leaves(m, value, path)
+    elif isinstance(value, Opaque):
+        raise value.refusal()
+    elif isinstance(value, Object):
+        is_enum = list(value.slots) == ["name", "value"] and isinstance(value.slots["name"].value, str)
+        fields = {name: slot.value for name, slot in value.slots.items()}
+        yield from leaves(m, fields["value"] if is_enum else fields, path)
+    elif isinstance(value, dict):
+        for key, item in cast("dict[Any, Any]", value).items():
+            yield from leaves(m, item, (*path, str(key)))
+    elif isinstance(value, list | tuple):
+        items = cast("list[Any]", value)
+        for label, item in zip(getattr(items, "fields", None) or map(str, range(len(items))), items):
+            yield from leaves(m, item, (*path, label))
+    elif isinstance(value, Runtime | bool | int | float):
+        yield path, value
+    elif value is not None and value is not UNSET:
+        raise CompileError(f"the model returns {value!r}, but an ONNX output must be a tensor or a number")
+
+
+def _chosen_leaves(
+    m: Machine, choice: Choice, path: tuple[str, ...]
+) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """A choice is an output only if its options flatten alike."""
+    options = choice.options
+    tensors = [
+        x.typed.facts for x in options if isinstance(x, Runtime) and x.typed and x.has_role(Role.TENSOR)
+    ]
+    if isinstance(choice.origin, prim.LoopOp) and len(tensors) == len(options):
+        dtype = tensors[0].dtype
+        for facts in tensors:
+            dtype = promote_types(dtype, facts.dtype)
+        m.warnings.setdefault(
+            f"a value changes its dtype in this loop; it is {dtype} even after no trips", choice.origin
+        )
+        (merged,) = m.each_option(choice, lambda option: [m.emit("aten.to.dtype", option, dtype.torch)])
+        found = {path: merged}
+    else:
+        (merged,) = m.each_option(choice, lambda option: [m.box(dict(leaves(m, option, path)))])
+        found = merged.slot.value
+        if isinstance(found, Opaque) and all(
+            isinstance(x, Box) and not isinstance(x.slot.value, dict) for x in options
+        ):
+            (merged,) = m.each_option(choice, lambda option: [m.box(option.slot.value)])
+            yield from leaves(m, merged, path)
+            return
+    if isinstance(found, Opaque) or any(isinstance(leaf, Choice) for leaf in found.values()):
+        reason = "whether a result is None, or its dtype, rank or structure, depends on run-time values"
+        raise CompileError(Blocker.at(choice.origin, f"{reason}; an ONNX output has one type"))
+    yield from found.items()
+
+
+def as_output(m: Machine, leaf: Any) -> Any:
+    """A number becomes a 0-d tensor."""
+    if not isinstance(leaf, Runtime):
+        return m.emit("aten.scalar_tensor", leaf, _HOLDERS[leaf.__class__].torch)
+    number = leaf.typed if leaf.has_role(Role.NUMBER) else None
+    return m.emit("aten.scalar_tensor", leaf, number.facts.dtype.torch) if number else leaf
+
+
+def output_name(path: tuple[str, ...]) -> str:
+    if path and not path[0].isdecimal():
+        return ".".join(path)
+    return f"output_{'.'.join(path)}" if path else "output"

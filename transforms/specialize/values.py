@@ -1,0 +1,141 @@
+"""What the interpreter computes with.
+
+None, numbers and strings are themselves, and a tuple is a tuple. The rest is here. `born` is the time
+at which a thing was made, which tells whether it is older than the branch or loop being interpreted.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from ...dialects.diagnostics import Blocker, CompileError
+from ..aten_types import Role, Typed
+
+
+class Device(str):
+    __slots__ = ()
+
+
+CPU = Device("cpu")
+
+
+class Record(tuple[Any, ...]):
+    """A named tuple."""
+
+    fields: tuple[str, ...]
+
+
+def make_tuple(items: Iterable[Any], fields: tuple[str, ...]) -> tuple[Any, ...]:
+    if not fields:
+        return tuple(items)
+    record = Record(items)
+    record.fields = fields
+    return record
+
+
+@dataclass(eq=False)
+class Memory:
+    """The storage of a tensor to which a write matters here: its contents are known, or it outlives the call."""
+
+    born: int
+    attribute: str = ""
+    argument: str = ""
+    overlaps: bool = False
+    written_by: Operation | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Runtime:
+    """A value of the new program. `typed` is None after an op that cannot be lowered.
+
+    A constant tensor has no `ssa` until its first use, and holds the op to copy in `constant`.
+    """
+
+    ssa: SSAValue | None
+    typed: Typed | None
+    born: int
+    memories: frozenset[Memory] = frozenset()
+    constant: Operation | None = None
+    merged: bool = False
+
+    @property
+    def known(self) -> Typed | None:
+        """The type, without contents that a write may have changed."""
+        stale = self.typed is not None and any(memory.written_by for memory in self.memories)
+        return self.typed.without_contents if stale and self.typed else self.typed
+
+    def has_role(self, role: Role) -> bool:
+        return self.typed is not None and self.typed.role is role
+
+
+@dataclass(eq=False, slots=True)
+class Slot:
+    """A place that the program can write. `attribute` is the saved attribute that it is, or lies in."""
+
+    value: Any
+    born: int
+    attribute: str = ""
+
+
+@dataclass(eq=False, slots=True)
+class Box:
+    """A list or dict. Its slot holds a Python list or dict, which is never changed, or a Runtime list."""
+
+    slot: Slot
+    read_only: bool = False
+
+    @property
+    def born(self) -> int:
+        return self.slot.born
+
+
+@dataclass(eq=False, slots=True)
+class Object:
+    """A module, an instance of a script class, or a member of an enum."""
+
+    type: Attribute
+    born: int
+    slots: dict[str, Slot] = field(default_factory=dict[str, Slot])
+    read_only: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """One of several values that share no ONNX type, such as None and a tensor. `tag` says which, at run time.
+
+    An op on a choice is interpreted once per option, under a branch on the tag.
+    """
+
+    tag: Runtime
+    options: tuple[Any, ...]
+    origin: Operation
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """A value that ONNX cannot hold. That is no fault until a result or a branch depends on it."""
+
+    reason: Blocker
+    text: str = "..."
+
+    def refusal(self) -> CompileError:
+        return CompileError(self.reason)
+
+
+class _Unset:
+    def __repr__(self) -> str:
+        return "UNSET"
+
+
+UNSET = _Unset()
+"""What `prim.uninitialized` gives, and what an attribute holds before it is set."""
+
+
+class Raised(Exception):
+    """The program cannot get past this point."""
+
+    def __init__(self, op: Operation, message: str) -> None:
+        super().__init__(message)
+        self.blocker = Blocker.at(op, message)

@@ -5,6 +5,8 @@ from xdsl.ir import SSAValue
 
 from ...dialects import prim, program, types
 from ...dialects.diagnostics import CompileError
+from ...dialects.specs import Spec
+from ...dialects.types import TensorInfo
 from ..archive import Archive
 from ..saved import Tensor, overlapping
 from . import layouts, names
@@ -36,6 +38,7 @@ class _Program:
         self.emit, self.findings = Emitter(origins.root), Findings()
         self.graph = Graph(self.module["graph"], Context(self.emit, origins, self.findings))
         self.attributes: dict[str, SSAValue] = {}
+        self.variable: set[SSAValue] = set()  # The arguments that are not baked in.
 
     def read(self) -> ModuleOp:
         specs = map(choice, self.module["signature"]["input_specs"])
@@ -58,7 +61,19 @@ class _Program:
         main = program.new_function("main", self.emit.entry, [r for r, keep in zip(results, kept) if keep])
         program.put(main, "inputs", input_names)
         program.put(main, "outputs", names.output_names(self.module, kept))
-        return program.new_module([main])
+        module = program.new_module([main])
+        program.put(module, program.RECORDED, self._recorded_specs(input_names))
+        return module
+
+    def _recorded_specs(self, input_names: list[str]) -> list[str]:
+        """Needed only if a number is an input: the type of a tensor argument says all there is to say."""
+        arguments = [pair for pair in zip(input_names, self.emit.entry.args) if pair[1] in self.variable]
+        if all(types.is_tensor(argument.type) for _, argument in arguments):
+            return []
+        return [
+            str(Spec(name, types.tensor_info(value.type) or TensorInfo(types.NUMBER_DTYPES[value.type], ())))
+            for name, value in arguments
+        ]
 
     def _argument(self, spec: Json, argument: Json) -> str:
         """Add an argument to `main`, and return its name in the graph."""
@@ -76,6 +91,7 @@ class _Program:
             )
             return checked(spec.get("name", f"input_{value.index}"), str)
         self.graph.values[leaf.name] = value
+        self.variable.add(value)
         return leaf.name
 
     def _weights(self, specs: list[tuple[str, Json]]) -> None:

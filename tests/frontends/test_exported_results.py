@@ -149,3 +149,15 @@ def test_sizes_outside_the_exported_range_are_refused():
     for size, message in ((5, "at least 6"), (21, "at most 20")):
         with pytest.raises(CompileError, match=message):
             convert(archive, [f"f32[{size}]"])
+
+
+def test_number_inputs_need_no_spec():
+    archive = save(lambda x, n: x * n, [f32(2), 5], "export", ((None, AUTO),))
+    x = f32(2)
+    assert_same(run(convert(archive), [x, 7]), leaves(x * 7))
+
+
+def test_specs_by_position_skip_baked_in_arguments():
+    archive = save(lambda x, mask, scale, y: x * scale + y, [f32(2), None, 2.5, f32(2)], "export")
+    x, y = f32(2), f32(2)
+    assert_same(run(convert(archive, ["f32[2]", "f32[2]"]), [x, y]), leaves(x * 2.5 + y))

@@ -42,6 +42,8 @@ def name_specs(main: FuncOp, given: Sequence[Spec], recorded: Sequence[Spec]) ->
     named = [spec.name for spec in given if spec.name]
     places: list[str] = []
     for name, arg in arguments:
+        if any(isinstance(use.operation, prim.DefaultOp) and use.operation.get("fixed") for use in arg.uses):
+            continue  # Its value is baked in, so no spec by position can mean it.
         inner = [spec.name for spec in recorded if is_below(spec.name, name)]
         places += inner or [leaf for leaf, _ in _leaves(name, arg.type)]
     free = iter(place for place in places if not any(is_below(place, n) or is_below(n, place) for n in named))

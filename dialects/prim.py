@@ -8,6 +8,7 @@ from xdsl.traits import IsTerminator
 
 from . import aten, types
 from .base import ConstantBase, Op, require, yielded
+from .computed import ComputedAttr
 from .literals import to_attribute
 from .tensors import DenseAttr, tensor_data
 from .types import ClassType, DictType, ListType, TupleType, tensor_type
@@ -314,4 +315,5 @@ OPS: list[type[Op]] = [
 
 def dialect() -> Dialect:
     """The ops above, and PyTorch's `prim::` operators that have a schema, such as `prim.dtype`."""
-    return Dialect("prim", [*OPS, *aten.op_classes("prim")], [*types.TYPES, DenseAttr, WeightAttr])
+    attributes = [*types.TYPES, DenseAttr, WeightAttr, ComputedAttr]
+    return Dialect("prim", [*OPS, *aten.op_classes("prim")], attributes)

@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 import onnxruntime
-from onnx import defs
+from onnx import defs, parser
 from onnxruntime.capi import _pybind_state as runtime
 
 from torchdown.dialects.dtypes import DType
@@ -18,6 +18,21 @@ SPELLINGS = {DType.F32: "float", DType.F64: "double"}
 def dtypes_in(type_names):
     text = " ".join(type_names)
     return {dtype for dtype in DType if f"tensor({SPELLINGS.get(dtype, dtype.long)})" in text}
+
+
+def expands(schema, opset):
+    """Whether ONNX Runtime runs the operator's function body. That of a unary operator is tried."""
+    if not (schema.has_function or schema.has_context_dependent_function):
+        return False
+    if schema.min_input != 1 or any(each.required for each in schema.attributes.values()):
+        return True
+    graph = f"g (float[2] x) => (float[?] y) {{ y = {schema.name}(x) }}"
+    model = parser.parse_model(f'<ir_version: 10, opset_import: ["" : {opset}]> {graph}')
+    try:
+        onnxruntime.InferenceSession(model.SerializeToString())
+    except runtime.NotImplemented:
+        return False
+    return True
 
 
 def runnable(op_type, opset, kernels):
@@ -35,11 +50,11 @@ def runnable(op_type, opset, kernels):
             names = (dtype.short for dtype in DType if dtype in allowed & set().union(*found))
             words[formal.type_str] = f"{formal.type_str}={','.join(names)}"
     if not live:
-        return "function" if schema.has_function or schema.has_context_dependent_function else "none"
+        return "function" if expands(schema, opset) else "none"
     return " ".join(words.values()) or "any"
 
 
-def main():
+def table():
     kernels = defaultdict(list)
     for kernel in runtime.get_all_opkernel_def():
         if kernel.provider == "CPUExecutionProvider" and not kernel.domain:
@@ -54,8 +69,8 @@ def main():
         for types, run in groupby(opsets, lambda opset, name=op_type: runnable(name, opset, kernels[name])):
             if types:
                 lines.append(f"{op_type} {next(run)} {types}")
-    TABLE.write_text("\n".join(lines) + "\n")
+    return "\n".join(lines) + "\n"
 
 
 if __name__ == "__main__":
-    main()
+    TABLE.write_text(table())

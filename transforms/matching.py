@@ -1,5 +1,6 @@
 """What the passes on the onnx dialect ask about values, and the edits that they share."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -7,14 +8,20 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from ..dialects import onnx, program
+from ..dialects.computed import attribute_of
 from ..dialects.dtypes import DType
 from ..dialects.literals import to_attribute
 from ..dialects.onnx import OnnxOp
-from ..dialects.sizes import Shape
+from ..dialects.sizes import Shape, same
 from ..dialects.tensors import TensorData, tensor_data
 from ..dialects.types import tensor_info, tensor_type
 from .builder import OnnxBuilder, Value
 from .builder.facts import MOST_CONTENTS
+
+OLDEST_KNOWN_OPSET = 9
+"""Before it, even Add and Reshape meant something else. Only CSE and DCE touch older models."""
+
+RESHAPES = ("Reshape", "Flatten", "Squeeze", "Unsqueeze")
 
 Replacement = Sequence[SSAValue | Value] | None
 Rule = Callable[[Any, OnnxOp], Replacement]
@@ -84,6 +91,19 @@ def shape_of(value: SSAValue) -> Shape | None:
     return info and info.shape
 
 
+def static_shape_of(value: SSAValue) -> tuple[int, ...] | None:
+    shape = shape_of(value)
+    numbers = tuple(dim for dim in shape or () if isinstance(dim, int))
+    return numbers if numbers == shape else None
+
+
+def fits_into(small: Shape | None, large: Shape | None) -> bool:
+    """Whether broadcasting the two is certain to give `large`."""
+    if small is None or large is None:
+        return small == ()
+    return len(small) <= len(large) and all(a == 1 or same(a, b) for a, b in zip(small[::-1], large[::-1]))
+
+
 def data_of(value: SSAValue | None) -> TensorData | None:
     """The elements of a constant, unread."""
     if isinstance(value, OpResult) and value.op.__class__ is onnx.ConstantOp:
@@ -113,6 +133,22 @@ def with_dtype(value: SSAValue, dtype: DType) -> Attribute:
     return tensor_type(dtype, shape_of(value))
 
 
+def add_constant(b: OnnxBuilder, data: TensorData, name: str | None) -> SSAValue:
+    return b.add(onnx.ConstantOp.of(attribute_of(data), name)).result
+
+
+def derived_name(op_type: str, *operands: SSAValue) -> str | None:
+    """The name for what an op makes of weights: that of the largest, with a mark if the elements change."""
+    named = [x for x in operands if isinstance(x.owner, onnx.ConstantOp) and "name" in x.owner.attributes]
+    if not named:
+        return None
+    largest: Any = max(named, key=lambda x: math.prod(static_shape_of(x) or ())).owner
+    name = str(largest.get("name"))
+    if op_type in RESHAPES or name.endswith(".folded"):
+        return name
+    return f"{name}.T" if op_type == "Transpose" else f"{name}.folded"
+
+
 def remake(
     b: OnnxBuilder,
     op: Operation,
@@ -139,8 +175,13 @@ def inherit_types(values: Sequence[SSAValue | Value], op: Operation) -> list[SSA
         # What holds inside a branch need not hold outside it.
         own = isinstance(new, OpResult) and new.op.parent in (None, op.parent)
         if own and new.type is not old.type and (better := _better_type(new, old)) is not None:
-            new._type = better  # pyright: ignore[reportPrivateUsage]
+            retype(new, better)
     return found
+
+
+def retype(value: SSAValue, type: Attribute) -> None:
+    """xDSL's own way makes a new value, which would leave stale ones in the tables of a pass."""
+    value._type = type  # pyright: ignore[reportPrivateUsage]
 
 
 def _better_type(new: SSAValue, old: SSAValue) -> Attribute | None:

@@ -34,9 +34,7 @@ def remove_dead_code(module: ModuleOp) -> None:
     pinned = _pinned(ops)
     live = _live_values([value for op in pinned for value in (*op.operands, *op.results)])
     for op in reversed(ops):
-        if op in pinned or op.__class__ is onnx.YieldOp or live.issuperset(op.results):
-            continue
-        if live.isdisjoint(op.results):
+        if op.results and op.parent is not None and live.isdisjoint(op.results) and op not in pinned:
             erase(op)
     # Only now are the dead results without uses.
     for op in reversed(ops):

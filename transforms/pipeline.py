@@ -27,7 +27,7 @@ _FROM_TORCH = (
 _FROM_CAFFE2 = ("caffe2-ssa-rewrite", "remove-ops-by-type", "convert-caffe2-to-onnx")
 _FROM_ONNX = ("remove-ops-by-type",)
 _TIDY = ("onnx-cse", "onnx-dce", "onnx-legalize")
-_ON_REQUEST = ()
+_ON_REQUEST = ("onnx-fold", "onnx-canonicalize", "onnx-fuse", )
 
 
 def _load(name: str) -> type[ModulePass]:

@@ -13,11 +13,12 @@ from ..matching import Replacement, inherit_types, target_opset
 from ..onnx_cse import merge_equal_ops
 from ..onnx_dce import remove_dead_code
 from ..rewriting import rewrite
-from .decompositions import DECOMPOSITIONS
-from .legalizer import Legalizer
+from . import carriers, element_types, formulas, randomness, structure
+from .legalizer import STEPS, Legalizer
 from .spelling import respell
-from .substitutes import SUBSTITUTES
 from .widening import widen
+
+__all__ = ["OnnxLegalize", "carriers", "element_types", "formulas", "randomness", "structure"]
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ class OnnxLegalize(ModulePass):
                     f"cannot convert from opset {source} to opset {target}: "
                     f"both must be from {program.OLDEST_OPSET} to {program.NEWEST_OPSET}"
                 )
-        base = onnx.BASE_OPSET
+        if onnx.IR_VERSION in op.attributes and len(program.functions(op)) > 1:
+            raise CompileError(f"a model with local functions keeps its opset, which is {source}")
+        base = max(source, onnx.BASE_OPSET)  # Later opsets only add to the base opset.
         changed = _respell_all(op, source, base)
         while rewrite(op, Legalizer(target), _legalize):
             changed = True
@@ -60,12 +63,11 @@ def _respell_all(module: ModuleOp, source: int, target: int) -> bool:
     def pattern(b: Legalizer, op: Operation) -> Replacement:
         return respell(b, op, source) if isinstance(op, onnx.OnnxOp) else None
 
-    return rewrite(module, Legalizer(target), pattern)
+    return source != target and rewrite(module, Legalizer(target), pattern)
 
 
 def _legalize(b: Legalizer, op: Operation) -> Replacement:
-    """One step toward a legal op. What it emits is in the base opset, and is visited in the next round."""
     if not isinstance(op, onnx.OnnxOp) or isinstance(op, onnx.CustomOp):
         return None
-    values = DECOMPOSITIONS.first_match(b, op) or SUBSTITUTES.first_match(b, op) or widen(b, op)
+    values = STEPS.first_match(b, op) or widen(b, op)
     return values and inherit_types(values, op)

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ...dialects import onnx
 from ...dialects.diagnostics import CompileError
@@ -9,7 +10,10 @@ from ...dialects.dtypes import DType
 from ...dialects.onnx import OnnxOp
 from ..builder import OnnxBuilder, Value
 from ..builder.inference import signature
-from ..matching import dtype_of, is_absent
+from ..matching import Rules, dtype_of, is_absent
+
+STEPS = Rules()
+"""Each takes an op a step toward being legal. What it emits, in the base opset, is legalised in turn."""
 
 
 class Legalizer(OnnxBuilder):
@@ -42,6 +46,15 @@ def first_opset(op_type: str) -> int:
     return onnx.schema_at(op_type, 1).since_version
 
 
+@cache
+def attribute_defaults(op_type: str, opset: int) -> dict[str, Any]:
+    from onnx import helper
+
+    protos = (each.default_value for each in onnx.schema_at(op_type, opset).attributes.values())
+    values = {proto.name: helper.get_attribute_value(proto) for proto in protos if proto.type}
+    return {name: value.decode() if isinstance(value, bytes) else value for name, value in values.items()}
+
+
 def needs_opset(opset: int, what: str = "this operator") -> CompileError:
     return CompileError(f"{what} needs opset {opset} or later; pass --opset {opset}")
 
@@ -68,12 +81,16 @@ def runnable(op_type: str, opset: int, position: int) -> frozenset[DType]:
     variable, allowed = signature(op_type, opset).input(position)
     words = kernel_words(op_type, opset)
     listed = dict(word.split("=") for word in words if "=" in word)
+    if words == ["none"]:
+        return frozenset()
     if variable in listed:
         found = {DType.named(name) for name in listed[variable].split(",") if name}
     else:  # ONNX Runtime expands a function into ops, and all that it may use have a kernel for f32.
         found = {
             dtype for dtype in allowed if words != ["function"] or not dtype.is_float or dtype is DType.F32
         }
+    if op_type in ("LSTM", "GRU"):
+        found.discard(DType.F64)  # The kernel is there, and fails when it runs.
     if DType.F32 in found and DType.F16 in allowed:
         found.add(DType.F16)  # ONNX Runtime inserts these casts itself.
     return frozenset(found)

@@ -7,7 +7,7 @@ from xdsl.ir import SSAValue
 from ...dialects import program
 from ...dialects.diagnostics import CompileError, warn
 from ...dialects.dtypes import DType
-from ...dialects.onnx import OnnxOp
+from ...dialects.onnx import BASE_OPSET, OnnxOp
 from ..builder.inference import signature
 from ..matching import Replacement, dtype_of, remake, with_dtype
 from .legalizer import Legalizer, first_opset, kernel_words, needs_opset, runnable
@@ -74,7 +74,7 @@ def _plan(op_type: str, opset: int, dtypes: tuple[DType | None, ...]) -> dict[st
                 raise CompileError(
                     f"ONNX Runtime cannot compute this exactly in {dtype}; have the model use one of {names}"
                 )
-            plan[signature(op_type, program.DEFAULT_OPSET).input(position).variable] = wide
+            plan[signature(op_type, BASE_OPSET).input(position).variable] = wide
     return plan
 
 

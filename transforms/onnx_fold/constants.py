@@ -1,0 +1,154 @@
+"""Ops whose operands are all constants."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+import numpy as np
+from xdsl.ir import Operation, SSAValue
+
+from ...dialects.computed import Computed
+from ...dialects.evaluation import OPERATORS, evaluate, slices
+from ...dialects.onnx import OnnxOp
+from ...dialects.tensors import Dense, DenseAttr, TensorData
+from ...dialects.weights import Weight, contiguous_strides
+from ..matching import (
+    RESHAPES,
+    Replacement,
+    add_constant,
+    data_of,
+    derived_name,
+    dtype_of,
+    is_absent,
+    numbers_of,
+    operand,
+    static_shape_of,
+)
+from .folder import FOLDS, Folder
+
+# Whatever the elements are, these succeed. So does all arithmetic in floats.
+_MOVES = frozenset({*RESHAPES, "Transpose", "Slice", "Concat", "Gather"})
+_TAKEN_APART = frozenset({*OPERATORS, "Split"})
+
+
+@FOLDS(" ".join(sorted(OPERATORS)))
+def fold_constants(b: Folder, op: OnnxOp) -> Replacement:
+    if not _has_constant_operands(op) or (dtype := dtype_of(op.result)) is None or dtype.is_complex:
+        return None
+    inputs = [data_of(value) for value in op.operands]
+    data = None if all(each is None or isinstance(each, Dense) for each in inputs) else _pending(b, op)
+    if data is None and all(each is None or each.numel <= b.limit for each in inputs):
+        array = evaluate(op.op_type, op.onnx_attributes, [x and x.read() for x in inputs], dtype, b.limit)
+        data = None if array is None else DenseAttr.of(array).data
+    return data and [add_constant(b, data, derived_name(op.op_type, *op.operands))]
+
+
+@FOLDS("Identity")
+def pass_constant_on(_: Folder, op: OnnxOp) -> Replacement:
+    return op.operands if data_of(op.operands[0]) else None
+
+
+@FOLDS("Split")
+def split_constant(b: Folder, op: OnnxOp) -> Replacement:
+    whole = data_of(op.operands[0])
+    shapes = [shape for shape in map(static_shape_of, op.results) if shape]
+    if whole is None or len(shapes) != len(op.results) or not _may_consume(b, op):
+        return None
+    axis = op.get("axis", 0)
+    ends = list(accumulate(shape[axis] for shape in shapes))
+    parts = (_sliced(whole, [start], [end], [axis]) for start, end in zip([0, *ends], ends))
+    return [add_constant(b, part, derived_name(op.op_type, op.operands[0])) for part in parts]
+
+
+def _has_constant_operands(op: Operation) -> bool:
+    return all(data_of(value) or is_absent(value) for value in op.operands)
+
+
+def _may_consume(b: Folder, op: OnnxOp) -> bool:
+    return all(_is_used_up(b, x) for x in op.operands if (data := data_of(x)) and data.numel > b.limit)
+
+
+def _is_used_up(b: Folder, weight: SSAValue) -> bool:
+    """Whether all users of a weight fold, into no more bytes than it has. Then it need not be stored."""
+    if weight not in b.is_used_up:
+        users = {use.operation for use in weight.uses if use.operation.name != "onnx.Shape"}
+        inputs = {value for user in users for value in user.operands if data_of(value)}
+        folding = all(user.name[5:] in _TAKEN_APART and _will_fold(user) for user in users)
+        results = [result for user in users for result in user.results]
+        b.is_used_up[weight] = folding and _bytes(results) <= _bytes(list(inputs))
+    return b.is_used_up[weight]
+
+
+def _will_fold(op: Operation) -> bool:
+    """Also if an operand is yet to become a constant, as the norm of a weight that divides it."""
+    return all(
+        data_of(x) or is_absent(x) or (isinstance(x.owner, OnnxOp) and _has_constant_operands(x.owner))
+        for x in op.operands
+    )
+
+
+def _bytes(values: Sequence[SSAValue]) -> float:
+    sized = ((dtype_of(value), static_shape_of(value)) for value in values)
+    return sum(
+        math.inf if not dtype or shape is None else dtype.itemsize * math.prod(shape)
+        for dtype, shape in sized
+    )
+
+
+def _pending(b: Folder, op: OnnxOp) -> TensorData | None:
+    """The result, without reading a weight."""
+    dtype, shape, first = dtype_of(op.result), static_shape_of(op.result), data_of(op.operands[0])
+    if dtype is None or shape is None or first is None or not (dtype.is_float or op.op_type in _MOVES):
+        return None
+    is_excerpt = math.prod(shape) <= min(b.limit, first.numel // 16)
+    if not math.prod(shape) or not (is_excerpt or _may_consume(b, op)):
+        return None
+    if isinstance(first, Weight):
+        if op.op_type == "Transpose":
+            return first.transposed(op.get("perm", tuple(reversed(range(len(shape))))))
+        if op.op_type in RESHAPES and first.is_contiguous and math.prod(shape) == first.numel:
+            return replace(first, shape=shape, strides=contiguous_strides(shape))
+    if op.op_type == "Slice":
+        try:
+            return _sliced(first, *(numbers_of(operand(op, position)) for position in range(1, 5)))
+        except (ValueError, IndexError):
+            return None
+    inputs = tuple(data for data in map(data_of, op.operands) if data)
+    if len(inputs) != len(op.operands) or not _cannot_fail(b, op, inputs):
+        return None
+    computed = Computed(dtype, shape, op.op_type, inputs, tuple(sorted(op.onnx_attributes.items())))
+    return computed if computed.is_within_limits else None
+
+
+def _cannot_fail(b: Folder, op: OnnxOp, inputs: Sequence[TensorData]) -> bool:
+    """An op that fails must stay, as it may lie in a branch that is never taken."""
+    if op.op_type != "Gather":
+        return op.op_type != "GatherElements" and all(each.numel for each in inputs)
+    table, indices = inputs
+    size = table.shape[op.get("axis", 0)]
+    return indices.numel <= b.limit and bool(
+        ((read := indices.read()) >= -size).all() and (read < size).all()
+    )
+
+
+def _sliced(data: TensorData, *bounds: Sequence[int] | None) -> TensorData:
+    taken = slices(data.shape, *bounds)
+    shape = tuple(map(len, taken))
+    if isinstance(data, Weight) and all(each and each.step > 0 for each in taken):
+        start = data.start + sum(each.start * stride for each, stride in zip(taken, data.strides))
+        steps = (each.step if len(each) > 1 else 1 for each in taken)
+        return replace(data, shape=shape, start=start, strides=tuple(map(int.__mul__, steps, data.strides)))
+    given = (DenseAttr.of(np.array(each, np.int64)).data for each in _with_axes(*bounds))
+    computed = Computed(data.dtype, shape, "Slice", (data, *given))
+    return (
+        computed
+        if not isinstance(data, Dense) and computed.is_within_limits
+        else DenseAttr.of(computed.read()).data
+    )
+
+
+def _with_axes(*bounds: Sequence[int] | None) -> list[Sequence[int]]:
+    starts, ends, axes, steps = (*bounds, None, None)[:4]
+    count = len(starts or ())
+    return [starts or (), ends or (), axes or range(count), steps or [1] * count]

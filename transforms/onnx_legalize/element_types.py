@@ -1,0 +1,133 @@
+"""Other ops for the element types that have no kernel, where widening would be inexact or wasteful."""
+
+import numpy as np
+from xdsl.ir import SSAValue
+
+from ...dialects.dtypes import DType, Kind
+from ...dialects.onnx import OnnxOp
+from ..builder import Value
+from ..matching import Replacement, dtype_of, producer, remake, with_dtype
+from .legalizer import STEPS, Legalizer
+
+_LOGICAL = {"Add": "Or", "Max": "Or", "Mul": "And", "Min": "And", "Sub": "Xor"} | {
+    f"Bitwise{name}": name for name in ("And", "Or", "Xor", "Not")
+}
+
+
+@STEPS(" ".join(_LOGICAL))
+def logical(b: Legalizer, op: OnnxOp) -> Replacement:
+    if dtype_of(op.result) is not DType.BOOL:
+        return None
+    total, *others = b.inputs(op)
+    for other in others:
+        total = b.one(_LOGICAL[op.op_type], total, other)
+    return [~total if op.op_type == "BitwiseNot" else total]
+
+
+@STEPS("Where")
+def where_of_bools(b: Legalizer, op: OnnxOp) -> Replacement:
+    if dtype_of(op.result) is not DType.BOOL:
+        return None
+    condition, x, y = b.inputs(op)
+    return [(condition & x) | (~condition & y)]
+
+
+@STEPS("Floor Ceil Round")
+def round_integers(b: Legalizer, op: OnnxOp) -> Replacement:
+    dtype = dtype_of(op.result)
+    return op.operands if dtype and dtype.kind < Kind.FLOAT else None
+
+
+@STEPS("IsNaN IsInf")
+def integers_are_finite(b: Legalizer, op: OnnxOp) -> Replacement:
+    dtype = dtype_of(op.operands[0])
+    return [b.full_like(b.inputs(op)[0], False, DType.BOOL)] if dtype and dtype.kind < Kind.FLOAT else None
+
+
+@STEPS("NonZero")
+def non_zero(b: Legalizer, op: OnnxOp) -> Replacement:
+    return None if b.runs(op) else [b.NonZero(b.cast(b.inputs(op)[0], DType.BOOL))]
+
+
+@STEPS("Relu")
+def relu(b: Legalizer, op: OnnxOp) -> Replacement:
+    return None if b.runs(op) else [b.Max(b.inputs(op)[0], 0)]
+
+
+@STEPS("Gemm")
+def gemm_of_integers(b: Legalizer, op: OnnxOp) -> Replacement:
+    dtype = dtype_of(op.result)
+    if dtype is None or dtype.is_float:
+        return None
+    x, y, *bias = b.inputs(op)
+    x, y = (b.Transpose(m) if op.get(flag) else m for m, flag in ((x, "transA"), (y, "transB")))
+    product = b.MatMul(x, y) * op.get("alpha", 1)
+    return [product + bias[0] * op.get("beta", 1) if bias else product]
+
+
+@STEPS("ConstantOfShape")
+def fill_of_bf16(b: Legalizer, op: OnnxOp) -> Replacement:
+    if dtype_of(op.result) is not DType.BF16:
+        return None
+    return [b.Expand(b.constant(np.reshape(op.get("value").data.read(), ())), b.inputs(op)[0])]
+
+
+@STEPS("EyeLike")
+def eye(b: Legalizer, op: OnnxOp) -> Replacement:
+    dtype = dtype_of(op.result)
+    if dtype in (None, DType.I32, DType.I64, DType.F32, DType.F64):
+        return None
+    (wide,) = remake(b, op, op.operands, [with_dtype(op.result, DType.F32)], dtype=DType.F32.onnx)
+    return [b.cast(b.wrap(wide), dtype)]
+
+
+@STEPS("Conv")
+def convolve_exactly(b: Legalizer, op: OnnxOp) -> Replacement:
+    """For integers and f64: each output position's inputs side by side, times the weight as a matrix."""
+    dtype = dtype_of(op.result)
+    if not dtype or not (dtype.is_integer or dtype is DType.F64) or op.get("auto_pad", "NOTSET") != "NOTSET":
+        return None
+    x, weight, *bias = b.inputs(op)
+    count, groups = x.rank - 2, op.get("group", 1)
+    pads = op.get("pads", (0,) * 2 * count)
+    x = b.Pad(x, [0, 0, *pads[:count], 0, 0, *pads[count:]]) if any(pads) else x
+    filters, _, *kernel = b.sizes(weight)
+    ones = (1,) * count
+    for i, (taps, stride, dilation) in enumerate(
+        zip(kernel, op.get("strides", ones), op.get("dilations", ones))
+    ):
+        axis = 2 + 2 * i  # Each axis becomes two: the tap, and the output position.
+        starts = b.Range(0, b.size(x, axis) - (taps - 1) * dilation, stride)
+        x = b.Gather(x, b.unsqueeze(b.arange(taps) * dilation, [1]) + starts, axis=axis)
+    x = b.permute(x, [0, 1, *range(2, x.rank, 2), *range(3, x.rank, 2)])
+    batch, positions, depth = b.size(x, 0), b.sizes(x)[-count:], b.product(b.sizes(weight)[1:])
+    columns = b.reshape(x, [batch, groups, depth, b.product(positions)])
+    y = b.MatMul(b.reshape(weight, [groups, filters // groups, depth]), columns)
+    y = b.reshape(y, [batch, filters, *positions])
+    return [y + b.unsqueeze(bias[0], range(1, count + 1)) if bias else y]
+
+
+@STEPS("Equal Less LessOrEqual Greater GreaterOrEqual IsInf Floor Ceil Sign ArgMax ArgMin TopK Cast")
+def keep_rounding_to_f16(b: Legalizer, op: OnnxOp) -> Replacement:
+    """ONNX Runtime computes a run of f16 ops in f32 without rounding, which changes what these ops decide."""
+    if dtype_of(op.operands[0]) is not DType.F16 or not any(map(_may_be_unrounded, op.operands)):
+        return None
+    if op.op_type == "Cast":
+        x, dtype = b.inputs(op)[0], dtype_of(op.result)
+        rounded = producer(x.ssa, "Cast") or dtype is None or dtype.is_float
+        return None if rounded else [b.Cast(b.Max(x, x), to=dtype)]
+
+    def pinned(x: Value) -> Value:
+        plain = producer(x.ssa, "Cast") or not _may_be_unrounded(x.ssa)
+        return b.cast(x if plain else b.Max(x, x), DType.F32)  # Max has a kernel for f16, so it rounds.
+
+    operands = [pinned(x) if x.dtype is DType.F16 else x for x in b.inputs(op)]
+    types = [with_dtype(y, DType.F32) if dtype_of(y) is DType.F16 else y.type for y in op.results]
+    return [
+        b.cast(b.wrap(new), b.wrap(old).dtype) for old, new in zip(op.results, remake(b, op, operands, types))
+    ]
+
+
+def _may_be_unrounded(value: SSAValue) -> bool:
+    computed = isinstance(value.owner, OnnxOp) and not producer(value, "Max")
+    return computed and dtype_of(value) is DType.F16

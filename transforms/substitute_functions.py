@@ -42,7 +42,8 @@ class SubstituteFunctions(ModulePass):
             if operator is None or callee not in functions:
                 return None
             arguments = _arguments(functions[callee], call)
-            schema = next((each for each in overloads(operator) if _fits(each, arguments, call)), None)
+            fitting = [each for each in overloads(operator) if _fits(each, arguments, call)]
+            schema = min(fitting, key=lambda each: len(each.op_name), default=None)  # None fits them all.
             if schema is None:
                 return None
             operands = [

@@ -8,6 +8,7 @@ from ...dialects.dtypes import DType
 from ..builder import OnnxBuilder, Scalar, Size, Value
 from .layers import total, widened
 from .normalization import layer_norm
+from .numerics import scaled
 from .registry import lowers
 
 _KEY_PADDING_MASK = 1
@@ -18,10 +19,8 @@ def _scores(b: OnnxBuilder, query: Value, key: Value, scale: Scalar | None) -> V
         raise CompileError(f"cannot attend with the query {query.facts.info} to the key {key.facts.info}")
     query, key = widened(b, query), widened(b, key)
     if scale is None:
-        width = b.size(query, -1)
-        scale = max(width, 1) ** -0.5 if isinstance(width, int) else 1 / b.Sqrt(b.cast(width, query.dtype))
-    scaled = query * (b.cast(scale, query.dtype) if isinstance(scale, Value) else scale)
-    return b.MatMul(scaled, b.move_axis(key, -1, -2))
+        scale = b.Reciprocal(b.Sqrt(b.cast(b.size(query, -1), query.dtype)))
+    return b.MatMul(scaled(b, query, scale), b.move_axis(key, -1, -2))
 
 
 def _additive(b: OnnxBuilder, mask: Value, dtype: DType) -> Value:

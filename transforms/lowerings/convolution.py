@@ -56,10 +56,14 @@ def conv_transpose(
     _check_parameters(x, weight, bias, groups, sizes.mul(weight.shape[1], groups) if count > 0 else None)
     at_least(1, stride=stride, dilation=dilation)
     at_least(0, padding=padding, output_padding=output_padding)
-    extra = per_axis(output_padding, count, "output_padding")
+    strides, extra = per_axis(stride, count, "stride"), per_axis(output_padding, count, "output_padding")
+    # ONNX Runtime takes less than a stride of output padding. Each whole one is as good as a zero of input.
+    zeros, extra = zip(*map(divmod, extra, strides))
+    if any(zeros):
+        x = b.Pad(x, [*[0] * (2 * x.rank - count), *zeros])
     window = {
         "kernel_shape": _kernel_shape(weight),
-        "strides": per_axis(stride, count, "stride"),
+        "strides": strides,
         "pads": per_axis(padding, count, "padding") * 2,
         "dilations": per_axis(dilation, count, "dilation"),
         "output_padding": extra if any(extra) else None,

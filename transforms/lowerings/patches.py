@@ -37,7 +37,7 @@ def im2col(
     for axis, window, size in (first + 1, columns, width), (first, rows, height):
         y = b.Gather(y, b.Transpose(window.positions(b, size) + window.before), axis=axis)
     y = b.move_axis(y, -2, -3)
-    patches = rows.count(height) * columns.count(width)
+    patches = rows.places(height) * columns.places(width)
     return b.reshape(y, [*batch, channels * (rows.kernel * columns.kernel), patches])
 
 
@@ -54,7 +54,7 @@ def col2im(
     require_spatial(x, 1)
     rows, columns = windows = _windows(kernel_size, dilation, padding, stride)
     height, width = per_axis(output_size, 2, "output_size")
-    area, patches = rows.kernel * columns.kernel, dim_of(rows.count(height) * columns.count(width))
+    area, patches = rows.kernel * columns.kernel, dim_of(rows.places(height) * columns.places(width))
     if sizes.differ(sizes.mod(x.shape[-2], area), 0) or sizes.differ(x.shape[-1], patches):
         raise CompileError(f"expected {patches} patches of {area} elements a channel, found {x.facts.info}")
     kernel, strides, pads, _, dilations = zip(*windows)

@@ -25,7 +25,7 @@ class Window(NamedTuple):
     def extent(self) -> int:
         return (self.kernel - 1) * self.dilation + 1
 
-    def count(self, size: Size) -> Size:
+    def places(self, size: Size) -> Size:
         count = (size + (self.before + self.after - self.extent + self.stride)) // self.stride
         if sizes.at_most(dim_of(count), 0):
             raise CompileError(f"an input of size {dim_of(size)} is smaller than the kernel")
@@ -43,7 +43,7 @@ class Window(NamedTuple):
 
     def positions(self, b: OnnxBuilder, size: Size) -> Value:
         """[window, element]: where each element lies in the input. Those in the padding are out of range."""
-        starts = b.arange(self.count(size)) * self.stride - self.before
+        starts = b.arange(self.places(size)) * self.stride - self.before
         return trailing(b, starts, 1) + b.arange(self.kernel) * self.dilation
 
 

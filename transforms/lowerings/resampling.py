@@ -34,21 +34,21 @@ _SMALL_IMAGE = 128  # Up to this output height plus width, PyTorch has another k
 
 
 class Axis(NamedTuple):
-    """An axis that goes from `size` to `count` samples. They are `1 / scale` apart, or else spread evenly."""
+    """An axis that goes from `size` to `length` samples. They are `1 / scale` apart, or else spread evenly."""
 
-    index: int
+    dim: int
     size: Size
-    count: Size
+    length: Size
     scale: Scalar | None
 
     @property
     def keeps_size(self) -> bool:
-        return sizes.same(dim_of(self.size), dim_of(self.count))
+        return sizes.same(dim_of(self.size), dim_of(self.length))
 
     @property
     def whole_factor(self) -> int | None:
         """The whole number that the axis is stretched by, if there is one."""
-        size, count = dim_of(self.size), dim_of(self.count)
+        size, count = dim_of(self.size), dim_of(self.length)
         factor = sizes.floordiv(count, size) if self.scale is None else self.scale
         if isinstance(factor, int | float) and factor >= 1 and factor % 1 == 0:
             stretched = sizes.mul(size, int(factor))
@@ -57,10 +57,10 @@ class Axis(NamedTuple):
 
     def step(self, b: OnnxBuilder, dtype: DType, align_corners: bool = False) -> Value:
         if align_corners:
-            spans = b.cast(self.size - 1, dtype) / b.cast(b.maximum(self.count - 1, 1), dtype)
-            return spans * b.cast(b.minimum(self.count - 1, 1), dtype)
+            spans = b.cast(self.size - 1, dtype) / b.cast(b.maximum(self.length - 1, 1), dtype)
+            return spans * b.cast(b.minimum(self.length - 1, 1), dtype)
         if self.scale is None:
-            return b.cast(self.size, dtype) / b.cast(self.count, dtype)
+            return b.cast(self.size, dtype) / b.cast(self.length, dtype)
         return b.cast(1 / self.scale, dtype)
 
 
@@ -175,7 +175,7 @@ for _mode in ("bilinear", "bicubic", "lanczos"):
 def resample(
     b: OnnxBuilder, x: Value, axes: Sequence[Axis], kind: str, align_corners: bool, antialias: bool
 ) -> Value:
-    counts = [axis.count for axis in axes]
+    counts = [axis.length for axis in axes]
     if kind == "area":
         return adaptive_average_pool(b, x, counts)
     if kind.startswith("nearest"):
@@ -212,29 +212,42 @@ def _nearest(b: OnnxBuilder, x: Value, axes: Sequence[Axis], exact: bool) -> Val
     for axis in reversed(axes):
         if axis.whole_factor == 1:
             continue
-        step = axis.step(b, DType.F32)
-        if len(axes) == 2 and axis.scale is not None and not exact:
-            # The kernel for small images ignores the scale if the size stays or doubles.
-            count = b.cast(axis.count, DType.I64)
-            plain = b.Equal(count, axis.size) | b.Equal(count, 2 * axis.size)
-            small = b.cast(axes[0].count + axes[1].count, DType.I64) <= _SMALL_IMAGE
-            step = b.Where(plain & small, axis._replace(scale=None).step(b, DType.F32), step)
-        index = b.cast(b.arange(axis.count), DType.F32)
-        source = b.cast((index + 0.5 if exact else index) * step, DType.I64)
-        x = b.Gather(x, b.Min(source, axis.size - 1), axis=axis.index)
+        sources = _nearest_sources(b, axis, DType.F64 if x.dtype is DType.F64 else DType.F32, exact)
+        if len(axes) == 2 and (exact or axis.scale is not None or x.dtype is DType.F64):
+            small = b.cast(axes[0].length + axes[1].length, DType.I64) <= _SMALL_IMAGE
+            sources = b.Where(small, _small_image_sources(b, axis, exact), sources)
+        x = b.Gather(x, b.Min(b.cast(sources, DType.I64), axis.size - 1), axis=axis.dim)
     return x
 
 
+def _nearest_sources(b: OnnxBuilder, axis: Axis, dtype: DType, exact: bool) -> Value:
+    """Where each sample is read, in f32. A tie falls to either side, so each rounding is PyTorch's."""
+    index, step = b.cast(b.arange(axis.length), dtype), axis.step(b, dtype)
+    if not exact:
+        return b.cast(index * step, DType.F32)
+    fused = (b.cast(index, DType.F64) + 0.5) * b.cast(step, DType.F64) - 0.5  # One multiply-add.
+    return b.cast(b.cast(fused, dtype) + 0.5, DType.F32)
+
+
+def _small_image_sources(b: OnnxBuilder, axis: Axis, exact: bool) -> Value:
+    index, step = b.cast(b.arange(axis.length), DType.F32), axis.step(b, DType.F32)
+    if exact:
+        return (index + 0.5) * step
+    length = b.cast(axis.length, DType.I64)
+    ignores_scale = b.Equal(length, axis.size) | b.Equal(length, 2 * axis.size)
+    return index * b.Where(ignores_scale, axis._replace(scale=None).step(b, DType.F32), step)
+
+
 def _is_spread_evenly(axis: Axis) -> bool:
-    size, count, scale = dim_of(axis.size), dim_of(axis.count), axis.scale
+    size, count, scale = dim_of(axis.size), dim_of(axis.length), axis.scale
     if isinstance(scale, int | float) and isinstance(size, int):
         return size * scale == count
     return scale is None
 
 
-def _resize_scale(axis: Axis, b: OnnxBuilder) -> float | None:
+def _resize_scale(b: OnnxBuilder, axis: Axis) -> float | None:
     """The axis's scale, if Resize finds the same size from it, and has no axis of unchanged size to copy."""
-    size, count, scale = dim_of(axis.size), dim_of(axis.count), axis.scale
+    size, count, scale = dim_of(axis.size), dim_of(axis.length), axis.scale
     if not isinstance(scale, int | float) or axis.whole_factor:
         return axis.whole_factor
     if isinstance(size, int):
@@ -250,11 +263,11 @@ def _resize(b: OnnxBuilder, x: Value, axes: Sequence[Axis], kind: str, align_cor
         "mode": kind,
         "coordinate_transformation_mode": "align_corners" if align_corners else "half_pixel",
     }
-    scales = [_resize_scale(axis, b) for axis in axes]
+    scales = [_resize_scale(b, axis) for axis in axes]
     if all(axis.whole_factor for axis in axes) or (not align_corners and all(scales)):
         return b.Resize(x, None, b.constant([1, 1, *scales], DType.F32), **attributes)
     if align_corners or all(map(_is_spread_evenly, axes)):
-        return b.Resize(x, None, None, [*b.sizes(x)[:2], *(axis.count for axis in axes)], **attributes)
+        return b.Resize(x, None, None, [*b.sizes(x)[:2], *(axis.length for axis in axes)], **attributes)
     return None
 
 
@@ -265,8 +278,8 @@ def _filter(b: OnnxBuilder, x: Value, axis: Axis, kind: str, align_corners: bool
         return x
     step = axis.step(b, x.dtype, align_corners)
     if may_copy:  # An axis whose size does not change is copied, whatever its scale.
-        step = b.Where(b.Equal(b.cast(axis.count, DType.I64), axis.size), 1, step)
-    index = trailing(b, b.cast(b.arange(axis.count), x.dtype), 1)
+        step = b.Where(b.Equal(b.cast(axis.length, DType.I64), axis.size), 1, step)
+    index = trailing(b, b.cast(b.arange(axis.length), x.dtype), 1)
     if antialias:
         taps, weights = _antialias_taps(b, (index + 0.5) * step, step, axis.size, kind)
     else:
@@ -274,8 +287,8 @@ def _filter(b: OnnxBuilder, x: Value, axis: Axis, kind: str, align_corners: bool
         centre = b.Max(centre, 0) if kind == "linear" else centre
         taps = b.Floor(centre) + b.constant(np.arange(1 - _RADII[kind], 1 + _RADII[kind]), x.dtype)
         weights = _weights(b, b.Abs(taps - centre), kind, -0.75)
-    values = b.Gather(x, b.Min(b.Max(b.cast(taps, DType.I64), 0), axis.size - 1), axis=axis.index)
-    return total(b, values * trailing(b, weights, x.rank - 1 - axis.index), [axis.index + 1])
+    values = b.Gather(x, b.Min(b.Max(b.cast(taps, DType.I64), 0), axis.size - 1), axis=axis.dim)
+    return total(b, values * trailing(b, weights, x.rank - 1 - axis.dim), [axis.dim + 1])
 
 
 def _antialias_taps(b: OnnxBuilder, centre: Value, step: Value, size: Size, kind: str) -> tuple[Value, Value]:

@@ -153,7 +153,7 @@ def deform_conv2d(
     offset_groups: int,
     use_mask: bool,
 ) -> Value:
-    return b.DeformConv(
+    y = b.DeformConv(
         x,
         weight,
         offset,
@@ -165,6 +165,7 @@ def deform_conv2d(
         group=groups,
         offset_group=offset_groups,
     )
+    return b.refine(y, (x.shape[0], weight.shape[0], *offset.shape[2:]))
 
 
 @lowers("torchvision._cuda_version")

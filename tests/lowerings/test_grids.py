@@ -1,0 +1,24 @@
+import itertools
+
+import torch.nn.functional as F
+from harness import case, f32, table
+
+
+def sampled(x, grid):
+    modes = ("bilinear", "nearest", "bicubic")[: 7 - x.dim()]
+    ways = itertools.product(modes, ("zeros", "border", "reflection"), (False, True))
+    return [F.grid_sample(x, grid, *way) for way in ways]
+
+
+def grids(flat, solid):
+    sizes = (flat, (2, 1, 3, 4)), (flat, (2, 1, 1, 5)), (solid, (2, 1, 2, 3, 4))
+    return [F.affine_grid(theta, size, aligned) for theta, size in sizes for aligned in (False, True)]
+
+
+test_grids = table(
+    images=case(sampled, f32(2, 3, 4, 5), f32(2, 6, 7, 2) * 2),
+    one_row=case(sampled, f32(2, 3, 1, 5), f32(2, 6, 7, 2), dims=["static"]),
+    volumes=case(sampled, f32(2, 3, 4, 5, 3), f32(2, 3, 4, 5, 3) * 2, dims=["static"]),
+    affine=case(grids, f32(2, 2, 3), f32(2, 3, 4)),
+    affine_like_an_input=case(lambda theta, x: F.affine_grid(theta, x.shape), f32(2, 2, 3), f32(2, 1, 4, 3)),
+)

@@ -52,7 +52,7 @@ def _name(op: AtenOp) -> str:
 
 
 def _argument(op: AtenOp, name: str) -> object:
-    """A constant argument, the operand itself if it is no constant, or None if the op has no such argument."""
+    """A constant argument, the operand itself if it is no constant, or None if the op lacks it."""
     if name not in op.schema.positions:
         return None
     if (operand := op.operand(name)) is None:

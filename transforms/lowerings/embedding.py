@@ -1,12 +1,16 @@
 """Looking up rows of a table, one at a time or in bags."""
 
+from typing import Any
+
+from ...dialects.aten.schema import Schema
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
-from ..builder import OnnxBuilder, Value
+from ..builder import OnnxBuilder, Size, Value, dim_of
 from .indexing import index, index_put
 from .registry import lowers
 from .repeating import owners
 from .scattering import index_reduce
+from .slicing import from_start
 from .views import flatten
 
 _BAG_MODES = {0: "sum", 1: "mean", 2: "amax"}
@@ -31,7 +35,7 @@ def embedding_renorm(
     )
 
 
-@lowers("aten.embedding_bag.*", "aten._embedding_bag", "aten._embedding_bag_forward_only")
+@lowers("aten.embedding_bag", "aten._embedding_bag", "aten._embedding_bag_forward_only")
 def embedding_bag(
     b: OnnxBuilder,
     weight: Value,
@@ -42,9 +46,9 @@ def embedding_bag(
     sparse: bool,
     per_sample_weights: Value | None,
     include_last_offset: bool,
-    padding_idx: int | None = None,
+    padding_idx: Size = -1,
 ) -> tuple[Value, None, None, None]:
-    """The other results serve only the backward pass."""
+    """A `padding_idx` of -1 stands for none. The other results serve only the backward pass."""
     if mode not in _BAG_MODES:
         raise CompileError(f"{mode} is not a mode of embedding_bag")
     indices, bounds = flatten(b, indices), b.cast(offsets, DType.I64)
@@ -52,8 +56,8 @@ def embedding_bag(
         bounds = b.concat([bounds, b.Shape(indices)], 0)
     bags = owners(b, b.slice(bounds, 0, 1) - b.slice(bounds, 0, 0, -1))
     positions = b.arange(b.size(bags, 0))
-    if padding_idx is not None and padding_idx >= 0:
-        counted = ~b.Equal(b.Gather(indices, positions), padding_idx)
+    if dim_of(padding_idx) != -1:
+        counted = ~b.Equal(b.cast(b.Gather(indices, positions), DType.I64), padding_idx)
         bags, positions = index(b, bags, [counted]), index(b, positions, [counted])
     exact = DType.F64 if weight.dtype is DType.F64 else DType.F32
     rows = b.cast(b.Gather(weight, b.Gather(indices, positions)), exact)
@@ -62,3 +66,11 @@ def embedding_bag(
     zeros = b.full([b.size(bounds, 0) - 1, b.size(weight, 1)], 0, exact)
     reduced = index_reduce(b, zeros, 0, bags, rows, _BAG_MODES[mode], include_self=mode == 0)
     return b.cast(reduced, weight.dtype), None, None, None
+
+
+@lowers("aten.embedding_bag.padding_idx", generic=True)
+def padded_embedding_bag(b: OnnxBuilder, schema: Schema, arguments: dict[str, Any]) -> Any:
+    """Here a negative `padding_idx` counts from the end."""
+    *others, row = arguments.values()
+    row = -1 if row is None else from_start(b, row, b.size(arguments["weight"], 0))
+    return b.call("aten._embedding_bag", *others, row)

@@ -1,0 +1,97 @@
+import pytest
+import torch
+import torch.nn.functional as F
+from harness import bools, case, check, f32, i64, op_types, table
+
+from torchdown import CompileError
+
+
+def reshaped(x):
+    n = x.size(0)
+    return (
+        *(x.view(n, 12), x.reshape(-1, 6), x.flatten(), x.flatten(1), x.flatten(0, 1), x.ravel()),
+        *(x.unflatten(2, (2, -1)), x.transpose(1, 2).reshape_as(x), x.unsqueeze(-1), x[:, :1].squeeze(1)),
+        *(x[:, :1].expand(2, -1, 5, -1), x.sum(0).expand(n, 3, 4), x.sum(0).expand_as(x)),
+    )
+
+
+def expand_by_value(x, size):
+    return x.expand(int(size), 3)
+
+
+test_views = table(
+    permuted=case(
+        lambda x: (
+            *(
+                x.permute(2, 0, -2),
+                x.transpose(0, -1),
+                x.swapaxes(1, 1),
+                x.mT,
+                x.mH,
+                x[0].t(),
+                x[0].T,
+                x[0].H,
+            ),
+            *(x.movedim(0, -1), x.movedim((0, 2), (1, 0))),
+        ),
+        f32(2, 3, 4),
+    ),
+    scalar=case(
+        lambda x: (x.flatten(), x.flatten(0, 0), x.t(), x.transpose(0, -1), x.squeeze(0), x.expand(2, 0)),
+        f32(),
+    ),
+    squeezed=case(
+        lambda x: (x.squeeze(), x.squeeze(1), x.squeeze((0, 1, -1))), bools(1, 3, 1), dims=["static"]
+    ),
+    at_least=case(
+        lambda x: (torch.atleast_1d(x[0, 0]), torch.atleast_2d(x[0], x), torch.atleast_3d(x, x[0], x[0, 0])),
+        i64(2, 3),
+    ),
+    grids=case(
+        lambda x, y: (torch.meshgrid(x, y, x[0], indexing="ij"), torch.meshgrid(x, y, indexing="xy")),
+        f32(2),
+        f32(3),
+    ),
+    shuffled=case(
+        lambda x: (
+            *(F.pixel_shuffle(x, 2), F.pixel_shuffle(x[0], 2), F.pixel_shuffle(x.long(), 2)),
+            *(F.pixel_unshuffle(x, 2), F.channel_shuffle(x, 2)),
+        ),
+        f32(2, 8, 4, 6) * 9,
+    ),
+)
+
+
+def test_reshaping_at_any_size():
+    check(reshaped, *([f32(n, 3, 4)] for n in (2, 1, 0)), inputs=["f32[n,3,4]"])
+
+
+def test_symbolic_sizes_reach_the_outputs():
+    model = check(reshaped, [f32(2, 3, 4)], inputs=["f32[n,3,4]"])
+    for output in model.graph.output:
+        assert all(dim.dim_value or "n" in dim.dim_param for dim in output.type.tensor_type.shape.dim)
+    assert "If" not in op_types(model)
+
+
+def test_squeeze_decides_at_run_time():
+    def squeezed(x):
+        results = (x.squeeze(0), x.squeeze(), x.squeeze((0, 1)), x.unsqueeze(2).squeeze(0).squeeze(-1))
+        return tuple((torch._shape_as_tensor(y), y.flatten()) for y in results)
+
+    check(
+        squeezed, *([f32(*shape)] for shape in [(2, 3), (1, 3), (2, 1), (1, 1), (0, 1)]), inputs=["f32[n,m]"]
+    )
+
+
+def test_either_side_may_broadcast():
+    runs = [[f32(n, 1), i64(m, 3)] for n, m in [(2, 2), (1, 2), (2, 1), (0, 1), (1, 0)]]
+    check(torch.broadcast_tensors, *runs, inputs=["f32[n,1]", "i64[m,3]"])
+
+
+def test_expand_keeps_a_size_for_a_run_time_minus_one():
+    check(expand_by_value, [f32(2, 1), torch.tensor(2)], [f32(2, 1), torch.tensor(-1)], via="script")
+
+
+def test_impossible_expand_is_refused():
+    with pytest.raises(CompileError, match="cannot expand"):
+        check(lambda x: x.expand(1, 3), [f32(1, 3)], inputs=["f32[2,3]"])

@@ -26,8 +26,17 @@ _FROM_TORCH = (
 )
 _FROM_CAFFE2 = ("caffe2-ssa-rewrite", "remove-ops-by-type", "convert-caffe2-to-onnx")
 _FROM_ONNX = ("remove-ops-by-type",)
-_TIDY = ("onnx-cse", "onnx-dce", "onnx-legalize")
-_ON_REQUEST = ("onnx-fold", "onnx-canonicalize", "onnx-fuse", )
+_TIDY = (
+    "onnx-dce",
+    "onnx-cse",
+    "onnx-fold",
+    "onnx-canonicalize",
+    "onnx-cse",
+    "onnx-dce",
+    "onnx-fuse",
+    "onnx-legalize",
+)
+_ON_REQUEST = ()
 
 
 def _load(name: str) -> type[ModulePass]:

@@ -103,7 +103,7 @@ def samples_of(op, options):
         if options.max_samples and len(samples) > options.max_samples:
             samples = [samples[i] for i in sorted(draw.sample(range(len(samples)), options.max_samples))]
         for index, sample in samples:
-            call = Call(op.op, sample)
+            call = Call(op.op, sample).eval()
             if call.is_convertible():
                 chosen.append((f"{dtype}.{index}", call, exemption_for(op.full_name, sample)))
     return chosen

@@ -159,7 +159,7 @@ def nextafter(b: OnnxBuilder, x: Value, other: Value) -> Value:
     x, other = b.cast(x, DType.F64), b.cast(other, DType.F64)
     direction = b.Where(b.Equal(x, other), 0, b.Sign(other - x))
     # Just below a power of two, the numbers lie twice as close.
-    inside = b.Where(x * direction < 0, x * (1 - 2.0**-53), x)
+    inside = b.Where(x * direction < 0, x - x * 2.0**-53, x)
     exponent = b.Where(b.Equal(x, 0), lowest, b.Max(_binary_exponent(b, inside), lowest))
     found = x + direction * b.Pow(2, exponent - DIGITS[dtype])
     largest = largest_finite(dtype)

@@ -107,8 +107,9 @@ def _higher_polygamma(b: OnnxBuilder, n: int, x: Value) -> Value:
 def _incomplete_gamma(b: OnnxBuilder, a: Value, x: Value, upper: bool) -> Value:
     """A power series gives the lower part where x < a + 1, and a continued fraction the upper elsewhere."""
     by_series = x < a + 1
-    # Each method gets an x at which it converges at once, where the other is the one that counts.
-    small, gap = b.Where(by_series, x, 0), b.Where(by_series, 1e30, x + 1 - a)
+    # Where a method does not count, it gets an x at which it converges at once.
+    outside = (a < 0) | (x < 0) | b.IsNaN(a + x)
+    small, gap = b.Where(by_series & ~outside, x, 0), b.Where(by_series | outside, 1e30, x + 1 - a)
 
     def advance(trip: Value, term: Value, series: Value, c: Value, d: Value, fraction: Value) -> list[Value]:
         k = b.cast(trip + 1, a.dtype)
@@ -121,12 +122,12 @@ def _incomplete_gamma(b: OnnxBuilder, a: Value, x: Value, upper: bool) -> Value:
         return any_true(b, (term > series * 1e-15) | (b.Abs(c * d - 1) > 1e-14))
 
     one = b.full_like(gap, 1)
-    _, series, _, _, fraction = b.loop(10**7, [one, one, one * 1e300, 1 / gap, 1 / gap], advance, unsettled)
+    _, series, _, _, fraction = b.loop(10**6, [one, one, one * 1e300, 1 / gap, 1 / gap], advance, unsettled)
     part = b.Exp(a * b.Log(x) - x - lgamma(b, a)) * b.Where(by_series, series / a, fraction)
     part = b.Where(b.Xor(b.IsInf(a), b.IsInf(x)), 0, part)
     found = b.Where(~by_series if upper else by_series, part, 1 - part)
     found = b.Where(b.Equal(a, 0) & (x > 0), float(not upper), found)
-    return b.refine_like(b.Where((a < 0) | (x < 0) | b.IsNaN(a + x), math.nan, found), gap)
+    return b.refine_like(b.Where(outside, math.nan, found), gap)
 
 
 @lowers(*every("igamma special_gammainc"), promote=FLOATING)

@@ -5,7 +5,7 @@ import math
 from ...dialects import sizes
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
-from ..builder import OnnxBuilder, Size, Value
+from ..builder import OnnxBuilder, Size, Value, dim_of
 from .arithmetic import lerp
 from .cumulative import along, scan
 from .numerics import is_nan
@@ -22,6 +22,9 @@ def topk(
 ) -> Picked:
     if x.rank == 0:
         return x, b.constant(0)
+    if dim_of(k) == 0:  # ONNX wants a positive k, though ONNX Runtime does not mind.
+        nothing = b.slice(x, dim, 0, 0)
+        return nothing, b.full_like(nothing, 0, DType.I64)
     keys = b.cast(x, DType.I32) if x.dtype is DType.BOOL else x
     values, indices = b.several("TopK", 2, keys, [k], axis=x.axis(dim), largest=None if largest else 0)
     return b.cast(values, x.dtype), indices

@@ -1,6 +1,6 @@
 """Types and attributes of the IR as ONNX messages."""
 
-from typing import Any
+from typing import Any, cast
 
 from google.protobuf.message import Message
 from onnx import AttributeProto, TensorProto, TypeProto, ValueInfoProto
@@ -107,12 +107,12 @@ _FIELDS: dict[str, tuple[str, str, Any]] = {
 _KINDS: dict[type, str] = {bool: "INT", int: "INT", float: "FLOAT", str: "STRING", bytes: "STRING"}
 
 
-def _kind_of(value: Any) -> str:
+def _kind_of(value: object) -> str:
     """The kind of an attribute that no schema describes."""
-    if value.__class__ is tuple:
-        kinds = {_kind_of(item) for item in value} or {"INT"}
+    if isinstance(value, tuple):
+        kinds = {_kind_of(item) for item in cast("tuple[object, ...]", value)} or {"INT"}
         return "FLOATS" if "FLOAT" in kinds else f"{min(kinds)}S"
-    return _KINDS.get(value.__class__) or ("TENSOR" if tensor_data(value) else "TYPE_PROTO")
+    return _KINDS.get(type(value)) or ("TENSOR" if tensor_data(value) else "TYPE_PROTO")
 
 
 def attribute(name: str, value: Any, kind: str | None) -> AttributeProto:

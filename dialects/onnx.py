@@ -271,6 +271,7 @@ def op_class(op_type: str) -> type[Op]:
     return _WRITTEN_OUT.get(name) or type(op_type, (OnnxOp,), {"name": name})
 
 
+@cache
 def dialect() -> Dialect:
     from onnx import defs
 

@@ -10,9 +10,11 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import Builtin, ModuleOp
 from xdsl.dialects.func import Func
 from xdsl.ir import Block, Dialect, Operation, SSAValue
-from xdsl.parser import Parser
+from xdsl.parser import Parser, ParserState
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
+from xdsl.utils.lexer import Input
+from xdsl.utils.mlir_lexer import MLIRLexer
 
 from . import aten, onnx, prim
 from .base import Op
@@ -38,11 +40,17 @@ def new_context() -> Context:
     return context
 
 
+class _Lexer(MLIRLexer):
+    # xDSL's pattern takes exponential time on a string that is not closed.
+    _unescaped_characters_regex = re.compile(r'"(?:[^"\\\n\v\f]++|\\(?:["nt\\]|[0-9A-Fa-f]{2}))*+"')
+
+
 class TextParser(Parser):
     """`find_weights` turns the file name in a weight reference into a file, or refuses it."""
 
     def __init__(self, context: Context, text: str, name: str, find_weights: Callable[[str], Source]) -> None:
-        super().__init__(context, text, name)
+        super().__init__(context, "", name)
+        self._parser_state = ParserState(_Lexer(Input(text, name)))
         self.weight_source = find_weights
 
     def parse_optional_str_literal(self) -> str | None:

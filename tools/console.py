@@ -9,7 +9,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, Self, cast
 
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -39,8 +39,7 @@ def run_command(command: Callable[[], int], *, whole_process: bool) -> int:
     if whole_process:
         gc.disable()
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that we clean up.
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")  # pyright: ignore[reportUnknownMemberType]
+        cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         return _reporting(command)
     except KeyboardInterrupt:

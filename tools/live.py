@@ -28,7 +28,7 @@ def save_live(
 ) -> tuple[Source, list[Spec]]:
     """The model as an archive, and its specs: the given ones, or else those of the example."""
     torch: Any = sys.modules["torch"]
-    examples = (example_args,) if isinstance(example_args, torch.Tensor) else example_args
+    examples: Any = (example_args,) if isinstance(example_args, torch.Tensor) else example_args
     scripted = isinstance(model, (torch.jit.ScriptModule, torch.jit.ScriptFunction))
     if examples is None and not scripted and isinstance(model, torch.nn.Module):
         raise CompileError("an nn.Module needs example_args, such as example_args=(torch.randn(1, 3),)")
@@ -40,7 +40,7 @@ def save_live(
             archive.write(model.save_to_buffer())
         else:
             exported = (
-                _export(torch, model, tuple(examples), specs) if isinstance(model, torch.nn.Module) else model
+                _export(torch, model, (*examples,), specs) if isinstance(model, torch.nn.Module) else model
             )
             torch.export.save(exported, archive)
     except (CompileError, MemoryError):

@@ -1,6 +1,5 @@
 """The user's settings: checked, and stored in the IR, where the passes find them."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,8 +12,10 @@ from ..dialects.specs import Spec, parse_spec
 
 def listed(items: Any) -> list[Any]:
     """A list, also where the user has given None or a single item."""
-    alone = isinstance(items, str | bytes | os.PathLike) or hasattr(items, "read")
-    return [] if items is None else [items] if alone or not hasattr(items, "__iter__") else list(items)  # pyright: ignore[reportUnknownArgumentType]
+    if items is None:
+        return []
+    alone = issubclass(items.__class__, str | bytes) or hasattr(items, "read")
+    return [items] if alone or not hasattr(items, "__iter__") else list(items)
 
 
 def _texts(items: Any, what: str) -> list[str]:

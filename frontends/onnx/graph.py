@@ -14,6 +14,7 @@ from ...dialects import onnx, program
 from ...dialects.base import Op
 from ...dialects.diagnostics import Blocker, CompileError
 from ...dialects.scopes import SCOPE, source_line
+from ...dialects.tensors import Array
 from .messages import STANDARD_DOMAINS, checked_text, damaged, message_text, subgraphs
 from .scopes import is_ours, recover_scope
 from .tensors import TensorReader
@@ -23,7 +24,7 @@ Values = ChainMap[str, SSAValue]
 
 _SCALARS = (AttributeProto.INT, AttributeProto.FLOAT, AttributeProto.STRING)
 _LISTS = (AttributeProto.INTS, AttributeProto.FLOATS, AttributeProto.STRINGS)
-_CONSTANT_DTYPES: dict[int, type] = dict(zip((*_SCALARS, *_LISTS), (np.int64, np.float32, object) * 2))
+_CONSTANT_DTYPES: dict[int, Any] = dict(zip((*_SCALARS, *_LISTS), (np.int64, np.float32, object) * 2))
 
 
 @cache
@@ -119,7 +120,7 @@ class GraphReader:
             return None
         if attribute.type == AttributeProto.TENSOR:
             return self.tensors.constant(attribute.t)
-        array = np.array(helper.get_attribute_value(attribute), _CONSTANT_DTYPES[attribute.type])
+        array: Array = np.array(helper.get_attribute_value(attribute), _CONSTANT_DTYPES[attribute.type])
         return self.tensors.constant(numpy_helper.from_array(array))
 
     def _operation(

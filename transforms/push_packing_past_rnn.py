@@ -23,9 +23,9 @@ _RNNS = ("gru", "lstm", "rnn_relu", "rnn_tanh")
 _STEP_COUNTS = ("aten.size.int", "aten.sym_size.int", "aten.len.Tensor", "aten.numel")
 
 # Ops that treat each row by itself, and that no padding can make fail.
-_ELEMENTWISE = """abs add clamp clamp_max clamp_min clone contiguous cos detach div elu exp gelu hardsigmoid
-    hardswish hardtanh leaky_relu log log_sigmoid maximum minimum mish mul neg pow relu relu6 rsqrt rsub selu sigmoid
-    silu sin softplus sqrt square sub tanh to"""
+_ELEMENTWISE = """abs add clamp clamp_max clamp_min clone contiguous cos detach div elu exp gelu
+    hardsigmoid hardswish hardtanh leaky_relu log log_sigmoid maximum minimum mish mul neg pow relu relu6
+    rsqrt rsub selu sigmoid silu sin softplus sqrt square sub tanh to"""
 _ALONG_DIM = "cat glu log_softmax select slice softmax"
 
 
@@ -46,6 +46,14 @@ class _Padded(NamedTuple):
 
 def _known(value: SSAValue | None) -> Any:
     return value.owner.value if value is not None and isinstance(value.owner, prim.ConstantOp) else None
+
+
+def _unwrapped(number: SSAValue) -> SSAValue:
+    """A trace passes a size around as a 0-d tensor."""
+    op = number.owner
+    if isinstance(op, AtenOp) and op.name in ("aten.Int.Tensor", "prim.NumToTensor.Scalar"):
+        return _unwrapped(op.operands[0])
+    return number
 
 
 def _shape(value: SSAValue) -> Sequence[Any] | None:
@@ -114,7 +122,7 @@ class _Pusher:
         if twin is None or _known(batch_first) is None or (shape := _shape(twin.tensor)) is None:
             return None
         x, (lengths, steps) = twin.tensor, twin.packing
-        if total_length is not steps and _known(total_length) != 0:
+        if _unwrapped(total_length) is not _unwrapped(steps) and _known(total_length) != 0:
             missing = b.call("prim.max.int", b.call("aten.sub.int", total_length, steps), 0)
             x = b.call("aten.constant_pad_nd", x, [*[0] * (2 * len(shape) - 1), missing])
             steps = b.call("aten.add.int", steps, missing)

@@ -31,7 +31,7 @@ def functions(z):
         z.angle(),
         z.sgn(),
         z.conj(),
-        z.imag,
+        z.imag.conj().real,
         z.exp(),
         z.log(),
         z.sqrt(),
@@ -76,7 +76,7 @@ def movement(z):
         z[0],
         z.reshape(-1),
         z[None].expand(2, -1, -1),
-        *z.chunk(2, 1),
+        *z[:, :4].split([1, 3], 1),
         z.flip(0).roll(1),
     )
     joined = torch.cat([z, z.real]), torch.stack([z, z]), F.pad(z, (1, 2), value=3.0), z.repeat(2, 1)

@@ -94,6 +94,9 @@ def of_symmetric(a):
 
 test_singular_values = table(
     norms=case(norms, f32(2, 3, 4), dims=["unknown"]),
+    either_norm=case(
+        lambda a: (linalg.norm(a), linalg.norm(a, 1), linalg.norm(a, 3, 0), a.norm("nuc")), f32(3, 4)
+    ),
     tall=case(of_any_shape, f32(2, 7, 5), dims=["static"]),
     wide=case(of_any_shape, f32(3, 6).double()),
     low_rank=case(

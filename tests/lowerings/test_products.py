@@ -55,7 +55,7 @@ def accumulations(c, x, y, **factors):
         torch.addmm(c, x[0], y[0], **factors),
         torch.baddbmm(c, x, y, **factors),
         torch.addbmm(c, x, y, **factors),
-        torch.addmv(c[:1], x[0], y[0, :, 0], **factors),
+        torch.addmv(c[:3], x[0], y[0, :, 0], **factors),
     )
 
 

@@ -13,8 +13,8 @@ from .registry import lowers
 
 Arguments = dict[str, Any]
 
-_VIEWS = """alias as_strided detach diagonal expand narrow permute select slice split split_with_sizes squeeze t
-    transpose unbind unfold unsqueeze view _reshape_alias"""
+_VIEWS = """alias as_strided detach diagonal expand narrow permute select slice split split_with_sizes squeeze
+    t transpose unbind unfold unsqueeze view _reshape_alias"""
 _ON_EACH_PART = f"""{_VIEWS} {" ".join(f"{view}_copy" for view in _VIEWS.split())}
     _unsafe_view atleast_1d atleast_2d atleast_3d broadcast_to chunk clone contiguous cpu expand_as flatten
     lift_fresh lift_fresh_copy mT moveaxis movedim numpy_T ravel reshape reshape_as resolve_conj resolve_neg
@@ -79,6 +79,10 @@ def on_each_part(b: OnnxBuilder, schema: Schema, arguments: Arguments) -> Any:
     if schema.op_name in ("aten.view.dtype", "aten.view_copy.dtype"):
         raise CompileError("cannot reinterpret complex numbers; use view_as_real or view_as_complex")
     real = _on_part(b, schema, arguments, False)
+    if isinstance(real, Value) and real.facts.sequence:
+        raise CompileError(
+            "the number of complex pieces must be known when converting; give that size in --input"
+        )
     typed_by_self = schema.op_name.split(".")[1] in _TYPED_BY_SELF and _dtype(arguments) is None
     if _wants_real(arguments) or (typed_by_self and not _is_complex(arguments["self"])):
         return real

@@ -10,6 +10,7 @@ from ...dialects import sizes
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
 from ..builder import Complex, OnnxBuilder, Scalar, Size, Value, dim_of
+from .padding import pad_axes
 from .parts import Tensor, as_complex, conjugate, each_part, from_pairs, real_part, to_pairs
 from .registry import lowers
 
@@ -21,7 +22,7 @@ _NORMS = ("backward", "ortho", "forward")
 def resized(b: OnnxBuilder, x: Value, axis: int, length: Size) -> Value:
     """Cut, or padded at the end with zeros."""
     if not sizes.at_most(dim_of(length), x.shape[axis]):
-        x = b.Pad(x, [0, b.maximum(length - b.size(x, axis), 0)], None, [axis])
+        x = pad_axes(b, x, {axis: (0, b.maximum(length - b.size(x, axis), 0))})
     shape = (*x.shape[:axis], dim_of(length), *x.shape[axis + 1 :])
     return b.refine(b.slice(x, axis, 0, length), shape)
 
@@ -128,7 +129,7 @@ def fourier(
     axes = list(lengths)
     for axis, length in lengths.items():
         kept = length // 2 + 1 if from_half and axis == axes[-1] else length
-        if s is not None:
+        if s is not None and dim_of(s[axes.index(axis)]) != -1:
             x = each_part(x, lambda part, axis=axis, kept=kept: resized(b, part, axis, kept))
     for axis in axes if from_half else reversed(axes):
         if from_half and axis == axes[-1]:

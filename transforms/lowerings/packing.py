@@ -7,6 +7,7 @@ in order. `batch_sizes` counts those rows for each step.
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
 from ..builder import OnnxBuilder, Scalar, Size, Value, dim_of
+from .padding import pad_axes
 from .registry import lowers
 
 
@@ -48,8 +49,8 @@ def pad_sequence(
 ) -> Value:
     def lengthen(x: Value, steps: Size) -> Value:
         missing = steps - b.size(x, 0)
-        pads = [missing, 0] if padding_side == "left" else [0, missing]
-        return b.refine(b.Pad(x, pads, b.cast(fill, x.dtype), [0]), (dim_of(steps), *x.shape[1:]))
+        amounts = (missing, 0) if padding_side == "left" else (0, missing)
+        return b.refine(pad_axes(b, x, {0: amounts}, fill), (dim_of(steps), *x.shape[1:]))
 
     if isinstance(sequences, Value):
         count = b.SequenceLength(sequences)
@@ -58,7 +59,11 @@ def pad_sequence(
             return [b.Max(steps, b.size(b.SequenceAt(sequences, i), 0))]
 
         [longest] = b.loop(count, [b.constant(0)], longer)
-        [batch] = b.loop(count, [], lambda i: [lengthen(b.SequenceAt(sequences, i), longest)])
+
+        def row(i: Value) -> list[Value]:
+            return [lengthen(b.SequenceAt(sequences, i), longest)]
+
+        [batch] = b.loop(count, [], row)
         return batch if batch_first else b.move_axis(batch, 0, 1)
     if not sequences:
         raise CompileError("there must be at least one sequence")

@@ -10,6 +10,7 @@ from .registry import lowers
 
 Tensor: TypeAlias = Value | Complex
 _T = TypeVar("_T", bound=Tensor)
+_CONJUGATES = ("aten.conj", "aten._conj", "aten.conj_physical", "aten._conj_physical", "aten._conj_copy")
 
 
 def real_part(x: Tensor) -> Value:
@@ -31,14 +32,17 @@ def real(b: OnnxBuilder, z: Complex) -> Value:
     return z.real
 
 
+@lowers("aten.real", *_CONJUGATES)
+def already_real(b: OnnxBuilder, x: Value) -> Value:
+    return x
+
+
 @lowers("aten.imag", complex=True)
 def imag(b: OnnxBuilder, z: Complex) -> Value:
     return z.imag
 
 
-@lowers(
-    "aten.conj", "aten._conj", "aten.conj_physical", "aten._conj_physical", "aten._conj_copy", complex=True
-)
+@lowers(*_CONJUGATES, complex=True)
 def conjugate(b: OnnxBuilder, z: Complex) -> Complex:
     return Complex(z.real, -z.imag)
 

@@ -1,4 +1,4 @@
-"""Recurrent layers and cells. A layer is one RNN, GRU or LSTM node, or a Loop where those cannot express it."""
+"""Recurrent layers and cells. A layer is one RNN, GRU or LSTM node, or a Loop where none fits."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -51,9 +51,17 @@ def _lstm_step(b: OnnxBuilder, from_input: Value, from_hidden: Value, state: Sta
     return [b.Sigmoid(emit) * b.Tanh(memory), memory]
 
 
+def _tanh_step(b: OnnxBuilder, from_input: Value, from_hidden: Value, _: State) -> State:
+    return [b.Tanh(from_input + from_hidden)]
+
+
+def _relu_step(b: OnnxBuilder, from_input: Value, from_hidden: Value, _: State) -> State:
+    return [b.Relu(from_input + from_hidden)]
+
+
 CELLS = {
-    "rnn_tanh": Cell(lambda b, x, h, _: [b.Tanh(x + h)], "RNN", (0,)),
-    "rnn_relu": Cell(lambda b, x, h, _: [b.Relu(x + h)], "RNN", (0,), "Relu"),
+    "rnn_tanh": Cell(_tanh_step, "RNN", (0,)),
+    "rnn_relu": Cell(_relu_step, "RNN", (0,), "Relu"),
     "gru": Cell(_gru_step, "GRU", (1, 0, 2)),
     "lstm": Cell(_lstm_step, "LSTM", (0, 3, 1, 2)),
 }

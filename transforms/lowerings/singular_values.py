@@ -22,7 +22,7 @@ _NEGLIGIBLE = 1e-36  # The squared length of a column that is only rounding erro
 
 
 class Rotated(NamedTuple):
-    """`a @ rotation` is `columns`, which are orthogonal. Their `lengths`, [..., 1, n], are singular values."""
+    """`a @ rotation` gives orthogonal `columns`. `lengths`, [..., 1, n], are the singular values."""
 
     columns: Value
     rotation: Value
@@ -34,7 +34,7 @@ def _total(b: OnnxBuilder, x: Value, *dims: int) -> Value:
 
 
 def _orthogonalize(b: OnnxBuilder, a: Value) -> Rotated:
-    """One-sided Jacobi in f64. Step r rotates all the pairs of columns i, j with i + j = r modulo n at once."""
+    """One-sided Jacobi in f64. Step r rotates at once all pairs of columns with i + j = r modulo n."""
     if a.rank < 2 or not a.dtype.is_float:
         raise CompileError(f"expected matrices of floating-point numbers, found {a.facts.info}")
     a, n = b.cast(a, DType.F64), b.size(a, -1)
@@ -60,8 +60,11 @@ def _orthogonalize(b: OnnxBuilder, a: Value) -> Rotated:
         ]
         return [*turned, b.Where(b.ReduceSum(b.cast(turns, DType.I64), keepdims=0) > 0, 0, quiet + 1)]
 
+    def is_unsettled(*carried: Value) -> Value:
+        return carried[-1] < n
+
     start = [b.refine_like(a / scale, a), identity, b.constant(0)]
-    x, rotation, _ = b.loop(n * _MOST_SWEEPS, start, step, while_=lambda _x, _rotation, quiet: quiet < n)
+    x, rotation, _ = b.loop(n * _MOST_SWEEPS, start, step, while_=is_unsettled)
     return Rotated(x * scale, rotation, b.Sqrt(_total(b, x * x, -2)) * scale)
 
 
@@ -154,6 +157,23 @@ def matrix_norm(
     order = 1 if isinstance(ord, str) else math.copysign(math.inf, ord)
     norms = b.cast(b.call("aten.linalg_vector_norm", terms, order, [-1]), a.dtype)
     return b.unsqueeze(norms, sorted(axes)) if keepdim else norms
+
+
+@lowers("aten.linalg_norm.*")
+def norm(
+    b: OnnxBuilder,
+    x: Value,
+    ord: float | str | None,
+    dim: list[int] | None,
+    keepdim: bool,
+    *,
+    dtype: DType | None,
+) -> Value:
+    if ord is not None and (x.rank if dim is None else len(dim)) == 2:
+        return matrix_norm(b, x, ord, dim or [0, 1], keepdim, dtype=dtype)
+    if isinstance(ord, str):
+        raise CompileError(f"the norm of order {ord!r} needs two dimensions")
+    return b.call("aten.linalg_vector_norm", x, 2 if ord is None else ord, dim, keepdim, dtype=dtype)
 
 
 @lowers("aten.nuclear_norm.*")

@@ -3,6 +3,7 @@
 from ...dialects.diagnostics import CompileError
 from ..builder import END, Complex, OnnxBuilder, Size, Value
 from .fourier import fourier, resized
+from .padding import pad_axes
 from .parts import Tensor, as_complex, each_part, real_part, to_pairs
 from .registry import lowers
 
@@ -12,9 +13,7 @@ def _window(b: OnnxBuilder, x: Tensor, window: Tensor | None, n_fft: Size, lengt
     if window is None:
         window = b.full([n_fft if length is None else length], 1, x.dtype.real)
     spare = n_fft - b.size(real_part(window), 0)
-    if isinstance(spare, int) and spare == 0:
-        return window
-    return each_part(window, lambda part: b.Pad(part, [spare // 2, spare - spare // 2]))
+    return each_part(window, lambda part: pad_axes(b, part, {0: (spare // 2, spare - spare // 2)}))
 
 
 def _positions(b: OnnxBuilder, frames: Size, n_fft: Size, hop: Size) -> Value:

@@ -30,6 +30,7 @@ test_scattering = table(
         bools(4, 3),
         INDEX,
     ),
+    empty_index=case(lambda x, i: x.gather(0, i), f32(3), i64(2, 0)),
     scatters=case(
         lambda x, i, src: (
             *(x.scatter(1, i, src), x.scatter(1, i, 2.5), x.scatter_add(0, i, src), x.scatter(0, i[:0], src)),

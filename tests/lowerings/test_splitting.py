@@ -1,5 +1,6 @@
+import pytest
 import torch
-from harness import case, check, f32, i64, op_types, table
+from harness import case, check, f32, i64, op_types, run, table
 
 
 def any_number_of_pieces(x):
@@ -34,3 +35,20 @@ def test_the_number_of_pieces_follows_the_size():
 def test_chunks_of_a_multiple_are_one_split():
     model = check(lambda x: torch.cat([x, -x, x]).chunk(3), [f32(2)], [f32(1)], [f32(0)], inputs=["f32[n]"])
     assert "SplitToSequence" not in op_types(model)
+
+
+def unpacked(x):
+    first, second = x.clone().chunk(2)
+    first += 1
+    head, rest = x.split(3)
+    left, right = x.unbind(1)
+    return first, second, head, rest, left, right
+
+
+@pytest.mark.parametrize("via", ["trace", "script"])
+def test_unpacking_tells_the_number_of_pieces(via):
+    model = check(unpacked, [f32(4, 2)], [f32(5, 2)], [f32(6, 2)], inputs=["f32[n,m]"], via=via)
+    assert "SplitToSequence" not in op_types(model)
+    for too_many in (f32(7, 2), f32(4, 3)):
+        with pytest.raises(Exception, match="Cannot split"):
+            run(model, [too_many])

@@ -32,8 +32,8 @@ def _like(b: OnnxBuilder, result: Value, x: Value) -> Value:
 
 @lowers("aten.gather")
 def gather(b: OnnxBuilder, x: Value, dim: int, index: Value) -> Value:
-    if 0 in index.shape:  # Then its rank need not be that of `x`.
-        return b.full_like(index, 0, x.dtype)
+    if 0 in index.shape or max(index.rank, 1) != max(x.rank, 1):  # Only an empty index may differ in rank.
+        return reshape_as(b, b.constant([], x.dtype), index)
     return _like(b, b.GatherElements(with_rank(b, x, 1), with_rank(b, index, 1), axis=x.axis(dim)), index)
 
 

@@ -17,14 +17,14 @@ from ...dialects.specs import Spec
 from ..aten_types import TypeInference
 from ..liveness import remove_dead_code
 from ..rewriting import ops_below
-from . import control, dicts, lists, python_ops, structure, tensors
+from . import control, dicts, lists, pieces, python_ops, structure, tensors
 from .arguments import Arguments, name_specs
 from .machine import Machine, flattened
 from .results import as_output, leaves, output_name
 from .state import State, StatePlan
 from .values import UNSET, Raised, Runtime
 
-__all__ = ["Specialize", "control", "dicts", "lists", "python_ops", "structure", "tensors"]
+__all__ = ["Specialize", "control", "dicts", "lists", "pieces", "python_ops", "structure", "tensors"]
 
 _MOST_RUNS = 50
 

@@ -35,7 +35,7 @@ DRAWS = {
 
 
 def draw(model, x, dims="static"):
-    onnxruntime.set_seed(0)
+    onnxruntime.set_seed(20_011)
     return run(convert(save(model, [x]), specs_of([x], dims)), [x])
 
 

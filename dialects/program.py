@@ -11,6 +11,7 @@ On the module:
     torchdown.output_names  the user's names for the model's own outputs, which the writer applies
 On `main`:
     inputs, outputs     the names of its arguments and results
+    nameless            the inputs whose names an old tracer made up, which a spec may rename
     states              the inputs that are state: each has a result `NAME.next`
     defaults            `[name, tensor]` for each input that may be left out
 """

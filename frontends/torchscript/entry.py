@@ -1,5 +1,7 @@
 """The function `main`, which loads the saved model and calls one of its methods."""
 
+import re
+
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 
@@ -17,6 +19,7 @@ from .statements import Statements, read_function
 from .unit import Unit
 from .values import Loader
 
+_INVENTED_NAME = re.compile(r"input\d*|argument_\d+")
 _PRE_HOOKS, _HOOKS = "__forward_pre_hooks__", "__forward_hooks__"
 
 
@@ -63,6 +66,8 @@ def read_program(unit: Unit, method: str | None) -> ModuleOp:
     main = program.new_function("main", emit.entry, [result.ssa])
     inputs = [parameter.name for parameter in parameters]
     program.put(main, "inputs", inputs)
+    if owner.file.source_map.is_trace and owner.file.source_map.is_old_format:
+        program.put(main, "nameless", list(filter(_INVENTED_NAME.fullmatch, inputs)))
     module = program.new_module([main, *functions, *_read_requested(unit)])
     program.put(module, program.RECORDED, recorded.recorded_specs(unit.archive, name, inputs))
     return module

@@ -16,53 +16,12 @@ from ...dialects.types import DictType, ListType, OptionalType, TensorInfo, Tupl
 from ..aten_types import Role, Typed
 from ..builder import Facts
 from .machine import Machine
+from .naming import is_below, tuple_leaves
 from .values import CPU, UNSET, Memory, Runtime, make_tuple
 
 _READERS = {types.INT: "aten.Int.Tensor", types.FLOAT: "aten.Float.Tensor", types.BOOL: "aten.Bool.Tensor"}
 _PYTHON_TYPES = {types.INT: (int,), types.FLOAT: (float, int), types.BOOL: (bool,), types.STR: (str,)}
 _EXAMPLES = {types.INT: "=1", types.FLOAT: "=1.0", types.BOOL: "=True", types.STR: "='text'"}
-
-
-def is_below(name: str, parent: str) -> bool:
-    return name == parent or name.startswith(f"{parent}.")
-
-
-def _leaves(name: str, type: Attribute) -> list[tuple[str, Attribute]]:
-    if not isinstance(type, TupleType):
-        return [(name, type)]
-    labels = type.field_names or map(str, range(len(type.elements)))
-    return [
-        leaf for label, element in zip(labels, type.elements) for leaf in _leaves(f"{name}.{label}", element)
-    ]
-
-
-def name_specs(main: FuncOp, given: Sequence[Spec], recorded: Sequence[Spec]) -> list[Spec]:
-    """Every spec with its name, followed by what the file records for the arguments that have none."""
-    arguments = list(zip(program.input_names(main), main.body.block.args))
-    named = [spec.name for spec in given if spec.name]
-    places: list[str] = []
-    for name, arg in arguments:
-        if any(isinstance(use.operation, prim.DefaultOp) and use.operation.get("fixed") for use in arg.uses):
-            continue  # Its value is baked in, so no spec by position can mean it.
-        inner = [spec.name for spec in recorded if is_below(spec.name, name)]
-        places += inner or [leaf for leaf, _ in _leaves(name, arg.type)]
-    free = iter(place for place in places if not any(is_below(place, n) or is_below(n, place) for n in named))
-    specs = [spec if spec.name else Spec(next(free, ""), spec.info) for spec in given]
-    if any(not spec.name for spec in specs):
-        raise CompileError(
-            f"there are more input specs than arguments; the arguments are {', '.join(places) or 'none'}"
-        )
-    names = [spec.name for spec in specs]
-    if repeated := next((name for name in names if names.count(name) > 1), None):
-        raise CompileError(f"there are two input specs for '{repeated}'")
-    specs += [
-        spec for spec in recorded if not any(is_below(spec.name, n) or is_below(n, spec.name) for n in names)
-    ]
-    for name, arg in arguments:
-        info = types.tensor_info(arg.type)
-        if info is not None and not any(is_below(spec.name, name) for spec in specs):
-            specs.append(Spec(name, info))
-    return specs
 
 
 class Arguments:
@@ -236,5 +195,5 @@ def _example(name: str, type: Attribute) -> str:
     if isinstance(type, DictType):
         return _example(f"{name}.KEY", type.value)
     if isinstance(type, TupleType) and type.elements.data:
-        return _example(*_leaves(name, type)[0])
+        return _example(*tuple_leaves(name, type)[0])
     return name + _EXAMPLES.get(type, ":f32[batch,SIZE]")

@@ -1,6 +1,6 @@
 """Branches and loops: folded or unrolled where that is possible, and otherwise kept with their types settled."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from xdsl.ir import Block, Operation, SSAValue
@@ -11,6 +11,7 @@ from ...dialects.diagnostics import CompileError
 from ..aten_types import Typed
 from .forms import Form, Merger
 from .machine import Machine, handles
+from .residual import Results
 from .training import note_training_use
 from .values import Choice, Opaque, Raised, Runtime, Slot
 
@@ -30,16 +31,19 @@ def if_(m: Machine, op: prim.IfOp, condition: Any) -> Any:
     then, otherwise = op.blocks
     if m.training_flags:
         note_training_use(m, op)
-    results = branch(m, condition, lambda: m.run_block(then), lambda: m.run_block(otherwise))
+    results = m.branch(condition, lambda: m.run_block(then), lambda: m.run_block(otherwise))
     return results[0] if len(op.results) == 1 else results
 
 
-def branch(
-    m: Machine, condition: Any, then: Callable[[], Sequence[Any]], otherwise: Callable[[], Sequence[Any]]
-) -> Sequence[Any]:
-    """A side that only raises is assumed not taken."""
-    if not isinstance(condition, Runtime):
+class Interpreter(Machine):
+    def branch(self, condition: Any, then: Results, otherwise: Results) -> Sequence[Any]:
+        if isinstance(condition, Runtime):
+            return _keep_branch(self, condition, then, otherwise)
         return then() if condition else otherwise()
+
+
+def _keep_branch(m: Machine, condition: Runtime, then: Results, otherwise: Results) -> Sequence[Any]:
+    """A side that only raises is assumed not taken."""
     merger = Merger(m, m.now())
     if isinstance(first := _try_side(m, then), Raised):
         return otherwise()
@@ -65,7 +69,7 @@ def branch(
     return _assign(m, merger, forms, op.results, slots)
 
 
-def _try_side(m: Machine, run: Callable[[], Sequence[Any]]) -> _Side | Raised:
+def _try_side(m: Machine, run: Results) -> _Side | Raised:
     block = Block()
     try:
         with m.region(block) as region:
@@ -73,7 +77,7 @@ def _try_side(m: Machine, run: Callable[[], Sequence[Any]]) -> _Side | Raised:
     except Raised as raised:
         block.drop_all_references()
         return raised
-    return _Side(block, values, region.before)
+    return _Side(block, values, region.writes)
 
 
 def _fillings(merger: Merger, forms: Sequence[Form], values: Sequence[Any]) -> list[SSAValue]:
@@ -111,6 +115,8 @@ def loop(m: Machine, op: prim.LoopOp, trips: Any, condition: Any, *initial: Any)
                 done += 1
         finally:
             m.unrolled = outer
+    if isinstance(condition, Opaque):
+        raise condition.refusal()
     if condition is not False and not (isinstance(trips, int) and trips <= done):
         carried = _keep_loop(m, body, trips, condition, done, carried)
     return carried[0] if len(op.results) == 1 else carried
@@ -135,12 +141,14 @@ def _keep_loop(
                 trip = m.runtime(block.args[0], Typed.of_type(types.INT))
                 trip = m.emit("aten.add.int", trip, done) if done else trip
                 going, *results = m.run_block(body, [trip, *_assign(m, merger, forms, block.args[1:], slots)])
-        except Raised:  # Every trip would raise, so there is none.
+        except Raised:  # The first trip would raise, so there is none.
             block.drop_all_references()
+            if condition is True and isinstance(trips, int):
+                raise
             return initial
-        new_slots = [slot for slot in region.before if slot not in slots]
+        new_slots = [slot for slot in region.writes if slot not in slots]
         slots += new_slots
-        results += [region.before[slot] for slot in slots]
+        results += [region.writes[slot] for slot in slots]
         before = forms + merger.forms_of([slot.value for slot in new_slots])
         repeats = merger.repeats
         widened = list(map(merger.join, before, merger.forms_of(results)))

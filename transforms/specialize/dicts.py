@@ -7,7 +7,6 @@ from xdsl.ir import Operation
 from ...dialects import prim
 from ...dialects.aten.schema import overloads
 from ...dialects.diagnostics import CompileError
-from .lists import store
 from .machine import Machine, handles
 from .values import UNSET, Box, Raised
 
@@ -71,7 +70,7 @@ def get_item(m: Machine, op: Operation, box: Box, key: Any) -> Any:
 @handles(*_on_dicts("_set_item"), inspects=2)
 def set_item(m: Machine, op: Operation, box: Box, key: Any, value: Any) -> None:
     m.spend(len(_entries(box)) // 64)
-    store(m, box, {**_entries(box), _key(key): value})
+    m.store(box, {**_entries(box), _key(key): value})
 
 
 @handles("aten.setdefault.*", inspects=2)
@@ -82,13 +81,13 @@ def set_default(m: Machine, op: Operation, box: Box, key: Any, default: Any) -> 
 
 @handles("aten.update.*")
 def update(m: Machine, op: Operation, box: Box, other: Box) -> None:
-    store(m, box, _entries(box) | _entries(other))
+    m.store(box, _entries(box) | _entries(other))
 
 
 @handles(*_on_dicts("pop"), *_on_dicts("Delete"), inspects=2)
 def pop(m: Machine, op: Operation, box: Box, key: Any, default: Any = UNSET) -> Any:
     value = get_item(m, op, box, key) if default is UNSET else get(m, op, box, key, default)
-    store(m, box, {other: kept for other, kept in _entries(box).items() if other != key})
+    m.store(box, {other: kept for other, kept in _entries(box).items() if other != key})
     return value if op.results else None
 
 
@@ -100,4 +99,4 @@ def pop_item(m: Machine, op: Operation, box: Box) -> tuple[Any, Any]:
 
 @handles(*_on_dicts("clear"))
 def clear(m: Machine, op: Operation, box: Box) -> None:
-    store(m, box, {})
+    m.store(box, {})

@@ -104,6 +104,7 @@ class Merger:
         return Group(kind, labels, tuple(map(self._form_of, parts)))
 
     def _hole(self, value: Runtime) -> Hole:
+        value.merged = True
         memories = frozenset(memory for memory in value.memories if memory.born < self.start)
         if value.typed is None:
             return Hole(None, memories, value.ssa and value.ssa.type)
@@ -217,12 +218,9 @@ class Merger:
 
     def _filling(self, hole: Hole, value: Any) -> SSAValue:
         m = self.machine
-        items = cast("list[Any]", value) if isinstance(value, list) else [value]
-        for item in items:
-            if isinstance(item, Runtime):
-                item.merged = True
         if not isinstance(value, list):
             return m.ssa(value)
+        items = cast("list[Any]", value)
         return m.place(prim.ListOp.make([m.ssa(item) for item in items], [hole.type])).result
 
     def build(self, form: Form, fillings: Iterator[SSAValue]) -> Any:

@@ -10,21 +10,11 @@ from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
 from ...dialects.limits import MAX_LIST_LENGTH
 from ..aten_types import Role
-from .control import branch
 from .machine import Machine, handles
-from .structure import SHARED_COPY
 from .values import Box, Raised, Runtime
 
 _LONGEST_SWITCH = 32
 _BULK = 256  # Copying this many elements counts as one step.
-
-
-def store(m: Machine, box: Box, content: Any) -> Box:
-    """Give a list or dict a new content, which may come in the box of another."""
-    if box.read_only:
-        raise CompileError(SHARED_COPY)
-    m.write(box.slot, content.slot.value if isinstance(content, Box) else content)
-    return box
 
 
 def _items(value: Any) -> list[Any] | None:
@@ -83,9 +73,7 @@ def _switch(
     if first == count - 1:
         return case(first)
     chosen = m.emit("aten.eq.int", m.emit("aten.remainder.int", index, count), first)
-    return branch(m, chosen, lambda: [case(first)], lambda: [_switch(m, op, index, count, case, first + 1)])[
-        0
-    ]
+    return m.branch(chosen, lambda: [case(first)], lambda: [_switch(m, op, index, count, case, first + 1)])[0]
 
 
 @handles("aten.__getitem__.t", "aten.select.t")
@@ -104,14 +92,14 @@ def get_item(m: Machine, op: Operation, box: Box, index: Any) -> Any:
 def set_item(m: Machine, op: Operation, box: Box, index: Any, item: Any) -> Box:
     if (items := _items(box)) is None:
         position = m.emit("aten.remainder.int", index, m.emit("aten.len.t", box))
-        return store(
-            m, box, m.emit("prim.list_insert", m.emit("prim.list_erase", box, position), position, item)
+        return m.store(
+            box, m.emit("prim.list_insert", m.emit("prim.list_erase", box, position), position, item)
         )
     if isinstance(index, Runtime):
         return _switch(m, op, index, len(items), lambda position: set_item(m, op, box, position, item))
     _sized(m, len(items))
     items[_position(op, items, index)] = item
-    return store(m, box, items)
+    return m.store(box, items)
 
 
 @handles("aten.add.t")
@@ -125,32 +113,32 @@ def concatenate(m: Machine, op: Operation, first: Any, second: Any) -> Any:
 
 @handles("aten.extend.t", "aten.add_.t")
 def extend(m: Machine, op: Operation, box: Box, more: Any) -> Box | None:
-    store(m, box, concatenate(m, op, box, more))
+    m.store(box, concatenate(m, op, box, more))
     return box if op.results else None
 
 
 @handles("aten.append.t", inspects=1)
 def append(m: Machine, op: Operation, box: Box, item: Any) -> Box:
-    return store(m, box, concatenate(m, op, box, [item]))
+    return m.store(box, concatenate(m, op, box, [item]))
 
 
 @handles("aten.insert.t", inspects=2)
 def insert(m: Machine, op: Operation, box: Box, index: Any, item: Any) -> None:
     if (items := _items(box)) is None or isinstance(index, Runtime):
-        store(m, box, m.emit("prim.list_insert", box, index, item))
+        m.store(box, m.emit("prim.list_insert", box, index, item))
     else:
         _sized(m, len(items))
-        store(m, box, [*items[:index], item, *items[index:]])
+        m.store(box, [*items[:index], item, *items[index:]])
 
 
 @handles("aten.Delete.t")
 def delete(m: Machine, op: Operation, box: Box, index: Any) -> None:
     if (items := _items(box)) is None or isinstance(index, Runtime):
-        store(m, box, m.emit("prim.list_erase", box, index))
+        m.store(box, m.emit("prim.list_erase", box, index))
     else:
         _sized(m, len(items))
         del items[_position(op, items, index)]
-        store(m, box, items)
+        m.store(box, items)
 
 
 @handles("aten.pop.t")
@@ -162,7 +150,7 @@ def pop(m: Machine, op: Operation, box: Box, index: Any = -1) -> Any:
 
 @handles("aten.clear.t")
 def clear(m: Machine, op: Operation, box: Box) -> None:
-    store(m, box, [])
+    m.store(box, [])
 
 
 @handles("aten.copy.t", "aten.list.t", "aten.Size")
@@ -180,7 +168,7 @@ def slice_(m: Machine, op: Operation, box: Box, start: Any = None, end: Any = No
 
 @handles("aten.reverse.t")
 def reverse(m: Machine, op: Operation, box: Box) -> None:
-    store(m, box, slice_(m, op, box, None, None, -1))
+    m.store(box, slice_(m, op, box, None, None, -1))
 
 
 @handles("aten.mul.left_t", "aten.mul.right_", "aten.mul_.t")
@@ -191,7 +179,7 @@ def repeat(m: Machine, op: Operation, a: Any, b: Any) -> Any:
     else:
         _sized(m, len(items) * count)
         repeated = m.box(items * count)
-    return store(m, box, repeated) if op.name == "aten.mul_.t" else repeated
+    return m.store(box, repeated) if op.name == "aten.mul_.t" else repeated
 
 
 @handles(prim.ToListOp.name)

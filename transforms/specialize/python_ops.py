@@ -12,8 +12,8 @@ from ...dialects.diagnostics import Blocker, CompileError
 from ...dialects.dtypes import DType
 from ...dialects.limits import MAX_LIST_LENGTH
 from ..promotion import promote_types
-from .lists import store
-from .machine import Machine, flattened, handles
+from .machine import Machine, handles
+from .residual import flattened
 from .values import CPU, Box, Opaque, Raised
 
 _STRING_METHODS = (
@@ -70,6 +70,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
         [f"aten.{name}" for name in ("is_grad_enabled", "is_autocast_enabled", "is_autocast_cpu_enabled")],
         lambda: False,
     ),
+    "aten.get_autocast_dtype": lambda device: DType.BF16.torch,
     "aten._get_tracing_state": lambda: False,
     "torchvision._cuda_version": lambda: -1,
 }
@@ -112,11 +113,11 @@ def _bounded(result: Any) -> Any:
 def reorder(m: Machine, op: AtenOp, box: Box, argument: Any = False) -> None:
     items = flattened(box)
     if not _is_plain([items, argument]):
-        store(m, box, _run_time_only(op))
+        m.store(box, _run_time_only(op))
     elif op.schema.base_name == "aten.sort":
-        store(m, box, sorted(items, reverse=argument))
+        m.store(box, sorted(items, reverse=argument))
     elif argument in items:
-        store(m, box, items[: items.index(argument)] + items[items.index(argument) + 1 :])
+        m.store(box, items[: items.index(argument)] + items[items.index(argument) + 1 :])
     else:
         raise Raised(op, f"{argument!r} is not in the list")
 

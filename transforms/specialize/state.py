@@ -18,8 +18,9 @@ from ...dialects.tensors import DenseAttr
 from ...dialects.types import ModuleType, TensorInfo
 from ..aten_types import Role
 from ..liveness import reaching
-from .arguments import Arguments, frozen, is_below
+from .arguments import Arguments, frozen
 from .machine import Machine
+from .naming import is_below
 from .results import as_output
 from .values import Box, Memory, Object, Opaque, Runtime, Slot, make_tuple
 
@@ -78,8 +79,10 @@ class State:
         self.owners: dict[str, str] = {}
         self.tensor_names: list[str] = []
 
-    def saved_tensor(self, tensor: Runtime, name: str) -> Runtime:
+    def saved_tensor(self, tensor: Runtime, name: str | None) -> Runtime:
         """What a named constant stands for: itself, or an input if it is written in place."""
+        if name is None:
+            return tensor
         self.tensor_names.append(name)
         return self._leaf(name, tensor) if name in self.plan.overwritten else tensor
 
@@ -90,7 +93,7 @@ class State:
         specs = [name for name in self.arguments.specs if name not in self.arguments.used]
         for name, slot in self.attributes.items() if specs or self.plan.rebound else ():
             if name in self.plan.unfit:
-                slot.value = Opaque(Blocker(self.plan.unfit[name]))
+                slot.value = Opaque(Blocker(self.plan.unfit[name]), is_unshared=True)
             elif name in self.plan.rebound or any(is_below(spec, name) for spec in specs):
                 slot.value = self._replaced(name, slot.value, name)
 
@@ -181,7 +184,7 @@ class State:
 
     def changes(self) -> dict[str, tuple[dict[str, Any], dict[str, Any]]]:
         """The leaves, before and after, of each attribute that the call has changed."""
-        earlier = self.machine.written_slots
+        earlier = self.machine.saved_values
         found: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {}
         for name in dict.fromkeys(slot.attribute for slot in earlier):
             slot = self.attributes[name]

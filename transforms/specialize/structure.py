@@ -10,16 +10,13 @@ from ...dialects.tensors import tensor_data
 from ...dialects.types import ClassType, DictType, ListType, ModuleType, OptionalType, TupleType, UnionType
 from ..aten_types import Role, Typed
 from ..builder import Facts
+from .lists import get_item
 from .machine import Machine, handles
 from .values import CPU, UNSET, Box, Choice, Device, Memory, Object, Opaque, Raised, Runtime, Slot, make_tuple
 
-SHARED_COPY = (
-    "changes a list, dict or object that a branch or loop has put in two places; make a copy of it first"
-)
-
 
 @handles(prim.ConstantOp.name, onnx.ConstantOp.name)
-def constant(m: Machine, op: prim.ConstantOp, *_: Any) -> Any:
+def constant(m: Machine, op: prim.ConstantOp) -> Any:
     value = op.value
     if value.__class__ is tuple:
         return _nested_lists(m, value)
@@ -59,8 +56,6 @@ def unpack(m: Machine, op: prim.UnpackOp, packed: Any) -> Any:
 
 @handles(prim.TupleIndexOp.name)
 def tuple_index(m: Machine, op: Operation, items: Any, index: Any) -> Any:
-    from .lists import get_item
-
     if isinstance(items, Runtime):
         raise CompileError("indexes the result of an operator that cannot be lowered")
     return get_item(m, op, m.box(list(items)), index)
@@ -87,8 +82,7 @@ def get_attr(m: Machine, op: prim.GetAttrOp, holder: Object) -> Any:
 
 @handles(prim.SetAttrOp.name, inspects=1)
 def set_attr(m: Machine, op: prim.SetAttrOp, holder: Object, value: Any) -> None:
-    if holder.read_only:
-        raise CompileError(SHARED_COPY)
+    m.require_writable(holder)
     m.write(holder.slots.setdefault(op.get("name"), Slot(UNSET, holder.born)), value)
 
 
@@ -113,13 +107,9 @@ def is_(m: Machine, op: Operation, a: Any, b: Any) -> Any:
         return False
     if any(isinstance(x, Runtime) and x.has_role(Role.NUMBER) for x in (a, b)):
         return m.emit("aten.eq", a, b)
-    if isinstance(a, Runtime) and isinstance(b, Runtime) and _may_be_same_tensor(a, b):
+    if isinstance(a, Runtime) and isinstance(b, Runtime) and a.merged and b.merged:
         raise CompileError("whether two tensors are the same object is known only at run time")
     return not isinstance(a, Runtime) and not isinstance(b, Runtime) and a == b
-
-
-def _may_be_same_tensor(a: Runtime, b: Runtime) -> bool:
-    return a.merged and b.merged
 
 
 @handles("aten.__isnot__", "aten.ne.enum")

@@ -10,8 +10,10 @@ from typing import Any
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
+from ...dialects.base import ConstantBase
 from ...dialects.diagnostics import Blocker, CompileError
 from ..aten_types import Role, Typed
+from ..builder import Facts
 
 
 class Device(str):
@@ -46,28 +48,40 @@ class Memory:
     written_by: Operation | None = None
 
 
+NO_MEMORY = frozenset[Memory]()
+
+
 @dataclass(eq=False, slots=True)
 class Runtime:
     """A value of the new program. `typed` is None after an op that cannot be lowered.
 
     A constant tensor has no `ssa` until its first use, and holds the op to copy in `constant`.
+    `merged` says that it enters or leaves a branch or loop, so that it may go by another name too.
     """
 
     ssa: SSAValue | None
     typed: Typed | None
     born: int
-    memories: frozenset[Memory] = frozenset()
-    constant: Operation | None = None
+    memories: frozenset[Memory] = NO_MEMORY
+    constant: ConstantBase | None = None
     merged: bool = False
 
     @property
     def known(self) -> Typed | None:
         """The type, without contents that a write may have changed."""
-        stale = self.typed is not None and any(memory.written_by for memory in self.memories)
+        stale = self.memories and any(memory.written_by for memory in self.memories)
         return self.typed.without_contents if stale and self.typed else self.typed
 
     def has_role(self, role: Role) -> bool:
         return self.typed is not None and self.typed.role is role
+
+
+def tensor_facts(value: Any) -> Facts | None:
+    return (
+        value.typed.facts
+        if isinstance(value, Runtime) and value.typed and value.has_role(Role.TENSOR)
+        else None
+    )
 
 
 @dataclass(eq=False, slots=True)
@@ -119,6 +133,8 @@ class Opaque:
 
     reason: Blocker
     text: str = "..."
+    is_unshared: bool = False
+    """Whether it is certain that a change to it shows in no other value."""
 
     def refusal(self) -> CompileError:
         return CompileError(self.reason)
@@ -131,6 +147,9 @@ class _Unset:
 
 UNSET = _Unset()
 """What `prim.uninitialized` gives, and what an attribute holds before it is set."""
+
+UNDECIDED = frozenset({Choice, Opaque, _Unset})
+"""The classes of the values that an op cannot simply compute with."""
 
 
 class Raised(Exception):

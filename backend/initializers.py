@@ -1,7 +1,9 @@
 """The constants of a graph, each stored once."""
 
+import hashlib
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from onnx import TensorProto
 from xdsl.ir import SSAValue
@@ -35,11 +37,11 @@ class Initializer:
 def merge_constants(ops: Iterable[ConstantBase]) -> tuple[list[Initializer], dict[SSAValue, Initializer]]:
     """One initializer per distinct constant, under the first name that it has, and the one for each value."""
     distinct: dict[Hashable, Initializer] = {}
-    records: dict[tuple[int, int], Record] = {}
+    copies = _Copies()
     found: dict[SSAValue, Initializer] = {}
     for op in ops:
         value = op.attributes["value"]
-        key = _identity(tensor_data(value), records) if isinstance(op, onnx.ConstantOp) else op
+        key = copies.identity(tensor_data(value)) if isinstance(op, onnx.ConstantOp) else op
         if (initializer := distinct.get(key)) is None:
             initializer = distinct[key] = Initializer.of(op)
         if not initializer.name and isinstance(name := op.get("name"), str):
@@ -48,17 +50,25 @@ def merge_constants(ops: Iterable[ConstantBase]) -> tuple[list[Initializer], dic
     return list(distinct.values()), found
 
 
-def _identity(data: TensorData | None, records: dict[tuple[int, int], Record]) -> Hashable:
-    """Weights are read only where checksums suggest that two records are copies."""
-    if not isinstance(data, Weight):
-        return data
-    record = data.record
-    first = records.setdefault((record.size, record.crc), record)
-    whole = data.nbytes == record.size
-    if (
-        whole
-        and first != record
-        and all(a == b for a, b in zip(first.chunks(), record.chunks(), strict=True))
-    ):
-        record = first
-    return data.dtype, data.shape, data.start, data.strides, record
+def _digest(record: Record) -> bytes:
+    digest = hashlib.sha256()
+    for chunk in record.chunks():
+        digest.update(chunk)
+    return digest.digest()
+
+
+class _Copies:
+    """Tells which tensors are equal. Weights are read only where checksums suggest that they are."""
+
+    def __init__(self) -> None:
+        self._first: dict[tuple[int, int], Record] = {}
+        self._digest = cache(_digest)
+
+    def identity(self, data: TensorData | None) -> Hashable:
+        if not isinstance(data, Weight):
+            return data
+        record = data.record
+        first = self._first.setdefault((record.size, record.crc), record)
+        if first != record and self._digest(first) == self._digest(record):
+            record = first
+        return data.dtype, data.shape, data.start, data.strides, record

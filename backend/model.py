@@ -36,7 +36,9 @@ def build_model(module: ModuleOp, *, source_paths: bool = False) -> Model:
     _refuse_leftovers([*ops, *(op for function in local for op in function.body.walk())])
     opset = onnx.opset_of(module)
     if (target := program.get(module, program.TARGET_OPSET, opset)) != opset:
-        raise CompileError(f"opset {target} is asked for, but the ops are of opset {opset}; run -p to-onnx")
+        raise CompileError(
+            f"opset {target} is asked for, but the ops are of opset {opset}; run -p onnx-legalize"
+        )
     root = next((scope.partition("/")[0] for op in ops if (scope := scope_of(op))), root_scope("main"))
     state = ModelState(opset, root, source_paths)
 

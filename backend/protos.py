@@ -35,6 +35,8 @@ def fill_type(proto: TypeProto, type: Attribute) -> None:
             if isinstance(size, Expr):
                 dim.dim_param = size.name or size.text
             elif size is not None:
+                if size >= 2**63:
+                    raise CompileError(f"ONNX has no type {type}")
                 dim.dim_value = size
     elif isinstance(type, onnx.SequenceType):
         fill_type(proto.sequence_type.elem_type, type.element)

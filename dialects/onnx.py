@@ -28,7 +28,7 @@ from .base import ConstantBase, Op, require, yielded
 from .literals import from_attribute
 from .scopes import SCOPE
 from .tensors import tensor_data
-from .types import PrimType, tensor_type
+from .types import tensor_info, tensor_type
 
 if TYPE_CHECKING:
     from onnx.defs import OpSchema
@@ -145,15 +145,16 @@ class OnnxOp(Op):
     def check(self) -> None:
         inputs, outputs, kinds, required = _signature(self.op_type, opset_of(self))
         self.require_counts(None, None, regions=list(kinds.values()).count("GRAPH"))
-        require(len(self.operands) in inputs, f"{self.op_type} cannot have {len(self.operands)} inputs")
-        require(len(self.results) in outputs, f"{self.op_type} cannot have {len(self.results)} outputs")
+        for values, allowed, noun in ((self.operands, inputs, "inputs"), (self.results, outputs, "outputs")):
+            if len(values) not in allowed:
+                raise VerifyException(f"{self.op_type} cannot have {len(values)} {noun}")
         for name, value in self.onnx_attributes.items():
             require(name in kinds, f"{self.op_type} has no attribute '{name}'")
             require(_is_of_kind(value, kinds[name]), f"the attribute '{name}' must be of kind {kinds[name]}")
         for name in required:
             require(name in self.attributes, f"{self.op_type} needs the attribute '{name}'")
         for value in (*self.operands, *self.results):
-            if isinstance(value.type, PrimType):
+            if value.type.name.startswith("prim."):
                 raise VerifyException(f"ONNX has no type {value.type}")
         for block in self.blocks:
             require(isinstance(block.last_op, YieldOp), "a region must end in onnx.Yield")
@@ -197,8 +198,8 @@ class ConstantOp(ConstantBase):
     def check(self) -> None:
         self.require_counts(0, 1)
         data = tensor_data(self.attributes.get("value"))
-        fits = data is not None and tensor_type(data.dtype, data.shape) == self.result.type
-        require(fits, f"the value is not a {self.result.type}")
+        if data is None or tensor_info(self.result.type) != (data.dtype, data.shape):
+            raise VerifyException(f"the value is not a {self.result.type}")
 
 
 class OpaqueConstantOp(ConstantBase):

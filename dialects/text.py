@@ -8,7 +8,7 @@ from pathlib import Path
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import Builtin, ModuleOp
-from xdsl.dialects.func import Func
+from xdsl.dialects.func import Func, FuncOp, ReturnOp
 from xdsl.ir import Block, Dialect, Operation, SSAValue
 from xdsl.parser import Parser, ParserState
 from xdsl.printer import Printer
@@ -17,8 +17,9 @@ from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRLexer
 
 from . import aten, onnx, prim
-from .base import Op
+from .base import Op, require
 from .diagnostics import Blocker, CompileError
+from .literals import from_attribute
 from .weights import Source
 
 DIALECTS: dict[str, Callable[[], Dialect]] = {
@@ -27,6 +28,8 @@ DIALECTS: dict[str, Callable[[], Dialect]] = {
     "onnx": onnx.dialect,
 }
 
+_IMPOSSIBLE_OPSET = 1000
+_TERMINATORS = ("onnx.Yield", "prim.yield")
 _TROUBLE = re.compile(r"[^\x00-\x7f]|(_\d+)+$")
 
 
@@ -101,6 +104,9 @@ def to_text(
 
 def verify(module: ModuleOp) -> None:
     """Refuse malformed IR. Unlike `module.verify()`, this also finds a use before its definition."""
+    opset = from_attribute(module.attributes.get(onnx.OPSET))
+    if opset is not None and not (type(opset) is int and 0 < opset < _IMPOSSIBLE_OPSET):
+        raise CompileError(f"the IR does not verify: {onnx.OPSET} must be the number of an opset")
     _verify_block(module.body.block, set())
     _verify_op(module)
 
@@ -122,7 +128,16 @@ def _verify_block(block: Block, visible: set[SSAValue]) -> None:
 
 def _verify_op(op: Operation) -> None:
     try:
-        # Ours are checked directly, since xDSL prints the whole module into the error.
-        op.verify_() if isinstance(op, Op) else op.verify(verify_nested_ops=False)
+        if isinstance(
+            op, Op
+        ):  # Ours are checked directly, since xDSL prints the whole module into the error.
+            require(not op.properties and not op.successors, "expected neither properties nor successors")
+            require(op.next_op is None or op.name not in _TERMINATORS, "expected to be last in its region")
+            op.verify_()
+            return
+        if isinstance(op, FuncOp) and op.regions and (blocks := op.regions[0].blocks):
+            fits = len(blocks) == 1 and isinstance(blocks[0].last_op, ReturnOp)
+            require(fits, "a function is one block that ends in func.return")
+        op.verify(verify_nested_ops=False)
     except VerifyException as error:
         raise CompileError(Blocker.at(op, f"does not verify: {error}")) from None

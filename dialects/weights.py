@@ -20,10 +20,10 @@ from .diagnostics import CompileError
 from .dtypes import DType
 from .limits import MAX_EXPANDED_TENSOR_BYTES
 from .sizes import shape_text
-from .tensors import Array, TensorAttr, TensorData, parse_sizes
+from .tensors import Array, DenseAttr, TensorAttr, TensorData, parse_sizes
 
 _CHUNK = 1 << 20
-_TILE = 256
+_TILE = 128
 
 
 @dataclass(frozen=True)
@@ -223,6 +223,8 @@ def sources_of(held: object) -> Iterator[Source]:
     """The files that an attribute refers to, also through tensors that are computed from weights."""
     if isinstance(held, Weight):
         yield held.record.source
+    elif isinstance(held, DenseAttr):
+        return
     elif isinstance(held, tuple):
         for item in cast("tuple[object, ...]", held):
             yield from sources_of(item)

@@ -21,9 +21,16 @@ def narrow_inputs(module: ModuleOp, specs: list[Spec]) -> None:
     arguments = dict(zip(program.input_names(main), main.body.block.args))
     defaults = program.pairs(main, "defaults")
     bound = _bind(specs, list(arguments), [name for name in arguments if name not in defaults])
+    for state in program.names(main, "states"):
+        if state in bound and bound[state].info is None:
+            raise CompileError(f"{state} is state by now; freeze it when converting the original model")
     sizes: dict[str, Dim] = {}
     wanted = {name: _wanted(name, spec, arguments[name], sizes) for name, spec in bound.items()}
     _substitute(main, sizes)
+    if sizes and onnx.IR_VERSION in module.attributes:
+        from .onnx import rename_declared_sizes
+
+        rename_declared_sizes(module, sizes)
 
     block = main.body.block
     arguments = dict(zip(arguments, block.args))

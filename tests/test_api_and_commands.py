@@ -142,8 +142,8 @@ def test_missing_specs_give_a_command_line_that_works_once_edited(model, capsys)
     assert call(cli, "convert", model) == 1
     program, *words = shlex.split(capsys.readouterr().err.splitlines()[-1])
     assert program == "torchdown" and not model.with_suffix(".onnx").exists()
-    assert call(cli, *(word.replace("...", "1,16") for word in words)) == 0
-    assert "input  x: f32[1,16]" in capsys.readouterr().out
+    assert call(cli, *(word.replace("SIZE", "16") for word in words)) == 0
+    assert "input  x: f32[batch,16]" in capsys.readouterr().out
     onnx.checker.check_model(model.with_suffix(".onnx"), full_check=True)
 
 

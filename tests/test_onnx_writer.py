@@ -188,9 +188,12 @@ def test_small_views_check_their_record_once(tmp_path, monkeypatch):
     assert len(passes) == 1
 
 
-def test_copies_of_a_record_are_stored_once(tmp_path):
+@pytest.mark.parametrize("deflated", [False, True])
+def test_copies_of_a_record_are_stored_once(tmp_path, deflated):
     ones = np.ones(100, np.float32)
-    weights = [view_of(record, ones, ones) for record in stored(tmp_path, ones, ones, 2 * ones)]
+    weights = [
+        view_of(record, ones, ones) for record in stored(tmp_path, ones, ones, 2 * ones, deflated=deflated)
+    ]
     model = to_model(returning(weights))
     assert len(model.graph.initializer) == 2
     np.testing.assert_array_equal(run(model), [ones, ones, 2 * ones])

@@ -1,6 +1,6 @@
 """Reads an ONNX model of any producer into the onnx dialect. It keeps its opset and its domains."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from onnx import FunctionProto, GraphProto, ModelProto, OperatorSetIdProto, ValueInfoProto, defs
@@ -11,6 +11,7 @@ from xdsl.ir import Attribute
 from ...dialects import onnx, program, text
 from ...dialects.diagnostics import CompileError
 from ...dialects.scopes import root_scope
+from ...dialects.sizes import Dim
 from ...dialects.weights import Source
 from .graph import GraphReader, Values
 from .messages import STANDARD_DOMAINS, checked_text, damaged, graphs_below, message_text
@@ -53,6 +54,22 @@ def read(source: Source) -> ModuleOp:
     program.put(module, onnx.REST, rest or None)
     text.verify(module)
     return module
+
+
+def rename_declared_sizes(module: ModuleOp, sizes: Mapping[str, Dim]) -> None:
+    """Give the symbols in the declared types of the outputs new values, as specs do to those in the IR."""
+    from google.protobuf import text_format
+
+    try:
+        rest = text_format.Merge(str(program.get(module, onnx.REST, "")), ModelProto())
+    except text_format.ParseError as error:
+        raise CompileError(f"cannot read {onnx.REST}: {error}") from None
+    for dim in (dim for port in rest.graph.output for dim in port.type.tensor_type.shape.dim):
+        if isinstance(size := sizes.get(dim.dim_param), int):
+            dim.dim_value = size
+        elif size is not None:
+            dim.dim_param = size.name or size.text
+    program.put(module, onnx.REST, message_text(rest))
 
 
 def _standard_opset(*imports: Iterable[OperatorSetIdProto]) -> int | None:

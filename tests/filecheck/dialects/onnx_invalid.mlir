@@ -109,3 +109,23 @@ func.func @main(%x: tensor<2xf32>, %go: tensor<i1>) {
   %y = "onnx.Relu"(%y) : (tensor<2xf32>) -> tensor<2xf32>
   return
 }
+
+// -----
+
+// CHECK: expected neither properties nor successors
+func.func @main(%x: tensor<2xf32>) {
+  %y = "onnx.Elu"(%x) <{alpha = 0.5 : f64}> : (tensor<2xf32>) -> tensor<2xf32>
+  return
+}
+
+// -----
+
+// CHECK: a function is one block that ends in func.return
+func.func @main(%x: tensor<2xf32>) {
+  onnx.Yield(%x)
+}
+
+// -----
+
+// CHECK: onnx.opset must be the number of an opset
+builtin.module attributes {onnx.opset = -1} {}

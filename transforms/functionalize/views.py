@@ -39,6 +39,7 @@ KINDS = {
     ),
     **_named(Kind.PART, "select slice narrow diagonal linalg_diagonal expand expand_as broadcast_to unfold"),
     **_named(Kind.PART, "split split_with_sizes chunk unbind tensor_split hsplit vsplit dsplit"),
+    **_named(Kind.PART, "unsafe_split unsafe_split_with_sizes unsafe_chunk"),
 }
 _SCATTERS = {
     "aten.select.int": "aten.select_scatter",

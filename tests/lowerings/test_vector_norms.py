@@ -28,7 +28,4 @@ test_vector_norms = table(
     single_column=case(norms(dim=1), f32(5, 1)),
     halves_whose_squares_overflow=case(norms(), f32(9).half() * 1000),
     older_forms=case(older_forms, f32(3, 4), f32(4)),
-    vector_or_matrix=case(
-        lambda x: tuple(torch.linalg.norm(y, p) for y in (x, x[0]) for p in (None, 1)), f32(3, 4)
-    ),
 )

@@ -114,7 +114,7 @@ def sum_to_size(b: OnnxBuilder, x: Value, size: list[Size]) -> Value:
         elif not sizes.differ(wanted, 1):
             raise CompileError("whether a size is 1 must be known when converting")
     if not axes:
-        return b.cast(x, accumulator(x, None))
+        return x
     return b.squeeze(sum_(b, x, axes, keepdim=True), range(extra))
 
 

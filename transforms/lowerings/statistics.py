@@ -63,6 +63,7 @@ def _floating(b: OnnxBuilder, x: Value) -> Value:
 
 @lowers("aten.cov")
 def cov(b: OnnxBuilder, x: Value, correction: int, fweights: Value | None, aweights: Value | None) -> Value:
+    x = x if aweights is None else b.cast(x, promote_types(x.dtype, aweights.dtype))
     return b.call("aten.squeeze", _covariance(b, _floating(b, x), correction, fweights, aweights))
 
 

@@ -53,18 +53,3 @@ def renorm(b: OnnxBuilder, x: Value, p: float, dim: int, maxnorm: Scalar) -> Val
     norm = vector_norm(b, x, p, [axis for axis in range(x.rank) if axis != x.axis(dim)], keepdim=True)
     limit = b.cast(maxnorm, x.dtype)
     return x * b.Where(norm > limit, limit / (norm + 1e-7), 1)
-
-
-@lowers("aten.linalg_norm.*")
-def linalg_norm(
-    b: OnnxBuilder,
-    x: Value,
-    ord: float | str | None,
-    dim: list[int] | None,
-    keepdim: bool,
-    dtype: DType | None,
-) -> Value:
-    if isinstance(ord, str) or (ord is not None and (len(dim) if dim else x.rank) == 2):
-        overload = "aten.linalg_matrix_norm.str_ord" if isinstance(ord, str) else "aten.linalg_matrix_norm"
-        return b.call(overload, x, ord, dim or [0, 1], keepdim, dtype=dtype)
-    return vector_norm(b, x, ord, dim, keepdim, dtype)

@@ -45,7 +45,8 @@ def merge_equal_ops(module: ModuleOp) -> None:
         program.update_signature(function)
 
 
-def _merge_in(block: Block, seen: dict[Hashable, Operation]) -> None:
+def _merge_in(block: Block, seen: dict[Hashable, Operation]) -> list[Hashable]:
+    """Returns what it has added to `seen`."""
     own: list[Hashable] = []
     for op in list(block.ops):
         for region in op.regions:

@@ -10,7 +10,7 @@ from xdsl.passes import ModulePass
 
 from ..dialects import onnx
 from ..dialects.base import yielded
-from .rewriting import erase, ops_below
+from .rewriting import erase, is_unused, ops_below
 
 _OPTIONAL_RESULTS = frozenset({"onnx.MaxPool", "onnx.LayerNormalization", "onnx.Dropout"})
 _LOOP_HEAD = 2  # The trip count and the condition come before the carried values.
@@ -31,6 +31,21 @@ class OnnxDce(ModulePass):
 
 def remove_dead_code(module: ModuleOp) -> None:
     ops = ops_below(module)
+    if any(op.regions and op.name.startswith("onnx.") for op in ops):
+        _remove_by_liveness(ops)
+        return
+    for op in reversed(ops):  # Without subgraphs, what is dead has no uses by the time it is reached.
+        if op.results and is_unused(op) and _is_ours(op):
+            erase(op)
+        elif op.name in _OPTIONAL_RESULTS and len(op.results) > 1:
+            _drop_dead_results(op, {result for result in op.results if result.first_use})
+
+
+def _is_ours(op: Operation) -> bool:
+    return op.name.startswith("onnx.") and op.__class__ is not onnx.CustomOp
+
+
+def _remove_by_liveness(ops: Sequence[Operation]) -> None:
     pinned = _pinned(ops)
     live = _live_values([value for op in pinned for value in (*op.operands, *op.results)])
     for op in reversed(ops):
@@ -46,7 +61,7 @@ def _pinned(ops: Sequence[Operation]) -> set[Operation]:
     """The ops that are not ours to remove, and those around them."""
     pinned: set[Operation] = set()
     for op in ops:
-        if op.__class__ is onnx.CustomOp or not op.name.startswith("onnx."):
+        if not _is_ours(op):
             holder = op
             while holder is not None and holder not in pinned:
                 pinned.add(holder)

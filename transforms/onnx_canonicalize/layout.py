@@ -5,7 +5,7 @@ from xdsl.ir import OpResult, SSAValue
 from ...dialects import onnx, sizes
 from ...dialects.dtypes import DType
 from ...dialects.onnx import OnnxOp
-from ...dialects.sizes import Shape
+from ...dialects.sizes import Dim, Shape
 from ..builder import END, OnnxBuilder
 from ..matching import (
     RESHAPES,
@@ -125,11 +125,12 @@ def _wanted(b: OnnxBuilder, op: OnnxOp) -> Shape | None:
     target = _elements(b, op.operands[1]) if op.op_type == "Reshape" else None
     if target is None or (shape is not None and len(shape) != len(target)):
         return shape
-    literal = op.get("allowzero")
-    return tuple(
-        dim if isinstance(dim, int) else given if given == -1 or literal or sizes.differ(given, 0) else dim
-        for dim, given in zip(shape or (None,) * len(target), target)
-    )
+
+    def best(declared: Dim, given: Dim) -> Dim:
+        stated = given is not None and (op.get("allowzero") or sizes.differ(given, 0))
+        return given if stated and not isinstance(declared, int) else declared
+
+    return tuple(map(best, shape or (None,) * len(target), target))
 
 
 def _constant_target(old: Shape | None, new: Shape | None) -> list[int] | None:

@@ -1,7 +1,7 @@
 """Ops whose operands are all constants."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -11,7 +11,7 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects.computed import Computed
 from ...dialects.evaluation import OPERATORS, evaluate, slices
 from ...dialects.onnx import OnnxOp
-from ...dialects.tensors import Dense, DenseAttr, TensorData
+from ...dialects.tensors import INLINE_LIMIT, Dense, DenseAttr, TensorData
 from ...dialects.weights import Weight, contiguous_strides
 from ..matching import (
     RESHAPES,
@@ -25,16 +25,19 @@ from ..matching import (
     operand,
     static_shape_of,
 )
+from ..rewriting import ops_below
 from .folder import FOLDS, Folder
 
 # Whatever the elements are, these succeed. So does all arithmetic in floats.
 _MOVES = frozenset({*RESHAPES, "Transpose", "Slice", "Concat", "Gather"})
-_TAKEN_APART = frozenset({*OPERATORS, "Split"})
+_FOLDABLE = frozenset(f"onnx.{op_type}" for op_type in (*OPERATORS, "Split", "Identity"))
 
 
 @FOLDS(" ".join(sorted(OPERATORS)))
 def fold_constants(b: Folder, op: OnnxOp) -> Replacement:
     if not _has_constant_operands(op) or (dtype := dtype_of(op.result)) is None or dtype.is_complex:
+        return None
+    if not _may_consume(b, op):
         return None
     inputs = [data_of(value) for value in op.operands]
     data = None if all(each is None or isinstance(each, Dense) for each in inputs) else _pending(b, op)
@@ -66,29 +69,56 @@ def _has_constant_operands(op: Operation) -> bool:
 
 
 def _may_consume(b: Folder, op: OnnxOp) -> bool:
-    return all(_is_used_up(b, x) for x in op.operands if (data := data_of(x)) and data.numel > b.limit)
+    """Whether folding would not store a weight twice, or make a large one larger."""
+
+    def matters(x: SSAValue) -> bool:
+        if (data := data_of(x)) is None:
+            return False
+        is_weight = isinstance(x.owner, Operation) and "name" in x.owner.attributes
+        return data.numel > b.limit or (
+            is_weight and (data.numel > INLINE_LIMIT or op.op_type == "Transpose")
+        )
+
+    def is_excerpt_of(x: SSAValue) -> bool:
+        return _bytes(op.results) <= min(b.limit, _bytes([x]) / 16)
+
+    return all(is_excerpt_of(x) or _is_used_up(b, x) for x in op.operands if matters(x))
 
 
 def _is_used_up(b: Folder, weight: SSAValue) -> bool:
-    """Whether all users of a weight fold, into no more bytes than it has. Then it need not be stored."""
+    """Whether all that reads a weight folds, and for a large one into no more bytes than went in."""
     if weight not in b.is_used_up:
-        users = {use.operation for use in weight.uses if use.operation.name != "onnx.Shape"}
-        inputs = {value for user in users for value in user.operands if data_of(value)}
-        folding = all(user.name[5:] in _TAKEN_APART and _will_fold(user) for user in users)
-        results = [result for user in users for result in user.results]
-        b.is_used_up[weight] = folding and _bytes(results) <= _bytes(list(inputs))
+        pending, seen = [weight], set[Operation]()
+        consumed, stored = {weight}, set[SSAValue]()
+        while pending:
+            value = pending.pop()
+            for user in {use.operation for use in value.uses} - seen:
+                if user.name == "onnx.Shape":
+                    continue
+                if not _will_fold(b, user):
+                    stored.add(value)
+                    continue
+                seen.add(user)
+                consumed.update(filter(data_of, user.operands))
+                pending += user.results
+        may_grow = math.prod(static_shape_of(weight) or ()) <= b.limit
+        b.is_used_up[weight] = weight not in stored and (may_grow or _bytes(stored) <= _bytes(consumed))
     return b.is_used_up[weight]
 
 
-def _will_fold(op: Operation) -> bool:
+def _will_fold(b: Folder, op: Operation) -> bool:
     """Also if an operand is yet to become a constant, as the norm of a weight that divides it."""
-    return all(
-        data_of(x) or is_absent(x) or (isinstance(x.owner, OnnxOp) and _has_constant_operands(x.owner))
-        for x in op.operands
-    )
+    if b.foldable is None:
+        b.foldable = set()
+        top = op.get_toplevel_object()
+        for each in ops_below(top) if isinstance(top, Operation) else ():
+            known = (data_of(x) or is_absent(x) or x.owner in b.foldable for x in each.operands)
+            if each.name in _FOLDABLE and all(known):
+                b.foldable.add(each)
+    return op in b.foldable or (op.name in _FOLDABLE and _has_constant_operands(op))
 
 
-def _bytes(values: Sequence[SSAValue]) -> float:
+def _bytes(values: Iterable[SSAValue]) -> float:
     sized = ((dtype_of(value), static_shape_of(value)) for value in values)
     return sum(
         math.inf if not dtype or shape is None else dtype.itemsize * math.prod(shape)
@@ -101,8 +131,7 @@ def _pending(b: Folder, op: OnnxOp) -> TensorData | None:
     dtype, shape, first = dtype_of(op.result), static_shape_of(op.result), data_of(op.operands[0])
     if dtype is None or shape is None or first is None or not (dtype.is_float or op.op_type in _MOVES):
         return None
-    is_excerpt = math.prod(shape) <= min(b.limit, first.numel // 16)
-    if not math.prod(shape) or not (is_excerpt or _may_consume(b, op)):
+    if not math.prod(shape):
         return None
     if isinstance(first, Weight):
         if op.op_type == "Transpose":

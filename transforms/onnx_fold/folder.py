@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ..builder import OnnxBuilder
 from ..matching import Rules
@@ -18,4 +18,5 @@ class Folder(OnnxBuilder):
         self.oldest, self.limit = oldest, limit
         self.by_contents: dict[Hashable, SSAValue] = {}
         self.is_used_up: dict[SSAValue, bool] = {}
+        self.foldable: set[Operation] | None = None
         self.elements: dict[SSAValue, list[SSAValue]] = {}

@@ -35,3 +35,11 @@ def test_ranges_of_any_length():
 
 def test_windows_of_any_length():
     check(windows, [f32(8)], [f32(5)], [f32(1)], [f32(0)], inputs=["f32[n]"], via="script")
+
+
+def test_ranges_as_indices():
+    def picked(x):
+        n = x.size(0)
+        return x[torch.arange(n - 1, -1, -1)], x[torch.arange(-2, n)], x[torch.arange(n - 4, n)]
+
+    check(picked, [f32(5)], [f32(2)], inputs=["f32[n]"])

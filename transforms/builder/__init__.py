@@ -76,7 +76,12 @@ class OnnxBuilder(CoreBuilder):
         """Broadcast `x` with a shape."""
         target = shape if isinstance(shape, Value) else self.vector(shape)
         wanted = broadcast_shapes([x.facts.shape, target.facts.elements])
-        return x if wanted is not None and sizes.same_shape(wanted, x.shape) else self.Expand(x, target)
+        if wanted is None:
+            return self.Expand(x, target)
+        for dim in range(-x.rank, 0):
+            if wanted[dim] == 0:  # ONNX Runtime's optimiser would drop an Expand to size 0.
+                x = self.slice(x, dim, 0, 0)
+        return x if sizes.same_shape(wanted, x.shape) else self.Expand(x, target)
 
     def full(self, shape: Sequence[Size] | Value, fill: Scalar, dtype: DType) -> Value:
         return self.expand(self.cast(fill, dtype), shape)

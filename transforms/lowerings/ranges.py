@@ -24,12 +24,20 @@ def arange(b: OnnxBuilder, start: Scalar, end: Scalar, step: Scalar = 1, dtype: 
     dtype = dtype or natural
     # For an i64 result, and no other, PyTorch truncates the bounds before it counts.
     if natural.is_integer or dtype is DType.I64:
-        first, last, stride = (b.cast(x, DType.I64) for x in (start, end, step))
-        numbers = b.Range(first, last, stride)
-        if stride.item == 1:  # PyTorch rejects an end before the start.
-            numbers = b.refine(numbers, (sizes.sub(last.item, first.item),))
-        return b.cast(numbers, dtype)
+        return b.cast(_integers(b, *(b.cast(x, DType.I64) for x in (start, end, step))), dtype)
     return _progression(b, start, step, b.Ceil(_steps_between(b, start, end, step)), dtype)
+
+
+def _integers(b: OnnxBuilder, start: Value, end: Value, step: Value) -> Value:
+    # ONNX Runtime turns a Gather of a Range into a Slice, which reads negative bounds differently.
+    if sizes.at_most(0, start.item) and sizes.at_most(1, step.item):
+        numbers = b.Range(start, end, step)
+    elif sizes.at_most(step.item, -1):
+        numbers = start - b.Range(0, start - end, -step)
+    else:
+        numbers = start + b.Range(0, end - start, step)
+    # PyTorch rejects an end before the start.
+    return b.refine(numbers, (sizes.sub(end.item, start.item),)) if step.item == 1 else numbers
 
 
 @lowers("aten.range.*")

@@ -16,6 +16,7 @@ from .evaluation import OPERATORS, evaluate
 from .literals import from_attribute, parse_literal, print_literal, to_attribute
 from .sizes import shape_text
 from .tensors import Array, Dense, DenseAttr, TensorAttr, TensorData, tensor_data
+from .unpacked import Unpacked, UnpackedAttr
 from .weights import Weight, WeightAttr, row_major_chunks
 
 MOST_STEPS = 64
@@ -95,5 +96,10 @@ class ComputedAttr(TensorAttr[Computed]):
 
 def attribute_of(data: TensorData) -> Attribute:
     """The attribute that holds `data`."""
-    holders: dict[type, Any] = {Dense: DenseAttr, Weight: WeightAttr, Computed: ComputedAttr}
+    holders: dict[type, Any] = {
+        Dense: DenseAttr,
+        Weight: WeightAttr,
+        Computed: ComputedAttr,
+        Unpacked: UnpackedAttr,
+    }
     return holders[type(data)](data)

@@ -11,6 +11,7 @@ from onnx_graphs import assert_close, build, op_types, run, write
 from torch.nn import functional
 
 from torchdown import CompileError
+from torchdown.dialects import onnx, program
 from torchdown.dialects.diagnostics import ConversionWarning
 from torchdown.dialects.dtypes import DType
 
@@ -139,3 +140,28 @@ def test_f16_stays_but_is_rounded_before_a_decision():
         *(x, big),
     )
     assert [y.item() for y in got] == [True, True, 2048]
+
+
+def normalized(b, x, power=2, keepdims=1):
+    centered = x - b.ReduceMean(x, [-1], keepdims=keepdims)
+    variance = b.ReduceMean(b.Pow(centered, power), [-1], keepdims=keepdims)
+    return centered / b.Sqrt(variance + 1e-5) * b.constant([1.0, 2, 3, 4]) + b.constant([1.0, 0, 0, 1])
+
+
+@pytest.mark.parametrize(
+    ("dtype", "function"),
+    [
+        ("float32", lambda b, x: b.MatMul(b.Transpose(x) * 2, b.Gather(x, 0))),
+        ("int64", lambda b, x: b.Div(1, x) * (x + 9)),
+        ("float32", lambda b, x: b.Div([[[1]]], x) * b.Exp(x)),
+        ("float64", lambda b, x: b.Clip(b.Relu(x - 3), -2, 1)),
+        ("float32", lambda b, x: normalized(b, x, power=4)),
+        ("float32", lambda b, x: normalized(b, x, keepdims=0)),
+    ],
+)
+def test_the_optimiser_of_the_runtime_keeps_results(dtype, function):
+    x = RANDOM.uniform(1, 6, (4, 4)).astype(dtype)
+    module = build(lambda b, x: -function(b, x), x)
+    as_built = build(lambda b, x: -function(b, x), x)
+    program.put(as_built, onnx.OPSET, onnx.BASE_OPSET)  # Legalisation leaves such a module alone.
+    assert_close(run(write(module), x), run(write(as_built), x, optimize=False))

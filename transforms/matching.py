@@ -13,7 +13,7 @@ from ..dialects.dtypes import DType
 from ..dialects.literals import to_attribute
 from ..dialects.onnx import OnnxOp
 from ..dialects.sizes import Shape, same
-from ..dialects.tensors import TensorData, tensor_data
+from ..dialects.tensors import TensorData
 from ..dialects.types import tensor_info, tensor_type
 from .builder import OnnxBuilder, Value
 from .builder.facts import MOST_CONTENTS
@@ -58,9 +58,8 @@ def target_opset(module: ModuleOp) -> int:
 
 def producer(value: SSAValue | None, op_type: str) -> OnnxOp | None:
     """The op whose first result `value` is, if it is of this type."""
-    if isinstance(value, OpResult) and value.op.name[5:] == op_type and value.index == 0:
-        return value.op if isinstance(value.op, OnnxOp) else None
-    return None
+    op: Any = getattr(value, "op", None)
+    return op if op is not None and op.name == f"onnx.{op_type}" and op.results[0] is value else None
 
 
 def sole_producer(value: SSAValue | None, op_type: str, user: Operation) -> OnnxOp | None:
@@ -106,9 +105,8 @@ def fits_into(small: Shape | None, large: Shape | None) -> bool:
 
 def data_of(value: SSAValue | None) -> TensorData | None:
     """The elements of a constant, unread."""
-    if isinstance(value, OpResult) and value.op.__class__ is onnx.ConstantOp:
-        return tensor_data(value.op.attributes["value"])
-    return None
+    op: Any = getattr(value, "op", None)  # This is the most frequent question, and isinstance is slow.
+    return op.attributes["value"].data if op.__class__ is onnx.ConstantOp else None
 
 
 def numbers_of(value: SSAValue | None) -> list[Any] | None:

@@ -12,14 +12,14 @@ from ..dialects import onnx, program
 from ..dialects.literals import from_attribute
 from ..dialects.scopes import SCOPE
 from ..dialects.tensors import tensor_data
-from .matching import inherit_types, is_absent
+from .matching import data_of, inherit_types, is_absent
 from .rewriting import replace
 
-RANDOM = frozenset(
+_NEVER_EQUAL = frozenset(
     f"onnx.{op_type}"
     for op_type in (
         *("RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"),
-        *("Bernoulli", "Multinomial", "Dropout"),
+        *("Bernoulli", "Multinomial", "Dropout", "Custom"),
     )
 )
 _LABELS = (SCOPE, onnx.NOTES)
@@ -52,7 +52,9 @@ def _merge_in(block: Block, seen: dict[Hashable, Operation]) -> list[Hashable]:
         for region in op.regions:
             for inner in region.blocks:
                 # The subgraph of an unknown operator may be unable to see the values around it.
-                _merge_in(inner, {} if isinstance(op, onnx.CustomOp) else seen)
+                visible = {} if isinstance(op, onnx.CustomOp) else seen
+                for key in _merge_in(inner, visible):
+                    del visible[key]
         if (key := _identity(op)) is None:
             continue
         first = seen.setdefault(key, op)
@@ -62,17 +64,16 @@ def _merge_in(block: Block, seen: dict[Hashable, Operation]) -> list[Hashable]:
         if "name" in op.attributes:
             first.attributes.setdefault("name", op.attributes["name"])
         replace(op, inherit_types(first.results, op))
-    for key in own:
-        del seen[key]
+    return own
 
 
 def _identity(op: Operation) -> Hashable:
     """Equal for ops with equal results, and None for an op that is like no other."""
     if op.__class__ is onnx.ConstantOp:
-        return tensor_data(op.attributes["value"])
+        return data_of(op.results[0])
     if op.__class__ is onnx.NoValueOp:
         return op.name
-    if not isinstance(op, onnx.OnnxOp) or op.regions or op.name in RANDOM or isinstance(op, onnx.CustomOp):
+    if not isinstance(op, onnx.OnnxOp) or op.regions or op.name in _NEVER_EQUAL:
         return None
     attributes = [(name, _plain(value)) for name, value in op.attributes.items() if name not in _LABELS]
     results = tuple(map(is_absent, op.results)) if len(op.results) > 1 else ()
@@ -82,4 +83,4 @@ def _identity(op: Operation) -> Hashable:
 def _plain(attribute: Attribute) -> Hashable:
     """As text, since -0.0 equals 0.0."""
     value = from_attribute(attribute)
-    return tensor_data(value) or repr(value)
+    return value if isinstance(value, int | str) else tensor_data(value) or repr(value)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Block, Operation
 
 from ...dialects.dtypes import DType, Kind
 from ...dialects.onnx import OnnxOp
@@ -23,7 +23,7 @@ def fold_contents(b: Folder, op: OnnxOp) -> Replacement:
     if (array := facts.array) is not None:
         return [b.constant(array)]
     earlier = b.by_contents.get(facts)
-    if earlier is not None and _is_visible(earlier, op):
+    if earlier is not None and earlier.owner.parent in _blocks_around(op):
         return [earlier]
     is_vector = facts.dtype is DType.I64 and facts.shape == (len(facts.contents),)
     direct = _sizes_of_an_input(b, op, facts.contents) if is_vector else None
@@ -31,21 +31,21 @@ def fold_contents(b: Folder, op: OnnxOp) -> Replacement:
     return None if direct is None else [direct]
 
 
-def _is_visible(earlier: SSAValue, op: Operation) -> bool:
+def _blocks_around(op: Operation) -> list[Block]:
+    """Those whose values `op` can use, innermost first. An unknown operator may hide the outer ones."""
+    blocks: list[Block] = []
     holder: Operation | None = op
-    while holder is not None and holder.parent is not earlier.owner.parent:
+    while holder and holder.parent and holder.name not in ("func.func", "onnx.Custom"):
+        blocks.append(holder.parent)
         holder = holder.parent_op()
-    return holder is not None
+    return blocks
 
 
 def _sizes_of_an_input(b: Folder, op: OnnxOp, wanted: Sequence[Any]) -> Value | None:
     """One Shape of a graph input does for a chain of ops, and does not wait for any of them."""
     if op.op_type == "Shape" and isinstance(op.operands[0].owner, Block):
         return None
-    function: Operation = op
-    while function.name != "func.func" and (parent := function.parent_op()):
-        function = parent
-    for argument in function.regions[0].block.args:
+    for argument in _blocks_around(op)[-1].args:
         shape = shape_of(argument) or ()
         if shape == wanted:
             return b.Shape(b.wrap(argument))

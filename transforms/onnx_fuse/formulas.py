@@ -25,6 +25,7 @@ from .fuser import FUSIONS, Fuser, either_way
 
 _CUBIC = 0.044715
 _DEEPEST_PRODUCT = 3
+_LEAD_TO_A_GATE = ("onnx.Add", "onnx.Mul", "onnx.Div", "onnx.HardSigmoid")
 
 
 class _Product(NamedTuple):
@@ -79,6 +80,8 @@ def _emit(b: Fuser, op_type: str, last: OnnxOp, *operands: SSAValue, **attribute
 
 @FUSIONS("Mul Div")
 def activation(b: Fuser, op: OnnxOp) -> Replacement:
+    if not any(getattr(x.owner, "name", "") in _LEAD_TO_A_GATE for x in op.operands):
+        return None
     if dtype_of(op.result) is not DType.F32 or len((whole := _product(op.result)).factors) != 2:
         return None
     first, second = whole.factors

@@ -13,12 +13,20 @@ from ..matching import Replacement, inherit_types, target_opset
 from ..onnx_cse import merge_equal_ops
 from ..onnx_dce import remove_dead_code
 from ..rewriting import rewrite
-from . import carriers, element_types, formulas, randomness, structure
+from . import carriers, element_types, formulas, randomness, runtime_faults, structure
 from .legalizer import STEPS, Legalizer
 from .spelling import respell
 from .widening import widen
 
-__all__ = ["OnnxLegalize", "carriers", "element_types", "formulas", "randomness", "structure"]
+__all__ = [
+    "OnnxLegalize",
+    "carriers",
+    "element_types",
+    "formulas",
+    "randomness",
+    "runtime_faults",
+    "structure",
+]
 
 
 @dataclass(frozen=True)
@@ -67,7 +75,7 @@ def _respell_all(module: ModuleOp, source: int, target: int) -> bool:
 
 
 def _legalize(b: Legalizer, op: Operation) -> Replacement:
-    if not isinstance(op, onnx.OnnxOp) or isinstance(op, onnx.CustomOp):
+    if op.__class__ in (onnx.ConstantOp, onnx.CustomOp) or not isinstance(op, onnx.OnnxOp):
         return None
     values = STEPS.first_match(b, op) or widen(b, op)
     return values and inherit_types(values, op)

@@ -1,12 +1,10 @@
 """Other ops for the element types that have no kernel, where widening would be inexact or wasteful."""
 
 import numpy as np
-from xdsl.ir import SSAValue
 
 from ...dialects.dtypes import DType, Kind
 from ...dialects.onnx import OnnxOp
-from ..builder import Value
-from ..matching import Replacement, dtype_of, producer, remake, with_dtype
+from ..matching import Replacement, dtype_of, remake, with_dtype
 from .legalizer import STEPS, Legalizer
 
 _LOGICAL = {"Add": "Or", "Max": "Or", "Mul": "And", "Min": "And", "Sub": "Xor"} | {
@@ -107,27 +105,28 @@ def convolve_exactly(b: Legalizer, op: OnnxOp) -> Replacement:
     return [y + b.unsqueeze(bias[0], range(1, count + 1)) if bias else y]
 
 
-@STEPS("Equal Less LessOrEqual Greater GreaterOrEqual IsInf Floor Ceil Sign ArgMax ArgMin TopK Cast")
-def keep_rounding_to_f16(b: Legalizer, op: OnnxOp) -> Replacement:
-    """ONNX Runtime computes a run of f16 ops in f32 without rounding, which changes what these ops decide."""
-    if dtype_of(op.operands[0]) is not DType.F16 or not any(map(_may_be_unrounded, op.operands)):
+@STEPS("ConvTranspose")
+def transpose_exactly(b: Legalizer, op: OnnxOp) -> Replacement:
+    """For integers and f64: a Conv with the mirrored weight, over the input spread out by its strides."""
+    dtype = dtype_of(op.result)
+    explicit = op.get("auto_pad", "NOTSET") == "NOTSET" and op.get("output_shape") is None
+    if not dtype or not (dtype.is_integer or dtype is DType.F64) or not explicit:
         return None
-    if op.op_type == "Cast":
-        x, dtype = b.inputs(op)[0], dtype_of(op.result)
-        rounded = producer(x.ssa, "Cast") or dtype is None or dtype.is_float
-        return None if rounded else [b.Cast(b.Max(x, x), to=dtype)]
-
-    def pinned(x: Value) -> Value:
-        plain = producer(x.ssa, "Cast") or not _may_be_unrounded(x.ssa)
-        return b.cast(x if plain else b.Max(x, x), DType.F32)  # Max has a kernel for f16, so it rounds.
-
-    operands = [pinned(x) if x.dtype is DType.F16 else x for x in b.inputs(op)]
-    types = [with_dtype(y, DType.F32) if dtype_of(y) is DType.F16 else y.type for y in op.results]
-    return [
-        b.cast(b.wrap(new), b.wrap(old).dtype) for old, new in zip(op.results, remake(b, op, operands, types))
-    ]
-
-
-def _may_be_unrounded(value: SSAValue) -> bool:
-    computed = isinstance(value.owner, OnnxOp) and not producer(value, "Max")
-    return computed and dtype_of(value) is DType.F16
+    x, weight, *bias = b.inputs(op)
+    count, groups = x.rank - 2, op.get("group", 1)
+    pads, dilations = op.get("pads", (0,) * 2 * count), op.get("dilations", (1,) * count)
+    channels, per_group, *kernel = b.sizes(weight)
+    for i, (stride, extra) in enumerate(
+        zip(op.get("strides", (1,) * count), op.get("output_padding", (0,) * count))
+    ):
+        axis, reach = 2 + i, (kernel[i] - 1) * dilations[i]
+        size = b.size(x, axis)
+        length = (size - 1) * stride + 1 + 2 * reach - pads[i] - pads[count + i] + extra
+        place = b.arange(length) - (reach - pads[i])
+        on_input = b.Equal(place % stride, 0) & (place >= 0) & (place < size * stride)
+        with_zero = b.Pad(x, [int(k == x.rank + axis) for k in range(2 * x.rank)])
+        x = b.Gather(with_zero, b.Where(on_input, place / stride, size), axis=axis)
+        weight = b.Gather(weight, (kernel[i] - 1) - b.arange(kernel[i]), axis=axis)
+    swapped = b.move_axis(b.reshape(weight, [groups, channels // groups, per_group, *kernel]), 1, 2)
+    weight = b.reshape(swapped, [groups * per_group, channels // groups, *kernel])
+    return [b.Conv(x, weight, *bias, dilations=dilations, group=groups)]

@@ -81,8 +81,12 @@ class Schema:
 
     @cached_property
     def written(self) -> tuple[int, ...]:
-        """The positions of the arguments that the op changes."""
-        return tuple(i for i, argument in enumerate(self.arguments) if argument.written)
+        """The positions of the arguments that the op changes.
+
+        Only some schemas of norms mark their running statistics, so `functionalize` has a rule for those.
+        """
+        marked = (i for i, argument in enumerate(self.arguments) if argument.written)
+        return tuple(i for i in marked if self.arguments[i].name not in ("running_mean", "running_var"))
 
     @cached_property
     def positions(self) -> dict[str, int]:

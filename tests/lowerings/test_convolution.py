@@ -1,7 +1,7 @@
 import pytest
 import torch
 import torch.nn.functional as F
-from harness import case, check, convert, f32, op_types, save, table
+from harness import case, check, convert, f32, i64, op_types, save, table
 
 from torchdown import CompileError
 
@@ -46,6 +46,10 @@ test_convolution = table(
     traced=case(plain, f32(2, 4, 7, 6), f32(6, 2, 2, 3), f32(6)),
     exported=case(plain, f32(2, 4, 7, 6), f32(6, 2, 2, 3), f32(6), via="export", dims=["static"]),
     transposed=case(transposed, f32(2, 4, 5, 6), f32(4, 3, 2, 3), f32(6)),
+    transposed_integers=case(transposed, i64(2, 4, 5, 6), i64(4, 3, 2, 3), i64(6), dims=["static"]),
+    transposed_double=case(
+        transposed, *(f32(*s).double() for s in ((2, 4, 5, 6), (4, 3, 2, 3), (6,))), dims=["unknown"]
+    ),
     spellings=case(spellings, f32(2, 3, 4, 5), f32(3, 3, 2, 2), via="export", dims=["static"]),
     empty_batch=case(F.conv2d, f32(0, 2, 4, 4), f32(3, 2, 3, 3)),
 )

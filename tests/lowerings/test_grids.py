@@ -19,6 +19,12 @@ test_grids = table(
     images=case(sampled, f32(2, 3, 4, 5), f32(2, 6, 7, 2) * 2),
     one_row=case(sampled, f32(2, 3, 1, 5), f32(2, 6, 7, 2), dims=["static"]),
     volumes=case(sampled, f32(2, 3, 4, 5, 3), f32(2, 3, 4, 5, 3) * 2, dims=["static"]),
+    far_outside=case(
+        lambda x, grid: [F.grid_sample(x, grid, padding_mode=way) for way in ("zeros", "border")],
+        f32(1, 2, 4, 5),
+        f32(1, 3, 3, 2) * 1e12,
+        dims=["static"],
+    ),
     affine=case(grids, f32(2, 2, 3), f32(2, 3, 4)),
     affine_like_an_input=case(lambda theta, x: F.affine_grid(theta, x.shape), f32(2, 2, 3), f32(2, 1, 4, 3)),
 )

@@ -39,6 +39,8 @@ def native(x, weight, bias, mean, variance):
         aten._native_batch_norm_legit_functional(x, weight, bias, mean, variance, True, 0.3, 1e-5),
         aten._batch_norm_with_update_functional(x, weight, bias, mean, variance, 0.3, 1e-5),
         aten._batch_norm_no_update(x, weight, bias, mean, variance, 0.3, 1e-5)[0],
+        aten._native_batch_norm_legit(x, weight, bias, mean + 1, variance + 1, True, 0.3, 1e-5),
+        aten._batch_norm_with_update(x, weight, bias, mean + 1, variance + 1, 0.3, 1e-5),
         aten.native_group_norm(x, weight, bias, 2, 4, 15, 2, 1e-5),
         aten.native_layer_norm(x, [3, 5], None, None, 1e-5),
         aten._fused_rms_norm(x, [5], None, 1e-5),

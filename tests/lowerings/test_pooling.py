@@ -91,6 +91,20 @@ def test_adaptive_windows_at_every_pair_of_sizes():
     check(pools, *runs, inputs=["f32[1,2,w]", "f32[count]"], via="script")
 
 
+@pytest.mark.parametrize("dims", ["h,w", "?,?"])
+def test_kernels_that_follow_the_input(dims):
+    def pools(x):
+        whole, half = x.shape[2:], [x.size(2) // 2, x.size(3) // 2]
+        return (
+            F.avg_pool2d(x, whole),
+            F.max_pool2d_with_indices(x, whole),
+            F.avg_pool2d(x, half, 2, 1, ceil_mode=True),
+            F.max_pool2d_with_indices(x, half, ceil_mode=True),
+        )
+
+    check(pools, (f32(2, 2, 4, 7),), (f32(2, 2, 9, 6),), inputs=[f"f32[2,2,{dims}]"], via="script")
+
+
 def test_common_layers_are_one_node_each():
     nn = torch.nn
     layers = nn.MaxPool2d(3, 2, ceil_mode=True), nn.AvgPool2d(2), nn.AdaptiveAvgPool2d(1)

@@ -58,9 +58,10 @@ def _targets(op: Operation) -> list[SSAValue]:
 
 def _updated_statistics(op: Operation) -> list[SSAValue]:
     """Norms write their running statistics in training, though their schemas do not say so."""
-    if not isinstance(op, AtenOp) or _STATISTICS[0] not in op.schema.positions:
+    if not isinstance(op, AtenOp) or _STATISTICS[0] not in op.schema.positions or "_functional" in op.name:
         return []
     training = constant_argument(op, "training") or constant_argument(op, "use_input_stats")
+    training = training or op.name == "aten._batch_norm_with_update"
     operands = (op.operand(name) for name in _STATISTICS if training)
     return [operand for operand in operands if operand is not None and types.is_tensor(operand.type)]
 

@@ -10,6 +10,7 @@ from .registry import lowers
 # In the order of PyTorch's numbers.
 _MODES = ("linear", "nearest", "cubic")
 _PADDINGS = ("zeros", "border", "reflection")
+_FAR_OUTSIDE = 1000
 
 
 @lowers("aten.grid_sampler", "aten.grid_sampler_2d", "aten.grid_sampler_3d")
@@ -23,6 +24,8 @@ def grid_sampler(
     if interpolation_mode not in range(3 if x.rank == 4 else 2) or padding_mode not in range(3):
         raise CompileError(f"there is no such mode of interpolation or padding for {x.facts.info}")
     mode, padding = _MODES[interpolation_mode], _PADDINGS[padding_mode]
+    if padding == "border":  # ONNX Runtime picks the wrong side for coordinates that overflow an integer.
+        grid = b.Clip(grid, -_FAR_OUTSIDE, _FAR_OUTSIDE)
     return b.GridSample(x, grid, mode=mode, padding_mode=padding, align_corners=align_corners)
 
 

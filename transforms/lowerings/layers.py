@@ -17,10 +17,10 @@ def per_axis(values: Sequence[_T], count: int, name: str) -> list[_T]:
     return list(values) * (count if len(values) == 1 else 1)
 
 
-def at_least(least: int, **arguments: Sequence[int]) -> None:
+def at_least(least: int, **arguments: Sequence[Size]) -> None:
     for name, values in arguments.items():
-        if any(value < least for value in values):
-            raise CompileError(f"'{name}' must be at least {least}, but is {list(values)}")
+        if any(isinstance(value, int) and value < least for value in values):
+            raise CompileError(f"'{name}' must be at least {least}, but is {list(map(dim_of, values))}")
 
 
 def require_spatial(x: Value, count: int) -> None:

@@ -92,7 +92,7 @@ def batch_norm(
 
 
 @lowers("aten.native_batch_norm", "aten._native_batch_norm_legit.no_stats")
-@lowers("aten._native_batch_norm_legit_no_training")
+@lowers("aten._native_batch_norm_legit", "aten._native_batch_norm_legit_no_training")
 def native_batch_norm(
     b: OnnxBuilder,
     x: Value,
@@ -144,34 +144,28 @@ def batch_norm_and_update(
     return *results, blend(running_mean, mean), blend(running_var, variance * count / (count - 1))
 
 
-@lowers("aten._batch_norm_with_update_functional")
-def batch_norm_with_update(
-    b: OnnxBuilder,
-    x: Value,
-    weight: Value | None,
-    bias: Value | None,
-    running_mean: Value,
-    running_var: Value,
-    momentum: float,
-    eps: float,
-) -> tuple[Value, ...]:
-    results = batch_norm_and_update(b, x, weight, bias, running_mean, running_var, True, momentum, eps)
-    return *results[:3], b.constant([], DType.U8), *results[3:]  # The empty one is cuDNN's workspace.
+def _register_with_workspace(name: str, training: bool, count: int) -> None:
+    @lowers(name)
+    def with_workspace(
+        b: OnnxBuilder,
+        x: Value,
+        weight: Value | None,
+        bias: Value | None,
+        running_mean: Value,
+        running_var: Value,
+        momentum: float,
+        eps: float,
+    ) -> tuple[Value, ...]:
+        """The fourth result is a buffer for cuDNN, and empty."""
+        results = batch_norm_and_update(
+            b, x, weight, bias, running_mean, running_var, training, momentum, eps
+        )
+        return (*results[:3], b.constant([], DType.U8), *results[3:])[:count]
 
 
-@lowers("aten._batch_norm_no_update")
-def batch_norm_no_update(
-    b: OnnxBuilder,
-    x: Value,
-    weight: Value | None,
-    bias: Value | None,
-    running_mean: Value,
-    running_var: Value,
-    momentum: float,
-    eps: float,
-) -> tuple[Value, ...]:
-    results = batch_norm_and_update(b, x, weight, bias, running_mean, running_var, False, momentum, eps)
-    return *results[:3], b.constant([], DType.U8)
+_register_with_workspace("aten._batch_norm_no_update", training=False, count=4)
+_register_with_workspace("aten._batch_norm_with_update", training=True, count=4)
+_register_with_workspace("aten._batch_norm_with_update_functional", training=True, count=6)
 
 
 @lowers("aten.instance_norm")

@@ -4,36 +4,25 @@ from ...dialects import sizes
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
 from ..builder import OnnxBuilder, Size, Value, dim_of
-from .layers import at_least, per_axis, require_spatial, with_sizes
-from .pooling import Window
+from .layers import per_axis, require_spatial, with_sizes
 from .registry import lowers
-
-
-def _windows(
-    kernel_size: list[int], dilation: list[int], padding: list[int], stride: list[int]
-) -> list[Window]:
-    at_least(1, kernel_size=kernel_size, dilation=dilation, stride=stride)
-    at_least(0, padding=padding)
-    pads, kernel = per_axis(padding, 2, "padding"), per_axis(kernel_size, 2, "kernel_size")
-    return list(
-        map(Window, kernel, per_axis(stride, 2, "stride"), pads, pads, per_axis(dilation, 2, "dilation"))
-    )
+from .windows import sliding_windows
 
 
 @lowers("aten.im2col")
 def im2col(
     b: OnnxBuilder,
     x: Value,
-    kernel_size: list[int],
-    dilation: list[int],
-    padding: list[int],
-    stride: list[int],
+    kernel_size: list[Size],
+    dilation: list[Size],
+    padding: list[Size],
+    stride: list[Size],
 ) -> Value:
     require_spatial(x, 2)
-    rows, columns = _windows(kernel_size, dilation, padding, stride)
+    rows, columns = sliding_windows(2, kernel_size, stride, padding, dilation)
     *batch, channels, height, width = b.sizes(x)
     first = x.rank - 2
-    y = b.Pad(x, [*[0] * first, rows.before, columns.before] * 2) if any(padding) else x
+    y = b.Pad(x, [*[0] * first, rows.before, columns.before] * 2) if any(pad != 0 for pad in padding) else x
     for axis, window, size in (first + 1, columns, width), (first, rows, height):
         y = b.Gather(y, b.Transpose(window.positions(b, size) + window.before), axis=axis)
     y = b.move_axis(y, -2, -3)
@@ -52,10 +41,10 @@ def col2im(
     stride: list[int],
 ) -> Value:
     require_spatial(x, 1)
-    rows, columns = windows = _windows(kernel_size, dilation, padding, stride)
+    rows, columns = windows = sliding_windows(2, kernel_size, stride, padding, dilation)
     height, width = per_axis(output_size, 2, "output_size")
     area, patches = rows.kernel * columns.kernel, dim_of(rows.places(height) * columns.places(width))
-    if sizes.differ(sizes.mod(x.shape[-2], area), 0) or sizes.differ(x.shape[-1], patches):
+    if sizes.differ(sizes.mod(x.shape[-2], dim_of(area)), 0) or sizes.differ(x.shape[-1], patches):
         raise CompileError(f"expected {patches} patches of {area} elements a channel, found {x.facts.info}")
     kernel, strides, pads, _, dilations = zip(*windows)
     missing = [0] * (3 - x.rank)

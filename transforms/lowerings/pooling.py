@@ -1,79 +1,36 @@
 """Max and average pooling, with fixed, adaptive and fractional windows, and unpooling."""
 
-import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from ...dialects import sizes
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
 from ..builder import OnnxBuilder, Size, Value, dim_of
 from .layers import at_least, batched, per_axis, require_spatial, total, trailing, widened, with_sizes
+from .numerics import widen_half
 from .registry import lowers
-
-
-class Window(NamedTuple):
-    """How a window slides along one axis, with the padding at its two ends."""
-
-    kernel: int
-    stride: int
-    before: int
-    after: int
-    dilation: int = 1
-
-    @property
-    def extent(self) -> int:
-        return (self.kernel - 1) * self.dilation + 1
-
-    def places(self, size: Size) -> Size:
-        count = (size + (self.before + self.after - self.extent + self.stride)) // self.stride
-        if sizes.at_most(dim_of(count), 0):
-            raise CompileError(f"an input of size {dim_of(size)} is smaller than the kernel")
-        return count
-
-    def rounded_up(self, size: sizes.Dim) -> "Window":
-        """`ceil_mode` as more padding at the end, where no window may start.
-
-        ONNX's attribute is of no use: before opset 22 it counts such windows.
-        """
-        after = min(self.after + self.stride - 1, self.extent - 1)
-        if isinstance(size, int):
-            after -= (size + self.before + after - self.extent) % self.stride
-        return self._replace(after=max(after, self.after))
-
-    def positions(self, b: OnnxBuilder, size: Size) -> Value:
-        """[window, element]: where each element lies in the input. Those in the padding are out of range."""
-        starts = b.arange(self.places(size)) * self.stride - self.before
-        return trailing(b, starts, 1) + b.arange(self.kernel) * self.dilation
+from .windows import Window, sliding_windows, window_attributes
 
 
 def _windows(
+    b: OnnxBuilder,
     x: Value,
     count: int,
-    kernel_size: list[int],
-    stride: list[int],
-    padding: list[int],
-    dilation: list[int],
+    kernel_size: list[Size],
+    stride: list[Size],
+    padding: list[Size],
+    dilation: list[Size],
     ceil_mode: bool,
 ) -> list[Window]:
     require_spatial(x, count)
-    at_least(1, kernel_size=kernel_size, stride=stride, dilation=dilation)
-    at_least(0, padding=padding)
-    pads = per_axis(padding, count, "padding")
-    kernel, strides = (
-        per_axis(kernel_size, count, "kernel_size"),
-        per_axis(stride or kernel_size, count, "stride"),
-    )
-    windows = list(map(Window, kernel, strides, pads, pads, per_axis(dilation, count, "dilation")))
-    if any(window.before > window.extent // 2 for window in windows):
-        raise CompileError(f"the padding {pads} is more than half of the kernel {kernel}")
-    return list(map(Window.rounded_up, windows, x.shape[-count:])) if ceil_mode else windows
+    windows = sliding_windows(count, kernel_size, stride or kernel_size, padding, dilation)
+    if any(sizes.at_most(dim_of(window.extent + 1), dim_of(2 * window.before)) for window in windows):
+        raise CompileError("the padding is more than half of the kernel")
+    return [w.rounded_up(b, size) for w, size in zip(windows, x.shape[-count:])] if ceil_mode else windows
 
 
-def _attributes(windows: Sequence[Window]) -> dict[str, Sequence[int] | None]:
-    kernel, strides, before, after, dilations = zip(*windows)
-    dilated = dilations if max(dilations) > 1 else None
-    return {"kernel_shape": kernel, "strides": strides, "pads": before + after, "dilations": dilated}
+def _is_global(x: Value, windows: Sequence[Window]) -> bool:
+    return all(map(Window.covers, windows, x.shape[-len(windows) :]))
 
 
 def _even_windows(x: Value, output_size: Sequence[Size]) -> list[Window] | None:
@@ -126,12 +83,13 @@ def _gathered_max(b: OnnxBuilder, x: Value, positions: Sequence[Value]) -> tuple
 def max_pool(b: OnnxBuilder, x: Value, windows: Sequence[Window]) -> tuple[Value, Value]:
     """The maxima, and their indices within each channel."""
     count, spatial = len(windows), b.sizes(x)[-len(windows) :]
-    if x.dtype.is_float and all(max(w.before, w.after) < w.kernel for w in windows):
-        attributes = _attributes(windows)
+    if x.dtype.is_float and (attributes := window_attributes(windows)):
         # Two nodes, since one that gives indices is several times slower, and they are seldom used.
         maxima = batched(b, x, count, lambda x: b.MaxPool(x, **attributes))
         indices = batched(b, x, count, lambda x: b.several("MaxPool", 2, x, **attributes)[1])
         return maxima, indices % b.product(spatial)
+    if _is_global(x, windows):
+        return adaptive_max_pool(b, x, [1] * count)
     inside: list[Value] = []
     for window, size in zip(windows, spatial):
         # An element in the padding repeats the nearest one of its window.
@@ -148,7 +106,7 @@ def _window_sums(b: OnnxBuilder, x: Value, axis: int, positions: Value, inside: 
 def _gathered_average(
     b: OnnxBuilder, x: Value, windows: Sequence[Window], count_include_pad: bool, divisor: int | None
 ) -> Value:
-    """For the types that ONNX Runtime does not pool. Integers are summed exactly, and the mean truncated."""
+    """For what ONNX Runtime does not pool. Integers are summed exactly, and their mean is truncated."""
     counts = b.constant(1, x.dtype)
     for axis, window in enumerate(windows, x.rank - len(windows)):
         size = b.size(x, axis)
@@ -164,27 +122,20 @@ def average_pool(
     b: OnnxBuilder, x: Value, windows: Sequence[Window], count_include_pad: bool, divisor: int | None = None
 ) -> Value:
     """Of the padding at the end, only as much as there is at the start ever counts."""
-    if not x.dtype.is_float or x.dtype is DType.F64:
-        return _gathered_average(b, x, windows, count_include_pad, divisor)
-
-    def pool(x: Value, include: bool) -> Value:
-        attributes = _attributes(windows)
-        return batched(
-            b, x, len(windows), lambda x: b.AveragePool(x, count_include_pad=include, **attributes)
-        )
-
+    attributes = window_attributes(windows)
+    if attributes is None and x.dtype.is_float and divisor is None and _is_global(x, windows):
+        return adaptive_average_pool(b, x, [1] * len(windows))
+    if attributes is None or not x.dtype.is_float or x.dtype is DType.F64:
+        return b.cast(_gathered_average(b, widen_half(b, x), windows, count_include_pad, divisor), x.dtype)
+    include = divisor is not None or (count_include_pad and any(window.before for window in windows))
+    y = batched(b, x, len(windows), lambda x: b.AveragePool(x, count_include_pad=include, **attributes))
     if divisor is not None:
-        return pool(x, True) * (math.prod(window.kernel for window in windows) / divisor)
-    if not count_include_pad or not any(window.before for window in windows):
-        return pool(x, False)
-    y = pool(x, True)
+        return y * (b.product([window.kernel for window in windows]) / divisor)
     for axis, window in enumerate(windows, x.rank - len(windows)):
-        if window.after > window.before:  # The last window may overhang the padding that counts.
-            size = b.size(x, axis)
-            counted = b.Min(
-                size + 2 * window.before - b.arange(b.size(y, axis)) * window.stride, window.kernel
-            )
-            y = b.refine_like(y * trailing(b, window.kernel / b.cast(counted, x.dtype), x.rank - 1 - axis), y)
+        if include and window.after != window.before:  # The last window may overhang the padding that counts.
+            left = b.size(x, axis) + 2 * window.before - b.arange(b.size(y, axis)) * window.stride
+            factors = window.kernel / b.cast(b.Min(left, window.kernel), x.dtype)
+            y = b.refine_like(y * trailing(b, factors, x.rank - 1 - axis), y)
     return y
 
 
@@ -207,13 +158,13 @@ def adaptive_average_pool(b: OnnxBuilder, x: Value, output_size: Sequence[Size])
 
 
 def adaptive_max_pool(b: OnnxBuilder, x: Value, output_size: Sequence[Size]) -> tuple[Value, Value]:
-    if windows := _even_windows(x, output_size):
+    if x.dtype.is_float and (windows := _even_windows(x, output_size)):
         return max_pool(b, x, windows)
     spatial = b.sizes(x)[-len(output_size) :]
     bounds = [_adaptive_positions(b, size, wanted) for size, wanted in zip(spatial, output_size)]
     maxima, indices = _gathered_max(b, x, [b.Min(positions, ends - 1) for positions, ends in bounds])
-    if x.dtype is DType.F32 and all(dim_of(size) == 1 for size in output_size):
-        maxima = batched(b, x, len(output_size), b.GlobalMaxPool)
+    if all(dim_of(size) == 1 for size in output_size):
+        maxima = b.call("aten.amax", x, list(range(-len(output_size), 0)), True)
     return with_sizes(b, maxima, output_size), with_sizes(b, indices, output_size)
 
 
@@ -221,7 +172,7 @@ def _output_size(b: OnnxBuilder, x: Value, count: int, output_size: list[Size] |
     require_spatial(x, count)
     if isinstance(output_size, Value):
         return [b.Gather(output_size, axis) for axis in range(count)]
-    at_least(0, output_size=[size for size in output_size if isinstance(size, int)])
+    at_least(0, output_size=output_size)
     return per_axis(output_size, count, "output_size")
 
 
@@ -230,13 +181,15 @@ def _register_fixed(count: int) -> None:
         def lower(
             b: OnnxBuilder,
             x: Value,
-            kernel_size: list[int],
-            stride: list[int],
-            padding: list[int],
-            dilation: list[int],
+            kernel_size: list[Size],
+            stride: list[Size],
+            padding: list[Size],
+            dilation: list[Size],
             ceil_mode: bool,
         ) -> object:
-            return pick(max_pool(b, x, _windows(x, count, kernel_size, stride, padding, dilation, ceil_mode)))
+            return pick(
+                max_pool(b, x, _windows(b, x, count, kernel_size, stride, padding, dilation, ceil_mode))
+            )
 
         return lower
 
@@ -247,16 +200,16 @@ def _register_fixed(count: int) -> None:
     def average(
         b: OnnxBuilder,
         x: Value,
-        kernel_size: list[int],
-        stride: list[int],
-        padding: list[int],
+        kernel_size: list[Size],
+        stride: list[Size],
+        padding: list[Size],
         ceil_mode: bool,
         count_include_pad: bool,
         divisor_override: int | None = None,
     ) -> Value:
         if divisor_override == 0:
             raise CompileError("'divisor_override' must not be 0")
-        windows = _windows(x, count, kernel_size, stride, padding, [1], ceil_mode)
+        windows = _windows(b, x, count, kernel_size, stride, padding, [1], ceil_mode)
         return average_pool(b, x, windows, count_include_pad, divisor_override)
 
 

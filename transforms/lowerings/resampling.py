@@ -34,7 +34,7 @@ _SMALL_IMAGE = 128  # Up to this output height plus width, PyTorch has another k
 
 
 class Axis(NamedTuple):
-    """An axis that goes from `size` to `length` samples. They are `1 / scale` apart, or else spread evenly."""
+    """An axis that goes from `size` to `length` samples. They are `1 / scale` apart, or spread evenly."""
 
     dim: int
     size: Size

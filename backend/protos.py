@@ -1,5 +1,6 @@
 """Types and attributes of the IR as ONNX messages."""
 
+from collections.abc import Callable
 from typing import Any, cast
 
 from google.protobuf.message import Message
@@ -99,7 +100,7 @@ def _type(value: Attribute) -> TypeProto:
 
 
 # Per kind of attribute: the field for one value, the field for a list, and how to make a value.
-_FIELDS: dict[str, tuple[str, str, Any]] = {
+_FIELDS: dict[str, tuple[str, str, Callable[[Any], object]]] = {
     "INT": ("i", "ints", int),
     "FLOAT": ("f", "floats", float),
     "STRING": ("s", "strings", encoded),

@@ -16,7 +16,7 @@ from xdsl.utils.exceptions import VerifyException
 from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRLexer
 
-from . import aten, onnx, prim
+from . import aten, caffe2, onnx, prim
 from .base import Op, require
 from .diagnostics import Blocker, CompileError
 from .literals import from_attribute
@@ -26,6 +26,7 @@ DIALECTS: dict[str, Callable[[], Dialect]] = {
     **{namespace: partial(aten.dialect, namespace) for namespace in aten.NAMESPACES},
     "prim": prim.dialect,
     "onnx": onnx.dialect,
+    "caffe2": caffe2.dialect,
 }
 
 _IMPOSSIBLE_OPSET = 1000
@@ -138,6 +139,10 @@ def _verify_op(op: Operation) -> None:
         if isinstance(op, FuncOp) and op.regions and (blocks := op.regions[0].blocks):
             fits = len(blocks) == 1 and isinstance(blocks[0].last_op, ReturnOp)
             require(fits, "a function is one block that ends in func.return")
-        op.verify(verify_nested_ops=False)
+        try:
+            op.verify(verify_nested_ops=False)
+        except (KeyError, IndexError, AttributeError, ValueError) as error:
+            # xDSL's traits read an op's parts before anything has checked that they are there.
+            raise VerifyException(f"a part is missing or malformed: {error}") from None
     except VerifyException as error:
         raise CompileError(Blocker.at(op, f"does not verify: {error}")) from None

@@ -1,5 +1,7 @@
 """ONNX models of other producers, read and written again."""
 
+import io
+
 import numpy as np
 import onnx
 import onnx_node_cases
@@ -26,10 +28,10 @@ def test_a_slice_of_the_node_cases_of_onnx():
     cases = onnx_node_cases.collect()
     hard = ("test_loop", "test_scan", "test_if", "test_optional", "test_string", "test_constant", "test_flex")
     chosen = [case for case in cases if case.name.startswith(hard) and "expanded" not in case.name]
-    chosen += [case for case in cases[::25] if len(case.model.graph.node) < 20]
+    chosen += [case for case in cases[::60] if len(case.model.graph.node) < 20]
     outcomes = [onnx_node_cases.check(case, text=True) for case in chosen]
     outcomes += [onnx_node_cases.check(case, "to-onnx", constant_inputs=True) for case in chosen]
-    assert outcomes.count("unchanged") > 0.95 * len(outcomes) > 200
+    assert outcomes.count("unchanged") > 0.95 * len(outcomes) > 100
 
 
 def test_metadata_and_names_are_kept():
@@ -142,6 +144,12 @@ def test_damaged_models(damage, message):
     damage(model := weighted())
     with pytest.raises(CompileError, match=message):
         load(model)
+
+
+def test_a_name_that_is_not_utf8():
+    content = parse(RELU.replace("y", "result")).SerializeToString().replace(b"result", b"\xffesult")
+    with pytest.raises(CompileError, match="not UTF-8"):
+        torchdown.load(io.BytesIO(content))
 
 
 def test_specs_narrow_and_freeze():

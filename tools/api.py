@@ -51,7 +51,7 @@ def convert(
     opset            the ONNX opset; 20 unless given
     method           the method of a TorchScript module to convert, in place of `forward`
     init_net         the net that fills the weights of a Caffe2 model
-    remove_ops       the types of Caffe2 operators to remove
+    remove_ops       operators to remove, such as "Dropout", "aten.dropout" or "onnx.Identity"
     output_names     names for the model's own outputs, in order
     keep_custom_ops  write operators that have no lowering as custom nodes
     example_args     the arguments to export an nn.Module with
@@ -227,7 +227,7 @@ def to_source(file: Any) -> Source:
 
 def weight_files(module: ModuleOp) -> list[Path]:
     """The files that the weights of `module` are still in."""
-    held = [op.attributes.get("value") for op in module.walk()]
+    held = [op.attributes.get(name) for op in module.walk() for name in ("value", "values")]
     held += [function.attributes.get("defaults") for function in program.functions(module)]
     sources = {id(source): source for each in held if each is not None for source in sources_of(each)}
     return [source.path for source in sources.values() if source.content is None]

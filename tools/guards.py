@@ -46,6 +46,6 @@ def guarded() -> Generator[None]:
     except MemoryError:
         raise CompileError("there is not enough memory to convert this model") from None
     except OSError as error:
-        raise CompileError(f"{error.filename or 'input or output'}: {error.strerror or error}") from None
+        raise CompileError(f"{error.filename or 'cannot read or write'}: {error.strerror or error}") from None
     except UnicodeEncodeError as error:
         raise CompileError(f"the name {error.object[:80]!a} is not valid Unicode") from None

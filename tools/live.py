@@ -40,7 +40,9 @@ def save_live(
             archive.write(model.save_to_buffer())
         else:
             exported = (
-                _export(torch, model, (*examples,), specs) if isinstance(model, torch.nn.Module) else model
+                _export(torch, model, tuple(examples or ()), specs)
+                if isinstance(model, torch.nn.Module)
+                else model
             )
             torch.export.save(exported, archive)
     except (CompileError, MemoryError):

@@ -59,7 +59,7 @@ class TorchdownOpt(xDSLOptMain):
         """Passes are looked up once the plug-ins have added theirs."""
 
     def register_all_targets(self) -> None:
-        self.writers = {"mlir": self._write_text, "onnx": self._write_onnx}
+        self.writers = {"mlir": self._write_text, "onnx": self._write_onnx, "netdef": self._write_netdef}
         self.available_targets = dict.fromkeys(self.writers, lambda _module, _stream: None)
 
     def register_all_arguments(self, arg_parser: argparse.ArgumentParser) -> None:
@@ -177,6 +177,11 @@ class TorchdownOpt(xDSLOptMain):
         from ..backend.writer import write_onnx
 
         write_onnx(module, self.output, protected=self.protected, **options.writer_options(self.args))
+
+    def _write_netdef(self, module: ModuleOp) -> None:
+        from ..backend.netdef import netdef_bytes
+
+        files.write_bytes(self.output, netdef_bytes(module))
 
 
 def _split(source: Source) -> Iterator[Source]:

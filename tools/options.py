@@ -65,7 +65,7 @@ _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "A,B",
         "action": "extend",
         "type": _names,
-        "help": "the types of Caffe2 operators to remove",
+        "help": "operators to remove, such as Dropout, aten.dropout or onnx.Identity",
     },
     "--weights": {
         "dest": "weights",

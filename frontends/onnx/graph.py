@@ -101,7 +101,7 @@ class GraphReader:
             if isinstance(op, onnx.OnnxOp):
                 own = {
                     onnx.NAME_NOTE: "" if is_ours(namespace) else node.name,
-                    onnx.DOC_NOTE: node.doc_string,
+                    onnx.DOC_NOTE: checked_text(node.doc_string),
                 }
                 program.put(op, onnx.NOTES, [*(each for each in own.items() if each[1]), *notes.items()])
             program.put(op, SCOPE, scope)

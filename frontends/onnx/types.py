@@ -83,7 +83,7 @@ def infer_types(model: ModelProto, symbols: set[str]) -> ModelProto:
         graph.ClearField("value_info")
         for port in () if is_main else (*graph.input, *graph.output):  # Runtimes rely on these too.
             _forget(port.type, ())
-    outputs = [port.name for port in model.graph.output]
+    outputs = [checked_text(port.name) for port in model.graph.output]
     model.graph.ClearField("output")
     model = _inferred(model)
     graphs = model.graph, *graphs_below(model.graph)
@@ -117,7 +117,7 @@ def _fill_gaps(graph: GraphProto, declared: dict[str, TypeProto]) -> int:
     filled = 0
     for node in graph.node:
         for name in node.output:
-            found, stated = known.get(name), declared.get(name)
+            found, stated = known.get(name), declared.get(checked_text(name))
             if stated is None or (found is not None and (_has_rank(found) or not _has_rank(stated))):
                 continue
             _forget(stated, (), numbers=node.domain in STANDARD_DOMAINS)

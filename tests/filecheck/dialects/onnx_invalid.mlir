@@ -129,3 +129,8 @@ func.func @main(%x: tensor<2xf32>) {
 
 // CHECK: onnx.opset must be the number of an opset
 builtin.module attributes {onnx.opset = -1} {}
+
+// -----
+
+// CHECK: func.return: does not verify: a part is missing or malformed: 'function_type'
+"func.func"() <{sym_name = "main"}> ({ return }) : () -> ()

@@ -25,6 +25,7 @@ test_vector_norms = table(
     kept=case(norms(dim=(0, -1), keepdim=True, dtype=torch.float64), f32(2, 3, 4)),
     nan_and_inf=case(norms(dim=1), HOLES),
     negative_scalar=case(norms(), torch.tensor(-2.0)),
+    nothing=case(lambda x: torch.linalg.norm(x, 1), f32(2, 0)),
     single_column=case(norms(dim=1), f32(5, 1)),
     halves_whose_squares_overflow=case(norms(), f32(9).half() * 1000),
     older_forms=case(older_forms, f32(3, 4), f32(4)),

@@ -10,6 +10,7 @@ from ...dialects.dtypes import DType
 from ..builder import OnnxBuilder, Scalar, Value, dim_of
 from ..promotion import COMMON, FLOATING, Promote
 from .numerics import every, in_f32, scaled
+from .reductions import any_true
 from .registry import lowers
 
 _WITH_ALPHA = Promote(skip=("alpha",))
@@ -127,14 +128,12 @@ def _varying_power(b: OnnxBuilder, x: Value, exponent: Value) -> Value:
     def square(_: Value, total: Value, base: Value, left: Value) -> list[Value]:
         return [b.Where(b.Equal(left % 2, 1), total * base, total), base * base, left / 2]
 
+    def unfinished(_total: Value, _base: Value, left: Value) -> Value:
+        return any_true(b, ~b.Equal(left, 0))
+
     # A negative power is 0, unless the base is 1 or -1.
     start = b.cast((exponent >= 0) | b.Equal(b.Abs(x), 1), DType.I64)
-    total, *_ = b.loop(
-        64,
-        [start, x, b.Abs(exponent)],
-        square,
-        while_=lambda _total, _base, left: b.ReduceMax(b.Abs(left), keepdims=0) > 0,
-    )
+    total, *_ = b.loop(64, [start, x, b.Abs(exponent)], square, unfinished)
     return b.refine_like(total, start)
 
 
@@ -191,12 +190,13 @@ def gcd(b: OnnxBuilder, x: Value, other: Value) -> Value:
     def euclid(_: Value, large: Value, small: Value) -> list[Value]:
         return [b.Where(small > 0, small, large), b.Where(small > 0, large % b.Max(small, 1), 0)]
 
+    def unfinished(_: Value, small: Value) -> Value:
+        return any_true(b, small > 0)
+
     pair = [b.Abs(b.cast(each, DType.I64)) for each in (x, other)]
     large = b.Max(*pair)
     most_steps = 93  # For neighbouring Fibonacci numbers below 2**63.
-    found, _ = b.loop(
-        most_steps, [large, b.Min(*pair)], euclid, while_=lambda _, small: b.ReduceMax(small, keepdims=0) > 0
-    )
+    found, _ = b.loop(most_steps, [large, b.Min(*pair)], euclid, unfinished)
     return b.cast(b.refine_like(found, large), x.dtype)
 
 

@@ -40,12 +40,14 @@ def scan(b: OnnxBuilder, values: Sequence[Value], dim: int, combine: Combine) ->
         for doublings in range(max(length - 1, 0).bit_length()):
             values = extend(2**doublings, values)
         return values
-    return b.loop(
-        63,
-        [b.constant(1), *values],
-        lambda _, reach, *current: [reach * 2, *extend(reach, current)],
-        while_=lambda reach, *_: reach < length,
-    )[1:]
+
+    def double(_: Value, reach: Value, *current: Value) -> list[Value]:
+        return [reach * 2, *extend(reach, current)]
+
+    def unfinished(reach: Value, *_: Value) -> Value:
+        return reach < length
+
+    return b.loop(63, [b.constant(1), *values], double, unfinished)[1:]
 
 
 @lowers("aten.cumsum")

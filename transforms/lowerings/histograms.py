@@ -96,16 +96,14 @@ def histogramdd(
     weight: Value | None,
     density: bool,
 ) -> tuple[Value, list[Value]]:
-    width = b.size(x, -1)
-    if not isinstance(bins, list):
-        bins = [bins] * int(width)
-    if any(isinstance(each, Value) and each.rank == 0 for each in bins):
+    per_axis = bins if isinstance(bins, list) else [bins] * int(b.size(x, -1))
+    if any(isinstance(each, Value) and each.rank == 0 for each in per_axis):
         raise CompileError("the numbers of bins must be known when converting")
-    columns = [b.reshape(b.Gather(x, i, axis=-1), [-1]) for i in range(len(bins))]
+    columns = [b.reshape(b.Gather(x, i, axis=-1), [-1]) for i in range(len(per_axis))]
     edges = [
         each
         if isinstance(each, Value)
         else _even_edges(b, column, each, limits and limits[2 * i : 2 * i + 2])
-        for i, (column, each) in enumerate(zip(columns, bins))
+        for i, (column, each) in enumerate(zip(columns, per_axis))
     ]
     return _histogram(b, columns, edges, weight, density), edges

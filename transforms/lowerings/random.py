@@ -92,11 +92,11 @@ def randint(
 
 @lowers("aten.random.from")
 def random_between(b: OnnxBuilder, x: Value, low: Size, to: Size | None) -> Value:
-    if to is None and x.dtype.is_integer:
-        to = min(int(np.iinfo(x.dtype.numpy).max) + 1, 2**63 - 1)
-    elif to is None:
-        to = 2 ** DIGITS.get(x.dtype, 0) + 1
-    return randint_like(b, x, low=low, high=to)
+    if x.dtype.is_integer:
+        widest = min(int(np.iinfo(x.dtype.numpy).max) + 1, 2**63 - 1)
+    else:
+        widest = 2 ** DIGITS.get(x.dtype, 0) + 1
+    return randint_like(b, x, low=low, high=widest if to is None else to)
 
 
 @lowers("aten.random", "aten.random.to")

@@ -32,8 +32,11 @@ def insertion_points(b: OnnxBuilder, boundaries: Value, x: Value, right: bool) -
         above = before(boundary, x)
         return [b.Where(above, middle + 1, low), b.Where(above, high, middle)]
 
+    def unfinished(low: Value, high: Value) -> Value:
+        return any_true(b, low < high)
+
     bounds = [b.full_like(x, bound, DType.I64) for bound in (0, length)]
-    return b.refine_like(b.loop(64, bounds, bisect, while_=lambda low, high: any_true(b, low < high))[0], x)
+    return b.refine_like(b.loop(64, bounds, bisect, unfinished)[0], x)
 
 
 @lowers("aten.searchsorted.*", promote=COMMON)
@@ -119,7 +122,8 @@ def unique_dim(
     b: OnnxBuilder, x: Value, dim: int, sorted: bool, return_inverse: bool, return_counts: bool
 ) -> Distinct:
     axis = x.axis(dim)
-    values, _, places, counts = b.several("Unique", 4, x, axis=axis)
-    values = b.refine(values, (*x.shape[:axis], None, *x.shape[axis + 1 :]))
+    ranks = unique(b, x, sorted, True, False)[1] if x.dtype.is_float else x
+    _, firsts, places, counts = b.several("Unique", 4, ranks, axis=axis)
+    values = b.Gather(x, b.refine(firsts, (None,)), axis=axis)
     found = values, b.refine(places, (x.shape[axis],)), b.refine(counts, (None,))
     return _as_asked(b, found, None, return_inverse, return_counts)

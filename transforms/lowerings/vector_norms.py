@@ -17,8 +17,10 @@ def _norm(b: OnnxBuilder, x: Value, p: float, dim: Dims, keepdim: bool) -> Value
         return b.cast(count_true(b, b.cast(x, DType.BOOL), dim, keepdim), x.dtype)
     if p in (1, 2):
         return reduce(b, f"ReduceL{int(p)}", x, dim, keepdim)
-    if math.isinf(p):
-        return (amax if p > 0 else amin)(b, b.Abs(x), dim, keepdim)
+    if p == math.inf:
+        return b.Max(amax(b, b.Abs(x), dim, keepdim), 0)  # The norm of nothing is 0.
+    if p == -math.inf:
+        return amin(b, b.Abs(x), dim, keepdim)
     return b.Pow(reduce(b, "ReduceSum", b.Pow(b.Abs(x), p), dim, keepdim), 1 / p)
 
 

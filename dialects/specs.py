@@ -12,6 +12,7 @@ from .types import TensorInfo
 
 _TYPED = re.compile(r"(?:(.*):)?\s*(\w+)\s*\[([^\[\]]*)\]", re.DOTALL)
 _FROZEN = re.compile(r"([^=\[]*)=(.*)", re.DOTALL)
+_INFINITY = re.compile(r"([\[(, -])inf(?=[\]), ])")
 _ALIASES = {"half": "f16", "float": "f32", "double": "f64", "int": "i32", "long": "i64"}
 _WORDS = {"true": True, "false": False, "none": None, "inf": float("inf"), "-inf": float("-inf")}
 _FORM = "expected [NAME:]DTYPE[DIM,...], such as ids:i64[batch,128], or NAME=LITERAL"
@@ -74,7 +75,7 @@ def _literal(text: str) -> Any:
     if text in _WORDS:
         return _WORDS[text]
     try:
-        return _checked(ast.literal_eval(text))
+        return _checked(ast.literal_eval(_INFINITY.sub(r"\g<1>1e999", text) if "'" not in text else text))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, OverflowError):
         if text.isidentifier():  # The shell has eaten the quotes of mode='bicubic'.
             return text

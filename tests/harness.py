@@ -83,7 +83,7 @@ def leaves(value):
 
 
 def specs_of(args, dims="static"):
-    """Specs for tensors: `static` has their sizes, `named` a symbol per size above 1, `unknown` a ? for each."""
+    """`static` specs have the sizes; for each size but 1, `named` ones have a symbol and `unknown` a ?."""
     spell = {"static": str, "named": lambda size: f"n{size}", "unknown": lambda size: "?"}[dims]
     return [
         f"{array.dtype.name}[{','.join(spell(size) if size != 1 else '1' for size in array.shape)}]"

@@ -78,7 +78,11 @@ class Typed:
 
 def lower(b: OnnxBuilder, name: str, arguments: Sequence[Any], count: int, *, may_cast: bool) -> list[Any]:
     """The `count` results of a lowering, each in the form that the schema gives it."""
-    returned = call(b, name, arguments, may_cast=may_cast)
+    try:
+        returned = call(b, name, arguments, may_cast=may_cast)
+    except (ValueError, LookupError, ArithmeticError) as error:
+        # Operands that PyTorch would reject too, such as one of the wrong rank, fail in many small ways.
+        raise CompileError(f"cannot take the operands {list(arguments)}: {error}") from error
     results = [returned] if count == 1 else list(returned or ())
     if len(results) != count:
         raise CompileError(f"its lowering gives {len(results)} results instead of {count}")

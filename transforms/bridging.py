@@ -7,6 +7,7 @@ joins them. It vanishes once both are, so the two conversion passes can run in e
 from collections.abc import Sequence
 from typing import Any, cast
 
+import numpy as np
 from xdsl.dialects.builtin import ModuleOp, UnrealizedConversionCastOp
 from xdsl.ir import Attribute, Operation, SSAValue
 
@@ -43,7 +44,7 @@ def argument(b: OnnxBuilder, value: SSAValue) -> Any:
     if isinstance(op, prim.ConstantOp):
         if (data := tensor_data(op.value)) is None:
             return op.value
-        return Complex(b.constant(data.read().real), b.constant(data.read().imag))
+        return Complex(b.constant(np.real(data.read())), b.constant(np.imag(data.read())))
     if isinstance(op, prim.ListOp) and (op.operands or Typed.of_type(value.type) is None):
         return [argument(b, item) for item in op.operands]
     typed = require_typed(value.type)

@@ -42,7 +42,7 @@ class Inline(ModulePass):
 
 
 class _Frame(NamedTuple):
-    """What an op inherits from the calls that lead to it. `path` leads from the root to the current module."""
+    """What an op inherits from the calls that lead to it. `path` is that of the current module."""
 
     scope: StringAttr | None
     path: tuple[str, ...]
@@ -71,7 +71,7 @@ class _Inliner:
         program.update_signature(main)
 
     def _inlined_size(self, block: Block, depth: int) -> int:
-        """Counted ahead, so that calls that multiply at each level are refused before they fill the memory."""
+        """Counted ahead, so that calls that multiply are refused before they fill the memory."""
         size = 0
         for op in block.walk():
             size += 1
@@ -122,7 +122,7 @@ class _Inliner:
             parent, name = op.operands[0], op.get("name")
             self.paths[op.result] = (*self.paths.get(parent, ()), name)
             held = self.fields[self.objects[parent]].get(name) if parent in self.objects else None
-            if held in self.objects:
+            if held is not None and held in self.objects:
                 self.objects[op.result] = self.objects[held]
 
     def _call(

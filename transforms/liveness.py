@@ -45,7 +45,7 @@ def _controls(op: Operation) -> list[SSAValue]:
 
 
 def reaching(values: Iterable[SSAValue], stop: Callable[[SSAValue], bool] | None = None) -> set[SSAValue]:
-    """`values`, and every value that they depend on. The search does not look behind those that `stop` names."""
+    """`values`, and every value that they depend on. The search ends at those that `stop` picks."""
     found = set(values)
     pending = list(found)
     while pending:

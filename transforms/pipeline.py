@@ -9,7 +9,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from ..dialects import program
+from ..dialects import caffe2, program
 from .rewriting import ops_below
 
 _FROM_TORCH = (
@@ -36,7 +36,8 @@ _TIDY = (
     "onnx-fuse",
     "onnx-legalize",
 )
-_ON_REQUEST = ()
+_ON_REQUEST = {"extract-scope": program.EXTRACT, "outline-scopes": program.OUTLINE}
+"""Passes that `to-onnx` runs if the module has that attribute."""
 
 
 def _load(name: str) -> type[ModulePass]:
@@ -72,19 +73,31 @@ class ToOnnx(ModulePass):
 register_pass(ToOnnx)
 
 
-def remaining_steps(module: ModuleOp) -> list[str]:
+def remaining_steps(module: ModuleOp, also: str = "") -> list[str]:
+    """What is left of `to-onnx`, with the passes that the module asks for, and `also`, in their places."""
     history = program.names(module, program.HISTORY)
     dialects = {op.name.partition(".")[0] for op in ops_below(module)}
-    if "caffe2" in dialects or _FROM_CAFFE2[-1] in history:
-        steps = [*_FROM_CAFFE2, *_TIDY]
+    if caffe2.nets(module) or _FROM_CAFFE2[-1] in history:
+        steps = [*_FROM_CAFFE2, *_FROM_ONNX, *_TIDY]
     elif dialects - {"func", "onnx"} or _FROM_TORCH[-1] in history:
-        steps = [*_FROM_TORCH, *_TIDY]
+        steps = [*_FROM_TORCH, *_FROM_ONNX, *_TIDY]
     else:
         steps = [*_FROM_ONNX, *_TIDY]
     for name in history:
         if steps[:1] == [name]:
             del steps[0]
-    return steps
+    asked = {name for name, key in _ON_REQUEST.items() if key in module.attributes and name not in history}
+    if "extract-scope" in {*asked, also}:  # Before anything is merged across modules.
+        later = {*_FROM_TORCH[_FROM_TORCH.index("scalar-type-analysis") :], *_TIDY}
+        steps.insert(sum(name not in later for name in steps), "extract-scope")
+    return steps + ["outline-scopes"] * ("outline-scopes" in {*asked, also})
+
+
+def prepare_for(module: ModuleOp, name: str) -> None:
+    """Run the steps that are still to come before a pass on request. IR written by hand is left as it is."""
+    if program.FORMAT in module.attributes:
+        steps = remaining_steps(module, also=name)
+        run_passes(module, [PASSES[step]()() for step in steps[: steps.index(name)]])
 
 
 def _expanded(module: ModuleOp, passes: Sequence[ModulePass]) -> Iterator[ModulePass]:

@@ -90,7 +90,7 @@ class Plan(NamedTuple):
 
 @dataclass(frozen=True)
 class Promote:
-    """How an op promotes its tensor and Scalar arguments, other than keyword-only ones and those in `skip`."""
+    """How an op promotes its tensor and Scalar arguments, but for keyword-only ones and those in `skip`."""
 
     floating: bool = False
     """Integers and bools become f32, as for `div` and `exp`."""

@@ -1,6 +1,6 @@
 """The rewrite driver: it runs patterns over ops, and stamps scope and location on what they create."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
@@ -30,7 +30,7 @@ class Emitter:
         return op
 
     @contextmanager
-    def inside(self, block: Block) -> Iterator[None]:
+    def inside(self, block: Block) -> Generator[None]:
         """Ops added meanwhile go to the end of `block`."""
         self._open.append([])
         try:
@@ -81,14 +81,14 @@ def rewrite(root: Operation, emitter: _E, patterns: Mapping[str, Pattern[_E]] | 
             continue
         try:
             values = pattern(emitter, op)
-            results = values and [value if isinstance(value, SSAValue) else value.ssa for value in values]
+            results = [x if isinstance(x, SSAValue) else x.ssa for x in values or ()]
         except CompileError as error:
             emitter.discard()
             blockers += error.at(op).blockers
             continue
         emitter.insert_before(op)
-        if results is not None:
-            replace(op, results)  # pyright: ignore[reportArgumentType]
+        if values is not None:
+            replace(op, results)
             changed = True
     if blockers:
         raise CompileError(*blockers)

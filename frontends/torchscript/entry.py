@@ -66,7 +66,8 @@ def read_program(unit: Unit, method: str | None) -> ModuleOp:
     main = program.new_function("main", emit.entry, [result.ssa])
     inputs = [parameter.name for parameter in parameters]
     program.put(main, "inputs", inputs)
-    if owner.file.source_map.is_trace and owner.file.source_map.is_old_format:
+    maps = (each.file.source_map for each in unit.instantiated)
+    if any(each.is_trace and each.is_old_format for each in maps):
         program.put(main, "nameless", list(filter(_INVENTED_NAME.fullmatch, inputs)))
     module = program.new_module([main, *functions, *_read_requested(unit)])
     program.put(module, program.RECORDED, recorded.recorded_specs(unit.archive, name, inputs))

@@ -124,7 +124,7 @@ class OnnxBuilder(CoreBuilder):
         return parts[0] if len(parts) == 1 else self.Concat(*parts, axis=dim)
 
     def call(self, op_name: str, *arguments: Any, **keywords: Any) -> Any:
-        """Lower another aten op, with PyTorch's defaults and promotion: `b.call("aten.sum.dim_IntList", x, [1])`."""
+        """Lower another aten op, with PyTorch's defaults and promotion: `b.call("aten.mean", x)`."""
         from ..lowerings.calling import call
 
         return call(self, op_name, arguments, keywords)

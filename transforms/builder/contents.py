@@ -14,6 +14,8 @@ from ...dialects.tensors import Array
 from .facts import Facts
 from .shapes import Attributes
 
+_Symbolic = Callable[[Any], Any] | Callable[[Any, Any], Any] | Callable[..., Any]
+
 
 def _decided(yes: bool, no: bool) -> bool | None:
     return True if yes else False if no else None
@@ -36,7 +38,7 @@ def _divide(a: Array, b: Array) -> Array:
 
 
 # Per operator: the NumPy function for numbers, and the function for one symbolic element of each input.
-_ELEMENTWISE: dict[str, tuple[Callable[..., Any], Callable[..., Any] | None]] = {
+_ELEMENTWISE: dict[str, tuple[Callable[..., Any], _Symbolic | None]] = {
     "Add": (np.add, sizes.add),
     "Sub": (np.subtract, sizes.sub),
     "Mul": (np.multiply, sizes.mul),
@@ -62,7 +64,12 @@ _ELEMENTWISE: dict[str, tuple[Callable[..., Any], Callable[..., Any] | None]] = 
     "Sqrt": (np.sqrt, None),
     "Reciprocal": (np.reciprocal, None),
 }
-_REDUCTIONS = {"ReduceProd": "Mul", "ReduceSum": "Add", "ReduceMin": "Min", "ReduceMax": "Max"}
+_REDUCTIONS = {
+    "ReduceProd": sizes.mul,
+    "ReduceSum": sizes.add,
+    "ReduceMin": sizes.minimum,
+    "ReduceMax": sizes.maximum,
+}
 _SAME_ELEMENTS = frozenset({"Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze"})
 _MOVES = frozenset({"Gather", "Concat", "Slice", "Expand", "Transpose"})
 _SIZE_DTYPES = (DType.I64, DType.I32)
@@ -121,16 +128,15 @@ def _compute(op_type: str, attributes: Attributes, inputs: list[Facts], result: 
     if op_type == "Range":
         return np.arange(*(x.item() for x in arrays)) if result.dtype.is_integer else None
     if op_type in _REDUCTIONS:
-        combine = _ELEMENTWISE[_REDUCTIONS[op_type]][1]
-        usable = combine is not None and first.dtype.is_integer
-        return _objects([reduce(combine, arrays[0].flat)]) if combine and usable else None
+        return _objects([reduce(_REDUCTIONS[op_type], arrays[0].flat)]) if first.dtype.is_integer else None
     numeric, symbolic = _ELEMENTWISE[op_type]
     if attributes.get("fmod"):
         numeric, symbolic = np.fmod, None
     if all(x.is_constant for x in inputs):
         if op_type in ("Div", "Mod") and first.dtype.is_integer and 0 in (inputs[1].contents or ()):
             return None
-        return np.asarray(numeric(*(x.array for x in inputs)))
+        numbers: list[Any] = [x.array for x in inputs]
+        return np.asarray(numeric(*numbers))
     logical = op_type in ("And", "Or", "Where")
     if symbolic is None or not (logical or first.dtype in _SIZE_DTYPES):
         return None

@@ -34,7 +34,7 @@ class Emit(Protocol):
 class CoreBuilder(Emitter):
     """Any operator is a method. Attributes that are None are left out, and a DType or an array is converted.
 
-    An operator may be given an element type that ONNX or ONNX Runtime lacks for it: `onnx-legalize` widens it.
+    An operator may get an element type that ONNX or ONNX Runtime lacks for it: `onnx-legalize` widens it.
     """
 
     def __init__(self, opset: int = onnx.BASE_OPSET) -> None:
@@ -172,7 +172,7 @@ class CoreBuilder(Emitter):
         self,
         trips: Size,
         initial: Sequence[Value],
-        body: Callable[..., Sequence[Value]],
+        body: Callable[[Value, Value], Sequence[Value]] | Callable[..., Sequence[Value]],
         while_: Callable[..., Value] | None = None,
     ) -> list[Value]:
         """A Loop. `body(trip, *carried)` returns the next carried values, then any to be stacked over trips.

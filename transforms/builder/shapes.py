@@ -85,7 +85,7 @@ def reshape(attributes: Attributes, x: Facts, shape: Facts) -> Shape | None:
                 new[axis] = None
     if -1 in new:
         others = Counter(dim for dim in new if dim != -1)
-        shared = Counter(dim for dim in old if dim is not None and dim != 0) & others
+        shared = Counter[Dim](dim for dim in old if dim is not None and dim != 0) & others
         left, right = (sizes.product((dims - shared).elements()) for dims in (Counter(old), others))
         new[new.index(-1)] = floordiv(left, right)
     if sizes.differ(sizes.product(old), sizes.product(new)):

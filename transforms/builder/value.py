@@ -35,7 +35,7 @@ class Value:
         self.is_number = False  # Whether it stands for a Python number, which ranks lowest in promotion.
 
     def __repr__(self) -> str:
-        return f"Value({self.facts.info})"
+        return str(self.facts.info)
 
     @property
     def ssa(self) -> SSAValue:

@@ -1,7 +1,7 @@
 """`functionalize`: writes to tensors become new values."""
 
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -23,8 +23,8 @@ from .views import Kind, constant_argument
 
 _READING_ONLY_SHAPES = frozenset({"aten.size", "aten.sym_size", "aten.numel", "aten.sym_numel", "aten.dim"})
 _UNDECIDED = (
-    "this write may or may not change a tensor that is read later, since whether they share memory is not known "
-    "when converting; write to a clone(), or use the operator that returns a new tensor"
+    "this write may or may not change a tensor that is read later, since whether they share memory is "
+    "not known when converting; write to a clone(), or use the operator that returns a new tensor"
 )
 _STATISTICS = ("running_mean", "running_var")
 
@@ -193,7 +193,7 @@ class _Rewriter:
         return op.results
 
     @contextmanager
-    def _layer(self) -> Iterator[_Layer]:
+    def _layer(self) -> Generator[_Layer]:
         outer, layer = (self.current, self.spoiled, self.taken), _Layer({}, {})
         self.current, self.spoiled = (
             self.current.new_child(layer.current),

@@ -21,7 +21,7 @@ _DEEPEST_CHOICE = 4
 
 @dataclass(eq=False)
 class Root:
-    """A tensor, or a list of them, that is followed as memory of its own. It may really be one of its `sources`.
+    """A tensor or list that is followed as memory of its own, though it may be one of its `sources`.
 
     `earlier` are the sources of a loop's argument that come from the trip before.
     """

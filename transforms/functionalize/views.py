@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
+import numpy as np
 from xdsl.ir import Attribute, SSAValue
 
 from ...dialects import prim, types
@@ -65,7 +66,7 @@ def shape_of(value: SSAValue) -> Shape | None:
 
 @dataclass(frozen=True)
 class Step:
-    """`op` takes a view of its first operand. If it gives a list, the view is one `result` of its `unpack`."""
+    """`op` takes a view of its first operand. If it gives a list, `result` comes from `unpack`."""
 
     op: AtenOp
     result: SSAValue
@@ -88,9 +89,7 @@ class Step:
         if name == "permute":
             return [axis % rank for axis in arguments[0]]
         if name in ("movedim", "moveaxis"):
-            sources, places = (
-                [x % rank for x in each] if isinstance(each, tuple) else [each % rank] for each in arguments
-            )  # pyright: ignore[reportUnknownVariableType]
+            sources, places = ([int(x) % rank for x in np.atleast_1d(each)] for each in arguments)
             order = [axis for axis in order if axis not in sources]
             for place, source in sorted(zip(places, sources)):
                 order.insert(place, source)
@@ -112,7 +111,7 @@ class Step:
         if self.unpack is None:
             return view
         parts = b.add(prim.UnpackOp.make([view], [retyped(each) for each in self.unpack.result_types]))
-        return parts.results[list(self.unpack.results).index(self.result)]  # pyright: ignore[reportArgumentType]
+        return next(new for new, old in zip(parts.results, self.unpack.results) if old is self.result)
 
     def write_back(self, b: AtenBuilder, base: SSAValue, view: SSAValue) -> SSAValue:
         """`base`, with `view` in place of the elements that this view shows."""

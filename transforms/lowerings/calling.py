@@ -236,7 +236,7 @@ def _slots(lowering: Lowering, schema: Schema) -> list[_Slot | None]:
 
 
 def number_result(b: OnnxBuilder, value: Any, kind: Kind | None) -> Any:
-    """A lowering's result as a Python number if it is known, and otherwise a 0-d Value that holds it exactly."""
+    """A result as a Python number if it is known, and otherwise as a 0-d Value that holds it exactly."""
     found = value.dtype.kind if isinstance(value, Value | Complex) else number_dtype(value).kind
     kind = found if kind is None else kind
     if kind is Kind.COMPLEX:
@@ -245,6 +245,6 @@ def number_result(b: OnnxBuilder, value: Any, kind: Kind | None) -> Any:
         return value
     dtype = (DType.BOOL, DType.I64, DType.F64)[kind]
     if not isinstance(value, Value):
-        return (bool, int, float)[kind](value)
+        return (bool, int, float)[kind](cast(float, value))
     value = b.cast(b.reshape(value, []), dtype)
     return value.item if value.facts.is_constant else value

@@ -15,7 +15,10 @@ def _held(b: OnnxBuilder, items: list[Any] | Value, like: list[Any] | Value | No
     if isinstance(items, Value):
         return items
     if not items and isinstance(like, Value):
-        return b.SequenceEmpty(dtype=like.dtype) if like.facts.sequence else b.constant([], like.dtype)
+        sequence = like.facts.sequence
+        return (
+            b.refine_like(b.SequenceEmpty(dtype=like.dtype), like) if sequence else b.constant([], like.dtype)
+        )
     if items and isinstance(items[0], Value) and not items[0].is_number:
         return b.SequenceConstruct(*items)
     dtypes = [item.dtype if isinstance(item, Value) else number_dtype(item) for item in items]

@@ -17,6 +17,15 @@ from ..builder import OnnxBuilder, Scalar, Size, Value
 from .calling import number_dtype
 from .registry import lowers
 
+_Python = Callable[[Any], Any] | Callable[[Any, Any], Any] | Callable[..., Any]
+_Emit = (
+    Callable[[OnnxBuilder, Value], Value]
+    | Callable[[OnnxBuilder, Value, Value], Value]
+    | Callable[..., Value]
+)
+_Table = dict[str, tuple[_Python, str | _Emit | None]]
+"""By operator: the Python function, and the aten op or function that computes the same on tensors."""
+
 
 def _on_numbers(name: str) -> list[str]:
     """The overloads of `aten::add` that take and give nothing but real numbers."""
@@ -50,8 +59,11 @@ def _register(
         return b.call(tensor, *values) if isinstance(tensor, str) else tensor(b, *values)
 
 
-def _emitting(op_type: str) -> Callable[..., Value]:
-    return lambda b, *values: b.one(op_type, *values)
+def _emitting(op_type: str) -> _Emit:
+    def emit(b: OnnxBuilder, *values: Value) -> Value:
+        return b.one(op_type, *values)
+
+    return emit
 
 
 def _floordiv(b: OnnxBuilder, x: Value, y: Value) -> Value:
@@ -66,21 +78,20 @@ def _log(b: OnnxBuilder, x: Value, base: Value | None = None) -> Value:
     return b.Log(x) if base is None else b.Log(x) / b.Log(base)
 
 
-def _rounding(op_type: str) -> Callable[..., Value]:
+def _rounding(op_type: str) -> _Emit:
     return lambda b, x: b.cast(b.one(op_type, x), DType.I64) if x.dtype.is_float else x
 
 
-def _bitwise(logical: str) -> Callable[..., Value]:
+def _bitwise(logical: str) -> _Emit:
     return lambda b, x, y: b.one(logical if x.dtype is DType.BOOL else f"Bitwise{logical}", x, y)
 
 
-_Table = dict[str, tuple[Callable[..., Any], str | Callable[..., Any] | None]]
 _KEEPING_KIND: _Table = {
     "add": (operator.add, _emitting("Add")),
     "sub": (operator.sub, _emitting("Sub")),
     "mul": (operator.mul, _emitting("Mul")),
     "neg": (operator.neg, _emitting("Neg")),
-    "floordiv": (operator.floordiv, _floordiv),
+    "floordiv": (lambda x, y: x // y, _floordiv),
     "remainder": (operator.mod, _remainder),
     "__round_to_zero_floordiv": (lambda x, y: int(x / y), _emitting("Div")),
     "floor": (math.floor, _rounding("Floor")),
@@ -91,7 +102,7 @@ _KEEPING_KIND: _Table = {
     "gcd": (math.gcd, "aten.gcd"),
     "factorial": (lambda x: math.factorial(min(x, 99)), None),
     "__lshift__": (lambda x, y: x << min(y, 64), "aten.bitwise_left_shift.Tensor"),
-    "__rshift__": (operator.rshift, "aten.bitwise_right_shift.Tensor"),
+    "__rshift__": (lambda x, y: x >> y, "aten.bitwise_right_shift.Tensor"),
 }
 _LOGICAL: _Table = {
     "eq": (operator.eq, _emitting("Equal")),
@@ -101,9 +112,9 @@ _LOGICAL: _Table = {
     "gt": (operator.gt, _emitting("Greater")),
     "ge": (operator.ge, _emitting("GreaterOrEqual")),
     "__not__": (operator.not_, _emitting("Not")),
-    "__and__": (operator.and_, _bitwise("And")),
-    "__or__": (operator.or_, _bitwise("Or")),
-    "__xor__": (operator.xor, _bitwise("Xor")),
+    "__and__": (lambda x, y: x & y, _bitwise("And")),
+    "__or__": (lambda x, y: x | y, _bitwise("Or")),
+    "__xor__": (lambda x, y: x ^ y, _bitwise("Xor")),
 }
 _AS_FOR_TENSORS = (
     "acos acosh asin asinh atan atan2 atanh cos cosh erf erfc exp expm1 lgamma log10 log1p sin sinh"
@@ -111,7 +122,7 @@ _AS_FOR_TENSORS = (
 _ON_FLOATS: _Table = {
     **{name: (getattr(math, name), f"aten.{name}") for name in _AS_FOR_TENSORS.split()},
     **{name: (getattr(math, name), f"aten.{name}") for name in ("tan", "tanh", "isnan", "isinf", "isfinite")},
-    "div": (operator.truediv, _emitting("Div")),
+    "div": (lambda x, y: x / y, _emitting("Div")),
     "sqrt": (math.sqrt, _emitting("Sqrt")),
     "fabs": (math.fabs, _emitting("Abs")),
     "round": (lambda x: float(round(x)), _emitting("Round")),

@@ -11,13 +11,13 @@ from ...dialects.diagnostics import CompileError, warn
 from ..aten_types import TypeInference
 from ..liveness import remove_dead_code
 from ..rewriting import ops_below
-from . import dicts, lists, nested, python_ops, structure, tensors
+from . import dicts, lists, nested, pieces, python_ops, structure, tensors
 from .control import Interpreter
 from .naming import name_specs
 from .run import Run
 from .state import StatePlan
 
-__all__ = ["Specialize", "dicts", "lists", "nested", "python_ops", "structure", "tensors"]
+__all__ = ["Specialize", "dicts", "lists", "nested", "pieces", "python_ops", "structure", "tensors"]
 
 _MOST_RUNS = 50
 

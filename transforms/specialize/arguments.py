@@ -19,7 +19,11 @@ from .machine import Machine
 from .naming import is_below, tuple_leaves
 from .values import CPU, UNSET, Memory, Runtime, make_tuple
 
-_READERS = {types.INT: "aten.Int.Tensor", types.FLOAT: "aten.Float.Tensor", types.BOOL: "aten.Bool.Tensor"}
+NUMBER_READERS = {
+    types.INT: "aten.Int.Tensor",
+    types.FLOAT: "aten.Float.Tensor",
+    types.BOOL: "aten.Bool.Tensor",
+}
 _PYTHON_TYPES = {types.INT: (int,), types.FLOAT: (float, int), types.BOOL: (bool,), types.STR: (str,)}
 _EXAMPLES = {types.INT: "=1", types.FLOAT: "=1.0", types.BOOL: "=True", types.STR: "='text'"}
 
@@ -56,7 +60,7 @@ class Arguments:
         values: list[Any] = []
         for name, arg in pairs:
             optional = any(isinstance(use.operation, prim.DefaultOp) for use in arg.uses)
-            values.append(UNSET if optional and not self._below(name) else self._value(name, arg.type))
+            values.append(UNSET if optional and not self.labels_below(name) else self._value(name, arg.type))
         return values
 
     def require_all(self) -> None:
@@ -64,7 +68,7 @@ class Arguments:
             lines = "".join(f"\n    --input {shlex.quote(spec)}" for spec in self.missing)
             raise CompileError(f"the file does not record the types of some arguments; edit and add:{lines}")
 
-    def _below(self, name: str) -> list[str]:
+    def labels_below(self, name: str) -> list[str]:
         """The next parts of the spec names that reach into `name`, with "" for `name` itself."""
         rests = (spec[len(name) + 1 :] for spec in self.specs if is_below(spec, name))
         return list(dict.fromkeys(rest.partition(".")[0] for rest in rests))
@@ -75,7 +79,7 @@ class Arguments:
             return (
                 frozen(self.machine, spec, spec.value, type) if spec.info is None else self._input(name, type)
             )
-        labels = self._below(name)
+        labels = self.labels_below(name)
         if isinstance(type, OptionalType) and labels:
             type = type.element
         if isinstance(type, TupleType):
@@ -113,10 +117,10 @@ class Arguments:
             if info.shape == () and (
                 member == types.NUMBER or (number and info.dtype.kind <= number.facts.dtype.kind)
             ):
-                return self.machine.emit(_READERS.get(member, "aten.item"), tensor)
+                return self.machine.emit(NUMBER_READERS.get(member, "aten.item"), tensor)
             element = member.element if isinstance(member, ListType) else None
             if (
-                element in _READERS
+                element in NUMBER_READERS
                 and len(info.shape or ()) == 1
                 and (info.dtype.kind is Kind.FLOAT) == (element == types.FLOAT)
             ):
@@ -132,8 +136,8 @@ class Arguments:
         for axis, (given, fixed) in enumerate(zip(info.shape, recorded.shape)):
             if isinstance(fixed, int) and given != fixed:
                 raise CompileError(
-                    f"dimension {axis} of '{name}' was fixed to {fixed} when the model was exported, and cannot "
-                    f"be {'?' if given is None else given}; write {fixed}, or export again with dynamic_shapes"
+                    f"dimension {axis} of '{name}' was fixed to {fixed} when the model was exported; "
+                    f"write {fixed}, or export again with dynamic_shapes"
                 )
             if isinstance(fixed, Expr):
                 other, size = self.symbols.setdefault(fixed.text, (name, given))
@@ -143,7 +147,7 @@ class Arguments:
 
 def _as_list(m: Machine, tensor: Runtime, info: TensorInfo) -> Any:
     numbers = m.emit("aten._tensor_to_list", tensor)
-    (count,) = info.shape or ()
+    count = info.shape[0] if info.shape else None
     return (
         m.box([m.emit("aten.__getitem__.t", numbers, i) for i in range(count)])
         if isinstance(count, int)
@@ -173,10 +177,10 @@ def frozen(m: Machine, spec: Spec, value: Any, type: Attribute) -> Any:
                 return make_tuple(parts, tuple(member.field_names))
         elif member == types.ANY or (value is None and member == types.NONE):
             return value
-        elif value.__class__ in _PYTHON_TYPES.get(
+        elif value is not None and value.__class__ in _PYTHON_TYPES.get(
             member, (int, float, bool) if member == types.NUMBER else ()
         ):
-            return float(value) if member == types.FLOAT and types.INT not in _members(type) else value
+            return value * 1.0 if member == types.FLOAT and types.INT not in _members(type) else value
         elif member == types.DEVICE and isinstance(value, str):
             return CPU
     if any(map(types.is_tensor, _members(type))) and not isinstance(value, str | None):

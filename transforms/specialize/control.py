@@ -1,4 +1,4 @@
-"""Branches and loops: folded or unrolled where that is possible, and otherwise kept with their types settled."""
+"""Branches and loops: folded or unrolled if possible, and otherwise kept, with their types settled."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -7,13 +7,14 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects import prim, types
 from ...dialects.aten import AtenOp
+from ...dialects.base import yielded
 from ...dialects.diagnostics import CompileError
 from ..aten_types import Typed
 from .forms import Form, Merger
 from .machine import Machine, handles
 from .residual import Results
 from .training import note_training_use
-from .values import Choice, Opaque, Raised, Runtime, Slot
+from .values import Choice, Opaque, Raised, Runtime, Slot, Switch
 
 _MOST_UNROLLED = 128
 """Copies of a loop body that computes with tensors, counting those of the loops around it."""
@@ -37,17 +38,33 @@ def if_(m: Machine, op: prim.IfOp, condition: Any) -> Any:
 
 class Interpreter(Machine):
     def branch(self, condition: Any, then: Results, otherwise: Results) -> Sequence[Any]:
-        if isinstance(condition, Runtime):
-            return _keep_branch(self, condition, then, otherwise)
-        return then() if condition else otherwise()
+        if not isinstance(condition, Runtime):
+            return then() if condition else otherwise()
+        if condition.ssa in self.assumed:
+            return then() if self.assumed[condition.ssa] else otherwise()
+        switch = self.switches.get(condition.ssa)
+        if switch and switch.then != switch.otherwise:
+            return self.branch(switch.condition, *((then, otherwise) if switch.then else (otherwise, then)))
+        return _keep_branch(self, condition, then, otherwise)
+
+
+@handles("aten.__not__")
+def not_(m: Machine, op: Operation, flag: Any) -> Any:
+    switch = m.switches.get(flag.ssa) if isinstance(flag, Runtime) else None
+    if switch and (switch.then, switch.otherwise) == (False, True):
+        return switch.condition
+    result = m.emit(op.name, flag)
+    if isinstance(result, Runtime):
+        m.switches.setdefault(result.ssa, Switch(flag, False, True))
+    return result
 
 
 def _keep_branch(m: Machine, condition: Runtime, then: Results, otherwise: Results) -> Sequence[Any]:
     """A side that only raises is assumed not taken."""
     merger = Merger(m, m.now())
-    if isinstance(first := _try_side(m, then), Raised):
+    if isinstance(first := _try_side(m, condition, True, then), Raised):
         return otherwise()
-    if isinstance(second := _try_side(m, otherwise), Raised):
+    if isinstance(second := _try_side(m, condition, False, otherwise), Raised):
         for op in list(first.block.ops):
             op.detach()
             m.add(op)
@@ -66,18 +83,38 @@ def _keep_branch(m: Machine, condition: Runtime, then: Results, otherwise: Resul
         with m.inside(side.block):
             m.place(prim.YieldOp.make(_fillings(merger, forms, values)))
     op = m.place(prim.IfOp.make([m.ssa(condition)], _hole_types(merger, forms), [first.block, second.block]))
+    for result, *given in zip(op.results, *map(yielded, op.blocks)):
+        cases = [_constant(value) for value in given] if types.is_number(result.type) else [None]
+        if None not in cases:
+            m.switches[result] = Switch(condition, *cases)
     return _assign(m, merger, forms, op.results, slots)
 
 
-def _try_side(m: Machine, run: Results) -> _Side | Raised:
-    block = Block()
+def _constant(number: SSAValue) -> Any:
+    return number.owner.value if isinstance(number.owner, prim.ConstantOp) else None
+
+
+def _try_side(m: Machine, condition: Runtime, holds: bool, run: Results) -> _Side | Raised:
+    block, m.assumed[condition.ssa] = Block(), holds
     try:
         with m.region(block) as region:
-            values = run()
+            values = [_settled(m, value) for value in run()]
     except Raised as raised:
         block.drop_all_references()
         return raised
+    finally:
+        del m.assumed[condition.ssa]
     return _Side(block, values, region.writes)
+
+
+def _settled(m: Machine, value: Any) -> Any:
+    """The option or case that a value is known to have, given the branches around."""
+    number = value.tag if isinstance(value, Choice) else value
+    switch = m.switches.get(number.ssa) if isinstance(number, Runtime) else None
+    if switch is None or switch.condition.ssa not in m.assumed:
+        return value
+    case = switch.then if m.assumed[switch.condition.ssa] else switch.otherwise
+    return value.options[case] if isinstance(value, Choice) else case
 
 
 def _fillings(merger: Merger, forms: Sequence[Form], values: Sequence[Any]) -> list[SSAValue]:
@@ -130,7 +167,7 @@ def _computes(op: Operation) -> bool:
 def _keep_loop(
     m: Machine, body: Block, trips: Any, condition: Any, done: int, initial: list[Any]
 ) -> list[Any]:
-    """Interpret the body until the forms of what it carries, and of the slots that it writes, stop changing."""
+    """Interpret the body until the forms of the carried values and the written slots stop changing."""
     merger = Merger(m, m.now())
     slots: list[Slot] = []
     forms = merger.forms_of(initial)

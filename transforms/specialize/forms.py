@@ -68,7 +68,7 @@ def _split(value: Any) -> tuple[Hashable, tuple[Any, ...], list[Any]] | None:
         entries = cast("dict[Any, Any]", value)
         return "entries", tuple(entries), list(entries.values())
     if isinstance(value, Box):
-        return "dict" if isinstance(value.slot.value, dict) else "list", (), [value.slot.value]
+        return "dict" if value.slot.value.__class__ is dict else "list", (), [value.slot.value]
     if isinstance(value, Object):
         return value.type, tuple(value.slots), [slot.value for slot in value.slots.values()]
     return None

@@ -7,9 +7,9 @@ from xdsl.ir import Operation
 
 from ...dialects import prim, types
 from ...dialects.diagnostics import CompileError
-from ...dialects.dtypes import DType
 from ...dialects.limits import MAX_LIST_LENGTH
 from ..aten_types import Role
+from ..lowerings.calling import number_dtype
 from .machine import Machine, handles
 from .values import Box, Raised, Runtime
 
@@ -51,7 +51,7 @@ def _alike(items: list[Any]) -> bool:
     def family(item: Any) -> object:
         typed = item.typed if isinstance(item, Runtime) else None
         if typed is None:
-            return {bool: DType.BOOL, int: DType.I64, float: DType.F64}.get(item.__class__)
+            return number_dtype(item) if isinstance(item, int | float) else None
         return (
             typed.facts.dtype
             if typed.role is Role.NUMBER

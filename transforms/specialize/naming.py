@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
 
-from ...dialects import program, types
+from ...dialects import prim, program, types
 from ...dialects.diagnostics import CompileError
 from ...dialects.specs import Spec
 from ...dialects.types import TupleType
@@ -34,6 +34,8 @@ def name_specs(main: FuncOp, given: Sequence[Spec], recorded: Sequence[Spec]) ->
     arguments = list(zip(program.input_names(main), main.body.block.args))
     places: list[str] = []
     for name, arg in arguments:
+        if any(isinstance(use.operation, prim.DefaultOp) and use.operation.get("fixed") for use in arg.uses):
+            continue  # Its value is baked in, so no spec by position can mean it.
         inner = [spec.name for spec in recorded if is_below(spec.name, name)]
         places += inner or [leaf for leaf, _ in tuple_leaves(name, arg.type)]
     named = [spec.name for spec in given if spec.name]

@@ -2,24 +2,20 @@
 
 from typing import Any
 
-from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation
 
 from ...dialects.aten import AtenOp
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
-from ...dialects.types import ObjectType
 from .machine import Machine, handles
-from .tensors import measure
-from .values import Object, Raised, Slot
+from .values import NESTED, Object, Raised, Slot
 
-_NESTED = ObjectType(StringAttr("NestedTensor"))
 _KEY_PADDING = 1  # The fused layer's mask_type.
 
 
 def _nested(m: Machine, padded: Any, padding: Any) -> Object:
     born = m.now()
-    return Object(_NESTED, born, {"padded": Slot(padded, born), "padding": Slot(padding, born)})
+    return Object(NESTED, born, {"padded": Slot(padded, born), "padding": Slot(padding, born)})
 
 
 def _parts(nested: Object) -> tuple[Any, Any]:
@@ -34,11 +30,6 @@ def _past_first_gap(m: Machine, present: Any) -> Any:
 @handles("prim.is_nested")
 def is_nested(m: Machine, op: Operation, tensor: Any) -> bool:
     return isinstance(tensor, Object)
-
-
-@handles("aten.dim")
-def rank(m: Machine, op: Operation, tensor: Any) -> Any:
-    return measure(m, op, _parts(tensor)[0] if isinstance(tensor, Object) else tensor)
 
 
 @handles("aten._nested_tensor_from_mask_left_aligned")

@@ -9,23 +9,18 @@ from typing import Any
 from xdsl.ir import Operation
 
 from ...dialects import prim
-from .machine import Machine, flattened, handles
-from .values import Runtime
+from .machine import Machine, handles
+from .residual import flattened
+from .values import tensor_facts
 
 
 def _count(op: Operation, x: Any, dim: Any) -> int | None:
     """The number of pieces, if the unpacking tells it and the size does not."""
-    shape = (
-        x.typed.facts.shape
-        if isinstance(x, Runtime) and x.typed and not x.typed.facts.dtype.is_complex
-        else None
-    )
-    if (
-        not shape
-        or not isinstance(dim, int)
-        or not -len(shape) <= dim < len(shape)
-        or isinstance(shape[dim], int)
-    ):
+    facts = tensor_facts(x)
+    shape = facts.shape if facts and not facts.dtype.is_complex else None
+    if not shape or not isinstance(dim, int) or not -len(shape) <= dim < len(shape):
+        return None
+    if isinstance(shape[dim], int):
         return None
     user = op.results[0].get_user_of_unique_use()
     return len(user.results) if isinstance(user, prim.UnpackOp) and user.parent is op.parent else None

@@ -21,6 +21,8 @@ _STRING_METHODS = (
     "isprintable isspace istitle isupper join lower lstrip partition replace rfind rindex rpartition rsplit "
     "rstrip split splitlines startswith strip swapcase title upper"
 )
+_MULTIPLYING = ("aten.replace", "aten.join")
+_TOO_LONG = f"makes a string of more than {MAX_LIST_LENGTH:,} characters"
 _COMPARISONS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 
 
@@ -30,6 +32,10 @@ def _taking(kind: str, name: str) -> list[str]:
 
 def _on_plain_lists(name: str) -> list[str]:
     return [op_name for op_name in _taking("List", name) if "Tensor" not in op_name]
+
+
+def _slice(text: str, start: int | None = None, end: int | None = None, step: int = 1) -> str:
+    return text[start:end:step]
 
 
 def _string_method(name: str) -> Callable[..., Any]:
@@ -43,7 +49,7 @@ def _string_method(name: str) -> Callable[..., Any]:
     return method
 
 
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
+_FUNCTIONS: dict[str, Callable[[Any], Any] | Callable[[Any, Any], Any] | Callable[..., Any]] = {
     **{op: _string_method(name) for name in _STRING_METHODS.split() for op in _taking("str", name)},
     **{f"aten.{name}.str": function for name, function in _COMPARISONS.items()},
     **{f"aten.{name}.{kind}": _COMPARISONS[name] for name in ("eq", "ne") for kind in ("device", "str_list")},
@@ -54,7 +60,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "aten.add.str": operator.add,
     "aten.len.str": len,
     "aten.__getitem__.str": operator.getitem,
-    "aten.slice.str": lambda text, start=None, end=None, step=1: text[start:end:step],
+    "aten.slice.str": _slice,
     "aten.list": list,
     "aten.ord": ord,
     "aten.chr": chr,
@@ -91,11 +97,8 @@ def evaluate(m: Machine, op: AtenOp, *operands: Any) -> Any:
     arguments = [flattened(operand) for operand in operands]
     if not _is_plain(arguments):
         return _run_time_only(op) if len(op.results) == 1 else [_run_time_only(op)] * len(op.results)
-    if (
-        op.name in ("aten.replace", "aten.join")
-        and len(repr(arguments[0])) * len(repr(arguments[1:])) > MAX_LIST_LENGTH**1.5
-    ):
-        raise CompileError("makes too long a string")
+    if op.name in _MULTIPLYING and len(repr(arguments[0])) * len(repr(arguments[1:])) > 100 * MAX_LIST_LENGTH:
+        raise CompileError(_TOO_LONG)
     try:
         result = _FUNCTIONS[op.name](*arguments)
     except (ValueError, IndexError, OverflowError) as error:
@@ -105,7 +108,7 @@ def evaluate(m: Machine, op: AtenOp, *operands: Any) -> Any:
 
 def _bounded(result: Any) -> Any:
     if isinstance(result, str) and len(result) > MAX_LIST_LENGTH:
-        raise CompileError(f"makes a string of more than {MAX_LIST_LENGTH:,} characters")
+        raise CompileError(_TOO_LONG)
     return result
 
 

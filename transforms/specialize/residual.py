@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from xdsl.dialects.builtin import ModuleOp
@@ -16,7 +17,7 @@ from ..aten_builder import declared_type, list_type, type_of
 from ..aten_types import Role, Typed, TypeInference
 from ..builder import Facts
 from .heap import Heap
-from .values import NO_MEMORY, UNDECIDED, Box, Choice, Device, Memory, Opaque, Raised, Runtime
+from .values import NO_MEMORY, UNDECIDED, Box, Choice, Device, Memory, Object, Opaque, Raised, Runtime, Switch
 
 _Op = TypeVar("_Op", bound=Operation)
 Results = Callable[[], Sequence[Any]]
@@ -31,6 +32,9 @@ class Residual(Heap, ABC):
         self.warnings: dict[str, Operation | None] = {}
         self.failures: list[Blocker] = []
         """Why ops could not be typed. `convert-aten-to-onnx` reports those that are not dead by then."""
+        self.switches: dict[SSAValue | None, Switch] = {}
+        self.assumed: dict[SSAValue | None, bool] = {}
+        """The conditions of the branches around the current op."""
         self._removed = set(program.names(module, program.REMOVE_OPS))
         self._keep_custom = bool(program.get(module, program.KEEP_CUSTOM))
         self._constants: dict[str, SSAValue] = {}
@@ -41,6 +45,8 @@ class Residual(Heap, ABC):
     def each_option(
         self, choice: Choice, run: Callable[[Any], Sequence[Any]], first: int = 0
     ) -> Sequence[Any]:
+        if choice.tag.ssa in self.switches:
+            return self.each_case(choice.tag, lambda tag: run(choice.options[tag]))
         if first == len(choice.options) - 1:
             return run(choice.options[first])
         return self.branch(
@@ -48,6 +54,11 @@ class Residual(Heap, ABC):
             lambda: run(choice.options[first]),
             lambda: self.each_option(choice, run, first + 1),
         )
+
+    def each_case(self, number: Runtime, run: Callable[[Any], Sequence[Any]]) -> Sequence[Any]:
+        """Branch on the condition behind a switch, so that all that it has decided stays in step."""
+        condition, then, otherwise = self.switches[number.ssa]
+        return self.branch(condition, lambda: run(then), lambda: run(otherwise))
 
     def place(self, op: _Op) -> _Op:
         stamp(op, self.op)
@@ -85,16 +96,24 @@ class Residual(Heap, ABC):
     def emit_several(self, name: str, operands: Sequence[Any], count: int) -> Sequence[Any]:
         """Emit an aten op or a custom `ns::op`, unless its results are numbers that are known now."""
         arguments = [flattened(operand) for operand in operands]
+
+        def again(old: Any, new: Any) -> Sequence[Any]:
+            return self.emit_several(name, swapped(arguments, old, new), count)
+
         for item in items_of(arguments):
             if item.__class__ in UNDECIDED:
-                return self.on_undecided(
-                    item,
-                    count,
-                    lambda option, item=item: self.emit_several(
-                        name, swapped(arguments, item, option), count
-                    ),
-                )
+                return self.on_undecided(item, count, partial(again, item))
+            if isinstance(item, Object | dict):
+                raise CompileError("takes an object or a dict, which ONNX cannot hold")
+        failures = len(self.failures)
         found = self.infer(name, arguments, count)
+        if self.switches:
+            unknown = [item for item in items_of(arguments) if isinstance(item, Runtime)]
+            switched = [item for item in unknown if item.ssa in self.switches]
+            # Case by case, arithmetic on switches folds, and a lowering gets the constant that it may need.
+            if switched and (len(self.failures) > failures or switched == unknown):
+                del self.failures[failures:]
+                return self.each_case(switched[0], partial(again, switched[0]))
         if found and all(each.__class__ in (int, float, bool) for each in found):
             return found
         schema = aten.find_schema(name)

@@ -1,6 +1,7 @@
 """The result of `main`, flattened into graph outputs."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any, cast
 
 from ...dialects import prim
@@ -9,13 +10,15 @@ from ...dialects.dtypes import DType
 from ..aten_types import Role
 from ..promotion import promote_types
 from .machine import Machine
-from .values import UNSET, Box, Choice, Object, Opaque, Runtime
+from .values import UNSET, Box, Choice, Object, Opaque, Runtime, tensor_facts
+
+Path = tuple[str, ...]
 
 _HOLDERS = {bool: DType.BOOL, int: DType.I64, float: DType.F64}
 
 
-def leaves(m: Machine, value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
-    """Each tensor, number and list of varying length in `value`, with the keys and positions that lead to it."""
+def leaves(m: Machine, value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """Each tensor, number and list of varying length in `value`, with the keys that lead to it."""
     if isinstance(value, Box):
         value = value.slot.value
     if isinstance(value, Choice):
@@ -39,32 +42,19 @@ def leaves(m: Machine, value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple
         raise CompileError(f"the model returns {value!r}, but an ONNX output must be a tensor or a number")
 
 
-def _chosen_leaves(
-    m: Machine, choice: Choice, path: tuple[str, ...]
-) -> Iterator[tuple[tuple[str, ...], Any]]:
+def _chosen_leaves(m: Machine, choice: Choice, path: Path) -> Iterator[tuple[Path, Any]]:
     """A choice is an output only if its options flatten alike."""
-    options = choice.options
-    tensors = [
-        x.typed.facts for x in options if isinstance(x, Runtime) and x.typed and x.has_role(Role.TENSOR)
-    ]
-    if isinstance(choice.origin, prim.LoopOp) and len(tensors) == len(options):
-        dtype = tensors[0].dtype
-        for facts in tensors:
-            dtype = promote_types(dtype, facts.dtype)
-        m.warnings.setdefault(
-            f"a value changes its dtype in this loop; it is {dtype} even after no trips", choice.origin
+    dtypes = [facts.dtype for option in choice.options if (facts := tensor_facts(option))]
+    if isinstance(choice.origin, prim.LoopOp) and len(dtypes) == len(choice.options):
+        dtype = reduce(promote_types, dtypes)
+        m.warnings[f"a value changes its dtype in this loop; it is {dtype} even after no trips"] = (
+            choice.origin
         )
-        (merged,) = m.each_option(choice, lambda option: [m.emit("aten.to.dtype", option, dtype.torch)])
-        found = {path: merged}
+        found = {path: m.each_option(choice, lambda x: [m.emit("aten.to.dtype", x, dtype.torch)])[0]}
+    elif all(isinstance(x, Box) and not isinstance(x.slot.value, dict) for x in choice.options):
+        found = dict(leaves(m, m.each_option(choice, lambda x: [m.box(x.slot.value)])[0], path))
     else:
-        (merged,) = m.each_option(choice, lambda option: [m.box(dict(leaves(m, option, path)))])
-        found = merged.slot.value
-        if isinstance(found, Opaque) and all(
-            isinstance(x, Box) and not isinstance(x.slot.value, dict) for x in options
-        ):
-            (merged,) = m.each_option(choice, lambda option: [m.box(option.slot.value)])
-            yield from leaves(m, merged, path)
-            return
+        found = m.each_option(choice, lambda x: [m.box(dict(leaves(m, x, path)))])[0].slot.value
     if isinstance(found, Opaque) or any(isinstance(leaf, Choice) for leaf in found.values()):
         reason = "whether a result is None, or its dtype, rank or structure, depends on run-time values"
         raise CompileError(Blocker.at(choice.origin, f"{reason}; an ONNX output has one type"))
@@ -79,7 +69,7 @@ def as_output(m: Machine, leaf: Any) -> Any:
     return m.emit("aten.scalar_tensor", leaf, number.facts.dtype.torch) if number else leaf
 
 
-def output_name(path: tuple[str, ...]) -> str:
+def output_name(path: Path) -> str:
     if path and not path[0].isdecimal():
         return ".".join(path)
     return f"output_{'.'.join(path)}" if path else "output"

@@ -119,5 +119,5 @@ class Run:
 
 def _root_of(ops: list[Operation]) -> Operation:
     """A stand-in with the root module's scope, for the ops that make inputs and outputs."""
-    scope = next(filter(None, map(scope_of, ops)), "").partition("/")[0]
+    scope = next((scope for op in ops if (scope := scope_of(op))), "").partition("/")[0]
     return prim.LoadedOp.make(**({SCOPE: scope} if scope else {}))

@@ -50,9 +50,15 @@ def dtype_question(m: Machine, op: Operation, tensor: Any) -> Any:
     return _DTYPE_QUESTIONS[op.name](facts.dtype) if facts else NotImplemented
 
 
-@handles("aten.size.int", "aten.sym_size.int", "aten.dim", "aten.numel", "aten.sym_numel", "aten.len.Tensor")
+@handles("aten.size.int", "aten.sym_size.int", "aten.numel", "aten.sym_numel", "aten.len.Tensor")
 def measure(m: Machine, op: Operation, tensor: Any, *rest: Any) -> Any:
     return m.emit(op.name, _measurable(m, tensor), *rest)
+
+
+@handles("aten.dim")
+def rank(m: Machine, op: Operation, tensor: Any) -> Any:
+    facts = tensor_facts(tensor)
+    return NotImplemented if facts is None or facts.shape is None else len(facts.shape)
 
 
 @handles("aten.size", "aten.sym_size")

@@ -6,12 +6,14 @@ at which a thing was made, which tells whether it is older than the branch or lo
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ...dialects.base import ConstantBase
 from ...dialects.diagnostics import Blocker, CompileError
+from ...dialects.types import ObjectType
 from ..aten_types import Role, Typed
 from ..builder import Facts
 
@@ -39,7 +41,7 @@ def make_tuple(items: Iterable[Any], fields: tuple[str, ...]) -> tuple[Any, ...]
 
 @dataclass(eq=False)
 class Memory:
-    """The storage of a tensor to which a write matters here: its contents are known, or it outlives the call."""
+    """The storage of a tensor whose contents are known or which outlives the call, so that writes matter."""
 
     born: int
     attribute: str = ""
@@ -77,6 +79,8 @@ class Runtime:
 
 
 def tensor_facts(value: Any) -> Facts | None:
+    if isinstance(value, Object) and value.type is NESTED:
+        value = value.slots["padded"].value
     return (
         value.typed.facts
         if isinstance(value, Runtime) and value.typed and value.has_role(Role.TENSOR)
@@ -115,9 +119,12 @@ class Object:
     read_only: bool = False
 
 
+NESTED = ObjectType.new([StringAttr("NestedTensor")])
+
+
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """One of several values that share no ONNX type, such as None and a tensor. `tag` says which, at run time.
+    """One of several values that share no ONNX type, such as None and a tensor. `tag` says which.
 
     An op on a choice is interpreted once per option, under a branch on the tag.
     """
@@ -125,6 +132,14 @@ class Choice:
     tag: Runtime
     options: tuple[Any, ...]
     origin: Operation
+
+
+class Switch(NamedTuple):
+    """What is known of a run-time number that is one of two constants."""
+
+    condition: Runtime
+    then: Any
+    otherwise: Any
 
 
 @dataclass(frozen=True)

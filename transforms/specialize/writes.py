@@ -1,4 +1,4 @@
-"""Writes to tensors. They stay in the program for `functionalize`; here they end what is known of contents."""
+"""Writes to tensors. They stay for `functionalize`; here they end what is known of the contents."""
 
 from collections.abc import Sequence
 from typing import Any

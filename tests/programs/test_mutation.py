@@ -1,0 +1,86 @@
+"""Writes to tensors, beyond what the random programs reach."""
+
+import pytest
+import torch
+from harness import case, check, convert, f32, i64, save, table
+
+from torchdown import CompileError, ConversionWarning
+
+
+def keeps_its_dtype(x, wide):
+    x = x.clone()
+    x *= wide
+    x.lt_(3)
+    return x
+
+
+def through_chunks_and_moved_axes(x):
+    x = x.clone()
+    left, right = x.chunk(2, 1)
+    left.neg_()
+    x.movedim(0, 2)[0, 1].zero_()
+    x.mT[0].exp_()
+    return x, right + 0
+
+
+def changes_shape(x):
+    y = x * 2
+    z = y.unsqueeze_(0)
+    y.transpose_(1, 2)
+    return y, z
+
+
+def fills_an_empty_out(x):
+    out = torch.empty(0)
+    torch.add(x, x, out=out)
+    return out
+
+
+def writes_a_size(x):
+    size = torch.tensor([2, 3])
+    size[0].add_(1)
+    return x[: int(size[0])]
+
+
+def writes_a_copy(x):
+    y = x + 1
+    y.t().reshape(-1).zero_()
+    y.t().contiguous().zero_()
+    y.double().zero_()
+    return y
+
+
+test_writes = table(
+    keeps_its_dtype=case(keeps_its_dtype, i64(5).int(), i64(5)),
+    through_views=case(through_chunks_and_moved_axes, f32(2, 4, 3), dims=["static"]),
+    changes_shape=case(changes_shape, f32(2, 3), via="script"),
+    fills_an_empty_out=case(fills_an_empty_out, f32(2, 3), via="script"),
+    writes_a_size=case(writes_a_size, f32(5), via="script"),
+    writes_a_copy=case(writes_a_copy, f32(2, 3), via="script", dims=["static"]),
+)
+
+
+def test_a_write_late_in_a_loop_changes_a_size_read_early():
+    def model(x, trips: int):
+        count = torch.tensor(1)
+        for _ in range(trips):
+            x = x + int(count)
+            count += 1
+        return x
+
+    check(model, (f32(2), 3), inputs=["f32[2]", "i64[]"], via="script")
+
+
+def test_an_undecidable_alias_is_refused_with_the_write():
+    with pytest.raises(CompileError, match=r"aten.zero_: this write may or may not(.|\n)*test_mutation.py"):
+        convert(save(writes_a_copy, via="script"), ["f32[n,m]"])
+
+
+def test_a_write_to_an_argument_is_seen_and_warned_about():
+    def model(x):
+        x[0] = 1.0
+        return x.sum(0)
+
+    with pytest.warns(ConversionWarning, match="writes to the argument 'x'"):
+        converted = check(model, (f32(3, 2),), via="script")
+    assert len(converted.graph.output) == 1

@@ -1,0 +1,128 @@
+"""Attributes that a call changes become inputs and outputs."""
+
+import pytest
+import torch
+from harness import assert_same, check, convert, f32, leaves, load, save, session
+from torch import Tensor, nn
+
+from torchdown import CompileError, ConversionWarning
+
+
+def names(values):
+    return [value.name for value in values]
+
+
+def stream(module, specs, chunks, state=(), via="script"):
+    """Call the saved module and the ONNX model on each chunk, passing the state along."""
+    archive = save(module.eval(), chunks[:1], via)
+    model, saved, state = convert(archive, specs), load(archive, via), dict(state)
+    runner, outputs = session(model), names(model.graph.output)
+    for chunk in chunks:
+        results = dict(zip(outputs, runner.run(None, {model.graph.input[0].name: chunk.numpy(), **state})))
+        state = {name.removesuffix(".next"): results.pop(name) for name in outputs if name.endswith(".next")}
+        assert_same(list(results.values()), leaves(saved(chunk)))
+    return model
+
+
+CHUNKS = [f32(2, 3) for _ in range(4)]
+
+
+class Average(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("mean", torch.ones(3))
+        self.register_buffer("calls", torch.tensor(0))
+
+    def forward(self, x):
+        self.mean.mul_(0.9).add_(x.mean(0))
+        self.calls.add_(1)
+        return x - self.mean
+
+
+@pytest.mark.parametrize("via", ["script", "trace", "export"])
+def test_a_buffer_is_state_only_if_it_reaches_a_result(via):
+    model = stream(nn.Sequential(Average()), ["f32[2,3]"], CHUNKS, via=via)
+    assert names(model.graph.input)[1:] == ["0.mean"]
+    assert names(model.graph.output)[1:] == ["0.mean.next"]
+
+
+class History(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.seen, self.steps, self.warned = torch.zeros(0, 3), 0, False
+        self.log = [0.0]
+
+    def forward(self, x):
+        if not self.warned:
+            print("first call")
+            self.warned = True
+        self.log.append(float(x.sum()))
+        self.steps += 1
+        self.seen = torch.cat([self.seen, x])
+        return self.seen.sum(0) / self.steps
+
+
+def test_numbers_and_growing_tensors_are_state_but_flags_and_logs_are_not():
+    assert names(stream(History(), ["f32[n,3]"], CHUNKS).graph.input) == ["x", "seen", "steps"]
+
+
+def test_frozen_state_gets_no_input_and_no_output():
+    model = convert(save(History(), via="script"), ["f32[n,3]", "steps=4"])
+    assert names(model.graph.output) == ["output", "seen.next"]
+
+
+class Recurrent(nn.Module):
+    hidden: tuple[Tensor, Tensor] | None
+
+    def __init__(self):
+        super().__init__()
+        self.cell, self.hidden = nn.LSTMCell(3, 2), None
+
+    def forward(self, x):
+        hidden = self.cell(x, self.hidden)
+        self.hidden = hidden
+        return hidden[0]
+
+
+def test_state_that_starts_as_none_needs_a_spec():
+    with pytest.raises(CompileError, match=r"--input 'hidden.0:f32\[2,2\]'"):
+        convert(save(Recurrent(), via="script"), ["f32[2,3]"])
+    zeros = dict.fromkeys(["hidden.0", "hidden.1"], torch.zeros(2, 2).numpy())
+    stream(Recurrent(), ["f32[2,3]", "hidden.0:f32[2,2]", "hidden.1:f32[2,2]"], CHUNKS, zeros)
+
+
+class Cached(nn.Module):
+    table: Tensor | None
+
+    def __init__(self):
+        super().__init__()
+        self.table, self.scale = None, torch.full([3], 2.0)
+
+    def forward(self, x):
+        self.scale = self.scale.to(x.dtype)
+        table = self.table
+        if table is None:
+            table = torch.arange(x.size(1)).float()
+            self.table = table
+        return x * self.scale + table
+
+
+@pytest.mark.filterwarnings("ignore:the first call fills")
+def test_caches_are_not_state():
+    assert names(stream(Cached(), ["f32[n,3]"], CHUNKS).graph.output) == ["output"]
+
+
+@pytest.mark.parametrize("via", ["script", "trace"])
+def test_training_mode_is_turned_off_with_a_warning(via):
+    module = nn.Sequential(nn.Dropout(), nn.BatchNorm1d(3))
+    archive = save(module, CHUNKS[:1], via)
+    with pytest.warns(ConversionWarning, match="training mode"):
+        model = convert(archive, ["f32[2,3]"])
+    module.load_state_dict(load(archive).state_dict())
+    got = session(model).run(None, {model.graph.input[0].name: CHUNKS[1].numpy()})
+    assert_same(got, leaves(module.eval()(CHUNKS[1])))
+
+
+@pytest.mark.filterwarnings("error::torchdown.ConversionWarning")
+def test_training_mode_that_changes_nothing_is_not_warned_about():
+    check(nn.GRU(3, 2), (f32(4, 2, 3),), via="trace")

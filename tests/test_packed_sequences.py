@@ -64,11 +64,23 @@ class AcrossRows(Common):
         return out.data, out.batch_sizes, pad_packed_sequence(out), state
 
 
+class Embedded(Common):
+    def __init__(self):
+        super().__init__(nn.GRU(3, 4))
+        self.table = nn.Embedding(2, 3)
+
+    def forward(self, x, lengths):
+        words = (x[:, :, 0] > 0).long().masked_fill(x[:, :, 0].isnan(), -100)
+        packed = pack_padded_sequence(words, lengths)
+        return self.rnn(PackedSequence(self.table(packed.data), packed.batch_sizes, None, None))[1]
+
+
 ERASED = {
     "rnn": (Common(nn.RNN(3, 4, 2, bidirectional=True)), SORTED),
     "gru": (Common(nn.GRU(3, 4, 2, bidirectional=True)), SORTED),
     "projection": (Common(nn.LSTM(3, 4, 2, bidirectional=True, proj_size=2)), SORTED),
     "every_option": (EveryOption(nn.LSTM(3, 4, 2, bidirectional=True)), UNSORTED),
+    "embedded": (Embedded(), SORTED),
     "row_by_row": (RowByRow(), SORTED),
 }
 

@@ -65,6 +65,14 @@ def _items(value: SSAValue) -> Sequence[SSAValue]:
     return value.owner.operands if isinstance(value.owner, prim.ListOp) else [value]
 
 
+def _filled(b: AtenBuilder, x: SSAValue, rank: int, packing: _Packing, fill: SSAValue | int) -> SSAValue:
+    times = b.call("aten.unsqueeze", b.call("aten.arange", packing.steps), 1)
+    is_padding = b.call("aten.ge.Tensor", times, packing.lengths)
+    for axis in range(2, rank):
+        is_padding = b.call("aten.unsqueeze", is_padding, axis)
+    return b.call("aten.masked_fill.Scalar", x, is_padding, fill)
+
+
 class _Pusher:
     def __init__(self) -> None:
         self.packings: dict[SSAValue, _Packing] = {}  # By batch_sizes.
@@ -82,6 +90,8 @@ class _Pusher:
             return self.pad(b, op)
         if name in _RNNS and op.name.endswith(".data"):
             return self.rnn(b, op)
+        if op.name == "aten.embedding":
+            return self.embedding(b, op)
         return self.row_by_row(b, op, name)
 
     def pack(self, b: AtenBuilder, op: AtenOp) -> None:
@@ -127,12 +137,15 @@ class _Pusher:
             x = b.call("aten.constant_pad_nd", x, [*[0] * (2 * len(shape) - 1), missing])
             steps = b.call("aten.add.int", steps, missing)
         if not twin.zeroed or _known(fill) != 0:
-            times = b.call("aten.unsqueeze", b.call("aten.arange", steps), 1)
-            is_padding = b.call("aten.ge.Tensor", times, lengths)
-            for axis in range(2, len(shape)):
-                is_padding = b.call("aten.unsqueeze", is_padding, axis)
-            x = b.call("aten.masked_fill.Scalar", x, is_padding, fill)
+            x = _filled(b, x, len(shape), _Packing(lengths, steps), fill)
         return [b.call("aten.transpose.int", x, 0, 1) if _known(batch_first) else x, lengths]
+
+    def embedding(self, b: AtenBuilder, op: AtenOp) -> None:
+        """The padding may hold indices that are out of range, so it is cleared first."""
+        table, indices, *options = op.operands
+        if (twin := self.twins.get(indices)) and (shape := _shape(twin.tensor)):
+            cleared = _filled(b, twin.tensor, len(shape), twin.packing, 0)
+            self.twins[op.result] = _Padded(b.call(op.name, table, cleared, *options), twin.packing)
 
     def row_by_row(self, b: AtenBuilder, op: AtenOp, name: str) -> None:
         """Give the result a twin by doing the same on the operands' twins."""

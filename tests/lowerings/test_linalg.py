@@ -97,6 +97,7 @@ test_singular_values = table(
     either_norm=case(
         lambda a: (linalg.norm(a), linalg.norm(a, 1), linalg.norm(a, 3, 0), a.norm("nuc")), f32(3, 4)
     ),
+    empty=case(lambda a: (a.pinverse(), linalg.matrix_norm(a, torch.inf)), f32(2, 0, 0)),
     tall=case(of_any_shape, f32(2, 7, 5), dims=["static"]),
     wide=case(of_any_shape, f32(3, 6).double()),
     low_rank=case(

@@ -77,6 +77,7 @@ test_einsum = table(
     ),
     broadcast_label=case(einsums("ij,ij->ij", "ij,ij->"), f32(1, 3), f32(2, 1)),
     three_operands=case(einsums("ij,jk,k->i"), i64(2, 3), i64(3, 4), i64(4)),
+    narrow_integers=case(einsums("ii", "ij->j", "ii->i"), i64(3, 3).int()),
     scalars=case(einsums(",i->i", ",i"), f32(), f32(3)),
     empty=case(einsums("ij,jk->ik", "ij,jk->j"), f32(2, 0), f32(0, 3)),
 )

@@ -7,6 +7,7 @@ from string import ascii_letters
 
 from ...dialects import sizes
 from ...dialects.diagnostics import CompileError
+from ...dialects.dtypes import DType
 from ..builder import OnnxBuilder, Size, Value, dim_of
 from ..promotion import COMMON
 from .registry import lowers
@@ -77,4 +78,13 @@ def contract(b: OnnxBuilder, operands: Sequence[Value], inputs: Sequence[Labels]
 
 @lowers("aten.einsum", promote=COMMON)
 def einsum(b: OnnxBuilder, equation: str, tensors: list[Value], *, path: list[int] | None) -> Value:
-    return contract(b, tensors, *parse_equation(equation, [x.rank for x in tensors]))
+    inputs, output = parse_equation(equation, [x.rank for x in tensors])
+    owners = Counter(label for labels in inputs for label in set(labels) if label not in output)
+    if 1 in owners.values() and not tensors[0].dtype.is_float and tensors[0].dtype is not DType.I64:
+        # PyTorch sums over a label of one operand by `sum`, which widens integers.
+        if len(tensors) > 1:
+            raise CompileError(
+                f"the result's dtype depends on sizes; convert the {tensors[0].dtype} operands to i64"
+            )
+        tensors = [b.cast(tensors[0], DType.I64)]
+    return contract(b, tensors, inputs, output)

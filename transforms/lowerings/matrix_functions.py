@@ -2,7 +2,6 @@
 
 import math
 
-from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
 from ..builder import END, OnnxBuilder, Size, Value
 from .elimination import identity_like, inverse
@@ -61,8 +60,7 @@ def householder_product(b: OnnxBuilder, vectors: Value, tau: Value) -> Value:
 
 @lowers("aten.linalg_vander", "aten.vander")
 def vander(b: OnnxBuilder, x: Value, N: Size | None, increasing: bool = True) -> Value:
-    if not x.rank:
-        raise CompileError("expected at least one dimension")
+    x = x if x.rank else b.unsqueeze(x, [0])
     count = b.size(x, -1) if N is None else N
     x = b.unsqueeze(x if x.dtype.is_float else b.cast(x, DType.I64), [-1])
     powers: Value = b.call("aten.cumprod", b.Where(b.arange(count) > 0, x, 1), -1)

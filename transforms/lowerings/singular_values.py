@@ -13,6 +13,7 @@ from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
 from ..builder import OnnxBuilder, Scalar, Value
 from .elimination import inverse_and_info, order_of
+from .padding import pad_axes
 from .products import transposed
 from .registry import lowers
 
@@ -44,7 +45,7 @@ def _orthogonalize(b: OnnxBuilder, a: Value) -> Rotated:
     identity = b.expand(b.cast(b.Equal(b.unsqueeze(own, [1]), own), DType.F64), [*b.sizes(a)[:-2], n, n])
 
     def step(trip: Value, x: Value, rotation: Value, quiet: Value) -> list[Value]:
-        partner = (trip - own) % n
+        partner = (trip - own) % b.maximum(n, 1)
         mine = _total(b, x * x, -2)
         theirs, shared = b.Gather(mine, partner, axis=-1), _total(b, x * b.Gather(x, partner, axis=-1), -2)
         skewed = (b.Abs(shared) > b.Sqrt(mine * theirs) * _ORTHOGONAL) & (b.Min(mine, theirs) > _NEGLIGIBLE)
@@ -154,6 +155,8 @@ def matrix_norm(
         terms = _singular_values(b, matrices)
     else:
         terms = b.call("aten.linalg_vector_norm", matrices, 1, [-2 if ord in (1, -1) else -1])
+    if not isinstance(ord, str) and ord > 0:  # The largest of no terms is 0.
+        terms = pad_axes(b, terms, {terms.rank - 1: (0, int(not sizes.differ(terms.shape[-1], 0)))})
     order = 1 if isinstance(ord, str) else math.copysign(math.inf, ord)
     norms = b.cast(b.call("aten.linalg_vector_norm", terms, order, [-1]), a.dtype)
     return b.unsqueeze(norms, sorted(axes)) if keepdim else norms

@@ -40,3 +40,13 @@ MAX_EXTRA_STEPS = 1_000_000
 """Ops that `specialize` may visit again, in unrolling loops and settling their types, beyond ten visits each."""
 MAX_LIST_LENGTH = 1_000_000
 """Of a list or string that is computed when converting."""
+
+# Caffe2 nets
+MAX_SUBNET_NESTING = 24
+"""Branches and loops inside each other."""
+MAX_LOOP_NESTING = 4
+"""Loops inside each other. Each level converts its subnets several times, to settle their types."""
+MAX_FILL_BYTES = 1 << 30
+"""Of the tensor that one ConstantFill makes."""
+MAX_NET_TEXT_BYTES = 256 << 20
+"""Of a net in protobuf's text format, which is parsed in Python."""

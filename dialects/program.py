@@ -6,9 +6,11 @@ On the module:
     torchdown.recorded  specs for the example inputs that the file records
     torchdown.opset     the opset that the user asks for
     torchdown.history   the passes that have run, so that `to-onnx` can resume
-    torchdown.remove_ops    the types of Caffe2 operators to remove
+    torchdown.remove_ops    the types of the operators that are still to be removed
     torchdown.keep_custom   true if operators without a lowering are to become custom nodes
     torchdown.output_names  the user's names for the model's own outputs, which the writer applies
+    torchdown.extract       the submodule that is to become the whole model
+    torchdown.outline       the module classes that are to become local functions
 On `main`:
     inputs, outputs     the names of its arguments and results
     nameless            the inputs whose names an old tracer made up, which a spec may rename
@@ -41,6 +43,8 @@ HISTORY = "torchdown.history"
 REMOVE_OPS = "torchdown.remove_ops"
 KEEP_CUSTOM = "torchdown.keep_custom"
 OUTPUT_NAMES = "torchdown.output_names"
+EXTRACT = "torchdown.extract"
+OUTLINE = "torchdown.outline"
 
 
 def get(op: Operation, name: str, default: Any = None) -> Any:

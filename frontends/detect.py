@@ -176,7 +176,7 @@ _MLIR_TEXT = r'\s*(//|%|[#!][\w.]+\s*=|"\w+\.[\w.]+"|module\b|\w+\.\w)'
 
 
 def _plain_format(source: Source, head: bytes) -> Format:
-    if (text := _as_text(head)) is not None:
+    if (text := as_text(head)) is not None:
         return _text_format(source, text)
     with source.open() as file:
         fields, whole = _protobuf_fields(file)
@@ -192,7 +192,7 @@ def _plain_format(source: Source, head: bytes) -> Format:
     raise _mistake(source, f"not a model that torchdown knows; {_EXPECTED}")
 
 
-def _as_text(head: bytes) -> str | None:
+def as_text(head: bytes) -> str | None:
     wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = head.decode("utf-16" if wide else "utf-8-sig", errors="replace")
     binary = re.search(r"[\0-\x08\x0e-\x1f]", text) or head.startswith(b"PK") or head == b"P"

@@ -36,6 +36,8 @@ def convert(
     remove_ops: Sequence[str] | None = None,
     output_names: Sequence[str] | None = None,
     keep_custom_ops: bool = False,
+    extract: str | None = None,
+    outline: Sequence[str] | None = None,
     example_args: object = None,
     weights: Sequence[File] | None = None,
     plugins: Sequence[PathLike] | None = None,
@@ -54,6 +56,8 @@ def convert(
     remove_ops       operators to remove, such as "Dropout", "aten.dropout" or "onnx.Identity"
     output_names     names for the model's own outputs, in order
     keep_custom_ops  write operators that have no lowering as custom nodes
+    extract          the path of a submodule to convert alone, such as "encoder.layer.3"
+    outline          the names of module classes to write as ONNX local functions
     example_args     the arguments to export an nn.Module with
     weights          the files outside its folder that IR text refers to
     plugins          Python files to import first; what they register lasts as long as the process
@@ -76,6 +80,8 @@ def convert(
             remove_ops=remove_ops,
             output_names=output_names,
             keep_custom_ops=keep_custom_ops,
+            extract=extract,
+            outline=outline,
             example_args=example_args,
             weights=weights,
             plugins=plugins,
@@ -113,6 +119,8 @@ def load(
     remove_ops: Sequence[str] | None = None,
     output_names: Sequence[str] | None = None,
     keep_custom_ops: bool = False,
+    extract: str | None = None,
+    outline: Sequence[str] | None = None,
     example_args: object = None,
     weights: Sequence[File] | None = None,
     plugins: Sequence[PathLike] | None = None,
@@ -140,6 +148,7 @@ def load(
             weights=[to_source(each) for each in settings.listed(weights)],
         )
         settings.store(module, specs, opset, remove_ops, output_names, keep_custom_ops)
+        settings.store_scopes(module, extract, outline)
         return module
 
 

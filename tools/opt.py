@@ -125,6 +125,7 @@ class TorchdownOpt(xDSLOptMain):
         module = mlir.parse(source, [api.to_source(path) for path in args.weights or ()], self.ctx)
         specs = settings.parse_specs(args.inputs)
         settings.store(module, specs, args.opset, args.remove_ops, args.output_names, args.keep_custom_ops)
+        settings.store_scopes(module, args.extract, args.outline)
         return module
 
     def apply_passes(self, prog: ModuleOp) -> None:

@@ -86,6 +86,18 @@ _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
         "action": "store_true",
         "help": "write operators that have no lowering as custom nodes",
     },
+    "--extract": {
+        "dest": "extract",
+        "metavar": "PATH",
+        "help": "take only this submodule, such as encoder.layer.3; --input still describes the whole model",
+    },
+    "--outline": {
+        "dest": "outline",
+        "metavar": "CLASS,CLASS",
+        "action": "extend",
+        "type": _names,
+        "help": "write the modules of these classes as ONNX local functions",
+    },
 }
 
 

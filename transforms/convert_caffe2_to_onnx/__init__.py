@@ -1,0 +1,129 @@
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Attribute, Block
+from xdsl.passes import ModulePass
+
+from ...dialects import caffe2, program
+from ...dialects.base import yielded
+from ...dialects.diagnostics import Blocker, CompileError, warn
+from ...dialects.dtypes import DType
+from ...dialects.onnx import ConstantOp, OnnxOp
+from ...dialects.scopes import stamp
+from ...dialects.specs import Spec
+from ...dialects.types import tensor_type
+from ..builder import Value
+from ..rewriting import erase, erase_unused
+from .inputs import match_specs
+from .nets import Blob, Failed, NetConverter, StampingBuilder, present, unknown_operators
+
+
+@dataclass(frozen=True)
+class ConvertCaffe2ToOnnx(ModulePass):
+    """Bind the input specs, and make one function of onnx ops from a Caffe2 net and its init net.
+
+    What the init net fills is a constant under its blob's name, unless it has a spec.
+    """
+
+    name = "convert-caffe2-to-onnx"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        nets = caffe2.nets(op)
+        if not nets:
+            return
+        if caffe2.nets(op, caffe2.BLOBS):
+            raise CompileError("the net is not in SSA form; run caffe2-ssa-rewrite first")
+        main = program.main_function(op)
+        if main not in nets or not program.output_names(main):
+            raise CompileError(
+                "the net has no outputs, as an init net has none; give the predict net as the model, "
+                "and the init net with --init-net"
+            )
+        init = next((net for net in nets if caffe2.is_init(net) and net is not main), None)
+        try:
+            specs = match_specs(program.specs(op), main, init)
+        except CompileError as error:
+            raise CompileError(*error.blockers, *unknown_operators(main)) from None
+        op.body.block.add_op(_converted(main, init, specs))
+        for net in nets:
+            erase(net)
+        program.put(op, program.SPECS, None)
+
+
+def _converted(main: FuncOp, init: FuncOp | None, specs: dict[str, Spec]) -> FuncOp:
+    b, body = StampingBuilder(), Block()
+    names, outputs = program.input_names(main), program.output_names(main)
+    blobs = _run_init(b, init) if init else {}
+    inputs: list[str] = []
+
+    def add_input(name: str, type: Attribute) -> None:
+        inputs.append(name)
+        blobs[name] = b.wrap(body.insert_arg(type, len(body.args)))
+
+    for name, spec in specs.items():
+        if spec.info is None:
+            blobs[name] = _frozen(b, spec, blobs.get(name))
+        else:
+            add_input(name, tensor_type(*spec.info))
+
+    defaults: list[tuple[str, Attribute]] = []
+    returned = dict(zip(outputs, yielded(main.body.block)))
+    for name, argument in zip(names, main.body.block.args):
+        if name in specs or not isinstance(weight := blobs.get(name), Value):
+            continue
+        constant = weight.ssa.owner if isinstance(weight.ssa.owner, ConstantOp) else None
+        is_state = returned.get(name, argument) is not argument
+        if is_state and constant is not None:
+            defaults.append((name, constant.value))
+            add_input(name, weight.facts.type)
+        elif is_state or name in program.names(main, caffe2.OVERWRITTEN):
+            warn(
+                f"the net overwrites the weight '{name}', but each run of the ONNX model starts from its first "
+                "value; to carry it over, give it a spec and list it in external_output"
+            )
+        elif constant is not None and constant.get("name") != name:
+            named = ConstantOp.of(constant.value, name)
+            stamp(named, constant)
+            blobs[name] = b.wrap(b.add_outermost(named).result)
+
+    converter = NetConverter(b, lazy=False)
+    results = converter.run(main.body.block, [blobs.get(name) for name in names])
+    blockers = converter.blockers
+    for name, result in zip(outputs, results):
+        if not isinstance(result, Value):
+            blockers += result.blockers if result else [Blocker(f"nothing writes the output '{name}'")]
+    if blockers:
+        raise CompileError(*dict.fromkeys(blockers))
+    values = [present(result).ssa for result in results]
+    body.add_ops(b.take())
+    function = program.new_function("main", body, values)
+    erase_unused(function, lambda op: isinstance(op, OnnxOp | ConstantOp))
+    program.put(function, "inputs", inputs)
+    program.put(function, "outputs", [f"{name}.next" if name in inputs else name for name in outputs])
+    program.put(function, "states", [name for name in inputs if name in outputs])
+    program.put(function, "defaults", defaults)
+    return function
+
+
+def _run_init(b: StampingBuilder, init: FuncOp) -> dict[str, Blob]:
+    missing = [
+        Failed((Blocker(f"the init net reads '{name}', which nothing writes; is it the predict net?"),))
+        for name in program.input_names(init)
+    ]
+    return dict(zip(program.output_names(init), NetConverter(b, lazy=True).run(init.body.block, missing)))
+
+
+def _frozen(b: StampingBuilder, spec: Spec, filled: Blob) -> Value:
+    """A literal has the element type of the blob's fill, or else is bool, i64 or f32."""
+    try:
+        value = b.constant(spec.value)
+    except (ValueError, CompileError):
+        raise CompileError(
+            f"the blob '{spec.name}' can be frozen only to a number, a bool or a list"
+        ) from None
+    if not isinstance(filled, Value) or DType.BOOL in (value.dtype, filled.dtype):
+        return value
+    value = b.constant(spec.value, filled.dtype)
+    return b.expand(value, b.Shape(filled)) if value.rank == 0 else value

@@ -1,0 +1,116 @@
+"""Reductions over axes, and over runs of rows."""
+
+from collections.abc import Sequence
+
+from ...dialects.diagnostics import CompileError
+from ..builder import OnnxBuilder, Value
+from ..lowerings.layers import trailing, widened
+from ..lowerings.repeating import owners
+from ..lowerings.scattering import index_reduce
+from ..lowerings.views import flatten
+from .registry import Arguments, converts, floats, indices, require_dtype
+
+
+def _reduce(b: OnnxBuilder, kind: str, x: Value, axes: Sequence[int], keep: bool = False) -> Value:
+    """`kind` is Sum, Mean, Max, Min, L1 or L2."""
+    x = floats(x) if kind in ("Mean", "L2") else x
+    if not axes:
+        return b.Abs(x) if kind in ("L1", "L2") else x
+    return b.one(f"Reduce{kind}", x, sorted({x.axis(axis) for axis in axes}), keepdims=keep)
+
+
+@converts("ReduceSum ReduceMean ReduceMax ReduceMin ReduceL1 ReduceL2")
+def reduce_axes(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
+    axes = args.integers("axes", ()) or range(x.rank)
+    return _reduce(b, args.op_type.removeprefix("Reduce"), x, axes, args.flag("keepdims", True))
+
+
+@converts("ReduceFrontSum ReduceFrontMean ReduceFrontMax ReduceBackSum ReduceBackMean ReduceBackMax")
+def reduce_end(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
+    if not 0 <= (count := args.integer("num_reduce_dim", 1)) <= x.rank:
+        raise CompileError(f"cannot reduce {count} dimensions of {x.facts.info}")
+    axes = range(count) if "Front" in args.op_type else range(x.rank - count, x.rank)
+    return _reduce(b, args.op_type.removeprefix("ReduceFront").removeprefix("ReduceBack"), x, axes)
+
+
+@converts("SumElements SumElementsInt SumSqrElements")
+def sum_elements(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
+    terms = x * x if args.op_type == "SumSqrElements" else x
+    total = b.ReduceSum(terms, keepdims=0)
+    if args.op_type == "SumElementsInt" or not args.flag("average"):
+        return total
+    return floats(total) / b.cast(b.maximum(b.numel(x), 1), x.dtype)
+
+
+@converts("LpNorm")
+def lp_norm(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
+    """Despite its name, it takes no root."""
+    if (power := args.integer("p", 2)) not in (1, 2):
+        raise CompileError("its argument 'p' must be 1 or 2")
+    terms = flatten(b, b.Abs(x) if power == 1 else x * x)
+    return _reduce(b, "Mean" if args.flag("average") else "Sum", terms, [0], keep=True)
+
+
+@converts("RowwiseMax ColwiseMax")
+def matrix_max(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
+    require_dtype(x, x.rank == 3, "three dimensions")
+    return _reduce(b, "Max", x, [2 if args.op_type == "RowwiseMax" else 1])
+
+
+@converts("ArgMax ArgMin")
+def arg_extreme(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
+    return b.one(args.op_type, x, axis=x.axis(args.integer("axis", -1)), keepdims=args.flag("keepdims", True))
+
+
+@converts("TopK")
+def top_k(b: OnnxBuilder, args: Arguments, x: Value, given: Value | None = None) -> list[Value]:
+    count = args.integer("k") if given is None else b.known(b.reshape(indices(b, given), []))
+    axis = x.axis(args.integer("axis", -1))
+    values, positions = b.several("TopK", 2, x, b.vector([count]), axis=axis)
+    if args.output_count < 3:
+        return [values, positions]
+    flat = b.GatherElements(b.reshape(b.arange(b.numel(x)), b.Shape(x)), positions, axis=axis)
+    return [values, positions, flatten(b, flat)]
+
+
+def _reduce_runs(
+    b: OnnxBuilder, args: Arguments, rows: Value, lengths: Value, weights: Value | None
+) -> Value:
+    """One row for each run of rows. An empty run gives zeros."""
+    require_dtype(lengths, lengths.rank == 1 and lengths.dtype.is_integer, "lengths")
+    require_dtype(rows, rows.rank > 0, "rows")
+    if weights is not None:
+        rows *= trailing(b, flatten(b, weights), rows.rank - 1)
+    kind = next((kind for name, kind in _RUN_KINDS.items() if args.op_type.endswith(name)), "sum")
+    zeros = b.full([b.size(lengths, 0), *b.sizes(rows)[1:]], 0, rows.dtype)
+    return index_reduce(b, zeros, 0, owners(b, lengths), rows, kind, include_self=kind == "sum")
+
+
+_RUN_KINDS = {"Mean": "mean", "Max": "amax"}
+
+
+@converts("LengthsSum LengthsMean LengthsMax")
+def lengths_reduce(b: OnnxBuilder, args: Arguments, rows: Value, lengths: Value) -> Value:
+    return _reduce_runs(b, args, rows, lengths, None)
+
+
+@converts("LengthsWeightedSum")
+def lengths_weighted(b: OnnxBuilder, args: Arguments, rows: Value, weights: Value, lengths: Value) -> Value:
+    return _reduce_runs(b, args, rows, lengths, weights)
+
+
+def _looked_up(b: OnnxBuilder, table: Value, positions: Value) -> Value:
+    """A table of f16 gives rows of f32."""
+    return widened(b, b.Gather(table, flatten(b, indices(b, positions))))
+
+
+@converts("SparseLengthsSum SparseLengthsMean")
+def sparse_lengths(b: OnnxBuilder, args: Arguments, table: Value, positions: Value, lengths: Value) -> Value:
+    return _reduce_runs(b, args, _looked_up(b, table, positions), lengths, None)
+
+
+@converts("SparseLengthsWeightedSum")
+def sparse_lengths_weighted(
+    b: OnnxBuilder, args: Arguments, table: Value, weights: Value, positions: Value, lengths: Value
+) -> Value:
+    return _reduce_runs(b, args, _looked_up(b, table, positions), lengths, weights)

@@ -44,6 +44,10 @@ def _power(base: Array, exponent: Array) -> Array:
     return np.power(base.astype(np.float64), exponent.astype(np.float64))
 
 
+def _norm(x: Array, axes: tuple[int, ...] | None, keepdims: bool) -> Array:
+    return np.sqrt(np.sum(x * x, axes, keepdims=keepdims))
+
+
 _ELEMENTWISE: dict[str, Callable[..., Any]] = {
     **{"Add": np.add, "Sub": np.subtract, "Mul": np.multiply, "Div": _divide, "Pow": _power},
     **{"Neg": np.negative, "Abs": np.abs, "Sign": np.sign, "Sqrt": np.sqrt, "Reciprocal": np.reciprocal},
@@ -57,7 +61,7 @@ _ELEMENTWISE: dict[str, Callable[..., Any]] = {
 }
 _REDUCTIONS: dict[str, Callable[..., Any]] = {
     **{"ReduceSum": np.sum, "ReduceProd": np.prod, "ReduceMin": np.min, "ReduceMax": np.max},
-    "ReduceL2": lambda x, *axes, **keep: np.sqrt(np.sum(x * x, *axes, **keep)),
+    "ReduceL2": _norm,
     "ReduceMean": np.mean,
 }
 
@@ -118,7 +122,7 @@ def _slice(_: _Call, x: Array, *bounds: Array | None) -> Array:
 
 
 def _gather(call: _Call, x: Array, indices: Array) -> Array:
-    axis = range(x.ndim)[call.attributes.get("axis", 0)]
+    axis = range(x.ndim)[int(call.attributes.get("axis", 0))]
     call.allow((*x.shape[:axis], *indices.shape, *x.shape[axis + 1 :]))
     return np.take(x, indices, axis)
 

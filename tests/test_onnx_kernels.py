@@ -104,6 +104,15 @@ def test_convolution_is_exact(dtype):
     assert_close(got, [want.numpy()], 1e-12)
 
 
+@pytest.mark.parametrize("mode", ["DCR", "CRD"])
+def test_depth_to_space_of_i64(mode):
+    def function(b, x):
+        return b.DepthToSpace(x, blocksize=2, mode=mode)
+
+    x = np.arange(48).reshape(1, 8, 2, 3)
+    assert_close(computed(function, x), [computed(function, x.astype(np.float32))[0].astype(np.int64)])
+
+
 def test_f64_that_falls_back_to_f32_is_warned_about():
     x = RANDOM.normal(size=(3, 3))
     with pytest.warns(ConversionWarning, match="computed in f32"):

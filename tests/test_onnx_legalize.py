@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import torch
 from onnx_graphs import assert_close, build, run, write
 
 from torchdown import CompileError
@@ -126,16 +127,21 @@ def test_a_module_with_its_own_opset_is_converted(name, source, target):
     assert onnx.opset_of(module) == target
 
 
-@pytest.mark.parametrize("mode", ["linear", "nearest", "cubic"])
-def test_grid_sample_modes(mode):
-    arrays = f32(1, 2, 4, 5), f32(1, 3, 3, 2)
+@pytest.mark.parametrize(("mode", "count"), [("linear", 2), ("nearest", 2), ("cubic", 2), ("linear", 3)])
+@pytest.mark.parametrize("opset", [13, 16])
+def test_grid_sample(mode, count, opset):
+    x, grid = f32(2, 3, *[4, 5, 1][:count]), f32(2, *[3] * count, count) * 2
+    ways = [(padding, aligned) for padding in ("zeros", "border", "reflection") for aligned in (False, True)]
 
-    def at(opset):
-        return run(
-            write(build(lambda b, x, grid: b.GridSample(x, grid, mode=mode), *arrays, opset=opset)), *arrays
-        )
+    def sample(b, *inputs):
+        return [b.GridSample(*inputs, mode=mode, padding_mode=p, align_corners=a) for p, a in ways]
 
-    assert_close(at(16), at(20))
+    spelled = mode if mode == "nearest" else f"bi{mode}"
+    want = [
+        torch.nn.functional.grid_sample(torch.tensor(x), torch.tensor(grid), spelled, *way) for way in ways
+    ]
+    got = run(write(build(sample, x, grid, dims="unknown", opset=opset)), x, grid)
+    assert_close(got, [y.numpy() for y in want])
 
 
 @pytest.mark.parametrize(

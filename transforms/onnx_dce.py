@@ -76,8 +76,10 @@ def _live_values(pending: list[SSAValue]) -> set[SSAValue]:
         if value not in live:
             live.add(value)
             owner = value.owner
-            plain = isinstance(owner, Operation) and not owner.regions
-            pending += owner.operands if plain else _needed_through_regions(value)
+            if isinstance(owner, Operation) and not owner.regions:
+                pending += owner.operands
+            else:
+                pending += _needed_through_regions(value)
     return live
 
 

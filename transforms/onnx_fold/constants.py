@@ -9,6 +9,7 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects.computed import Computed
+from ...dialects.dtypes import DType
 from ...dialects.evaluation import OPERATORS, evaluate, slices
 from ...dialects.onnx import OnnxOp
 from ...dialects.tensors import INLINE_LIMIT, Dense, DenseAttr, TensorData
@@ -30,6 +31,8 @@ from .folder import FOLDS, Folder
 
 # Whatever the elements are, these succeed. So does all arithmetic in floats.
 _MOVES = frozenset({*RESHAPES, "Transpose", "Slice", "Concat", "Gather"})
+# ONNX Runtime passes the f16 results of these on unrounded, and a model may depend on that.
+_INEXACT = frozenset({"Exp", "Log", "Sin", "Cos", "Tanh"})
 _FOLDABLE = frozenset(f"onnx.{op_type}" for op_type in (*OPERATORS, "Split", "Identity"))
 
 
@@ -37,7 +40,7 @@ _FOLDABLE = frozenset(f"onnx.{op_type}" for op_type in (*OPERATORS, "Split", "Id
 def fold_constants(b: Folder, op: OnnxOp) -> Replacement:
     if not _has_constant_operands(op) or (dtype := dtype_of(op.result)) is None or dtype.is_complex:
         return None
-    if not _may_consume(b, op):
+    if (dtype is DType.F16 and op.op_type in _INEXACT) or not _may_consume(b, op):
         return None
     inputs = [data_of(value) for value in op.operands]
     data = None if all(each is None or isinstance(each, Dense) for each in inputs) else _pending(b, op)
@@ -58,7 +61,7 @@ def split_constant(b: Folder, op: OnnxOp) -> Replacement:
     shapes = [shape for shape in map(static_shape_of, op.results) if shape]
     if whole is None or len(shapes) != len(op.results) or not _may_consume(b, op):
         return None
-    axis = op.get("axis", 0)
+    axis: int = op.get("axis", 0)
     ends = list(accumulate(shape[axis] for shape in shapes))
     parts = (_sliced(whole, [start], [end], [axis]) for start, end in zip([0, *ends], ends))
     return [add_constant(b, part, derived_name(op.op_type, op.operands[0])) for part in parts]
@@ -155,7 +158,7 @@ def _cannot_fail(b: Folder, op: OnnxOp, inputs: Sequence[TensorData]) -> bool:
     if op.op_type != "Gather":
         return op.op_type != "GatherElements" and all(each.numel for each in inputs)
     table, indices = inputs
-    size = table.shape[op.get("axis", 0)]
+    size = table.shape[int(op.get("axis", 0))]
     return indices.numel <= b.limit and bool(
         ((read := indices.read()) >= -size).all() and (read < size).all()
     )

@@ -58,7 +58,8 @@ def length(b: Folder, op: OnnxOp) -> Replacement:
 
 @FOLDS("SequenceAt")
 def element(b: Folder, op: OnnxOp) -> Replacement:
-    sequence, position = op.operands[0], number_of(op.operands[1])
+    sequence = op.operands[0]
+    position: int | None = number_of(op.operands[1])
     known = b.elements.get(sequence) or _ends_of_parts(sequence) or ()
     if position is None or not -len(known) <= position < len(known):
         return None
@@ -76,7 +77,7 @@ def _ends_of_parts(sequence: SSAValue) -> list[int] | None:
     """Where each part of a SplitToSequence ends."""
     split = producer(sequence, "SplitToSequence")
     shape = split and shape_of(split.operands[0])
-    if split is None or not shape or not -len(shape) <= (axis := split.get("axis", 0)) < len(shape):
+    if split is None or not shape or not -len(shape) <= (axis := int(split.get("axis", 0))) < len(shape):
         return None
     given, size = operand(split, 1), shape[axis]
     if given is not None and shape_of(given) != ():

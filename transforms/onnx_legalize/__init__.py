@@ -13,7 +13,7 @@ from ..matching import Replacement, inherit_types, target_opset
 from ..onnx_cse import merge_equal_ops
 from ..onnx_dce import remove_dead_code
 from ..rewriting import rewrite
-from . import carriers, element_types, formulas, randomness, runtime_faults, structure
+from . import carriers, element_types, formulas, randomness, runtime_faults, sampling, structure
 from .legalizer import STEPS, Legalizer
 from .spelling import respell
 from .widening import widen
@@ -25,6 +25,7 @@ __all__ = [
     "formulas",
     "randomness",
     "runtime_faults",
+    "sampling",
     "structure",
 ]
 

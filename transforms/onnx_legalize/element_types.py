@@ -130,3 +130,32 @@ def transpose_exactly(b: Legalizer, op: OnnxOp) -> Replacement:
     swapped = b.move_axis(b.reshape(weight, [groups, channels // groups, per_group, *kernel]), 1, 2)
     weight = b.reshape(swapped, [groups * per_group, channels // groups, *kernel])
     return [b.Conv(x, weight, *bias, dilations=dilations, group=groups)]
+
+
+@STEPS("DepthToSpace")
+def depth_to_space(b: Legalizer, op: OnnxOp) -> Replacement:
+    if b.runs(op):
+        return None
+    (x,), block = b.inputs(op), op.get("blocksize")
+    batch, depth, height, width = b.sizes(x)
+    channels = depth // block**2
+    if op.get("mode", "DCR") == "DCR":
+        y = b.permute(b.reshape(x, [batch, block, block, channels, height, width]), [0, 3, 4, 1, 5, 2])
+    else:
+        y = b.permute(b.reshape(x, [batch, channels, block, block, height, width]), [0, 1, 4, 2, 5, 3])
+    return [b.reshape(y, [batch, channels, height * block, width * block])]
+
+
+@STEPS("SplitToSequence")
+def split_small_integers(b: Legalizer, op: OnnxOp) -> Replacement:
+    """A sequence cannot be cast as a whole, so its pieces are cast back one by one."""
+    dtype = dtype_of(op.operands[0])
+    if dtype is None or not dtype.is_integer or b.runs(op):
+        return None
+    x, *lengths = b.inputs(op)
+    pieces = b.SplitToSequence(b.cast(x, DType.I64), *lengths, **op.onnx_attributes)
+
+    def append(position: Value, done: Value) -> list[Value]:
+        return [b.SequenceInsert(done, b.cast(b.SequenceAt(pieces, position), dtype))]
+
+    return b.loop(b.SequenceLength(pieces), [b.SequenceEmpty(dtype=dtype)], append)

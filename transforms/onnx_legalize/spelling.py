@@ -100,8 +100,6 @@ def _downgrade(
             attributes["axis"] = b.wrap(op.operands[0]).axis(axis)
             del operands[2:]
         case "GridSample" if crosses(20):
-            if b.wrap(op.operands[0]).rank != 4:
-                raise needs_opset(20, "sampling other than two spatial dimensions")
             attributes["mode"] = _OLD_GRID_MODES.get(op.get("mode", "linear"), op.get("mode"))
         case "RoiAlign" if crosses(16):
             if attributes.pop(_ROI_MODE, None) != "output_half_pixel":  # The boxes move by half a pixel.

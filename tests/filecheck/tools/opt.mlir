@@ -21,5 +21,5 @@ func.func @main(%x: tensor<?xf32, ["n"]>) -> tensor<?xf32, ["n"]> {
 // OPTIONS: torchdown.opset = 17
 // OPTIONS: onnx.Relu(%x) : tensor<4xf32>
 
-// LIST:      to-onnx
+// LIST:      {{^}}to-onnx
 // LIST-NEXT: Run the whole pipeline

@@ -1,5 +1,8 @@
+import pytest
 import torch
 from harness import bools, case, check, f32, i64, op_types, table
+
+from torchdown import CompileError
 
 aten = torch.ops.aten
 ROWS, COLUMNS = torch.tensor([[1], [-2]]), torch.tensor([2, 0, -3])
@@ -70,3 +73,8 @@ def test_masks_that_select_any_number():
 def test_common_forms_are_one_node():
     assert op_types(check(lambda x, i: x[:, i], [f32(2, 3), COLUMNS])) == ["Gather"]
     assert op_types(check(lambda x, m, v: x.index_put([m], v), [f32(2, 3), MASK, f32()])) == ["Where"]
+
+
+def test_mask_of_another_shape_is_refused():
+    with pytest.raises(CompileError, match="does not fit"):
+        check(lambda x, mask: x[mask], [f32(2, 3), MASK], inputs=["f32[2,3]", "bool[2,1]"])

@@ -1,3 +1,4 @@
+import pytest
 import torch
 from harness import bools, case, check, f32, i64, table
 
@@ -41,3 +42,15 @@ test_joining = table(
 
 def test_lists_of_any_length():
     check(gathered_in_a_loop, [f32(3, 2)], [f32(1, 2)], inputs=["f32[n,2]"], via="script")
+
+
+def onto_an_empty_tensor(x):
+    parts = [torch.empty(0)]
+    for i in range(x.size(0)):
+        parts.append(x[: i + 1])
+    return torch.cat(parts).view(-1, 2)
+
+
+@pytest.mark.parametrize("opset", [13, 20])
+def test_empty_tensors_are_skipped_in_lists_of_any_length(opset):
+    check(onto_an_empty_tensor, [f32(3, 2)], [f32(0, 2)], inputs=["f32[n,2]"], via="script", opset=opset)

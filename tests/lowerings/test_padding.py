@@ -36,6 +36,7 @@ test_padding = table(
         f32(2, 3),
         bools(3),
     ),
+    negative_zero=case(lambda x: 1 / F.pad(x, (1, 0), value=-0.0), f32(2)),
     zeros_count_in_a_maximum=case(lambda x: F.max_pool2d(F.pad(x, (1, 1, 1, 1)), 2), -f32(1, 1, 4, 4).abs()),
 )
 

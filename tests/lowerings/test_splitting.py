@@ -52,3 +52,7 @@ def test_unpacking_tells_the_number_of_pieces(via):
     for too_many in (f32(7, 2), f32(4, 3)):
         with pytest.raises(Exception, match="Cannot split"):
             run(model, [too_many])
+
+
+def test_any_number_of_pieces_of_bytes():
+    check(any_number_of_pieces, [i64(5, 2).byte()], [i64(0, 2).byte()], inputs=["u8[n,2]"], via="script")

@@ -40,6 +40,7 @@ test_views = table(
         lambda x: (x.flatten(), x.flatten(0, 0), x.t(), x.transpose(0, -1), x.squeeze(0), x.expand(2, 0)),
         f32(),
     ),
+    rank_regained=case(lambda x: x.squeeze(0).unsqueeze(0).flatten(1), f32(2, 3)),
     to_nothing=case(lambda x: x[:1].expand(0, -1) + x[:1], f32(2, 3)),
     squeezed=case(
         lambda x: (x.squeeze(), x.squeeze(1), x.squeeze((0, 1, -1))), bools(1, 3, 1), dims=["static"]

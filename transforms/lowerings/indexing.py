@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...dialects import sizes
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
 from ..builder import OnnxBuilder, Scalar, Size, Value, dim_of
@@ -31,6 +32,8 @@ def _by_axis(x: Value, indices: Sequence[Value | None]) -> dict[int, Value]:
                 raise CompileError(
                     f"cannot index with {index.facts.info}; use integers, or a mask with an axis"
                 )
+            if _is_mask(index) and any(map(sizes.differ, index.shape, x.shape[axis:])):
+                raise CompileError(f"the mask {index.facts.info} does not fit {x.facts.info}")
             found[axis] = index
         axis += index.rank if index is not None and _is_mask(index) else 1
     if axis > x.rank:

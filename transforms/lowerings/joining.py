@@ -16,10 +16,23 @@ def _require_some(tensors: list[Value]) -> None:
         raise CompileError("expects at least one tensor, but the list is empty")
 
 
+def _without_skipped(b: OnnxBuilder, tensors: Value) -> Value:
+    """The sequence without its 1-D empty tensors, unless those are all that it has."""
+
+    def keep(position: Value, kept: Value) -> list[Value]:
+        x = b.SequenceAt(tensors, position)
+        skipped = b.Equal(b.Size(x), 0) & b.Equal(b.Size(b.Shape(x)), 1)
+        return b.branch(skipped, lambda: [kept], lambda: [b.SequenceInsert(kept, x)])
+
+    (kept,) = b.loop(b.SequenceLength(tensors), [b.SequenceEmpty(dtype=tensors.dtype)], keep)
+    return b.branch(b.SequenceLength(kept) > 0, lambda: [kept], lambda: [tensors])[0]
+
+
 @lowers("aten.cat", "aten.concat", "aten.concatenate", promote=COMMON)
 def cat(b: OnnxBuilder, tensors: list[Value] | Value, dim: int = 0) -> Value:
     if isinstance(tensors, Value):
-        return b.ConcatFromSequence(tensors, axis=dim)
+        mixed_ranks = tensors.facts.shape is None
+        return b.ConcatFromSequence(_without_skipped(b, tensors) if mixed_ranks else tensors, axis=dim)
     _require_some(tensors)
     # PyTorch skips a 1-D empty tensor, whatever the rank of the others.
     parts = [x for x in tensors if x.facts.shape != (0,)] or tensors[:1]

@@ -1,5 +1,6 @@
 """Padding in all its modes. A negative amount crops."""
 
+import math
 from collections.abc import Mapping
 from typing import TypeAlias
 
@@ -19,7 +20,7 @@ def pad_axes(b: OnnxBuilder, x: Value, amounts: Amounts, value: Scalar = 0, mode
     pads = [amounts.get(axis, (0, 0))[side] for side in (0, 1) for axis in range(x.rank)]
     if all(dim_of(amount) == 0 for amount in pads):
         return x
-    is_default = not isinstance(value, Value) and value == 0
+    is_default = not isinstance(value, Value) and value == 0 and math.copysign(1, value) > 0
     return b.Pad(x, pads, None if is_default else b.cast(value, x.dtype), mode=mode)
 
 

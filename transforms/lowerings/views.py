@@ -24,7 +24,7 @@ def flatten(b: OnnxBuilder, x: Value, start_dim: int = 0, end_dim: int = -1) -> 
     if (start_dim, end_dim) == (0, -1):
         return x if rank == 1 else b.reshape(x, [-1])
     if (start_dim, end_dim) == (1, -1) and rank not in (0, 1, 2):
-        return b.Flatten(x, axis=1)
+        return b.refine(b.Flatten(x, axis=1), (None, None))
     first, last, shape = x.axis(start_dim), x.axis(end_dim), b.sizes(x)
     if first > last:
         raise CompileError(f"start_dim {start_dim} comes after end_dim {end_dim}")

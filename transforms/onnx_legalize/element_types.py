@@ -4,6 +4,7 @@ import numpy as np
 
 from ...dialects.dtypes import DType, Kind
 from ...dialects.onnx import OnnxOp
+from ..builder import Value
 from ..matching import Replacement, dtype_of, remake, with_dtype
 from .legalizer import STEPS, Legalizer
 

@@ -37,6 +37,11 @@ EXEMPTIONS = [
     ),
     Exemption(r".*(jiterator|sparse|backward|hash_tensor|chalf).*", "not for inference on dense tensors"),
     Exemption(
+        r"special\.zeta",
+        "where the first term underflows, PyTorch gives NaN for a sum that is 0",
+        when=lambda sample: (sample.args[0].double() ** -sample.input.double() == 0).any(),
+    ),
+    Exemption(
         r"topk|kthvalue|mode",
         "PyTorch does not say which of several equal elements gives the index",
         when=has_ties,

@@ -30,6 +30,7 @@ import onnx
 import torch
 from sweep_exceptions import exemption_for
 from torch.testing._internal.common_methods_invocations import op_db
+from torch.testing._internal.opinfo.core import BinaryUfuncInfo, UnaryUfuncInfo
 from torch.utils import _pytree
 
 import torchdown
@@ -88,6 +89,30 @@ class Call(torch.nn.Module):
         return tuple(torch.view_as_real(x.resolve_conj()) if x.is_complex() else x for x in results)
 
 
+def edge_values(dtype):
+    if dtype == torch.bool:
+        return torch.tensor([False, True])
+    if dtype.is_floating_point:
+        sizes = torch.tensor([0, 1e-15, 1e-4, 0.3, 0.5, 1, 1.5, 2, 3, 7.7, 20, 80, 500, 1e4, 1e20, torch.inf])
+        return torch.cat([sizes, -sizes, torch.tensor([torch.nan])]).to(dtype)
+    limit = torch.iinfo(dtype).max
+    return torch.tensor([0, 1, -1, 2, -2, 3, 7, -8, 63, 64, limit // 3, limit, -limit]).to(dtype)
+
+
+def edge_cases(op, device, dtype, requires_grad):
+    """Every edge value or pair of them for an elementwise op, and OpInfo's longer list for any other."""
+    if not isinstance(op, UnaryUfuncInfo | BinaryUfuncInfo):
+        return (op.reference_inputs_func or op.sample_inputs_func)(op, device, dtype, requires_grad)
+    sample, values = next(iter(op.sample_inputs_func(op, device, dtype, requires_grad))), edge_values(dtype)
+    sample.input = values[:, None]
+    if isinstance(op, BinaryUfuncInfo):
+        no_zero = op.rhs_make_tensor_kwargs.get("exclude_zero") and not dtype.is_floating_point
+        if "polynomial" in op.name:  # The degree is a number of steps.
+            values = values[values.float().abs() < 100]
+        sample.args = (values[1:] if no_zero else values, *sample.args[1:])
+    return [sample]
+
+
 def samples_of(op, options):
     """The chosen samples as (label, call, exemption), the same in every run."""
     chosen = []
@@ -95,9 +120,8 @@ def samples_of(op, options):
         if DTYPES[dtype] not in op.supported_dtypes("cpu"):
             continue
         torch.manual_seed(0)
-        samples = list(enumerate(op.sample_inputs_func(op, "cpu", DTYPES[dtype], False)))
-        if options.edge_cases and op.reference_inputs_func:
-            samples = list(enumerate(op.reference_inputs_func(op, "cpu", DTYPES[dtype], False)))
+        source = edge_cases if options.edge_cases else op.sample_inputs_func
+        samples = list(enumerate(source(op, "cpu", DTYPES[dtype], False)))
         draw = random.Random(f"{options.seed} {op.full_name} {dtype}")
         samples = samples[draw.randrange(options.every) :: options.every]
         if options.max_samples and len(samples) > options.max_samples:
@@ -294,7 +318,7 @@ def parse_options():
     add(
         "--edge-cases",
         action="store_true",
-        help="use OpInfo's larger lists, with inf, NaN and extreme values",
+        help="use inf, NaN and extreme values, and OpInfo's longer lists",
     )
     add("--every", type=positive, default=1, metavar="N", help="take one sample in N")
     add("--max-samples", type=positive, metavar="N", help="take at most N samples per op and dtype")

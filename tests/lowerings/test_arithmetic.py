@@ -29,6 +29,9 @@ test_arithmetic = table(
     half_times_large_number=case(lambda x: (x * 1e5, x / 1e-5), torch.tensor([0.001, -0.002]).half()),
     rounded_integers=case(rounded, i64(9, 1), DIVISORS),
     rounded_large_integers=case(rounded, torch.tensor([[2**62 + 1], [-(2**62) - 3]]), DIVISORS),
+    floor_near_the_least=case(
+        torch.floor_divide, torch.tensor([[-128], [127]]).char(), DIVISORS[[0, 4]].char()
+    ),
     rounded_floats=case(rounded, *pairs(torch.cat([EDGES[:8], EDGES[10:], torch.tensor([0.1])]))),
     float_powers=case(lambda x: (x**2, x**0.5, x**-0.5, x**-1, x**0, 2**x, x.square()), EDGES),
     integer_powers=case(lambda x, n: (x**n, x**39, x**0, 2**n), i64(9, 1), torch.tensor([0, 1, 5, 39, 70])),

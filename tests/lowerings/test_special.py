@@ -39,7 +39,7 @@ test_special = table(
     zeta=case(
         special.zeta, torch.tensor([[0.5], [1], [1.5], [2], [7]]), torch.tensor([-2.3, -1, 0, 0.2, 30])
     ),
-    incomplete_gamma=case(each("igamma igammac"), *pairs(torch.cat([EDGES[:-1], torch.tensor([900, 910])]))),
+    incomplete_gamma=case(each("igamma igammac"), *pairs(torch.cat([EDGES, torch.tensor([900, 910, 1e20])]))),
     bessel=case(each(f"{BESSEL} spherical_bessel_j0", of=special), torch.cat([GRID, EDGES[:1]]), **STATIC),
     polynomials=case(
         each(POLYNOMIALS, of=special), GRID[::9, None].double() / 9, torch.arange(-1.0, 9), **STATIC

@@ -74,8 +74,10 @@ def _wraps_around(b: OnnxBuilder, rest: Value, divisor: Value) -> Value:
 @lowers("aten.floor_divide.*", promote=_PRODUCT)
 @in_f32
 def floor_divide(b: OnnxBuilder, x: Value, other: Value) -> Value:
+    if dim_of(x) is not None and x.dtype is DType.I64 and other.item is not None:
+        return x // other  # The form in which sizes stay known. It overflows near the least integer.
     if not x.dtype.is_float:
-        return x // other
+        return x / other - b.cast(~b.Equal(x % other, fmod(b, x, other)), x.dtype)
     # Floor(x / other) is one too high where the quotient rounds up to a whole number, as in 1 // 0.1.
     rest = fmod(b, x, other)
     quotient = b.Round((x - rest) / other) - b.cast(_wraps_around(b, rest, other), x.dtype)

@@ -11,6 +11,7 @@ from ..promotion import FLOATING
 from .numerics import every, in_f32, in_f64, polynomial
 from .reductions import any_true, reduce
 from .registry import lowers
+from .special import erfc
 
 _STEPS = 10
 _BERNOULLI = {2: 1 / 6, 4: -1 / 30, 6: 1 / 42, 8: -1 / 30, 10: 5 / 66, 12: -691 / 2730}
@@ -105,11 +106,21 @@ def _higher_polygamma(b: OnnxBuilder, n: int, x: Value) -> Value:
 
 
 def _incomplete_gamma(b: OnnxBuilder, a: Value, x: Value, upper: bool) -> Value:
+    huge = a > 1e6  # The series would be long, and Wilson and Hilferty's normal approximation is good.
+    deviation = (b.Pow(x / a, 1 / 3) - 1 + 1 / (a * 9)) * b.Sqrt(a * 4.5)
+    found = _summed_gamma(b, a, b.Where(huge | (a < 0) | (x < 0), 0, x), upper)
+    found = b.Where(huge, erfc(b, deviation if upper else -deviation) * 0.5, found)
+    found = b.Where((b.Equal(a, 0) & (x > 0)) | b.IsInf(x), float(not upper), found)
+    found = b.Where(b.Equal(x, 0) | b.IsInf(a), float(upper), found)
+    undefined = (a < 0) | (x < 0) | (b.Equal(a, 0) & b.Equal(x, 0)) | (b.IsInf(a) & b.IsInf(x))
+    return b.Where(undefined, math.nan, found)
+
+
+def _summed_gamma(b: OnnxBuilder, a: Value, x: Value, upper: bool) -> Value:
     """A power series gives the lower part where x < a + 1, and a continued fraction the upper elsewhere."""
-    by_series = x < a + 1
+    by_series = x < b.Abs(a) + 1
     # Where a method does not count, it gets an x at which it converges at once.
-    outside = (a < 0) | (x < 0) | b.IsNaN(a + x)
-    small, gap = b.Where(by_series & ~outside, x, 0), b.Where(by_series | outside, 1e30, x + 1 - a)
+    small, gap = b.Where(by_series, x, 0), b.Where(by_series, 1e30, x + 1 - a)
 
     def advance(trip: Value, term: Value, series: Value, c: Value, d: Value, fraction: Value) -> list[Value]:
         k = b.cast(trip + 1, a.dtype)
@@ -122,12 +133,9 @@ def _incomplete_gamma(b: OnnxBuilder, a: Value, x: Value, upper: bool) -> Value:
         return any_true(b, (term > series * 1e-15) | (b.Abs(c * d - 1) > 1e-14))
 
     one = b.full_like(gap, 1)
-    _, series, _, _, fraction = b.loop(10**6, [one, one, one * 1e300, 1 / gap, 1 / gap], advance, unsettled)
+    _, series, _, _, fraction = b.loop(10**5, [one, one, one * 1e300, 1 / gap, 1 / gap], advance, unsettled)
     part = b.Exp(a * b.Log(x) - x - lgamma(b, a)) * b.Where(by_series, series / a, fraction)
-    part = b.Where(b.Xor(b.IsInf(a), b.IsInf(x)), 0, part)
-    found = b.Where(~by_series if upper else by_series, part, 1 - part)
-    found = b.Where(b.Equal(a, 0) & (x > 0), float(not upper), found)
-    return b.refine_like(b.Where(outside, math.nan, found), gap)
+    return b.refine_like(b.Where(~by_series if upper else by_series, part, 1 - part), gap)
 
 
 @lowers(*every("igamma special_gammainc"), promote=FLOATING)

@@ -127,6 +127,13 @@ def reduced_axes(op: OnnxOp) -> Sequence[int] | None:
     return op.get("axes", ()) if axes is None else numbers_of(axes)
 
 
+def transpose_order(op: OnnxOp) -> tuple[int, ...] | None:
+    """None if it is unknown, or no permutation."""
+    shape = shape_of(op.operands[0])
+    order = op.get("perm", shape and tuple(reversed(range(len(shape)))))
+    return order if order is not None and sorted(order) == list(range(len(order))) else None
+
+
 def with_dtype(value: SSAValue, dtype: DType) -> Attribute:
     return tensor_type(dtype, shape_of(value))
 

@@ -57,7 +57,10 @@ def twice(_: OnnxBuilder, op: OnnxOp) -> Replacement:
 
 def _is_all(constant: SSAValue, number: int) -> bool:
     data = data_of(constant)
-    return isinstance(data, Dense) and data.raw == np.array(number, data.dtype.numpy).tobytes() * data.numel
+    if not isinstance(data, Dense):
+        return False
+    element = np.array(number, data.dtype.numpy).tobytes()
+    return data.raw.startswith(element) and data.raw == element * data.numel
 
 
 @ELEMENTS(" ".join(_NEUTRAL))

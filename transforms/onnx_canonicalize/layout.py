@@ -19,6 +19,7 @@ from ..matching import (
     remake,
     shape_of,
     sole_producer,
+    transpose_order,
 )
 
 LAYOUT = Rules()
@@ -72,18 +73,12 @@ def split_in_one(_: OnnxBuilder, op: OnnxOp) -> Replacement:
     return op.operands[:1] if len(op.results) == 1 else None
 
 
-def _order(op: OnnxOp) -> tuple[int, ...] | None:
-    shape = shape_of(op.operands[0])
-    order = op.get("perm", shape and tuple(reversed(range(len(shape)))))
-    return order if order is not None and sorted(order) == list(range(len(order))) else None
-
-
 @LAYOUT("Transpose")
 def merge_transposes(b: OnnxBuilder, op: OnnxOp) -> Replacement:
-    x, order = op.operands[0], _order(op)
+    x, order = op.operands[0], transpose_order(op)
     if order is None:
         return None
-    if (inner := producer(x, "Transpose")) and (first := _order(inner)) and len(first) == len(order):
+    if (inner := producer(x, "Transpose")) and (first := transpose_order(inner)) and len(first) == len(order):
         x, order = inner.operands[0], tuple(first[axis] for axis in order)
     if order == tuple(range(len(order))):
         return [x]

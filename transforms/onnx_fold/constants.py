@@ -25,8 +25,9 @@ from ..matching import (
     numbers_of,
     operand,
     static_shape_of,
+    transpose_order,
 )
-from ..rewriting import ops_below
+from ..rewriting import erase, is_unused, ops_below
 from .folder import FOLDS, Folder
 
 # Whatever the elements are, these succeed. So does all arithmetic in floats.
@@ -47,7 +48,20 @@ def fold_constants(b: Folder, op: OnnxOp) -> Replacement:
     if data is None and all(each is None or each.numel <= b.limit for each in inputs):
         array = evaluate(op.op_type, op.onnx_attributes, [x and x.read() for x in inputs], dtype, b.limit)
         data = None if array is None else DenseAttr.of(array).data
-    return data and [add_constant(b, data, derived_name(op.op_type, *op.operands))]
+    if data is None:
+        return None
+    folded = add_constant(b, data, derived_name(op.op_type, *op.operands))
+    _release_operands(op)
+    return [folded]
+
+
+def _release_operands(op: Operation) -> None:
+    """Otherwise every step of a long computation would stay in memory."""
+    owners = [value.owner for value in op.operands]
+    op.operands = ()
+    for owner in owners:
+        if isinstance(owner, Operation) and owner.parent is not None and is_unused(owner):
+            erase(owner)
 
 
 @FOLDS("Identity")
@@ -62,6 +76,8 @@ def split_constant(b: Folder, op: OnnxOp) -> Replacement:
     if whole is None or len(shapes) != len(op.results) or not _may_consume(b, op):
         return None
     axis: int = op.get("axis", 0)
+    if not all(-len(whole.shape) <= axis < len(shape) == len(whole.shape) for shape in shapes):
+        return None
     ends = list(accumulate(shape[axis] for shape in shapes))
     parts = (_sliced(whole, [start], [end], [axis]) for start, end in zip([0, *ends], ends))
     return [add_constant(b, part, derived_name(op.op_type, op.operands[0])) for part in parts]
@@ -138,7 +154,8 @@ def _pending(b: Folder, op: OnnxOp) -> TensorData | None:
         return None
     if isinstance(first, Weight):
         if op.op_type == "Transpose":
-            return first.transposed(op.get("perm", tuple(reversed(range(len(shape))))))
+            order = transpose_order(op)
+            return first.transposed(order) if order and len(order) == len(first.shape) else None
         if op.op_type in RESHAPES and first.is_contiguous and math.prod(shape) == first.numel:
             return replace(first, shape=shape, strides=contiguous_strides(shape))
     if op.op_type == "Slice":
@@ -158,10 +175,11 @@ def _cannot_fail(b: Folder, op: OnnxOp, inputs: Sequence[TensorData]) -> bool:
     if op.op_type != "Gather":
         return op.op_type != "GatherElements" and all(each.numel for each in inputs)
     table, indices = inputs
-    size = table.shape[int(op.get("axis", 0))]
-    return indices.numel <= b.limit and bool(
-        ((read := indices.read()) >= -size).all() and (read < size).all()
-    )
+    axis: int = op.get("axis", 0)
+    if indices.numel > b.limit or not indices.numel or not -len(table.shape) <= axis < len(table.shape):
+        return False
+    read = indices.read()
+    return -table.shape[axis] <= int(read.min()) and int(read.max()) < table.shape[axis]
 
 
 def _sliced(data: TensorData, *bounds: Sequence[int] | None) -> TensorData:

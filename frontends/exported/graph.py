@@ -177,7 +177,7 @@ class Graph:
         op = self.emit.add(aten.op_class(schema.op_name).make(operands, result_types))
         for output, result in zip(outputs, op.results):
             self._bind(output, result)
-        if _shows_training(schema, given, node):
+        if _shows_training(op, given, node):
             self.context.findings.training = True
 
     def _read_custom(self, operator: str, node: Json) -> None:
@@ -220,12 +220,13 @@ class Graph:
 _UNUSED_RESULTS = {"Tensor": types.TENSOR, "Scalar": types.NUMBER, "int": types.INT, "bool": types.BOOL}
 
 
-def _shows_training(schema: Schema, given: dict[str, Argument], node: Json) -> bool:
+def _shows_training(op: aten.AtenOp, given: dict[str, Argument], node: Json) -> bool:
     """Whether a call was recorded in training mode. `F.dropout` and batch statistics alone are not proof."""
     if _TRUE not in (given.get("train"), given.get("training"), given.get("use_input_stats")):
         return False
-    if "running_mean" in schema.positions:
-        return given.get("running_mean", _NONE) != _NONE
+    if "running_mean" in op.schema.positions:  # Only a module's own statistics say anything of its mode.
+        source = (mean := op.operand("running_mean")) and mean.owner
+        return isinstance(source, prim.ConstantOp) and "name" in source.attributes
     module = node["metadata"].get("nn_module_stack", "").rpartition(",")[2]
     rate = given.get("p") or given.get("dropout")
     drops = isinstance(rate, Literal) and bool(rate.value)

@@ -158,6 +158,7 @@ def test_every_layout_gives_the_same_program(layout, compression, exported, reco
         (nn.Sequential(nn.Dropout()), True),
         (nn.Sequential(nn.Dropout()).eval(), None),
         (lambda x: nn.functional.dropout(x, training=True), None),
+        (lambda x: nn.functional.batch_norm(x, x[0] + 1, x[1] + 1, training=True), None),
     ],
 )
 def test_training_mode_is_noticed(model, training):

@@ -79,6 +79,8 @@ def batch_norm(
     momentum: float | None,
     eps: float,
 ) -> Value:
+    if 0 in x.shape:
+        return x
     _check_channels(x, weight, bias, running_mean, running_var)
     if training:
         y = _batch_moments(b, x).standardize(b, x, eps)

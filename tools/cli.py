@@ -9,6 +9,9 @@ from .console import VersionAction, run_command
 
 COMMANDS = {
     "convert": "convert a model to ONNX",
+    "inspect": "show a model's methods, modules and operators, and what blocks its conversion",
+    "verify": "compare a conversion with PyTorch, and find the module that diverges",
+    "view": "write a web page that shows what each module and each pass turns into",
 }
 """The modules of tools/commands. Only the one that runs is imported."""
 

@@ -44,6 +44,15 @@ def _has_input_types(module: ModuleOp) -> bool:
     return bool(bound) or onnx.IR_VERSION in module.attributes or kinds == {"onnx"}
 
 
+def store_scopes(module: ModuleOp, extract: object, outline: Sequence[str] | None) -> None:
+    if extract is not None:
+        if not (isinstance(extract, str) and extract):
+            raise CompileError(f"the module to extract is a path such as 'encoder.layer.3', not {extract!r}")
+        program.put(module, program.EXTRACT, extract)
+    if classes := _texts(outline, "each class to outline is given by its name"):
+        program.put(module, program.OUTLINE, classes)
+
+
 def store(
     module: ModuleOp,
     specs: list[Spec],

@@ -27,6 +27,7 @@ class _Source(NamedTuple):
     file: str
     first_line: int
     line_ends: list[int]
+    text: str = ""
 
 
 class SourceMap:
@@ -60,6 +61,17 @@ class SourceMap:
                 self._found[index] = None
         return self._found[index]
 
+    def quoted_lines(self) -> list[tuple[str, int, str]]:
+        """The file, number and text of each line of the author's that the record holds."""
+        for offset in self._offsets:
+            self.line_at(offset)
+        return [
+            (source.file, source.first_line + index, text)
+            for source in self._sources.values()
+            if source and source.text
+            for index, text in enumerate(source.text.removesuffix("\n").split("\n"))
+        ]
+
     def _line(self, saved: Any, start: int, _end: int) -> FileLineColLoc | None:
         if id(saved) not in self._sources:
             self._sources[id(saved)] = self._source(*saved)
@@ -85,7 +97,7 @@ class SourceMap:
         if not (text and file and isinstance(file, str)) or file == "<string>":  # That is a built-in.
             return None
         line_ends = [found.start() for found in re.finditer(b"\n", text.encode())]
-        return _Source(file, max(int.__index__(first_line), 0), line_ends)
+        return _Source(file, max(int.__index__(first_line), 0), line_ends, text)
 
 
 def _authors_frame(frames: list[tuple[str, str]]) -> tuple[str, str]:

@@ -17,6 +17,7 @@ from ...backend.files import is_stream
 from ...dialects.diagnostics import CompileError
 from .. import api, options
 from ..console import ProgressBar, printable
+from . import verify
 
 if TYPE_CHECKING:
     from ...backend.writer import Summary
@@ -30,13 +31,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", metavar="OUT", help="default: MODEL with the suffix .onnx; - is stdout"
     )
     parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
+    parser.add_argument(
+        "--verify",
+        action="store_true",
+        help="then compare the result with PyTorch; unlike converting, this loads the model with PyTorch",
+    )
     options.add_model_options(parser)
     options.add_writer_options(parser)
+    verify.add_comparison_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     model = sys.stdin.buffer if args.model == "-" else Path(args.model)
     output = sys.stdout.buffer if args.output == "-" else Path(args.output or default_output(args.model))
+    if args.verify:
+        verify.require_verifiable(args)
+        if is_stream(output):
+            raise CompileError("--verify reads the result back, so the output must be a file")
     try:
         with ProgressBar() as progress:
             chosen = options.model_options(args) | options.writer_options(args)
@@ -46,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
     if not args.quiet:
         name = output if isinstance(output, Path) else "stdout"
         print(printable(_describe(summary, str(name))), file=sys.stderr if is_stream(output) else sys.stdout)
-    return 0
+    return verify.verify(args, output, quiet=args.quiet) if args.verify and isinstance(output, Path) else 0
 
 
 def default_output(model: str) -> Path:

@@ -41,6 +41,11 @@ def handles(*names: str, inspects: int | None = None) -> Callable[[_F], _F]:
     return register
 
 
+def has_handler(op: Operation) -> bool:
+    """Whether `specialize` may evaluate the op, so that it needs no lowering."""
+    return op.name in _HANDLERS or (isinstance(op, AtenOp) and f"{op.schema.base_name}.*" in _HANDLERS)
+
+
 class Machine(Residual):
     def __init__(self, module: ModuleOp, inference: TypeInference, size: int) -> None:
         super().__init__(module, inference)

@@ -1,0 +1,133 @@
+"""`extract=` and `outline=` against PyTorch."""
+
+import io
+
+import onnx
+import pytest
+import torch
+from harness import assert_same, check, convert, f32, i64, leaves, op_types, run, save
+from scoped_models import VIAS, Block, Branching, Stateful, convolutional, encoder, made
+from torch import nn
+
+import torchdown
+from torchdown import CompileError, ConversionWarning
+from torchdown.tools import cli
+
+
+def agrees(converted, module, *args):
+    with torch.no_grad():
+        assert_same(run(converted, args), leaves(module(*args)))
+
+
+def names(ports):
+    return [port.name for port in ports]
+
+
+@pytest.mark.parametrize("via", VIAS)
+def test_a_layer_has_its_own_arguments_although_layers_share_work(via):
+    model, archive, specs = encoder(via)
+    for index in (0, 2):
+        layer = convert(archive, specs, extract=f"layer.{index}")
+        assert (names(layer.graph.input), names(layer.graph.output)) == (["input", "mask"], ["output"])
+        agrees(layer, model.layer[index], f32(3, 7, 8), f32(3, 7))
+
+
+@pytest.mark.parametrize("via", VIAS)
+def test_modules_that_would_be_fused_come_out_apart(via):
+    model, archive, specs = convolutional(via)
+    for path in ("blocks.1.conv", "blocks.1.bn", "blocks.1"):
+        agrees(convert(archive, specs, extract=path), model.get_submodule(path), f32(3, 3, 4, 4))
+
+
+def test_state_stays_state():
+    part = convert(save(made(Stateful), via="script"), ["f32[2]"], extract="sum")
+    assert (names(part.graph.input), names(part.graph.output)) == (
+        ["sum.total", "input"],
+        ["output", "sum.total.next"],
+    )
+    x = f32(2)
+    assert_same(run(part, [x]), leaves([(x + 1) * 2, x + 1]))
+
+
+class Pieces(nn.Module):
+    def forward(self, xs: list[torch.Tensor], count: int):
+        return torch.cat(xs)[:count].chunk(1), count + 1
+
+
+class WithNumbers(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.pieces = Pieces()
+
+    def forward(self, x):
+        parts, count = self.pieces([x.sin(), x.cos()], int(x.sum()))
+        return torch.stack(parts) * count
+
+
+def test_lists_are_spread_out_and_numbers_are_tensors():
+    part = convert(save(WithNumbers(), via="script"), ["f32[3]"], extract="pieces")
+    agrees(part, Pieces(), [f32(3), f32(3)], 4)
+
+
+def test_a_module_in_a_branch_or_loop():
+    model = made(Branching)
+    for path in ("b", "step"):
+        part = convert(save(model, via="script"), ["f32[n,2]"], extract=path)
+        agrees(part, model.get_submodule(path), f32(3, 2))
+
+
+def test_an_unknown_module_or_class_is_refused_with_those_there_are():
+    _, archive, specs = convolutional("trace")
+    with pytest.raises(CompileError, match=r"no module called 'block.1'.*blocks\.1"):
+        convert(archive, specs, extract="block.1")
+    with pytest.raises(CompileError, match="class Blok; the classes are: Block, Conv2d"):
+        convert(archive, specs, outline=["Blok"])
+
+
+def test_extracting_from_onnx_warns_of_fusion():
+    model, archive, specs = convolutional("trace")
+    whole = convert(archive, specs).SerializeToString()
+    with pytest.warns(ConversionWarning, match="fused across"):
+        agrees(convert(whole, extract="blocks.1"), model.blocks[1], f32(1, 3, 4, 4))
+
+
+def test_the_passes_take_a_model_that_has_just_been_read():
+    _, archive, specs = convolutional("script")
+    module = torchdown.load(io.BytesIO(archive), specs)
+    torchdown.run_passes(module, 'extract-scope{scope="blocks"},outline-scopes{classes=Block}')
+    torchdown.save(module, output := io.BytesIO())
+    assert onnx.load_from_string(output.getvalue()) == convert(
+        archive, specs, extract="blocks", outline=["Block"]
+    )
+
+
+@pytest.mark.parametrize("via", VIAS)
+def test_equal_layers_share_one_function(via):
+    model, archive, specs = encoder(via)
+    outlined = convert(archive, specs, outline=["Layer", "Linear"])
+    assert [function.name for function in outlined.functions] == ["Linear", "Layer"]
+    assert op_types(outlined).count("Layer") == 3
+    assert "layer.2.query.bias" in names(outlined.graph.initializer)
+    agrees(outlined, model, i64(3, 4, low=0), f32(3, 4))
+
+
+def test_bodies_are_shared_across_sizes_but_not_across_attributes():
+    model = nn.Sequential(Block(3), nn.Conv2d(3, 5, 1), Block(5), nn.Conv2d(5, 2, 1, stride=2)).eval()
+    outlined = check(model, [f32(1, 3, 4, 4)], outline=["Block", "Conv2d"], opset=13)
+    assert sorted(names(outlined.functions)) == ["Block", "Conv2d", "Conv2d_1", "Conv2d_2"]
+
+
+@pytest.mark.parametrize("classes", [["Linear"], ["Branching"]])
+def test_functions_in_and_around_control_flow(classes):
+    runs = [f32(3, 2)], [torch.zeros(2, 2)]
+    outlined = check(made(Branching), *runs, inputs=["f32[n,2]"], via="script", outline=classes)
+    assert [function.name for function in outlined.functions] == classes
+
+
+def test_from_the_command_line(tmp_path):
+    model, archive, _ = convolutional("trace")
+    (tmp_path / "m.pt").write_bytes(archive)
+    assert cli.main(["convert", str(tmp_path / "m.pt"), "--extract", "blocks", "--outline", "Block"]) == 0
+    written = onnx.load(tmp_path / "m.onnx")
+    assert op_types(written) == ["Block", "Block"]
+    agrees(written, model.blocks, f32(2, 3, 4, 4))

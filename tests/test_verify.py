@@ -1,0 +1,175 @@
+"""`torchdown verify` and `convert --verify`."""
+
+import inspect
+import subprocess
+import sys
+
+import numpy as np
+import onnx
+import pytest
+import scoped_models
+import torch
+from harness import convert, f32, save
+from onnx import numpy_helper
+from scoped_models import VIAS, Branching, Stateful, convolutional, encoder, made
+from torch import nn
+
+from torchdown.tools import cli
+from torchdown.tools.verification.comparison import Tolerance
+
+
+@pytest.fixture
+def verify(tmp_path, capsys):
+    """Verify the bytes of an archive against a ModelProto, and return the status and all that is printed."""
+
+    def run(archive, converted, *words):
+        (tmp_path / "model.pt").write_bytes(archive)
+        onnx.save(converted, tmp_path / "model.onnx")
+        status = cli.main(["verify", str(tmp_path / "model.pt"), str(tmp_path / "model.onnx"), *words])
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+def altered(model, name):
+    """A copy in which one element of an initializer is off."""
+    model = onnx.load_from_string(model.SerializeToString())
+    (tensor,) = [each for each in model.graph.initializer if each.name == name]
+    array = numpy_helper.to_array(tensor).copy()
+    array.flat[0] += 0.5
+    tensor.CopyFrom(numpy_helper.from_array(array, name))
+    return model
+
+
+def line_of(text):
+    lines = inspect.getsource(scoped_models).splitlines()
+    return f"scoped_models.py:{next(i for i, line in enumerate(lines, 1) if text in line)}\n"
+
+
+@pytest.mark.parametrize("via", VIAS)
+def test_several_sizes_for_each_symbol(verify, via):
+    _, archive, specs = encoder(via)
+    status, report = verify(archive, convert(archive, specs))
+    assert status == 0, report
+    assert ("recorded inputs, batch=2, seq=5" in report) == (via != "script")
+    sizes = [line.split(", ")[1:] for line in report.splitlines() if line.startswith("generated")]
+    assert all(len(set(each)) == 3 for each in zip(*sizes)) and len(sizes) == 5
+
+
+@pytest.mark.parametrize("via", VIAS)
+def test_an_altered_bias_is_found_after_fusion(verify, via):
+    _, archive, specs = convolutional(via)
+    status, report = verify(archive, altered(convert(archive, specs), "blocks.1.conv.bias.folded"))
+    assert status == 1
+    assert "the first module that diverges is blocks.1.conv\n" in report
+    assert line_of("y = self.conv(x)") in report and "has blocks.1.bn fused into it" in report
+
+
+@pytest.mark.parametrize("via", VIAS)
+def test_an_altered_layer_is_found_among_its_like(verify, via):
+    _, archive, specs = encoder(via)
+    for path, outline in (("layer.1.query", None), ("layer.2.out", ["Layer"])):
+        status, report = verify(archive, altered(convert(archive, specs, outline=outline), f"{path}.bias"))
+        assert status == 1 and f"the first module that diverges is {path}\n" in report
+
+
+@pytest.mark.parametrize("path", ["a", "step"])
+def test_a_module_in_a_branch_or_loop_is_found(verify, path):
+    archive = save(made(Branching), via="script")
+    status, report = verify(archive, altered(convert(archive, ["f32[n,2]"]), f"{path}.bias"))
+    assert status == 1 and f"the first module that diverges is {path}\n" in report
+
+
+def test_a_wrong_lowering_is_found_and_convert_verifies(tmp_path):
+    (tmp_path / "m.pt").write_bytes(save(made(Branching), via="script"))
+    (tmp_path / "wrong.py").write_text(
+        "from torchdown.transforms.builder import OnnxBuilder, Value\n"
+        "from torchdown.transforms.lowerings.registry import lowers\n"
+        "@lowers('aten.tanh')\n"
+        "def tanh(b: OnnxBuilder, x: Value) -> Value:\n"
+        "    return b.Sigmoid(x)\n"
+    )
+    program = "import sys; from torchdown.tools.cli import main; sys.exit(main())"
+    words = ["convert", "m.pt", "--input", "f32[n,2]", "--plugin", "wrong.py", "--verify", "-q"]
+    done = subprocess.run(
+        [sys.executable, "-c", program, *words], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 1, done.stderr
+    assert "diverges is the model itself" in done.stdout and line_of(".tanh()") in done.stdout
+
+
+@pytest.mark.parametrize("via", ["script", "export"])
+@pytest.mark.parametrize("spec", [[], ["sum.total:f32[2]"], ["sum.total=3"]])
+def test_state_is_compared_over_two_calls(verify, via, spec):
+    archive, frozen = save(made(Stateful), [f32(2)], via), [each for each in spec if "=" in each]
+    converted = convert(archive, ["f32[2]", *spec])
+    status, report = verify(archive, converted, *(f"--input={each}" for each in frozen))
+    assert status == 0, report
+    assert ("second call" in report) == ("sum.total.next" in report) == (not frozen)
+
+
+class Containers(nn.Module):
+    cache: tuple[torch.Tensor, int]
+
+    def __init__(self):
+        super().__init__()
+        self.cache = torch.zeros(2), 0
+
+    def forward(self, data: dict[str, torch.Tensor], xs: list[torch.Tensor], gain: float, times: int = 1):
+        self.cache = self.cache[0] + xs[0], self.cache[1] + 1
+        rows = list(data["a"].unbind())
+        return {"y": xs[1] * gain * times + self.cache[0] * self.cache[1]}, rows, None, len(xs)
+
+
+def test_containers_and_frozen_arguments(verify):
+    archive = save(Containers(), via="script")
+    specs = ["data.a:f32[n,2]", "xs.0:f32[2]", "xs.1:f32[2]", "cache.0:f32[2]", "gain=2.5", "times=3"]
+    converted = convert(archive, specs)
+    status, report = verify(archive, converted, "--input=gain=2.5", "--input=times=3")
+    assert status == 0, report
+    assert "--input gain=LITERAL" in verify(archive, converted)[1]
+    status, report = verify(archive, converted, "--input=gain=2.5")
+    assert status == 1 and "took the default for times" in report
+
+
+def test_given_inputs(verify, tmp_path):
+    _, archive, specs = convolutional("script")
+    converted, file = convert(archive, specs), tmp_path / "inputs.npz"
+    for arrays, wanted, text in [
+        ({"x": np.ones((7, 3, 4, 4))}, 0, "output float32[7,2]"),
+        ({"y": np.ones(1)}, 1, "holds 'y', but the inputs are: x"),
+        ({"x": np.ones(1)}, 1, "the model takes f32[batch,3,4,4]"),
+        ({"x": np.array([None])}, 1, "as an .npz file of numbers"),
+    ]:
+        np.savez(file, **arrays)
+        status, report = verify(archive, converted, "--data", str(file))
+        assert status == wanted and text in report
+
+
+def test_sizes_that_pytorch_rejects_are_passed_over_and_mentioned(verify):
+    archive = save(nn.Linear(8, 2), via="script")
+    converted = convert(archive, ["f32[batch,8]"])
+    converted.graph.input[0].type.tensor_type.shape.dim[1].dim_param = "width"
+    status, report = verify(archive, converted)
+    assert status == 0 and "width was tried only at 8" in report
+
+
+def test_missing_packages_are_named(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    assert cli.main(["verify", "model.pt"]) == 1
+    assert "cannot find onnxruntime; install them with" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("got", "want", "tolerable"),
+    [
+        ([1.0, np.nan, np.inf], [1.0, np.nan, np.inf], True),
+        ([1.0, 2.0], [1.0, np.nan], False),
+        ([np.inf], [-np.inf], False),
+        ([1.1, -1e30, -1e30], [1.0, -1e30, -1e30], False),
+        ([[1.0]], [1.0], False),
+        ([2**60 + 1], [2**60], False),
+    ],
+)
+def test_what_counts_as_equal(got, want, tolerable):
+    assert Tolerance().compare(np.array(got), np.array(want)).is_tolerable == tolerable

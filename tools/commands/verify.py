@@ -1,0 +1,109 @@
+"""Run a model in PyTorch and its conversion in ONNX Runtime, and compare every output.
+
+On a mismatch it names the first module whose result diverges, and exits with 1.
+Unlike converting, this loads the model with PyTorch, which can run code that the file contains:
+verify only files that you trust. It needs `pip install 'torchdown[verify]'`.
+
+Without --data it uses the example inputs that the file records, and generated ones at several sizes
+for each symbol. Types come from the ONNX file, so --input is needed only to repeat frozen arguments,
+or to suggest sizes.
+
+examples:
+  torchdown verify model.pt model.onnx
+  torchdown verify model.pt model.onnx --input sr=16000 --data inputs.npz
+  torchdown verify model.pt --input 'f32[batch,3,224,224]'
+"""
+
+import argparse
+import math
+import tempfile
+import warnings
+from importlib.util import find_spec
+from pathlib import Path
+
+from ...dialects.diagnostics import CompileError
+from ...frontends.detect import Format, detect_format
+from .. import api, options
+from ..console import printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a .pt or .pt2 file")
+    parser.add_argument(
+        "converted", metavar="OUT.onnx", nargs="?", type=Path, help="default: convert MODEL afresh"
+    )
+    add_comparison_options(parser)
+    options.add_model_options(parser)
+
+
+def _bound(text: str) -> float:
+    try:
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a number such as 1e-3, not {text!r}")
+
+
+def add_comparison_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("verifying")
+    group.add_argument(
+        "--data",
+        metavar="FILE.npz",
+        action="append",
+        type=Path,
+        help="inputs to run on, by name or in order; repeatable",
+    )
+    group.add_argument("--rtol", type=_bound, help="the relative tolerance (default: 1e-3 for f32)")
+    group.add_argument("--atol", type=_bound, help="the absolute tolerance (default: 1e-6 for f32)")
+    group.add_argument("--seed", type=int, default=0, metavar="N", help="for generated inputs (default: 0)")
+
+
+def run(args: argparse.Namespace) -> int:
+    require_verifiable(args)
+    if args.converted is not None:
+        return verify(args, args.converted)
+    with tempfile.TemporaryDirectory() as folder:
+        api.convert(args.model, converted := Path(folder, "model.onnx"), **options.model_options(args))
+        return verify(args, converted)
+
+
+def require_verifiable(args: argparse.Namespace) -> None:
+    if missing := [name for name in ("torch", "onnxruntime") if find_spec(name) is None]:
+        raise CompileError(
+            f"verifying needs PyTorch and ONNX Runtime, and cannot find {' or '.join(missing)}; "
+            "install them with: pip install 'torchdown[verify]'"
+        )
+    if args.extract:
+        raise CompileError("PyTorch runs only the whole model; verify it without --extract")
+    if args.model == "-" or Path(args.model).is_fifo():
+        raise CompileError("verifying reads the model several times, so it must be a file")
+    if (found := detect_format(api.to_source(args.model))) not in (Format.TORCHSCRIPT, Format.EXPORTED):
+        raise CompileError(
+            f"{args.model} is {found.value}, which PyTorch cannot run; give a .pt or .pt2 file"
+        )
+
+
+def verify(args: argparse.Namespace, converted: Path, *, quiet: bool = False) -> int:
+    """The exit status. A `quiet` report is printed only on a mismatch."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module=r"torch\b")
+        try:
+            from ..verification import Tolerance, Verification
+        except ImportError as error:
+            raise CompileError(f"cannot import PyTorch or ONNX Runtime: {error}") from None
+
+        held: list[str] = []
+        say = held.append if quiet else _say
+        module = api.load(args.model, **options.model_options(args))
+        tolerance = Tolerance(args.rtol, args.atol)
+        verification = Verification(Path(args.model), args.method, module, converted, tolerance, say)
+        if verification.run(args.data or (), abs(args.seed)):
+            return 0
+    for line in held:
+        _say(line)
+    return 1
+
+
+def _say(line: str) -> None:
+    print(printable(line), flush=True)

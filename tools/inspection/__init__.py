@@ -1,0 +1,190 @@
+"""What a model file holds, and what stands between it and ONNX."""
+
+import re
+import shlex
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import SSAValue
+
+from ...backend.check import check_model
+from ...backend.model import build_model
+from ...backend.names import wanted_output_names
+from ...dialects import onnx, prim, program, types
+from ...dialects.aten import AtenOp
+from ...dialects.base import yielded
+from ...dialects.diagnostics import Blocker, CompileError, ConversionWarning
+from ...dialects.specs import Spec
+from ...dialects.weights import Source
+from ...frontends import torchscript
+from ...frontends.archive import Archive
+from ...frontends.detect import Format, detect_format
+from ...transforms.pipeline import remaining_steps
+from .. import api
+from . import modules
+from .operators import Operator, operators_of
+
+_ASKED_FOR = re.compile(r"^\s+--input (.*)$", re.MULTILINE)
+_INLINING = ("substitute-functions", "inline")
+
+
+@dataclass
+class _Findings:
+    """What compiling has shown, as far as it got."""
+
+    arguments: list[dict[str, str]] = field(default_factory=list[dict[str, str]])
+    recorded: list[str] = field(default_factory=list[str])
+    tree: modules.Module = field(default_factory=modules.Module)
+    operators: list[Operator] = field(default_factory=list[Operator])
+    written: list[str] = field(default_factory=list[str])
+    inputs: dict[str, str] | None = None
+    outputs: dict[str, str] | None = None
+    state: list[str] | None = None
+    blockers: Sequence[Blocker] = ()
+    missing: list[str] = field(default_factory=list[str])
+    lowered: bool = False
+
+
+def inspect(source: Source, options: Mapping[str, Any], command: Sequence[str]) -> dict[str, Any]:
+    """The report, as JSON. `options` are those of `load`, and `command` would convert with them."""
+    format, found = detect_format(source), _Findings()
+    methods: list[torchscript.Method] = []
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always", ConversionWarning)
+        module = None
+        try:
+            module = api.load(source, **options)
+            _survey(module, found, format)
+            _compile(module, found)
+        except CompileError as error:
+            if module is None and format not in (Format.TORCHSCRIPT, Format.EXPORTED):
+                raise
+            found.missing = [word for line in _ASKED_FOR.findall(str(error)) for word in _words(line)]
+            found.blockers = () if found.missing else error.blockers
+    if format is Format.TORCHSCRIPT:
+        with Archive(source) as archive:
+            methods, found.tree = torchscript.methods(archive), modules.saved_modules(archive)
+    elif format is Format.EXPORTED:
+        with Archive(source) as archive:
+            modules.add_exported_weights(found.tree, archive)
+    if methods and not (options.get("method") or any(each.is_default for each in methods)):
+        command = [*command, "--method", methods[0].name]
+    specs = found.missing or ([] if options.get("inputs") else _editable(found.recorded))
+    converts = None if found.missing else not found.blockers
+    return {
+        "format": format.name.lower(),
+        "methods": [asdict(method) | {"signature": str(method)} for method in methods],
+        "arguments": found.arguments,
+        "recorded": found.recorded,
+        "inputs": found.inputs,
+        "outputs": found.outputs,
+        "state": found.state,
+        "written_attributes": found.written,
+        "modules": found.tree.as_json(),
+        "operators": [
+            each.as_json(found.blockers, found.lowered, bool(converts)) for each in found.operators
+        ],
+        "converts": converts,
+        "blockers": [asdict(blocker) for blocker in dict.fromkeys(found.blockers)],
+        "warnings": list(dict.fromkeys(str(x.message) for x in warned if x.category is ConversionWarning)),
+        "undetermined": _undetermined(found, format),
+        "command": shlex.join([*command, *(word for spec in specs for word in ("--input", spec))]),
+    }
+
+
+def _words(line: str) -> list[str]:
+    try:
+        return shlex.split(line)[:1]
+    except ValueError:  # A name with a line break in it.
+        return []
+
+
+def _editable(specs: list[str]) -> list[str]:
+    """A size that is a formula, such as `2*s0`, has no spelling in a spec."""
+    return [spec for spec in specs if re.search(r"\[[\w,?]*\]$", spec)]
+
+
+def _survey(module: ModuleOp, found: _Findings, format: Format) -> None:
+    """What needs no specs."""
+    main = program.main_function(module)
+    arguments = list(zip(program.input_names(main), main.body.block.args))
+    found.arguments = [{"name": name, "type": _type_text(value)} for name, value in arguments]
+    typed = [Spec(name, info) for name, value in arguments if (info := types.tensor_info(value.type))]
+    found.recorded = program.names(module, program.RECORDED) or [
+        str(x) for x in typed if x.info and x.info.shape is not None
+    ]
+    api.run_passes(module, [step for step in remaining_steps(module) if step in _INLINING])
+    found.operators, found.tree = operators_of(module), modules.called_modules(module)
+    found.written = _written_attributes(module)
+    if format not in (Format.TORCHSCRIPT, Format.EXPORTED):
+        modules.add_constants(found.tree, module)
+
+
+def _compile(module: ModuleOp, found: _Findings) -> None:
+    """Run the real pipeline, short of writing the weights."""
+    for step in remaining_steps(module):
+        found.lowered |= step == "convert-aten-to-onnx"
+        api.run_passes(module, step)
+        if step == "prune-state":
+            _note_ports(module, found)
+    _note_ports(module, found)
+    model = build_model(module)
+    if onnx.IR_VERSION not in module.attributes:
+        check_model(model)
+
+
+def _note_ports(module: ModuleOp, found: _Findings) -> None:
+    main = program.main_function(module)
+    names = program.input_names(main)
+    found.inputs = dict(zip(names, map(_type_text, main.body.block.args)))
+    found.outputs = dict(zip(wanted_output_names(module, names), map(_type_text, yielded(main.body.block))))
+    found.state = [name for name in names if f"{name}.next" in found.outputs]
+
+
+def _type_text(value: SSAValue) -> str:
+    return str(types.tensor_info(value.type) or value.type).replace("!prim.", "").replace("!onnx.", "")
+
+
+def _written_attributes(module: ModuleOp) -> list[str]:
+    """Attributes that the code assigns or writes to directly. They are the candidates for state."""
+    ops = list(program.main_function(module).walk())
+    start = next((index for index, op in enumerate(ops) if isinstance(op, prim.LoadedOp)), 0)
+    paths: list[str] = []
+    for op in ops[start:]:
+        targets = [op.operands[i].owner for i in op.schema.written] if isinstance(op, AtenOp) else []
+        for target in [op] if isinstance(op, prim.SetAttrOp) else targets:
+            if isinstance(target, prim.ConstantOp):
+                paths.append(target.get("name", ""))
+            elif isinstance(target, prim.GetAttrOp | prim.SetAttrOp) and isinstance(
+                target.operands[0].type, types.ModuleType
+            ):
+                paths.append(_path(target))
+    return list(filter(None, dict.fromkeys(paths)))
+
+
+def _path(op: prim.GetAttrOp | prim.SetAttrOp) -> str:
+    """From the root module to the attribute."""
+    holder = op.operands[0].owner
+    outer = _path(holder) if isinstance(holder, prim.GetAttrOp) else ""
+    return f"{outer}.{op.get('name')}".removeprefix(".")
+
+
+def _undetermined(found: _Findings, format: Format) -> list[str]:
+    notes: list[str] = []
+    if found.missing:
+        notes += [
+            "the types of the inputs and outputs, and the state: the file does not record the types of "
+            "some arguments, so give --input as in the command below",
+            "whether it converts: an operator without a lowering may lie in a branch that is never taken, "
+            "and one with a lowering may refuse its arguments",
+        ]
+    elif found.inputs is None:
+        notes.append("the inputs, outputs and state, and further blockers: conversion stops too early")
+    if found.blockers and not found.operators:
+        notes.append("the operators: the program cannot be read")
+    if format not in (Format.TORCHSCRIPT, Format.EXPORTED):
+        notes.append("which weights are parameters: every named array of floats is counted as one")
+    return notes

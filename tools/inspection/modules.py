@@ -1,0 +1,99 @@
+"""The tree of modules, with the sizes of their weights."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ...dialects.scopes import calls_of, scope_of
+from ...dialects.tensors import tensor_data
+from ...frontends.archive import Archive
+from ...frontends.exported import layouts
+from ...frontends.exported.document import MALFORMED, choice
+from ...frontends.saved import Instance, Tensor
+from ...frontends.torchscript.contents import walk
+from ...frontends.torchscript.entry import load_root
+from ...frontends.torchscript.unit import Unit
+
+
+@dataclass
+class Module:
+    """`own` has the number of elements of each parameter and buffer, keyed so that tied ones are equal."""
+
+    path: str = ""
+    class_name: str = ""
+    children: "dict[str, Module]" = field(default_factory=dict[str, "Module"])
+    own: dict[tuple[str, Hashable], int] = field(default_factory=dict[tuple[str, Hashable], int])
+
+    def at(self, path: str) -> "Module":
+        module = self
+        for name in filter(None, path.split(".")):
+            module = module.children.setdefault(name, Module(f"{module.path}.{name}".removeprefix(".")))
+        return module
+
+    def below(self) -> Iterator["Module"]:
+        yield self
+        for child in self.children.values():
+            yield from child.below()
+
+    def as_json(self) -> dict[str, Any]:
+        tensors = {key: size for module in self.below() for key, size in module.own.items()}
+        return {
+            "path": self.path,
+            "class": self.class_name or None,
+            **{
+                f"{wanted}s": sum(size for (kind, _), size in tensors.items() if kind == wanted)
+                for wanted in ("parameter", "buffer")
+            },
+            "children": [child.as_json() for child in self.children.values()],
+        }
+
+
+def saved_modules(archive: Archive) -> Module:
+    """Every module of a TorchScript archive, whether or not it is called."""
+    unit, tree = Unit(archive), Module()
+    for path, saved in walk(load_root(unit)[0]):
+        if (
+            isinstance(saved, Instance)
+            and (owner := unit.library.class_named(saved.class_name)).base == "Module"
+        ):
+            module = tree.at(path)
+            module.class_name = saved.class_name.rpartition(".")[2]
+            state: Any = saved.state if saved.state.__class__ is dict else {}
+            for kind in ("parameter", "buffer"):
+                tensors = (state.get(name) for name in owner.listed(f"__{kind}s__"))
+                module.own |= {(kind, x): x.weight.numel for x in tensors if isinstance(x, Tensor)}
+    return tree
+
+
+def called_modules(program: ModuleOp) -> Module:
+    """The modules that the scopes name."""
+    tree = Module()
+    for scope in filter(None, dict.fromkeys(map(scope_of, program.walk()))):
+        module = tree
+        for call in calls_of(scope):
+            module = module.at(call.attribute)
+            module.class_name = call.class_name
+    return tree
+
+
+def add_exported_weights(tree: Module, archive: Archive) -> None:
+    saved = layouts.load(archive)
+    try:
+        for kind, spec in map(choice, saved.program["graph_module"]["signature"]["input_specs"]):
+            path = spec[f"{kind}_name"] if kind in ("parameter", "buffer") else ""
+            if isinstance(tensor := saved.payloads.get(path), Tensor):
+                tree.at(path.rpartition(".")[0]).own[kind, tensor] = tensor.weight.numel
+    except MALFORMED as error:
+        raise archive.damaged("its signature is not as torch.export writes it") from error
+
+
+def add_constants(tree: Module, program: ModuleOp) -> None:
+    """For formats that do not say what a parameter is: named arrays of floats, where they are used."""
+    for op in program.walk():
+        data = tensor_data(op.attributes.get("value"))
+        if data is not None and data.dtype.is_float and data.shape and "name" in op.attributes:
+            for use in (use for result in op.results for use in result.uses):
+                path = ".".join(call.attribute for call in calls_of(scope_of(use.operation)))
+                tree.at(path).own["parameter", op] = data.numel

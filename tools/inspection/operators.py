@@ -1,0 +1,86 @@
+"""The operators of a model, and whether each can be converted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+
+from ...dialects import onnx, prim
+from ...dialects.aten import AtenOp
+from ...dialects.base import ConstantBase
+from ...dialects.diagnostics import Blocker
+from ...dialects.scopes import module_path, scope_of, source_of
+from ...transforms.aliasing import pure_form
+from ...transforms.lowerings.registry import find_lowering
+from ...transforms.specialize import machine
+
+SUPPORTED, NO_LOWERING, REFUSED, NOT_NEEDED, UNKNOWN = (
+    "supported",
+    "no lowering",
+    "refused",
+    "not needed",
+    "unknown",
+)
+
+_STRUCTURE = ("func.", "builtin.", "prim.", "onnx.NoValue", "onnx.Yield")
+
+
+@dataclass
+class Operator:
+    """`has_rule` is None where only converting can tell. `spellings` are its names in a refusal."""
+
+    name: str
+    spellings: set[str]
+    has_rule: bool | None
+    places: list[tuple[str, str]] = field(default_factory=list[tuple[str, str]])
+
+    def as_json(self, blockers: Sequence[Blocker], lowered: bool, converts: bool) -> dict[str, Any]:
+        """`lowered` says that the pipeline has tried every op that remains once the specs are applied."""
+        blocked = {(each.scope, each.source) for each in blockers if each.operator in self.spellings}
+        places = [place for place in dict.fromkeys(self.places) if place in blocked]
+        if self.has_rule is False:
+            status = NOT_NEEDED if lowered and not places else NO_LOWERING
+        else:
+            status = REFUSED if places else SUPPORTED if self.has_rule or converts else UNKNOWN
+        return {
+            "name": self.name,
+            "count": len(self.places),
+            "status": status,
+            "places": [
+                {"module": module_path(scope), "scope": scope, "source": source or None}
+                for scope, source in places or dict.fromkeys(self.places)
+            ],
+        }
+
+
+def operators_of(program: ModuleOp) -> list[Operator]:
+    """The most frequent first."""
+    found: dict[str, Operator] = {}
+    for op in program.walk():
+        if name := _name(op):
+            if name not in found:
+                found[name] = _describe(name, op)
+            found[name].places.append((scope_of(op), source_of(op)))
+    return sorted(found.values(), key=lambda each: (-len(each.places), each.name))
+
+
+def _name(op: Operation) -> str:
+    if isinstance(op, prim.CustomOp):
+        return op.get("operator")
+    if isinstance(op, onnx.CustomOp):
+        return f"{op.get(onnx.DOMAIN) or 'onnx'}.{op.op_type}"
+    is_structure = isinstance(op, ConstantBase) or op.name.startswith(_STRUCTURE) or op.next_op is None
+    return op.name if isinstance(op, AtenOp) or not is_structure else ""
+
+
+def _describe(name: str, op: Operation) -> Operator:
+    if not isinstance(op, AtenOp | prim.CustomOp):
+        return Operator(name, {op.name}, True if isinstance(op, onnx.OnnxOp) else None)
+    pure = pure_form(op.schema) if isinstance(op, AtenOp) and op.schema.written else None
+    names = {name, pure.op_name} if pure else {name}
+    has_rule = machine.has_handler(op) or any(
+        find_lowering(x) or find_lowering(x, complex=True) for x in names
+    )
+    return Operator(name, {op.name, *names, name.replace("::", ".")}, has_rule)

@@ -1,0 +1,111 @@
+"""A torch.export archive in PyTorch. Its graph is run on flat inputs, as the ONNX model is."""
+
+import operator
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from xdsl.ir import Attribute
+
+from ...dialects.diagnostics import CompileError
+from ...dialects.tensors import Array
+from .reference import Feed, Place, Probe, Reference, Rejected, flatten, like, no_input_for, to_array, torch
+
+
+class Exported(Reference):
+    def __init__(self, path: Path, arguments: Mapping[str, Attribute]) -> None:
+        self.arguments = arguments
+        with path.open("rb") as file:  # PyTorch would object to another suffix than .pt2.
+            self.program = program = torch.export.load(file)
+        self.signature = program.graph_signature
+        own = [spec.arg.name for spec in self.signature.input_specs if spec.kind.name == "USER_INPUT"]
+        self.names = dict(zip(own, arguments))
+        pytree: Any = import_module("torch.utils._pytree")
+        examples = zip(arguments, pytree.tree_leaves(program.example_inputs))
+        self.recorded = {name: to_array(x) for name, x in examples if isinstance(x, torch.Tensor | int)}
+        self.reset()
+
+    def reset(self) -> None:
+        self.saved: dict[str, Any] = {}
+        copies: dict[int, Any] = {}
+        for name, value in {**self.program.state_dict, **self.program.constants}.items():
+            is_tensor = isinstance(value, torch.Tensor)
+            self.saved[name] = copies.setdefault(id(value), value.detach().clone() if is_tensor else value)
+
+    def call(self, feed: Feed) -> list[Array]:
+        return self._run(feed, torch.fx.Interpreter(self.program.graph_module))
+
+    def probe(self, feed: Feed) -> list[Probe]:
+        probes: list[Probe] = []
+        self._run(feed, _recorder(self.program.graph_module, probes, ()))
+        return probes
+
+    def state(self, name: str) -> Array:
+        return to_array(self.saved[name])
+
+    def _run(self, feed: Feed, interpreter: Any) -> list[Array]:
+        if unknown := feed.keys() - {*self.names.values(), *self.saved}:
+            raise CompileError(f"no argument or attribute is called '{min(unknown)}'")
+        self.saved |= {name: like(self.saved[name], feed[name]) for name in feed.keys() & self.saved.keys()}
+        pairs = list(zip(self.signature.input_specs, self.program.graph.find_nodes(op="placeholder")))
+        inputs = [self._input(feed, spec, node.meta.get("val")) for spec, node in pairs]
+        try:
+            for (_, node), value in zip(pairs, inputs):
+                self._check_ranges(node.meta.get("val"), value)
+            with torch.no_grad():
+                results = interpreter.run(*inputs)
+        except Exception as error:
+            raise Rejected(str(error).partition("\n\nWhile executing")[0]) from None
+        outputs = list(zip(self.signature.output_specs, results))
+        self.saved |= {spec.target: value for spec, value in outputs if spec.target in self.saved}
+        return flatten([value for spec, value in outputs if spec.kind.name == "USER_OUTPUT"])
+
+    def _input(self, feed: Feed, spec: Any, example: Any) -> Any:
+        if spec.kind.name != "USER_INPUT":
+            return self.saved[spec.target]
+        if (name := self.names[spec.arg.name]) in feed:
+            return like(example if isinstance(example, torch.Tensor) else 0, feed[name])
+        if not hasattr(spec.arg, "value"):
+            raise no_input_for(name)
+        return spec.arg.value
+
+    def _check_ranges(self, example: Any, value: Any) -> None:
+        sizes = zip(example.shape, value.shape) if isinstance(example, torch.Tensor) else [(example, value)]
+        for symbolic, size in sizes:
+            if isinstance(symbolic, torch.SymInt):
+                allowed = self.program.range_constraints.get(symbolic.node.expr)
+                if allowed is not None and not allowed.lower <= size <= allowed.upper:
+                    raise ValueError(f"the size {size} is outside the range that the model was exported for")
+
+
+def _place(node: Any, outer: Place) -> Place:
+    paths = [path for path, _ in node.meta.get("nn_module_stack", {}).values() if path]
+    paths = [path for path in dict.fromkeys(paths) if not path.startswith("_empty_nn_module_stack")]
+    return tuple(path.rpartition(".")[2] for path in paths) or outer
+
+
+def _recorder(graph_module: Any, probes: list[Probe], outer: Place) -> Any:
+    """An interpreter that adds to `probes`, in branches and loops too."""
+    interpreter = torch.fx.Interpreter(graph_module)
+    run_node = interpreter.run_node
+
+    def record(node: Any) -> Any:
+        value, place = run_node(node), _place(node, outer)
+        if isinstance(value, torch.fx.GraphModule) and any(map(_runs_eagerly, node.users)):
+            return _recorder(value, probes, place).run
+        if node.op == "call_function" and isinstance(value, torch.Tensor):
+            source = node.args[0] if node.target is operator.getitem else node
+            place = _place(source, outer)
+            leaves = any(x.op == "output" or _place(x, outer) != place for x in node.users)
+            probes.append(Probe(place, leaves or not node.users, to_array(value)))
+        return value
+
+    interpreter.run_node = record
+    return interpreter
+
+
+def _runs_eagerly(node: Any) -> bool:
+    """Whether a higher-order operator just calls its subgraphs, on real tensors."""
+    eager = ("cond", "while_loop", "wrap_with_set_grad_enabled", "wrap_with_autocast")
+    return getattr(node.target, "__name__", "") in eager

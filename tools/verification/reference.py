@@ -1,0 +1,105 @@
+"""What the two ways of running a file in PyTorch have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from enum import Enum
+from importlib import import_module
+from typing import Any, NamedTuple, TypeAlias, cast
+
+import numpy as np
+from xdsl.ir import Attribute
+
+from ...dialects.diagnostics import CompileError
+from ...dialects.tensors import Array
+
+torch: Any = import_module("torch")
+
+Feed: TypeAlias = Mapping[str, Any]
+"""By the name of its spec: an array for each input, and a literal for what is frozen."""
+
+Place: TypeAlias = tuple[str, ...]
+"""The last part of the attribute of each module call. TorchScript records no more than that."""
+
+
+class Probe(NamedTuple):
+    """A tensor that PyTorch has computed. It `leaves` if it may be handed to another module."""
+
+    place: Place
+    leaves: bool
+    value: Array
+
+
+class Rejected(Exception):
+    """PyTorch cannot run the model on these inputs."""
+
+    def __init__(self, cause: Exception | str) -> None:
+        lines = [line for line in str(cause).splitlines() if line.strip()]
+        super().__init__(lines[-1].strip() if lines else type(cause).__name__)
+
+
+def no_input_for(name: str) -> CompileError:
+    return CompileError(
+        f"the ONNX model has no input for the argument '{name}'; "
+        f"give the value that it was frozen to, with --input {name}=LITERAL"
+    )
+
+
+class Reference(ABC):
+    """A saved model in PyTorch. `recorded` holds the example inputs in its file."""
+
+    arguments: Mapping[str, Attribute]
+    recorded: dict[str, Array]
+
+    @abstractmethod
+    def reset(self) -> None:
+        """Go back to the saved state."""
+
+    @abstractmethod
+    def call(self, feed: Feed) -> list[Array]:
+        """The results, flattened. Raises Rejected."""
+
+    @abstractmethod
+    def probe(self, feed: Feed) -> list[Probe]:
+        """Call the model, and return every tensor that it computes, in order."""
+
+    @abstractmethod
+    def state(self, name: str) -> Array: ...
+
+
+def to_array(value: Any) -> Array:
+    if not isinstance(value, torch.Tensor):
+        return np.asarray(value)
+    tensor = value.detach().cpu()
+    tensor = tensor.dequantize() if tensor.is_quantized else tensor
+    tensor = tensor.to_padded_tensor(0.0) if tensor.is_nested else tensor.to_dense()
+    return (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).numpy(force=True).copy()
+
+
+def to_tensor(value: Any) -> Any:
+    """A copy, since the model may write to it."""
+    return (
+        torch.from_numpy(cast(Array, value).copy()) if isinstance(value, np.ndarray) else torch.tensor(value)
+    )
+
+
+def like(saved: Any, value: Any) -> Any:
+    """An input or a literal, in the form of the attribute that it replaces."""
+    if isinstance(value, np.ndarray):
+        return cast(Array, value).item() if isinstance(saved, int | float) else to_tensor(value)
+    if not isinstance(saved, torch.Tensor) or value is None:
+        return value
+    tensor = to_tensor(value).to(saved.dtype)
+    return tensor if tensor.dim() else tensor.expand_as(saved).clone()
+
+
+def flatten(value: Any) -> list[Array]:
+    """A result as the graph's outputs: containers spread out, and None dropped."""
+    if isinstance(value, torch.Tensor | np.ndarray | int | float):
+        return [to_array(value)]
+    if isinstance(value, Enum):
+        return flatten(value.value)
+    if isinstance(value, dict):
+        return flatten(list(cast("dict[Any, Any]", value).values()))
+    if isinstance(value, list | tuple):
+        return [leaf for item in cast("list[Any]", value) for leaf in flatten(item)]
+    return flatten(getattr(value, "__dict__", {}))

@@ -1,0 +1,197 @@
+"""The inputs to verify on: given, recorded or generated, at sizes that PyTorch accepts."""
+
+import zipfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from ...dialects.diagnostics import CompileError
+from ...dialects.dtypes import DType
+from ...dialects.sizes import Expr, Shape, evaluate, parse_dim, shape_text, symbol
+from ...dialects.tensors import Array
+from .comparison import type_text
+from .reference import Rejected
+
+_T = TypeVar("_T")
+
+_FIRST_SIZES = (5, 8, 16, 32, 64, 128, 224, 256, 1024)
+_MOST_ELEMENTS = 1 << 26
+
+
+@dataclass(frozen=True)
+class Port:
+    """An input of the ONNX model. `name` is what a spec calls it."""
+
+    name: str
+    onnx_name: str
+    dtype: DType
+    shape: Shape
+    has_default: bool
+
+    def takes(self, shape: tuple[int, ...]) -> bool:
+        fixed = (size == dim for dim, size in zip(self.shape, shape) if isinstance(dim, int))
+        return len(shape) == len(self.shape) and all(fixed)
+
+
+@dataclass(frozen=True)
+class Sample:
+    label: str
+    values: dict[str, Array]
+
+
+def read_sample(path: Path, ports: Sequence[Port]) -> Sample:
+    """Arrays are named like the inputs, or are in order, as `numpy.savez(file, x, y)` writes them."""
+    try:
+        with np.lib.npyio.NpzFile(path.open("rb"), own_fid=True) as file:
+            arrays: dict[str, Array] = {name: np.asarray(file[name]) for name in file.files}
+    except (ValueError, zipfile.BadZipFile, EOFError) as error:
+        raise CompileError(f"cannot read {path} as an .npz file of numbers: {error}") from None
+    by_name = {f"arr_{i}": port for i, port in enumerate(ports)} | {port.onnx_name: port for port in ports}
+    values: dict[str, Array] = {}
+    for name, array in arrays.items():
+        if (port := by_name.get(name)) is None:
+            known = ", ".join(port.onnx_name for port in ports)
+            raise CompileError(f"{path} holds '{name}', but the inputs are: {known}")
+        if not (port.takes(array.shape) and np.can_cast(array.dtype, port.dtype.numpy, "same_kind")):
+            wanted = f"{port.dtype}{shape_text(port.shape)}"
+            raise CompileError(f"'{name}' in {path} is {type_text(array)}, but the model takes {wanted}")
+        values[port.name] = array.astype(port.dtype.numpy)
+    if missing := [port.onnx_name for port in ports if port.name not in values and not port.has_default]:
+        raise CompileError(f"{path} has no array for: {', '.join(missing)}")
+    return Sample(f"inputs from {path}", values)
+
+
+class Sampler(Generic[_T]):
+    """Yields samples with what `run` returns for them, and passes over those that it rejects.
+
+    `hints` are shapes that are known to work. `notes` says afterwards what could not be tried.
+    """
+
+    def __init__(
+        self,
+        ports: Sequence[Port],
+        recorded: Mapping[str, Array],
+        hints: Mapping[str, Shape],
+        seed: int,
+        run: Callable[[Sample], _T],
+    ) -> None:
+        self.ports = [port for port in ports if not port.has_default]
+        self.recorded, self.run, self.random = recorded, run, np.random.default_rng(seed)
+        self.notes: list[str] = []
+        self.reason = ""
+        self.shapes: dict[str, list[int | Expr]] = {}
+        self.known: dict[str, int] = {}
+        self.is_leading: dict[str, bool] = {}
+        for port in self.ports:
+            self._learn(port, [hints.get(port.name), getattr(recorded.get(port.name), "shape", None)])
+
+    def _learn(self, port: Port, examples: list[Shape | None]) -> None:
+        shape = self.shapes[port.name] = []
+        for axis, dim in enumerate(port.shape):
+            sizes = (each[axis] for each in examples if each is not None and len(each) == len(port.shape))
+            size = next((each for each in sizes if isinstance(each, int)), None)
+            # Unnamed sizes that look alike may well have to be equal.
+            shape.append(
+                dim := symbol(f"axis {axis}" + f" (was {size})" * bool(size)) if dim is None else dim
+            )
+            for name in _symbols(dim):
+                self.is_leading[name] = self.is_leading.get(name, True) and axis == 0 < len(port.shape) - 1
+                if size is not None and dim == symbol(name):
+                    self.known.setdefault(name, size)
+
+    def __iter__(self) -> Iterator[tuple[Sample, _T]]:
+        values = {port.name: self.recorded[port.name] for port in self.ports if self._is_recorded(port)}
+        fits = all(self._shape(name, self.known) == value.shape for name, value in values.items())
+        recorded = None
+        if self.ports and len(values) == len(self.ports) and fits:
+            recorded = self._attempt(Sample(_label("recorded", self.known), values))
+            yield from filter(None, [recorded])
+        for base in self._bases():
+            if found := self._generated(base):
+                yield found
+                break
+        else:
+            if recorded is None:
+                raise CompileError(
+                    f"PyTorch rejects all the inputs that were generated: {self.reason}\n"
+                    "give inputs with --data FILE.npz, or sizes that work with --input"
+                )
+            base = self.known
+            self.notes.append(f"PyTorch rejects generated inputs: {self.reason}")
+        for name, size in base.items():
+            larger, smaller = (size + 1, 2 * size + 1, 2 * size), (1, size - 1, size // 2)
+            varied = False
+            for sizes in ((*larger, 3 * size), (3,) if size == 1 else smaller):
+                others = (base | {name: other} for other in dict.fromkeys(sizes) if 0 < other != size)
+                if found := next(filter(None, map(self._generated, others)), None):
+                    varied = True
+                    yield found
+            if not varied:
+                self.notes.append(f"{name} was tried only at {size}; PyTorch rejects others: {self.reason}")
+
+    def _is_recorded(self, port: Port) -> bool:
+        value = self.recorded.get(port.name)
+        return value is not None and value.dtype == port.dtype.numpy and port.takes(value.shape)
+
+    def _bases(self) -> Iterator[dict[str, int]]:
+        """First with sizes that differ, which shows mixed-up axes. Batches stay small as long as they can."""
+        seen: list[dict[str, int]] = []
+        for small_batches in (True, False):
+            for size in _FIRST_SIZES:
+                base = {
+                    name: self.known.get(name)
+                    or (2 if leading and small_batches else size + index * (size == _FIRST_SIZES[0]))
+                    for index, (name, leading) in enumerate(self.is_leading.items())
+                }
+                if base not in seen:
+                    seen.append(base)
+                    yield base
+
+    def _shape(self, name: str, sizes: Mapping[str, int]) -> tuple[int, ...] | None:
+        dims = [evaluate(str(dim), sizes) for dim in self.shapes[name]]
+        numbers = tuple(dim for dim in dims if isinstance(dim, int) and dim >= 0)
+        return numbers if len(numbers) == len(dims) else None
+
+    def _generated(self, sizes: dict[str, int]) -> tuple[Sample, _T] | None:
+        shapes = [shape for port in self.ports if (shape := self._shape(port.name, sizes)) is not None]
+        too_large = sizes and any(np.prod(shape, dtype=float) > _MOST_ELEMENTS for shape in shapes)
+        if too_large or len(shapes) < len(self.ports):
+            return None
+        has_integers = not all(port.dtype.is_float for port in self.ports)
+        for ones in (False, True)[: 1 + has_integers]:  # Ones are valid as indices, lengths and masks.
+            values = {port.name: self._values(port, shape, ones) for port, shape in zip(self.ports, shapes)}
+            if found := self._attempt(Sample(_label("generated", sizes), values)):
+                return found
+        return None
+
+    def _values(self, port: Port, shape: tuple[int, ...], ones: bool) -> Array:
+        example = self.recorded.get(port.name, np.zeros(0)).reshape(-1)
+        if port.dtype.is_float:
+            values = self.random.standard_normal(shape)
+            values = np.abs(values) if example.any() and example.min() >= 0 else values
+        else:
+            values = self.random.choice([1] if ones else example if example.size else [0, 1], shape)
+        return np.asarray(values).astype(port.dtype.numpy)
+
+    def _attempt(self, sample: Sample) -> tuple[Sample, _T] | None:
+        try:
+            return sample, self.run(sample)
+        except Rejected as error:
+            self.reason = str(error)
+            return None
+
+
+def _symbols(dim: object) -> list[str]:
+    if not isinstance(dim, Expr):
+        return []
+    if dim.name is not None:
+        return [dim.name]
+    atoms = (atom for monomial in dim.terms for atom in monomial)
+    return [name for atom in atoms for x in atom.arguments or [parse_dim(atom.text)] for name in _symbols(x)]
+
+
+def _label(kind: str, sizes: Mapping[str, int]) -> str:
+    return ", ".join([f"{kind} inputs", *(f"{name}={size}" for name, size in sizes.items())])

@@ -1,0 +1,210 @@
+"""A TorchScript archive in PyTorch."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from xdsl.ir import Attribute
+
+from ...dialects import types
+from ...dialects.diagnostics import CompileError
+from ...dialects.tensors import Array
+from ...dialects.weights import Source
+from ...frontends.archive import Archive
+from ...frontends.torchscript import methods
+from ...frontends.torchscript.recorded import recorded_tensors
+from ...transforms.specialize.naming import is_below
+from .reference import (
+    Feed,
+    Place,
+    Probe,
+    Reference,
+    Rejected,
+    flatten,
+    like,
+    no_input_for,
+    to_array,
+    to_tensor,
+    torch,
+)
+
+_CALL = re.compile(r"([^.()]+)\([^()]*\)")
+_NOT_MODULES = ("SELF", "UNKNOWN_INSTANCE")
+_COMPUTING = ("prim::ListUnpack", "prim::If", "prim::Loop", "prim::ConstantChunk")
+
+
+class Scripted(Reference):
+    def __init__(self, path: Path, method: str | None, arguments: Mapping[str, Attribute]) -> None:
+        self.path, self.arguments = path, arguments
+        with Archive(Source(path)) as archive:
+            self.method = method or next(each.name for each in methods(archive) if each.is_default)
+            tensors = recorded_tensors(archive, self.method, list(arguments))
+            self.recorded = {name: np.array(each.attribute().data.read()) for name, each in tensors.items()}
+        self.runs_hooks = method is None and self.method == "forward"
+        self.reset()
+
+    def reset(self) -> None:
+        self.module: Any = None  # So that two copies are never in memory.
+        self.module = torch.jit.load(str(self.path), map_location="cpu").eval()
+
+    def call(self, feed: Feed) -> list[Array]:
+        function = self.module if self.runs_hooks else getattr(self.module, self.method)
+        return flatten(_run(function, self._bind(feed)))
+
+    def probe(self, feed: Feed) -> list[Probe]:
+        function, sites = _with_probes(getattr(self.module, self.method).inlined_graph.copy())
+        numbers, tensors = _run(function, [self.module._c, *self._bind(feed)])
+        return [Probe(*sites[number], to_array(tensor)) for number, tensor in zip(numbers, tensors)]
+
+    def state(self, name: str) -> Array:
+        value = self.module
+        for label in name.split("."):
+            value = _part(value, label)
+        return to_array(value)
+
+    def _bind(self, feed: Feed) -> list[Any]:
+        """Set the attributes that `feed` names, and return the arguments."""
+        for name, value in feed.items():
+            if not any(is_below(name, argument) for argument in self.arguments):
+                try:
+                    _with_part(self.module, name.split("."), value)
+                except (AttributeError, LookupError, RuntimeError, ValueError) as error:
+                    raise CompileError(f"PyTorch cannot set the attribute '{name}': {error}") from None
+        declared = getattr(self.module, self.method).schema.arguments[1:]
+        return [
+            parameter.default_value
+            if parameter.has_default_value() and not _labels(feed, name)
+            else _argument(feed, name, type)
+            for parameter, (name, type) in zip(declared, self.arguments.items())
+        ]
+
+
+def _run(function: Any, arguments: list[Any]) -> Any:
+    try:
+        with torch.no_grad(), torch.jit.optimized_execution(False):
+            return function(*arguments)
+    except Exception as error:
+        raise Rejected(error) from None
+
+
+def _labels(feed: Feed, name: str) -> list[str]:
+    """What follows `name` in the names that reach into it."""
+    return [each[len(name) + 1 :] for each in feed if is_below(each, name)]
+
+
+def _argument(feed: Feed, name: str, type: Attribute) -> Any:
+    if name in feed:
+        return _leaf(feed[name], type)
+    type = type.element if isinstance(type, types.OptionalType) else type
+    rests = _labels(feed, name)
+    labels = list(dict.fromkeys(rest.partition(".")[0] for rest in rests))
+    if isinstance(type, types.TupleType):
+        fields = type.field_names
+        keys = (str(i) if not fields or str(i) in labels else fields[i] for i in range(len(type.elements)))
+        return tuple(_argument(feed, f"{name}.{key}", each) for key, each in zip(keys, type.elements))
+    if isinstance(type, types.ListType) and labels:
+        return [_argument(feed, f"{name}.{i}", type.element) for i in range(len(labels))]
+    if isinstance(type, types.DictType) and labels:
+        return {
+            int(label) if type.key == types.INT else label: _argument(feed, f"{name}.{label}", type.value)
+            for label in (rests if types.is_tensor(type.value) else labels)
+        }
+    raise no_input_for(name)
+
+
+def _leaf(value: Any, type: Attribute) -> Any:
+    if isinstance(type, types.OptionalType):
+        return None if value is None else _leaf(value, type.element)
+    members = type.members.data if isinstance(type, types.UnionType) else (type,)
+    if isinstance(value, np.ndarray):
+        takes_tensor = any(types.is_tensor(member) or member == types.ANY for member in members)
+        return to_tensor(value) if takes_tensor else cast(Array, value).tolist()
+    if isinstance(type, types.ListType):
+        return [_leaf(item, type.element) for item in value]
+    if isinstance(type, types.TupleType):
+        return tuple(map(_leaf, value, type.elements))
+    return to_tensor(value) if types.is_tensor(type) else "cpu" if type == types.DEVICE else value
+
+
+def _key(holder: Any, label: str) -> Any:
+    if isinstance(holder, dict):
+        return next(key for key in (*cast("dict[Any, Any]", holder), label) if str(key) == label)
+    return int(label) if label.isdecimal() else holder._fields.index(label)
+
+
+def _part(holder: Any, label: str) -> Any:
+    items: Any = holder
+    return items[_key(items, label)] if isinstance(holder, dict | list | tuple) else getattr(holder, label)
+
+
+def _with_part(holder: Any, labels: list[str], value: Any) -> Any:
+    """`holder` with the part that `labels` lead to replaced. Modules and objects change in place."""
+    if not labels:
+        new = like(holder, value)
+        if isinstance(holder, torch.Tensor) and getattr(new, "dtype", None) == holder.dtype:
+            holder.data = new  # Other attributes may be the same tensor.
+            return holder
+        return new
+    label, *rest = labels
+    holder = () if holder is None else holder
+    if holder.__class__ is tuple and label.isdecimal():  # A tuple in place of None grows part by part.
+        holder += (None,) * (int(label) + 1 - len(holder))
+    new = _with_part(_part(holder, label), rest, value)
+    if not issubclass(holder.__class__, dict | list | tuple):
+        setattr(holder, label, new)
+        return holder
+    items: Any = dict(holder) if holder.__class__ is dict else list(holder)
+    items[_key(holder, label)] = new
+    return tuple(items) if isinstance(holder, tuple) else items
+
+
+def _nodes(block: Any) -> Iterator[Any]:
+    for node in block.nodes():
+        for inner in node.blocks():
+            yield from _nodes(inner)
+        yield node
+
+
+def _place(node: Any) -> Place:
+    return tuple(name for name in _CALL.findall(node.getModuleHierarchy()) if name not in _NOT_MODULES)
+
+
+def _with_probes(graph: Any) -> tuple[Any, list[tuple[Place, bool]]]:
+    """A function that returns copies of the tensors that `graph` computes, each with the number of its site.
+
+    A loaded module takes no hooks, so the recording is put into its graph.
+    """
+    tensor_type = torch._C.TensorType.get()
+    computing = [x for x in _nodes(graph) if x.kind() in _COMPUTING or not x.kind().startswith("prim::")]
+    sites = [(node, value) for node in computing for value in node.outputs() if value.type() == tensor_type]
+    described = [(_place(node), _leaves(value, _place(node))) for node, value in sites]
+
+    def add(kind: str, operands: list[Any], type: Any) -> Any:
+        return graph.insertNode(graph.create(kind, operands)).output().setType(type)
+
+    graph.setInsertPoint(next(iter(graph.nodes()), graph.return_node()))
+    logs = [
+        add("prim::ListConstruct", [], each) for each in (torch.ListType.ofInts(), torch.ListType.ofTensors())
+    ]
+    none = graph.insertConstant(None)
+    following = {
+        node: after
+        for block in (graph.block(), *(inner for node in _nodes(graph) for inner in node.blocks()))
+        for node, after in zip(block.nodes(), [*list(block.nodes())[1:], block.returnNode()])
+    }
+    for number, (node, value) in enumerate(sites):
+        graph.setInsertPoint(following[node])
+        entry = graph.insertConstant(number), add("aten::clone", [value, none], tensor_type)
+        for log, item in zip(logs, entry):
+            add("aten::append", [log, item], log.type())
+    graph.setInsertPoint(graph.return_node())
+    graph.eraseOutput(0)
+    graph.registerOutput(add("prim::TupleConstruct", logs, torch.TupleType([log.type() for log in logs])))
+    return torch._C._create_function_from_graph("probed", graph), described
+
+
+def _leaves(value: Any, place: Place) -> bool:
+    users = [use.user for use in value.uses()]
+    return not users or any(user.kind().startswith("prim::") or _place(user) != place for user in users)

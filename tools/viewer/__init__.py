@@ -1,0 +1,123 @@
+"""The page that `torchdown view` writes."""
+
+import json
+from base64 import b64encode
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from hashlib import sha256
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+
+from ...backend.model import build_model
+from ...dialects import onnx, program
+from ...dialects.diagnostics import CompileError
+from ...dialects.scopes import calls_of, module_path
+from ...dialects.weights import Source
+from ...frontends.onnx.messages import graphs_below
+from ...transforms.pipeline import remaining_steps
+from .. import api
+from .listing import Line, Listing
+from .quotes import quotes
+
+_BEFORE_LOWERING = ("inline", "specialize", "functionalize", "prune-state", "caffe2-ssa-rewrite")
+
+
+def gather(module: ModuleOp, source: Source) -> dict[str, Any]:
+    """Compile `module`, and return what the page shows. A line is stored once, and stages list its number."""
+    listing, numbers = Listing(), dict[tuple[Line, int], int]()
+
+    def numbered(lines: Iterable[Line]) -> list[int]:
+        repeats = defaultdict[Line, int](int)
+        found: list[int] = []
+        for line in lines:
+            repeats[line] += 1
+            found.append(numbers.setdefault((line, repeats[line]), len(numbers)))
+        return found
+
+    stages = [("read", numbered(line for _, line in listing.lines(module)))]
+    before, nodes, error = 0, list[int](), ""
+    try:
+        for step in remaining_steps(module):
+            api.run_passes(module, step)
+            before = len(stages) if step in (*_BEFORE_LOWERING, "extract-scope") else before
+            stages.append((step, numbered(line for _, line in listing.lines(module))))
+        nodes = numbered(_nodes(module, listing))
+    except CompileError as refusal:
+        error = str(refusal)
+
+    lines = [line for line, _ in numbers]
+    shown = [lines[number] for number in (*stages[before][1], *nodes)]
+    modules = _modules(line.scope for line in shown)
+    owners = {scope: _nearest(scope, modules) for scope in {line.scope for line in lines}}
+    places = {place: index for index, place in enumerate(dict.fromkeys(x.source for x in shown if x.source))}
+    texts = quotes(source, places)
+    return {
+        "title": source.path.name,
+        "error": error,
+        "modules": [
+            [modules.get(scope.rpartition("/")[0], -1), *calls_of(scope)[-1], module_path(scope)]
+            for scope in modules
+        ],
+        "sources": [[place, texts.get(place)] for place in places],
+        "lines": [[*line[:5], owners[line.scope], places.get(line.source, -1), line.name] for line in lines],
+        "stages": stages,
+        "before": before,
+        "nodes": nodes,
+    }
+
+
+def _nodes(module: ModuleOp, listing: Listing) -> list[Line]:
+    """The lines of the main graph that become nodes, with the names that the writer gives those."""
+    graph = build_model(module).proto.graph
+    names = defaultdict[tuple[str, str], deque[str]](deque)
+    for node in (node for each in (graph, *graphs_below(graph)) for node in each.node):
+        scope = next(entry.value for entry in node.metadata_props if entry.key == onnx.SCOPE_KEY)
+        names[scope, node.op_type].append(node.name)
+    lines = dict(listing.lines(module))
+    graphs: list[Operation] = [program.main_function(module)]
+    graphs += [op for op in graphs[0].body.walk() if op.regions]
+    # Graph by graph, as above.
+    ops = [op for each in graphs for region in each.regions for op in region.block.ops]
+    for op in ops:
+        if isinstance(op, onnx.OnnxOp) and (waiting := names[lines[op].scope, op.op_type]):
+            lines[op] = lines[op]._replace(name=waiting.popleft())
+    return [lines[op] for op in graphs[0].walk() if isinstance(op, onnx.OnnxOp)]
+
+
+def _modules(scopes: Iterable[str]) -> dict[str, int]:
+    """The scopes and those around them, numbered so that each is followed by those inside it."""
+    tree: dict[str, Any] = {}
+    for scope in filter(None, dict.fromkeys(scopes)):
+        level = tree
+        for step in scope.split("/"):
+            level = level.setdefault(step, {})
+    found: dict[str, int] = {}
+    pending = list(reversed(tree.items())) or [("model", dict[str, Any]())]
+    while pending:
+        scope, inside = pending.pop()
+        found[scope] = len(found)
+        pending += [(f"{scope}/{step}", below) for step, below in reversed(inside.items())]
+    return found
+
+
+def _nearest(scope: str, modules: dict[str, int]) -> int:
+    while scope and scope not in modules:
+        scope = scope.rpartition("/")[0]
+    return modules.get(scope, 0)
+
+
+def page(content: dict[str, Any]) -> str:
+    """The model's text is only in the JSON, where no `<` is left, and the script sets it only as text."""
+    html, style, script = (
+        files(__name__).joinpath(f"page.{x}").read_text("utf-8") for x in ("html", "css", "js")
+    )
+    return Template(html).substitute(
+        style=style,
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        content=json.dumps(content, separators=(",", ":")).replace("<", "\\u003c"),
+    )

@@ -26,7 +26,11 @@ test_cells = table(
     relu=case(nn.RNNCell(3, 4, bias=False, nonlinearity="relu"), f32(3)),
     gru=case(nn.GRUCell(3, 4), f32(2, 3), f32(2, 4)),
     lstm=case(nn.LSTMCell(3, 4), f32(2, 3)),
-    op=case(torch.gru_cell, f32(2, 3), f32(2, 4), f32(12, 3), f32(12, 4), f32(12), f32(12)),
+    # A trace records the steps inside a cell, and a script the cell's own op.
+    scripted_tanh=case(nn.RNNCell(3, 4), f32(2, 3), via="script"),
+    scripted_relu=case(nn.RNNCell(3, 4, nonlinearity="relu"), f32(2, 3), via="script"),
+    scripted_gru=case(nn.GRUCell(3, 4), f32(2, 3), f32(2, 4), via="script"),
+    scripted_lstm=case(nn.LSTMCell(3, 4, bias=False), f32(2, 3), via="script"),
 )
 
 

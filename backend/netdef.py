@@ -117,7 +117,7 @@ class _SsaWriter:
         return self.taken.fresh(wanted)
 
     def write(self, net: Any, block: Block, arguments: Sequence[str], targets: Sequence[str]) -> None:
-        """Write a net whose arguments are in the blobs `arguments`, and that leaves its results in `targets`."""
+        """Write a net that finds its arguments in some blobs, and leaves its results in `targets`."""
         _write_header(net, block)
         caffe2.operators(block, caffe2.SSA)
         self.names.update(zip(block.args, arguments))

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from ..dialects.tensors import TensorData
+from ..dialects.unpacked import Unpacked
 from ..dialects.weights import Weight
 
 Progress = Callable[[int, int], None]
@@ -30,7 +31,7 @@ class _Copy:
         try:
             with self.path.open("r+b") as file:
                 for offset, data in self.jobs:
-                    streams = isinstance(data, Weight) and data.is_contiguous
+                    streams = data.is_contiguous if isinstance(data, Weight) else isinstance(data, Unpacked)
                     with self._huge if data.nbytes > _HUGE and not streams else nullcontext():
                         file.seek(offset)
                         for chunk in data.chunks():

@@ -59,22 +59,22 @@ OP_TYPES = frozenset(
     """
     Abs Acos Add AffineChannel Alias And ArgMax ArgMin Asin AsyncIf Atan AveragePool AveragePool1D
     AveragePool2D AveragePool3D BatchGather BatchMatMul BitwiseAnd BitwiseOr BitwiseXor Cast Ceil
-    ChannelShuffle Clip ColwiseMax Concat Conditional ConstantFill Conv Conv1D Conv2D Conv3D ConvTranspose Copy
-    CopyCPUToGPU CopyFromCPUInput CopyGPUToCPU Cos Cosh CosineSimilarity CreateScope Cube DepthConcat DepthSplit
-    Div Do DotProduct Dropout EQ ElementwiseLinear Elu EnsureCPUOutput EnsureDense Erf Exp Expand ExpandDims FC
-    FCTransposed Flatten FlattenToVec FloatToHalf Floor GE GT Gather GaussianFill Gelu GivenTensorBoolFill
-    GivenTensorByteStringToUInt8Fill GivenTensorDoubleFill GivenTensorFill GivenTensorInt16Fill
-    GivenTensorInt64Fill GivenTensorIntFill Glu GroupNorm HalfToFloat HardSigmoid If InstanceNorm IsNaN
-    L1Distance LE LRN LT LayerNorm LeakyRelu LengthsMax LengthsMean LengthsSum LengthsWeightedSum Log Logit
-    LpNorm MSRAFill MatMul Max MaxPool MaxPool1D MaxPool2D MaxPool3D Mean MergeDim Min Mish Mod Mul NCHW2NHWC NE
-    NHWC2NCHW Negative Normalize NormalizeL1 Not OneHot Or PRelu PadImage Pow PrependDim Print Range Reciprocal
-    ReduceBackMax ReduceBackMean ReduceBackSum ReduceFrontMax ReduceFrontMean ReduceFrontSum ReduceL1 ReduceL2
-    ReduceMax ReduceMean ReduceMin ReduceSum Relu ReluN ReplaceNaN Reshape ResizeLike ResizeNearest RoIAlign
-    RowwiseMax Rsqrt Scale Selu Shape Sigmoid Sign Sin Sinh Size Slice Softmax Softplus Softsign
-    SparseLengthsMean SparseLengthsSum SparseLengthsWeightedSum SpatialBN Split Sqr Sqrt SquaredL2Distance
-    Squeeze StopGradient Sub Sum SumElements SumElementsInt SumInt SumSqrElements Swish Tan Tanh
-    ThresholdedRelu Tile TopK Transpose UniformFill UniformIntFill UpsampleBilinear WeightedSum Where While
-    XavierFill Xor
+    ChannelShuffle Clip ColwiseMax Concat Conditional ConstantFill Conv Conv1D Conv2D Conv3D ConvTranspose
+    Copy CopyCPUToGPU CopyFromCPUInput CopyGPUToCPU Cos Cosh CosineSimilarity CreateScope Cube DepthConcat
+    DepthSplit Div Do DotProduct Dropout EQ ElementwiseLinear Elu EnsureCPUOutput EnsureDense Erf Exp Expand
+    ExpandDims FC FCTransposed Flatten FlattenToVec FloatToHalf Floor GE GT Gather GaussianFill Gelu
+    GivenTensorBoolFill GivenTensorByteStringToUInt8Fill GivenTensorDoubleFill GivenTensorFill
+    GivenTensorInt16Fill GivenTensorInt64Fill GivenTensorIntFill Glu GroupNorm HalfToFloat HardSigmoid If
+    InstanceNorm IsNaN L1Distance LE LRN LT LayerNorm LeakyRelu LengthsMax LengthsMean LengthsSum
+    LengthsWeightedSum Log Logit LpNorm MSRAFill MatMul Max MaxPool MaxPool1D MaxPool2D MaxPool3D Mean
+    MergeDim Min Mish Mod Mul NCHW2NHWC NE NHWC2NCHW Negative Normalize NormalizeL1 Not OneHot Or PRelu
+    PadImage Pow PrependDim Print Range Reciprocal ReduceBackMax ReduceBackMean ReduceBackSum ReduceFrontMax
+    ReduceFrontMean ReduceFrontSum ReduceL1 ReduceL2 ReduceMax ReduceMean ReduceMin ReduceSum Relu ReluN
+    ReplaceNaN Reshape ResizeLike ResizeNearest RoIAlign RowwiseMax Rsqrt Scale Selu Shape Sigmoid Sign Sin
+    Sinh Size Slice Softmax Softplus Softsign SparseLengthsMean SparseLengthsSum SparseLengthsWeightedSum
+    SpatialBN Split Sqr Sqrt SquaredL2Distance Squeeze StopGradient Sub Sum SumElements SumElementsInt SumInt
+    SumSqrElements Swish Tan Tanh ThresholdedRelu Tile TopK Transpose UniformFill UniformIntFill
+    UpsampleBilinear WeightedSum Where While XavierFill Xor
     """.split()  # noqa: SIM905
 )
 """The operators that have an op of their own. Any other is a `caffe2.Custom`."""

@@ -23,12 +23,14 @@ _MESSAGES = {
     "5 numa_node_id int32, 6 extra_info bytes*",
     "TensorProto": "1 dims int64*, 2 data_type DataType, 3 float_data float*, 4 int32_data int32*, "
     "5 byte_data bytes, 6 string_data bytes*, 7 name bytes, 8 device_detail DeviceOption, "
-    "9 double_data double*, 10 int64_data int64*, 11 segment Segment, 12 storage_type int32, 13 raw_data bytes",
+    "9 double_data double*, 10 int64_data int64*, 11 segment Segment, 12 storage_type int32, "
+    "13 raw_data bytes",
     "Segment": "1 begin int64, 2 end int64",
     "QTensorProto": "1 dims int64*, 2 precision int32, 3 scale double, 4 bias double, 5 is_signed bool, "
     "6 data int32*, 7 name bytes, 8 data_type DataType, 9 scales double*, 10 biases double*, 11 axis int32, "
     "12 is_multiparam bool",
-    "PartitionInfo": "1 name bytes, 2 device_id int32*, 3 extra_info bytes, 4 backend_options BackendOptions*",
+    "PartitionInfo": "1 name bytes, 2 device_id int32*, 3 extra_info bytes, "
+    "4 backend_options BackendOptions*",
     "BackendOptions": "1 backend_name bytes, 2 option MapFieldEntry*",
     "MapFieldEntry": "1 key bytes, 2 val bytes",
 }

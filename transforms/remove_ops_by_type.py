@@ -40,7 +40,7 @@ class RemoveOpsByType(ModulePass):
         unmatched = dict.fromkeys(wanted)
         # The init net makes the weights, and is not part of the model that runs.
         for each in (each for top in op.ops if not caffe2.is_init(top) for each in ops_below(top)):
-            names = spellings(each).intersection(wanted)
+            names = _names_of(each).intersection(wanted)
             if names and (not self.scope or is_within(scope_of(each), self.scope)):
                 for name in names:
                     unmatched.pop(name, None)
@@ -51,16 +51,19 @@ class RemoveOpsByType(ModulePass):
             program.update_signature(function)
 
 
-def spellings(op: Operation) -> set[str]:
-    """The names that a user may call the type of an op by."""
-    dialect, _, rest = op.name.partition(".")
+def spellings(name: str) -> set[str]:
+    """What a user may call `aten.add.Tensor` or `ns::op`: with or without its namespace and its overload."""
+    namespace, _, rest = name.replace("::", ".").partition(".")
+    operators = (rest, rest.partition(".")[0])
+    return {prefix + operator for prefix in ("", f"{namespace}.", f"{namespace}::") for operator in operators}
+
+
+def _names_of(op: Operation) -> set[str]:
     if isinstance(op, caffe2.NetOp | onnx.OnnxOp):
+        dialect = op.name.partition(".")[0]
         domain = op.get(onnx.DOMAIN) or dialect
         return {op.op_type, f"{dialect}.{op.op_type}", f"{domain}.{op.op_type}", f"{domain}::{op.op_type}"}
-    if isinstance(op, prim.CustomOp):
-        dialect, _, rest = op.get("operator").partition("::")
-    operators = (rest, rest.partition(".")[0])
-    return {prefix + operator for prefix in ("", f"{dialect}.", f"{dialect}::") for operator in operators}
+    return spellings(op.get("operator") if isinstance(op, prim.CustomOp) else op.name)
 
 
 def _take_stored_types(module: ModuleOp) -> Collection[str]:

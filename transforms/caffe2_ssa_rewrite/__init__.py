@@ -23,7 +23,8 @@ class Caffe2SsaRewrite(ModulePass):
     """Turn the blobs of Caffe2 nets into SSA values.
 
     The blobs that the subnets of an If, AsyncIf or While read become its operands, and those that they
-    write, if anything needs them later, its results. A branch that leaves a blob alone yields its earlier value.
+    write, if anything needs them later, its results. A branch that leaves a blob alone yields its
+    earlier value.
     """
 
     name = "caffe2-ssa-rewrite"
@@ -54,9 +55,12 @@ def _rewrite_net(function: FuncOp, provided: set[str]) -> None:
 
     renamer = _Renamer(liveness)
     block, blobs = renamer.block(old, inputs, set())
+    always_set = {*inputs, *liveness.summary(old)[1]}
     for name in dict.fromkeys(outputs):
         if name not in blobs:
             renamer.blockers.append(Blocker(f"the net lists the output '{name}', but nothing writes it"))
+        elif name not in always_set and not renamer.blockers and not caffe2.is_init(function):
+            warn(f"the output '{name}' is not written on every path; on the others it is empty or zeros")
     if renamer.blockers:
         raise CompileError(*renamer.blockers)
     block.add_op(ReturnOp.create(operands=[blobs[name] for name in outputs]))
@@ -80,9 +84,7 @@ def _unread_results(net: Block) -> list[str]:
         unread.update(dict.fromkeys(op.outputs[:1]))
     if not unread or not Liveness(net, []).at_start:
         return []
-    warn(
-        f"the net has no external_output, so its outputs are the blobs that nothing reads: {', '.join(unread)}"
-    )
+    warn(f"the net has no external_output, so it returns the blobs that nothing reads: {', '.join(unread)}")
     return list(unread)
 
 

@@ -37,7 +37,7 @@ class Liveness:
 
     def reads(self, block: Block) -> list[str]:
         """The blobs that a subnet may read before it writes them."""
-        return self._summary(block)[0]
+        return self.summary(block)[0]
 
     def sure_writes(self, op: NetOp) -> set[str]:
         return self._effects(op)[1]
@@ -54,7 +54,7 @@ class Liveness:
             live.difference_update(written)
             live.update(read)
 
-    def _summary(self, block: Block) -> tuple[list[str], set[str]]:
+    def summary(self, block: Block) -> tuple[list[str], set[str]]:
         """What a net may read, and what it writes on every path."""
         if block not in self._summaries:
             read: dict[str, None] = {}
@@ -69,7 +69,7 @@ class Liveness:
         """What an op may read, and what it surely writes."""
         if not isinstance(op, IfOp | WhileOp):
             return list(op.inputs), set(op.outputs)
-        sure = {name: self._summary(block)[1] for name, block in op.subnets.items()}
+        sure = {name: self.summary(block)[1] for name, block in op.subnets.items()}
         reads = {name: self.reads(block) for name, block in op.subnets.items()}
         if isinstance(op, IfOp):
             both = sure["then_net"] & sure.get("else_net", set())

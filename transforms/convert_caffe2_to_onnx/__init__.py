@@ -80,8 +80,8 @@ def _converted(main: FuncOp, init: FuncOp | None, specs: dict[str, Spec]) -> Fun
             add_input(name, weight.facts.type)
         elif is_state or name in program.names(main, caffe2.OVERWRITTEN):
             warn(
-                f"the net overwrites the weight '{name}', but each run of the ONNX model starts from its first "
-                "value; to carry it over, give it a spec and list it in external_output"
+                f"the net overwrites the weight '{name}', but each run of the ONNX model starts from its "
+                "first value; to carry it over, give it a spec and list it in external_output"
             )
         elif constant is not None and constant.get("name") != name:
             named = ConstantOp.of(constant.value, name)

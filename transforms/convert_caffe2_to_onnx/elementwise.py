@@ -11,8 +11,8 @@ from ..builder import OnnxBuilder, Value
 from ..lowerings.layers import trailing
 from .registry import Arguments, converts, floats, require_dtype
 
-_OF_FLOATS = "Sigmoid Tanh Exp Log Sqrt Sin Cos Tan Asin Acos Atan Sinh Cosh Ceil Floor Erf Reciprocal IsNaN"
-_OF_FLOATS += " Softsign Softplus"
+_OF_FLOATS = "Sigmoid Tanh Exp Log Sqrt Sin Cos Tan Asin Acos Atan Sinh Cosh Ceil Floor Erf"
+_OF_FLOATS += " Reciprocal Softsign Softplus"
 
 # The operators that ONNX has under the same name, with Caffe2's defaults for their arguments.
 _DEFAULTS: dict[str, dict[str, float]] = {
@@ -29,6 +29,7 @@ _FORMULAS: dict[str, Callable[[OnnxBuilder, Value], Value]] = {
     "Sign": lambda b, x: b.Sign(x),
     "Negative": lambda _, x: -x,
     "Not": lambda _, x: ~require_dtype(x, x.dtype is DType.BOOL, "bools"),
+    "IsNaN": lambda b, x: b.cast(b.IsNaN(floats(x)), DType.U8),
     "Sqr": lambda _, x: x * x,
     "Cube": lambda _, x: x * x * x,
     "Rsqrt": lambda b, x: b.Reciprocal(b.Sqrt(floats(x))),
@@ -152,9 +153,8 @@ def _lined_up(b: OnnxBuilder, args: Arguments, x: Value, y: Value) -> Value:
     if not args.flag("broadcast"):
         return y
     axis = args.integer("axis", -1)
-    if letter := args.text("axis_str", ""):
-        if (axis := args.text("order", "NCHW").find(letter)) < 0:
-            raise CompileError(f"its axis_str {letter!r} is not a letter of its order")
+    if (letter := args.text("axis_str", "")) and (axis := args.text("order", "NCHW").find(letter)) < 0:
+        raise CompileError(f"its axis_str {letter!r} is not a letter of its order")
     if all(size == 1 for size in y.shape):
         return b.reshape(y, []) if y.rank > x.rank else y
     spare = x.rank - y.rank

@@ -121,8 +121,16 @@ def random_fill(b: OnnxBuilder, args: Arguments, *inputs: Value) -> Value:
 def range_(
     b: OnnxBuilder, args: Arguments, first: Value, stop: Value | None = None, step: Value | None = None
 ) -> Value:
-    bounds = [0, first, 1] if stop is None else [first, stop, 1 if step is None else step]
-    return b.Range(*(b.reshape(each, []) if isinstance(each, Value) else each for each in bounds))
+    if stop is None:
+        return b.Range(0, b.reshape(first, []), 1)
+    start, stop = b.reshape(first, []), b.reshape(stop, [])
+    if step is None:
+        return b.Range(start, stop, 1)
+    if (step := b.reshape(step, [])).item == 0:
+        raise CompileError("its step must not be 0")
+    if step.dtype.is_integer:  # Counting down, Caffe2 leaves out a last step that is not a whole one.
+        stop = b.Where(step < 0, start + (stop - start) / step * step, stop)
+    return b.Range(start, stop, step)
 
 
 @converts("Print CreateScope")

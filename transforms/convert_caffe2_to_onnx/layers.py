@@ -88,6 +88,7 @@ def affine_channel(b: OnnxBuilder, args: Arguments, x: Value, scale: Value, bias
 
 @converts("ChannelShuffle")
 def shuffle(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
+    args.unread.discard("kernel")  # Old versions wanted one, and never used it.
     return from_nchw(b, args, channel_shuffle(b, to_nchw(b, args, x), _groups(args, 1)))
 
 

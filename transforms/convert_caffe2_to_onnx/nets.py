@@ -89,13 +89,15 @@ class NetConverter:
 
     def _convert(self, op: NetOp, inputs: list[Blob]) -> Sequence[Blob]:
         if isinstance(op, IfOp):
-            return self._if(op, inputs)
+            return [None] * len(op.results) if inputs[0] is None else self._if(op, inputs)
         if isinstance(op, WhileOp):
             return self._while(op, inputs)
         if (converter := CONVERTERS.get(op.op_type)) is None:
             raise CompileError(_UNKNOWN)
         if caffe2.ODD_ARGUMENTS in op.attributes:
             raise CompileError("has an argument that is given twice, or that holds tensors or several nets")
+        if any(blob is None for blob in inputs):  # Caffe2 would fail here, so this path is never taken.
+            return [None] * len(op.results)
         values, args = [present(blob) for blob in inputs], Arguments(op)
         try:
             inspect.signature(converter).bind(self.b, args, *values)
@@ -159,29 +161,30 @@ class NetConverter:
             return tested(self.run(body, [*state, *captured]))
 
         results = tested(first)
+        if results[0] is None:
+            return [None] * len(results)
         try:
             self._condition(results[0])
         except CompileError:
             self._look_for_blockers(op, inputs)
             raise
-        if not all(isinstance(blob, Value) for blob in results):  # A trial round tells the missing types.
+        while any(blob is None for blob in results):  # Trial rounds tell the types of what the body sets.
             with b.inside(trial := Block()):
                 later = one_round(results)
             trial.drop_all_references()
-            results = [
-                self._or_filler(None, after)
-                if isinstance(after, Value) and not isinstance(now, Value)
-                else now
-                for now, after in zip(results, later)
-            ]
+            found = {i: blob for i, blob in enumerate(later) if results[i] is None and blob is not None}
+            if not found:
+                break
+            for index, blob in found.items():
+                results[index] = self._or_filler(None, blob) if isinstance(blob, Value) else blob
         kept = [index for index, blob in enumerate(results) if isinstance(blob, Value)]
 
         def step(_: Value, *carried: Value) -> list[Value]:
             given = dict(zip(kept, carried))
             after = one_round([given.get(index, blob) for index, blob in enumerate(results)])
             for index in kept:
-                _common(_names(op)[index], (given[index], present(after[index])))
-            return [present(after[index]) for index in kept]
+                present(_common(_names(op)[index], (given[index], after[index])))
+            return [self._or_filler(after[index], given[index]) for index in kept]
 
         def goes_on(condition: Value, *_: Value) -> Value:
             return b.reshape(self._condition(condition), [])
@@ -194,7 +197,7 @@ class NetConverter:
             self.run(block, [Failed()] * len(arguments))
 
     def _or_filler(self, blob: Blob, like: Value) -> Value:
-        """ONNX needs a value on every path. Caffe2 would fail to read this one, so any of the type will do."""
+        """ONNX needs a value on every path. Caffe2 could not read this one, so any of the type will do."""
         if isinstance(blob, Value):
             return blob
         shape = [size if isinstance(size, int) else 0 for size in like.facts.shape or ()]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...dialects import sizes
 from ...dialects.diagnostics import CompileError
@@ -10,11 +10,21 @@ from ...dialects.dtypes import DType
 from ..builder import OnnxBuilder, Size, Value
 from ..lowerings.layers import at_least
 from ..lowerings.padding import pad_axes
-from ..lowerings.pooling import Window, adaptive_average_pool
+from ..lowerings.pooling import adaptive_average_pool
 from ..lowerings.vision import roi_align
 from .registry import Arguments, converts, floats, from_nchw, known_numbers, to_nchw
 
 _EXPLICIT, _VALID, _SAME, _CAFFE = range(4)  # The values of `legacy_pad`.
+
+
+class Window(NamedTuple):
+    """How a window slides along one axis. Unlike PyTorch's, it is always known when converting."""
+
+    kernel: int
+    stride: int
+    before: int
+    after: int
+    dilation: int
 
 
 def _per_axis(args: Arguments, name: str, default: Sequence[int], sides: str = "hw") -> list[int]:
@@ -89,7 +99,8 @@ def _slide(
 def _require_known_sizes(needed: bool) -> None:
     if needed:
         raise CompileError(
-            "with this legacy_pad, a stride above the kernel needs the image's sizes; give them as numbers in --input"
+            "with this legacy_pad, a stride above the kernel needs the image's sizes; "
+            "give them as numbers in --input"
         )
 
 
@@ -115,7 +126,10 @@ def _rounded_up(window: Window, size: sizes.Dim) -> Window:
         _require_known_sizes(not isinstance(size, int))
         if isinstance(size, int) and (window.kernel - size) % window.stride >= window.kernel:
             raise CompileError("its last window lies outside the input, since the stride is above the kernel")
-    return window._replace(after=window.before).rounded_up(size)
+    after = min(window.before + window.stride, window.kernel) - 1  # No window may start in the padding.
+    if isinstance(size, int):
+        after -= (size + window.before + after - window.kernel) % window.stride
+    return window._replace(after=max(after, 0))
 
 
 def _require_parameters(weight: Value, bias: Value | None, group: int, filters: sizes.Dim) -> None:
@@ -141,10 +155,8 @@ def conv_transpose(
     windows, extra = _windows(args, x, weight), _per_axis(args, "adj", [0] * (x.rank - 2))
     if args.integer("legacy_pad", _EXPLICIT) == _CAFFE or any(w.dilation > 1 for w in windows):
         raise CompileError("Caffe2 has neither a dilation nor Caffe's padding in a transposed convolution")
-    at_least(0, adj=extra)
-    # ONNX Runtime takes less than a stride of output padding. A whole one is as good as a zero of input.
-    zeros, extra = zip(*(divmod(amount, w.stride) for amount, w in zip(extra, windows)))
-    x = pad_axes(b, x, {axis: (0, count) for axis, count in enumerate(zeros, 2)})
+    if not all(0 <= amount < w.stride for amount, w in zip(extra, windows)):
+        raise CompileError(f"its adj {extra} must be less than its stride, and not negative")
     attributes = _attributes(windows) | {"output_padding": extra if any(extra) else None}
     return from_nchw(b, args, b.ConvTranspose(x, weight, bias, group=group, **attributes))
 

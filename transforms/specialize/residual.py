@@ -16,6 +16,7 @@ from ..aliasing import shared_operands
 from ..aten_builder import declared_type, list_type, type_of
 from ..aten_types import Role, Typed, TypeInference
 from ..builder import Facts
+from ..remove_ops_by_type import spellings
 from .heap import Heap
 from .values import NO_MEMORY, UNDECIDED, Box, Choice, Device, Memory, Object, Opaque, Raised, Runtime, Switch
 
@@ -154,8 +155,7 @@ class Residual(Heap, ABC):
         """The types of an op without a lowering. They are known if the user wants it removed, or kept."""
         tensors = (x.typed for x in arguments if isinstance(x, Runtime) and x.has_role(Role.TENSOR))
         first = next(tensors, None)
-        spellings = {name, name.replace("::", "."), ".".join(name.split(".")[:2])}
-        if first and not self._removed.isdisjoint(spellings):
+        if first and not self._removed.isdisjoint(spellings(name)):
             return [first.without_contents, *[None] * (len(declared) - 1)]
         if not (first and self._keep_custom and "::" in name):
             return [None] * len(declared)

@@ -1,0 +1,23 @@
+// RUN: torchdown-opt %s -p prune-state --split-input-file | filecheck %s
+
+// `calls` only feeds itself. `older` reaches the result on the next call, through `old`.
+// CHECK:      @main(%old: tensor<f32>, %older: tensor<f32>)
+// CHECK-SAME: outputs = ["output", "old.next", "older.next"], states = ["old", "older"]
+// CHECK-NOT:  aten.exp
+func.func @main(%old: tensor<f32>, %older: tensor<f32>, %calls: tensor<f32>) -> (tensor<f32>, tensor<f32>, tensor<f32>, tensor<f32>) attributes {
+  inputs = ["old", "older", "calls"], outputs = ["output", "old.next", "older.next", "calls.next"], states = ["old", "older", "calls"],
+  defaults = [["old", #prim.dense<f32[] [0.0]>], ["older", #prim.dense<f32[] [0.0]>], ["calls", #prim.dense<f32[] [0.0]>]]
+} {
+  %more = aten.exp(%calls) : tensor<f32>
+  return %old, %older, %older, %more : tensor<f32>, tensor<f32>, tensor<f32>, tensor<f32>
+}
+
+// -----
+
+// State without a default has a spec, so the user expects it.
+// CHECK: outputs = ["output", "calls.next"]
+func.func @main(%x: tensor<f32>, %calls: tensor<f32>) -> (tensor<f32>, tensor<f32>) attributes {
+  inputs = ["x", "calls"], outputs = ["output", "calls.next"], states = ["calls"]
+} {
+  return %x, %calls : tensor<f32>, tensor<f32>
+}

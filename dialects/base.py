@@ -7,16 +7,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 from xdsl.dialects.builtin import StringAttr
-from xdsl.ir import Attribute, Block, Operation, OpTraits, Region, SSAValue
+from xdsl.ir import Attribute, Block, OpTraits, Region, SSAValue
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
 
 from .literals import from_attribute, parse_literal, print_literal, to_attribute
+from .quick import QuickOperation
 from .scopes import SCOPE, is_well_formed
 
 
-class Op(Operation):
+class Op(QuickOperation):
     """Subclasses give a `name`, and say in `check` what makes them well formed."""
 
     traits: ClassVar[OpTraits] = OpTraits(tuple)
@@ -65,6 +66,8 @@ class Op(Operation):
     def require_counts(self, operands: int | None, results: int | None, regions: int = 0) -> None:
         """None stands for any number."""
         found = len(self.operands), len(self.results), len(self.regions)
+        if operands in (None, found[0]) and results in (None, found[1]) and regions == found[2]:
+            return
         for noun, wanted, count in zip(("operand", "result", "region"), (operands, results, regions), found):
             if wanted is not None and wanted != count:
                 raise VerifyException(f"expected {wanted} {noun}{'s' * (wanted != 1)}, found {count}")

@@ -43,7 +43,7 @@ class ConstantOp(ConstantBase):
     def value(self) -> Any:
         """A Python value, with a tuple for a list and the attribute for a tensor."""
         value = super().value
-        return complex(*value) if self.result.type == types.COMPLEX else value
+        return complex(*value) if value.__class__ is tuple and self.result.type == types.COMPLEX else value
 
     def check(self) -> None:
         self.require_counts(0, 1)

@@ -110,7 +110,9 @@ def main_function(module: ModuleOp) -> FuncOp:
 def update_signature(function: FuncOp) -> None:
     """Make a function's type agree with its block's arguments and its `func.return`."""
     body = function.body.block
-    function.function_type = FunctionType.from_lists(body.arg_types, [value.type for value in yielded(body)])
+    inputs, outputs = body.arg_types, tuple(value.type for value in yielded(body))
+    if (inputs, outputs) != (function.function_type.inputs.data, function.function_type.outputs.data):
+        function.function_type = FunctionType.from_lists(inputs, outputs)
 
 
 def input_names(function: FuncOp) -> list[str]:

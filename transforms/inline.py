@@ -16,6 +16,7 @@ from ..dialects.diagnostics import Blocker, CompileError
 from ..dialects.limits import MAX_CALL_DEPTH, MAX_INLINED_OPS
 from ..dialects.scopes import SCOPE, child_scope, root_scope
 from ..dialects.types import ClassType, ModuleType
+from .rewriting import ops_below
 
 _CALLS = (prim.CallOp, prim.CallMethodOp)
 _IN_PYTORCH = re.compile(r"(^|[/\\])torch[/\\]")
@@ -60,7 +61,7 @@ class _Inliner:
 
     def rebuild(self, main: FuncOp) -> None:
         old = main.body.block
-        if self._inlined_size(old, 0) > MAX_INLINED_OPS:
+        if self._inlined_size(main, 0) > MAX_INLINED_OPS:
             raise CompileError(f"the model has more than {MAX_INLINED_OPS:,} ops once its calls are inlined")
         marked = (op.operands[0].type for op in old.ops if isinstance(op, prim.LoadedOp))
         root = next((each for each in (*marked, *old.arg_types) if isinstance(each, ModuleType)), None)
@@ -70,15 +71,15 @@ class _Inliner:
         main.body.add_block(new)
         program.update_signature(main)
 
-    def _inlined_size(self, block: Block, depth: int) -> int:
+    def _inlined_size(self, function: FuncOp, depth: int) -> int:
         """Counted ahead, so that calls that multiply are refused before they fill the memory."""
         size = 0
-        for op in block.walk():
+        for op in ops_below(function):
             size += 1
             if isinstance(op, _CALLS) and (name := _callee_name(op, op.operand_types)) in self.functions:
                 if name not in self.sizes:
                     _check_depth(op, depth)
-                    self.sizes[name] = self._inlined_size(self.functions[name].body.block, depth + 1)
+                    self.sizes[name] = self._inlined_size(self.functions[name], depth + 1)
                 size += self.sizes[name]
         return size
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import Any, Protocol, TypeVar
 
 from xdsl.dialects.builtin import ModuleOp
@@ -11,6 +12,7 @@ from ..dialects import program
 from ..dialects.diagnostics import Blocker, CompileError
 from ..dialects.scopes import stamp
 
+_first_use = attrgetter("first_use")
 _Op = TypeVar("_Op", bound=Operation)
 
 
@@ -49,7 +51,7 @@ class Emitter:
     def insert_before(self, op: Operation) -> None:
         """Put the collected ops in front of `op`, with its scope and location."""
         assert op.parent is not None
-        for new in self.take():
+        for new in self.take() if self._open[0] else ():
             stamp(new, op)
             op.parent.insert_op_before(new, op)
 
@@ -75,8 +77,9 @@ def rewrite(root: Operation, emitter: _E, patterns: Mapping[str, Pattern[_E]] | 
     """
     blockers: list[Blocker] = []
     changed = False
+    table, every = ({}, patterns) if callable(patterns) else (patterns, None)
     for op in ops_below(root):
-        pattern = patterns if callable(patterns) else patterns.get(op.name)
+        pattern = every or table.get(op.name)
         if pattern is None or op.parent is None:
             continue
         try:
@@ -102,10 +105,12 @@ def ops_below(root: Operation) -> list[Operation]:
     found: list[Operation] = []
     for region in root.regions:
         for block in region.blocks:
-            for op in block.ops:
+            op = block.first_op
+            while op is not None:
                 if op.regions:
                     found += ops_below(op)
                 found.append(op)
+                op = op.next_op
     return found
 
 
@@ -122,7 +127,7 @@ def erase(op: Operation) -> None:
 
 
 def is_unused(op: Operation) -> bool:
-    return all(result.first_use is None for result in op.results)
+    return not any(map(_first_use, op.results))
 
 
 def erase_unused(root: Operation, removable: Callable[[Operation], bool]) -> None:

@@ -1,7 +1,7 @@
 """`functionalize`: writes to tensors become new values."""
 
 from collections import ChainMap
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple

@@ -24,7 +24,7 @@ import pkgutil
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -67,6 +67,7 @@ def lowers(
             _load_families()  # So that a plugin replaces ours, and not the other way round.
         lowering = Lowering(function, promote, generic)
         _TABLE.update({(name, complex): lowering for name in names})
+        find_lowering.cache_clear()
         return function
 
     return register
@@ -84,6 +85,7 @@ def _matches_wildcard(schema: Schema) -> bool:
     return on_tensors and not schema.written and not any(a.type.mentions("Dict") for a in schema.arguments)
 
 
+@lru_cache(maxsize=8192)
 def find_lowering(name: str, complex: bool = False) -> Lowering | None:
     _load_families()
     if found := _TABLE.get((name, complex)):

@@ -15,7 +15,7 @@ from torchdown.transforms.lowerings.registry import lowers
 
 lowers("aten.sin")(lambda b, x: b.Cos(x))
 lowers("aten.cos")(lambda b, x: os._exit(9))
-lowers("aten.exp")(lambda b, x: 1 / 0)
+lowers("aten.exp")(lambda b, x: x.no_such_attribute)
 lowers("aten.tan")(lambda b, x: b.Gather(b.reshape(x, [-1]), b.cast(b.Abs(x), b.constant(0).dtype) + 10**6))
 lowers("aten.log")(lambda b, x: bool(x))
 sys.exit(sweep_operators.main())
@@ -36,7 +36,7 @@ def test_a_slice_of_the_samples_is_right():
 
 def test_failures_are_reported():
     done = python(
-        "-c", SABOTAGE, "sin", "cos", "exp", "tan", "log", "abs", "--dtypes=f32,i64", "--max-samples=1"
+        "-c", SABOTAGE, "sin", "cos", "exp", "tan", "log", "abs", "--dtypes=f32,f16", "--max-samples=1"
     )
     assert done.returncode == 1, done.stderr
     verdicts = dict(line.split(": ", 1) for line in done.stdout.splitlines() if not line.startswith(" "))

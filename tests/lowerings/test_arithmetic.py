@@ -40,6 +40,7 @@ test_arithmetic = table(
     lerp=case(lambda x, y, w: (x.lerp(y, w), x.lerp(y, 0.25), x.lerp(y, 1.0)), f32(9) * 1e8, f32(9), f32(9)),
     hypot_does_not_overflow=case(torch.hypot, *pairs(torch.tensor([3e30, 4e30, 1e-30]))),
     divisors=case(each("gcd lcm"), *pairs(torch.tensor([0, 12, -18, 35, 832040, 514229]))),
+    narrow_multiples=case(torch.lcm, *pairs(torch.tensor([2, -3, 127]).char())),
     empty=case(each("add pow gcd"), i64(0, 3), i64(3, low=0)),
 )
 

@@ -8,7 +8,7 @@ from ...dialects import sizes
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
 from ..builder import OnnxBuilder, Scalar, Value, dim_of
-from ..promotion import COMMON, FLOATING, Promote
+from ..promotion import COMMON, FLOATING, Promote, promote_types
 from .numerics import every, in_f32, scaled
 from .reductions import any_true
 from .registry import lowers
@@ -204,4 +204,6 @@ def gcd(b: OnnxBuilder, x: Value, other: Value) -> Value:
 
 @lowers("aten.lcm", promote=COMMON)
 def lcm(b: OnnxBuilder, x: Value, other: Value) -> Value:
-    return b.Abs(x / b.Max(gcd(b, x, other), 1) * other)
+    dtype = promote_types(x.dtype, DType.I32)  # As in C, which decides the sign after an overflow.
+    left, right = b.cast(x, dtype), b.cast(other, dtype)
+    return b.cast(b.Abs(left / b.Max(gcd(b, left, right), 1) * right), x.dtype)

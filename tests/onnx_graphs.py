@@ -11,12 +11,13 @@ from torchdown.backend.writer import write_onnx
 from torchdown.dialects import program, sizes, text
 from torchdown.dialects.dtypes import DType
 from torchdown.dialects.types import tensor_type
+from torchdown.transforms import pipeline
 from torchdown.transforms.builder import OnnxBuilder
 from torchdown.transforms.pipeline import PASSES, run_passes
 
 onnxruntime.set_default_logger_severity(4)
 
-TIDY = ("onnx-dce", "onnx-cse", "onnx-fold", "onnx-canonicalize", "onnx-cse", "onnx-dce", "onnx-fuse")
+TIDY = pipeline._TIDY[:-1]
 
 
 def build(function, *arrays, dims="static", opset=None):

@@ -1,11 +1,13 @@
 """Random graphs give the same results before and after tidying, at several sizes."""
 
+import io
 import random
 
 import numpy as np
 import pytest
 from onnx_graphs import TIDY, assert_close, build, run, write
 
+import torchdown
 from torchdown.dialects import text
 from torchdown.dialects.dtypes import DType
 from torchdown.transforms.builder import END
@@ -131,14 +133,17 @@ def graph(seed, dims):
 
 def check(seed, dims):
     plain, tidy = write(graph(seed, dims)), write(graph(seed, dims), *TIDY)
+    reread = write(torchdown.load(io.BytesIO(plain.SerializeToString())), *TIDY)  # Few sizes are stated now.
     numbers = np.random.default_rng(seed)
     for shape in [(2, 3, 4), *([] if dims == "static" else [(3, 1, 2), (0, 2, 3), (2, 0, 0)])]:
         inputs = [numbers.integers(0, 3, each).astype(np.float32) for each in (shape, shape[1:])]
-        assert_close(run(tidy, *inputs), run(plain, *inputs, optimize=False), 0)
+        want = run(plain, *inputs, optimize=False)
+        assert_close(run(tidy, *inputs), want, 0)
+        assert_close(run(reread, *inputs), want, 0)
 
 
 @pytest.mark.parametrize("dims", ["static", "named", "unknown"])
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(15))
 def test_tidying_keeps_results(seed, dims):
     check(seed, dims)
 

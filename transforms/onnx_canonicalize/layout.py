@@ -91,6 +91,21 @@ def undo_unsqueeze(_: OnnxBuilder, op: OnnxOp) -> Replacement:
     return inner.operands[:1] if inner and axes and list(axes) == list(reduced_axes(inner) or ()) else None
 
 
+@LAYOUT("Unsqueeze")
+def merge_unsqueezes(b: OnnxBuilder, op: OnnxOp) -> Replacement:
+    inner, shape = producer(op.operands[0], "Unsqueeze"), shape_of(op.result)
+    if inner is None or not shape or b.opset < 13:
+        return None
+    first, second = reduced_axes(inner), reduced_axes(op)
+    if not first or not second:
+        return None
+    added = {axis % len(shape) for axis in second}
+    kept = [axis for axis in range(len(shape)) if axis not in added]
+    if not all(-len(kept) <= axis < len(kept) for axis in first):
+        return None
+    return remake(b, op, [inner.operands[0], b.constant(sorted(added | {kept[axis] for axis in first}))])
+
+
 @LAYOUT("Reshape Flatten Squeeze Unsqueeze")
 def merge_reshapes(b: OnnxBuilder, op: OnnxOp) -> Replacement:
     x = op.operands[0]

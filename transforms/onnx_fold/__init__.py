@@ -7,7 +7,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from ...dialects import onnx
-from ..matching import OLDEST_KNOWN_OPSET, target_opset
+from ...dialects.onnx import OnnxOp
+from ..matching import OLDEST_KNOWN_OPSET, Replacement, target_opset
 from ..rewriting import rewrite
 from . import constants, sizes, structure
 from .folder import FOLDS, Folder
@@ -29,4 +30,10 @@ class OnnxFold(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if (opset := onnx.opset_of(op)) >= OLDEST_KNOWN_OPSET:
-            rewrite(op, Folder(opset, min(opset, target_opset(op)), self.limit), FOLDS.patterns)
+            folder = Folder(opset, min(opset, target_opset(op)), self.limit)
+            rewrite(op, folder, _infer_and_fold if onnx.IR_VERSION in op.attributes else FOLDS.patterns)
+
+
+def _infer_and_fold(b: Folder, op: OnnxOp) -> Replacement:
+    sizes.sharpen_types(b, op)
+    return FOLDS.first_match(b, op)

@@ -5,7 +5,7 @@ from functools import cache
 from ..dialects.aten.schema import Argument, Schema, overloads
 
 # PyTorch's schemas do not mark these, though they can return their operand or a view of it.
-_UNMARKED_VIEWS = frozenset(
+UNMARKED_VIEWS = frozenset(
     {
         *("aten.dropout", "aten.feature_dropout", "aten.alpha_dropout", "aten.feature_alpha_dropout"),
         *("aten.type_as", "aten.atleast_1d", "aten.atleast_2d", "aten.atleast_3d", "aten._unsafe_view"),
@@ -36,7 +36,7 @@ def shared_operands(schema: Schema) -> tuple[int, ...]:
         for position, argument in enumerate(schema.arguments)
         if argument.type.mentions("Tensor") or argument.type.mentions("t")
     ]
-    if schema.base_name in _UNMARKED_VIEWS or schema.op_name in _UNMARKED_VIEWS:
+    if schema.base_name in UNMARKED_VIEWS or schema.op_name in UNMARKED_VIEWS:
         return tuple(holders if holders and schema.arguments[holders[0]].type.kind == "List" else holders[:1])
     marks = {result.alias for result in schema.results} - {""}
     return tuple(

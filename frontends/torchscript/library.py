@@ -166,11 +166,13 @@ class Library:
         self._files: dict[str, File] = {}
         self._found: dict[str, Class | Function | None] = {}
         self._source_maps: dict[bytes, SourceMap] = {}
+        self._layers: dict[tuple[object, ...], Class] = {}
+        self._comparing: set[str] = set()
 
     def find(self, name: str) -> Class | Function | None:
         """The definition of `__torch__.a.b.Name`."""
         if name not in self._found:
-            self._found[name] = self._load(name)
+            self._found.setdefault(name, self._load(name))  # Loading a class can come back to it.
         return self._found[name]
 
     def class_named(self, name: str) -> Class:
@@ -197,9 +199,22 @@ class Library:
         if not isinstance(node, ast.ClassDef):
             return node and Function(name, file, node)
         found = Class(name, dotted_name(node.bases[0]) if node.bases else "", file)
+        if found.base == "Module" and len(file.definitions) == 1 and (key := self._layer_key(name, file)):
+            if key in self._layers:
+                return self._layers[key]
+            self._layers[key] = found
         for statement in node.body:
             found.declare(statement)
         return found
+
+    def _layer_key(self, name: str, file: File) -> tuple[object, ...] | None:
+        """A trace saves a class for every layer. Those with equal keys are equal, and are read once."""
+        if name in self._comparing or "traced_inputs.pkl" not in self.archive:
+            return None
+        self._comparing.add(name)
+        meanings = [each == name or self.find(each) or each for each in file.qualified_names.values()]
+        self._comparing.remove(name)
+        return id(file.tree), file.source_map, *meanings
 
     def _file(self, path: str) -> File:
         if path not in self._files:

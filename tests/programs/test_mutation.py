@@ -84,3 +84,13 @@ def test_a_write_to_an_argument_is_seen_and_warned_about():
     with pytest.warns(ConversionWarning, match="writes to the argument 'x'"):
         converted = check(model, (f32(3, 2),), via="script")
     assert len(converted.graph.output) == 1
+
+
+def test_a_write_through_eval_mode_dropout_reaches_its_input():
+    def model(x):
+        y = x + 1
+        kept = torch.dropout(y, 0.5, False)
+        kept.mul_(2)
+        return y, kept
+
+    check(model, (f32(3),), via="script")

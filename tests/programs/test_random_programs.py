@@ -147,6 +147,10 @@ def outcome(seed):
     return "right"
 
 
+def test_a_write_that_pytorch_drops_as_dead_is_refused():
+    assert outcome(700) == "refused"
+
+
 @pytest.mark.parametrize("start", range(0, COUNT, 30))
 def test_programs_are_right_or_refused(start):
     with warnings.catch_warnings():

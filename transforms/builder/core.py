@@ -11,6 +11,7 @@ from ...dialects import onnx
 from ...dialects.base import ConstantBase
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType, Kind
+from ...dialects.limits import MAX_CONSTANT_BYTES
 from ...dialects.literals import to_attribute
 from ...dialects.sizes import Shape
 from ...dialects.tensors import Array, DenseAttr, tensor_data
@@ -24,7 +25,6 @@ Input: TypeAlias = Scalar | Array | Sequence[Scalar] | None
 """Numbers take the dtype of the inputs that they must agree with. A list, which may hold sizes, is 1-D."""
 
 _DEEPEST_PRODUCER = 64
-_LARGEST_CONSTANT = 1 << 28
 
 
 class Emit(Protocol):
@@ -99,7 +99,7 @@ class CoreBuilder(Emitter):
     def constant(self, value: Any, dtype: DType | None = None) -> Value:
         """A number, nested list or array. Without a dtype, Python's ints are i64 and its floats f32."""
         array = np.asarray(value)
-        if array.dtype == object or array.nbytes > _LARGEST_CONSTANT:
+        if array.dtype == object or array.nbytes > MAX_CONSTANT_BYTES:
             raise CompileError("a constant is too large, or has a part that is known only at run time")
         if dtype is None:
             plain = not isinstance(value, np.ndarray | np.generic) and array.dtype.kind == "f"

@@ -18,13 +18,17 @@ from ..aliasing import pure_form, read_arguments
 from ..aten_builder import AtenBuilder
 from ..liveness import remove_dead_code
 from ..rewriting import erase, ops_below
-from .aliases import Aliases, Chosen, Place, Root, View, is_inside
+from .aliases import Aliases, Chosen, Place, Root, View, apparent_base, is_inside
 from .views import Kind, constant_argument
 
 _READING_ONLY_SHAPES = frozenset({"aten.size", "aten.sym_size", "aten.numel", "aten.sym_numel", "aten.dim"})
 _UNDECIDED = (
     "this write may or may not change a tensor that is read later, since whether they share memory is "
     "not known when converting; write to a clone(), or use the operator that returns a new tensor"
+)
+_DROPPABLE = (
+    "only an alias that TorchScript does not know of, such as the result of an eval-mode dropout, reads this "
+    "write, so PyTorch may or may not drop it; write to a clone(), or write before the alias is made"
 )
 _STATISTICS = ("running_mean", "running_var")
 
@@ -46,8 +50,8 @@ class Functionalize(ModulePass):
             if any(_targets(each) or _updated_statistics(each) for each in ops_below(function)):
                 rewriter = _Rewriter(Aliases(function.body.block))
                 rewriter.visit(function.body.block)
-                if rewriter.blockers:
-                    raise CompileError(*rewriter.blockers)
+                if blockers := rewriter.blockers + rewriter.droppable_writes():
+                    raise CompileError(*blockers)
                 program.update_signature(function)
                 remove_dead_code(function)
 
@@ -77,6 +81,8 @@ class _Rewriter:
     def __init__(self, aliases: Aliases) -> None:
         self.aliases, self.b = aliases, AtenBuilder()
         self.blockers: list[Blocker] = []
+        self.unread: dict[Root, tuple[Place, Operation, bool]] = {}
+        """The last write to a root, until TorchScript sees it read, and whether a hidden alias reads it."""
         # Each region adds a layer to these, and drops it at its end.
         self.current = ChainMap[Root, SSAValue]()
         self.spoiled = ChainMap[Root, Operation | None]()
@@ -95,6 +101,9 @@ class _Rewriter:
             elif isinstance(op, prim.LoopOp):
                 self._visit_loop(op)
             self._define(op.results)
+
+    def droppable_writes(self) -> list[Blocker]:
+        return [Blocker.at(write, _DROPPABLE) for _, write, is_read in self.unread.values() if is_read]
 
     def _define(self, values: Sequence[SSAValue]) -> None:
         for value in values:
@@ -131,6 +140,10 @@ class _Rewriter:
         for root in place.roots:
             if (write := self.spoiled.get(root)) is not None:
                 self.blockers.append(Blocker.at(write, _UNDECIDED))
+            if unread := self.unread.pop(root, None):
+                written, read = unread[0], apparent_base(place)
+                if written is not read and (isinstance(written, View) or isinstance(read, View)):
+                    self.unread[root] = written, unread[1], True
         return self._read(place) if any(root in self.current for root in place.roots) else value
 
     def _read(self, place: Place) -> SSAValue:
@@ -159,7 +172,10 @@ class _Rewriter:
         for target, value in zip(targets, self.b.several(pure.op_name, *operands)):
             self._read_value(target)
             info = types.tensor_info(target.type)
-            self._write(self.aliases.places[target], self.b.cast(value, info.dtype) if info else value, op)
+            place = self.aliases.places[target]
+            self._write(place, self.b.cast(value, info.dtype) if info else value, op)
+            if not isinstance(base := apparent_base(place), Chosen):
+                self.unread[place.roots[0]] = base, op, False
         self.b.insert_before(op)
         erase(op)
 

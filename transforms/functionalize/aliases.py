@@ -11,7 +11,7 @@ from ...dialects import prim, types
 from ...dialects.aten import AtenOp
 from ...dialects.base import yielded
 from ...dialects.tensors import tensor_data
-from ..aliasing import shared_operands
+from ..aliasing import UNMARKED_VIEWS, shared_operands
 from . import strides
 from .strides import CONTIGUOUS, UNKNOWN_LAYOUT, Layout
 from .views import KINDS, UNKNOWN, Kind, Step, constant_argument, shape_of
@@ -42,6 +42,8 @@ class View:
 
     def __post_init__(self) -> None:
         self.roots: tuple[Root, ...] = self.base.roots
+        unmarked = self.step.op.schema.base_name in UNMARKED_VIEWS
+        self.apparent_base: Place = self if unmarked else apparent_base(self.base)
 
 
 @dataclass(eq=False)
@@ -59,6 +61,11 @@ class Chosen:
 
 
 Place: TypeAlias = Root | View | Chosen
+
+
+def apparent_base(place: Place) -> Place:
+    """What TorchScript takes for the base. It does not know that eval-mode dropout, say, is a view."""
+    return place.apparent_base if isinstance(place, View) else place
 
 
 def is_inside(value: SSAValue, op: Operation) -> bool:

@@ -118,6 +118,19 @@ def test_onnx_and_ir_text(inspect, tmp_path):
     assert report["format"] == "mlir" and report["converts"] and "aten.linear" in statuses(report)
 
 
+def test_a_caffe2_net(inspect, tmp_path):
+    (init := tmp_path / "init.pbtxt").write_text(
+        'op { type: "ConstantFill" output: "w" arg { name: "shape" ints: 2 ints: 3 } }'
+    )
+    net = """name: "net" external_input: "x" external_input: "w" external_output: "z"
+        op { type: "MatMul" input: "x" input: "w" output: "y" } op { type: "%s" input: "y" output: "z" }"""
+    report, _ = inspect((net % "Relu").encode(), "--init-net", str(init))
+    assert (report["converts"], report["modules"]["parameters"]) == (None, 6)
+    assert report["command"].endswith("--input 'x:f32[batch,...]'")
+    report, _ = inspect((net % "Mystery").encode(), "--init-net", str(init), "--input=f32[1,2]")
+    assert statuses(report) == {"caffe2.MatMul": "supported", "caffe2.Mystery": "no lowering"}
+
+
 def test_what_is_no_model_is_refused(tmp_path, capsys):
     (tmp_path / "x.pt").write_text("<html>")
     assert cli.main(["inspect", str(tmp_path / "x.pt")]) == 1

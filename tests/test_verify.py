@@ -31,12 +31,12 @@ def verify(tmp_path, capsys):
     return run
 
 
-def altered(model, name):
+def altered(model, name, element=0):
     """A copy in which one element of an initializer is off."""
     model = onnx.load_from_string(model.SerializeToString())
     (tensor,) = [each for each in model.graph.initializer if each.name == name]
     array = numpy_helper.to_array(tensor).copy()
-    array.flat[0] += 0.5
+    array.flat[element] += 0.5
     tensor.CopyFrom(numpy_helper.from_array(array, name))
     return model
 
@@ -51,7 +51,8 @@ def test_several_sizes_for_each_symbol(verify, via):
     _, archive, specs = encoder(via)
     status, report = verify(archive, convert(archive, specs))
     assert status == 0, report
-    assert ("recorded inputs, batch=2, seq=5" in report) == (via != "script")
+    assert ("recorded inputs, batch=2, seq=5" in report) == (via == "export")
+    assert "generated inputs, batch=2, seq=5" in report or via == "script"
     sizes = [line.split(", ")[1:] for line in report.splitlines() if line.startswith("generated")]
     assert all(len(set(each)) == 3 for each in zip(*sizes)) and len(sizes) == 5
 
@@ -71,6 +72,22 @@ def test_an_altered_layer_is_found_among_its_like(verify, via):
     for path, outline in (("layer.1.query", None), ("layer.2.out", ["Layer"])):
         status, report = verify(archive, altered(convert(archive, specs, outline=outline), f"{path}.bias"))
         assert status == 1 and f"the first module that diverges is {path}\n" in report
+
+
+class Masked(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.embed = nn.Embedding(3, 4)
+
+    def forward(self, ids, mask):
+        return self.embed(ids) * mask[:, None]
+
+
+@pytest.mark.parametrize("via", ["trace", "export"])
+def test_generated_inputs_do_not_repeat_blank_examples(verify, via):
+    archive = save(made(Masked), [torch.zeros(40).long(), torch.zeros(40).long()], via)
+    status, report = verify(archive, altered(convert(archive), "embed.weight", element=-1))
+    assert status == 1 and "diverges is embed\n" in report
 
 
 @pytest.mark.parametrize("path", ["a", "step"])
@@ -130,6 +147,15 @@ def test_containers_and_frozen_arguments(verify):
     assert "--input gain=LITERAL" in verify(archive, converted)[1]
     status, report = verify(archive, converted, "--input=gain=2.5")
     assert status == 1 and "took the default for times" in report
+
+
+def test_weights_in_a_file_of_their_own(tmp_path, capsys):
+    _, archive, specs = encoder("trace")
+    (tmp_path / "m.pt").write_bytes(archive)
+    wrong = altered(convert(archive, specs), "layer.1.out.bias")
+    onnx.save(wrong, tmp_path / "m.onnx", save_as_external_data=True, size_threshold=200)
+    assert cli.main(["verify", str(tmp_path / "m.pt"), str(tmp_path / "m.onnx")]) == 1
+    assert "diverges is layer.1.out\n" in capsys.readouterr().out
 
 
 def test_given_inputs(verify, tmp_path):

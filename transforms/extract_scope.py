@@ -176,7 +176,7 @@ class _Cut:
         shape, axis = types.shape_of(op.operands[0].type), op.operands[1].owner
         if not shape or not isinstance(axis, prim.ConstantOp):
             return None
-        size = shape[axis.value]
+        size = shape[int(axis.value)]
         for argument in self.block.args if size is not None else ():
             if size in (sizes := types.shape_of(argument.type) or ()):
                 return argument, sizes.index(size)
@@ -216,7 +216,7 @@ class _Cut:
         self.block.add_op(op)
         return op.results[0]
 
-    def _with_ports(self, leaving: list[SSAValue]) -> FuncOp:
+    def _with_ports(self, leaving: Sequence[SSAValue]) -> FuncOp:
         """The model's own inputs keep their names, and its state comes last, as ever."""
         main, body = self.main, self.main.body.block
         known: dict[Any, str] = dict(zip(body.args, program.input_names(main)))

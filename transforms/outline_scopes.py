@@ -122,7 +122,9 @@ def _replace_by_call(ops: list[onnx.OnnxOp], scope: str, library: "_Library") ->
         erase(op)
 
 
-def _body_of(ops: list[onnx.OnnxOp], leaving: list[SSAValue], scope: str) -> tuple[FuncOp, list[SSAValue]]:
+def _body_of(
+    ops: list[onnx.OnnxOp], leaving: Sequence[SSAValue], scope: str
+) -> tuple[FuncOp, list[SSAValue]]:
     """A function with copies of `ops`, and the values to call it with: the weights come last."""
     block, copies = Block(), dict[SSAValue, SSAValue]()
     block.add_ops([op.clone(copies) for op in ops])

@@ -89,7 +89,7 @@ def remaining_steps(module: ModuleOp, also: str = "") -> list[str]:
     asked = {name for name, key in _ON_REQUEST.items() if key in module.attributes and name not in history}
     if "extract-scope" in {*asked, also}:  # Before anything is merged across modules.
         later = {*_FROM_TORCH[_FROM_TORCH.index("scalar-type-analysis") :], *_TIDY}
-        steps.insert(sum(name not in later for name in steps), "extract-scope")
+        steps.insert(next((i for i, name in enumerate(steps) if name in later), len(steps)), "extract-scope")
     return steps + ["outline-scopes"] * ("outline-scopes" in {*asked, also})
 
 

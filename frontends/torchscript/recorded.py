@@ -14,21 +14,15 @@ from .contents import walk
 RECORD = "traced_inputs.pkl"
 
 
-def recorded_tensors(archive: Archive, method: str, names: Sequence[str]) -> dict[str, Tensor]:
-    """By the name that a spec would give each."""
-    record: Any = load_pickle(archive, RECORD, "traced_inputs") if RECORD in archive else None
-    examples: Any = record.get(method) if record.__class__ is dict else None
-    if examples.__class__ not in (list, tuple) or len(examples) > len(names):
-        return {}
-    found = (item for name, example in zip(names, examples) for item in walk(example, name))
-    return {path: value for path, value in found if isinstance(value, Tensor)}
-
-
 def recorded_specs(archive: Archive, method: str, names: Sequence[str]) -> list[str]:
     """Nothing if the record is missing or unreadable: the user can still give the specs."""
     try:
-        found = recorded_tensors(archive, method, names)
-        specs = [str(Spec(path, TensorInfo(each.dtype, each.shape))) for path, each in found.items()]
+        record: Any = load_pickle(archive, RECORD, "traced_inputs") if RECORD in archive else None
+        examples: Any = record.get(method) if record.__class__ is dict else None
+        if examples.__class__ not in (list, tuple) or len(examples) > len(names):
+            return []
+        found = (item for name, example in zip(names, examples) for item in walk(example, name))
+        specs = [str(Spec(path, TensorInfo(v.dtype, v.shape))) for path, v in found if isinstance(v, Tensor)]
         return [str(parse_spec(spec)) for spec in specs]
     except CompileError:
         return []

@@ -4,9 +4,9 @@ On a mismatch it names the first module whose result diverges, and exits with 1.
 Unlike converting, this loads the model with PyTorch, which can run code that the file contains:
 verify only files that you trust. It needs `pip install 'torchdown[verify]'`.
 
-Without --data it uses the example inputs that the file records, and generated ones at several sizes
-for each symbol. Types come from the ONNX file, so --input is needed only to repeat frozen arguments,
-or to suggest sizes.
+Without --data it uses the example inputs that a .pt2 holds, and generated ones: at the recorded
+sizes, and at several others for each symbol. Types come from the ONNX file, so --input is needed
+only to repeat frozen arguments, or to suggest sizes.
 
 examples:
   torchdown verify model.pt model.onnx

@@ -27,7 +27,8 @@ from .. import api
 from . import modules
 from .operators import Operator, operators_of
 
-_ASKED_FOR = re.compile(r"^\s+--input (.*)$", re.MULTILINE)
+_ASKING = ("the file does not record the types", "these inputs have no spec")
+_SUGGESTED = re.compile(r"--input ((?:'[^']*'|\"'\"|[\w@%+=:,./-])+)")
 _INLINING = ("substitute-functions", "inline")
 
 
@@ -44,6 +45,7 @@ class _Findings:
     outputs: dict[str, str] | None = None
     state: list[str] | None = None
     blockers: Sequence[Blocker] = ()
+    request: str = ""
     missing: list[str] = field(default_factory=list[str])
     lowered: bool = False
 
@@ -62,8 +64,9 @@ def inspect(source: Source, options: Mapping[str, Any], command: Sequence[str]) 
         except CompileError as error:
             if module is None and format not in (Format.TORCHSCRIPT, Format.EXPORTED):
                 raise
-            found.missing = [word for line in _ASKED_FOR.findall(str(error)) for word in _words(line)]
-            found.blockers = () if found.missing else error.blockers
+            found.request = next((x.message for x in error.blockers if x.message.startswith(_ASKING)), "")
+            found.missing = shlex.split(" ".join(_SUGGESTED.findall(found.request)))
+            found.blockers = [each for each in error.blockers if each.message != found.request]
     if format is Format.TORCHSCRIPT:
         with Archive(source) as archive:
             methods, found.tree = torchscript.methods(archive), modules.saved_modules(archive)
@@ -73,7 +76,7 @@ def inspect(source: Source, options: Mapping[str, Any], command: Sequence[str]) 
     if methods and not (options.get("method") or any(each.is_default for each in methods)):
         command = [*command, "--method", methods[0].name]
     specs = found.missing or ([] if options.get("inputs") else _editable(found.recorded))
-    converts = None if found.missing else not found.blockers
+    converts = False if found.blockers else None if found.request else True
     return {
         "format": format.name.lower(),
         "methods": [asdict(method) | {"signature": str(method)} for method in methods],
@@ -95,13 +98,6 @@ def inspect(source: Source, options: Mapping[str, Any], command: Sequence[str]) 
     }
 
 
-def _words(line: str) -> list[str]:
-    try:
-        return shlex.split(line)[:1]
-    except ValueError:  # A name with a line break in it.
-        return []
-
-
 def _editable(specs: list[str]) -> list[str]:
     """A size that is a formula, such as `2*s0`, has no spelling in a spec."""
     return [spec for spec in specs if re.search(r"\[[\w,?]*\]$", spec)]
@@ -117,7 +113,7 @@ def _survey(module: ModuleOp, found: _Findings, format: Format) -> None:
         str(x) for x in typed if x.info and x.info.shape is not None
     ]
     api.run_passes(module, [step for step in remaining_steps(module) if step in _INLINING])
-    found.operators, found.tree = operators_of(module), modules.called_modules(module)
+    found.operators, found.tree = operators_of(main), modules.called_modules(main)
     found.written = _written_attributes(module)
     if format not in (Format.TORCHSCRIPT, Format.EXPORTED):
         modules.add_constants(found.tree, module)
@@ -126,7 +122,7 @@ def _survey(module: ModuleOp, found: _Findings, format: Format) -> None:
 def _compile(module: ModuleOp, found: _Findings) -> None:
     """Run the real pipeline, short of writing the weights."""
     for step in remaining_steps(module):
-        found.lowered |= step == "convert-aten-to-onnx"
+        found.lowered |= step in ("convert-aten-to-onnx", "convert-caffe2-to-onnx")
         api.run_passes(module, step)
         if step == "prune-state":
             _note_ports(module, found)
@@ -174,7 +170,9 @@ def _path(op: prim.GetAttrOp | prim.SetAttrOp) -> str:
 
 def _undetermined(found: _Findings, format: Format) -> list[str]:
     notes: list[str] = []
-    if found.missing:
+    if "--init-net" in found.request:
+        notes.append("the weights: if another net fills them, give that with --init-net")
+    if found.request:
         notes += [
             "the types of the inputs and outputs, and the state: the file does not record the types of "
             "some arguments, so give --input as in the command below",
@@ -186,5 +184,5 @@ def _undetermined(found: _Findings, format: Format) -> list[str]:
     if found.blockers and not found.operators:
         notes.append("the operators: the program cannot be read")
     if format not in (Format.TORCHSCRIPT, Format.EXPORTED):
-        notes.append("which weights are parameters: every named array of floats is counted as one")
+        notes.append("which weights are parameters: every named or filled array is counted as one")
     return notes

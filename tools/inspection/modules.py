@@ -1,13 +1,17 @@
 """The tree of modules, with the sizes of their weights."""
 
+import math
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
 
-from ...dialects.scopes import calls_of, scope_of
+from ...dialects import caffe2
+from ...dialects.scopes import calls_of, module_path, scope_of
 from ...dialects.tensors import tensor_data
+from ...dialects.types import is_tensor
 from ...frontends.archive import Archive
 from ...frontends.exported import layouts
 from ...frontends.exported.document import MALFORMED, choice
@@ -67,10 +71,12 @@ def saved_modules(archive: Archive) -> Module:
     return tree
 
 
-def called_modules(program: ModuleOp) -> Module:
+def called_modules(main: FuncOp) -> Module:
     """The modules that the scopes name."""
     tree = Module()
-    for scope in filter(None, dict.fromkeys(map(scope_of, program.walk()))):
+    # torch.export computes sizes ahead, which would put their modules out of order.
+    ops = sorted(main.walk(), key=lambda op: not any(map(is_tensor, op.result_types)))
+    for scope in filter(None, dict.fromkeys(map(scope_of, ops))):
         module = tree
         for call in calls_of(scope):
             module = module.at(call.attribute)
@@ -89,11 +95,23 @@ def add_exported_weights(tree: Module, archive: Archive) -> None:
         raise archive.damaged("its signature is not as torch.export writes it") from error
 
 
-def add_constants(tree: Module, program: ModuleOp) -> None:
+def add_constants(tree: Module, module: ModuleOp) -> None:
     """For formats that do not say what a parameter is: named arrays of floats, where they are used."""
-    for op in program.walk():
+    _add_filled_blobs(tree, module)
+    for op in module.walk():
         data = tensor_data(op.attributes.get("value"))
         if data is not None and data.dtype.is_float and data.shape and "name" in op.attributes:
             for use in (use for result in op.results for use in result.uses):
-                path = ".".join(call.attribute for call in calls_of(scope_of(use.operation)))
-                tree.at(path).own["parameter", op] = data.numel
+                tree.at(module_path(scope_of(use.operation))).own["parameter", op] = data.numel
+
+
+def _add_filled_blobs(tree: Module, module: ModuleOp) -> None:
+    sizes: dict[str, int] = {}
+    for net in sorted(caffe2.nets(module, caffe2.BLOBS), key=caffe2.is_init, reverse=True):
+        for op in (op for op in net.walk() if isinstance(op, caffe2.NetOp)):
+            shape: Any = op.get("shape")
+            if not caffe2.is_init(net):
+                filled = {("parameter", name): sizes[name] for name in op.inputs if name in sizes}
+                tree.at(module_path(scope_of(op))).own.update(filled.items())
+            elif shape.__class__ is tuple and all(isinstance(size, int) for size in shape):
+                sizes |= dict.fromkeys(op.outputs, math.prod(shape))

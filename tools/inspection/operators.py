@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
-from ...dialects import onnx, prim
+from ...dialects import caffe2, onnx, prim
 from ...dialects.aten import AtenOp
 from ...dialects.base import ConstantBase
 from ...dialects.diagnostics import Blocker
@@ -24,7 +24,7 @@ SUPPORTED, NO_LOWERING, REFUSED, NOT_NEEDED, UNKNOWN = (
     "unknown",
 )
 
-_STRUCTURE = ("func.", "builtin.", "prim.", "onnx.NoValue", "onnx.Yield")
+_STRUCTURE = ("func.", "builtin.", "prim.", "onnx.NoValue", "onnx.Yield", "caffe2.unset")
 
 
 @dataclass
@@ -55,10 +55,10 @@ class Operator:
         }
 
 
-def operators_of(program: ModuleOp) -> list[Operator]:
+def operators_of(main: FuncOp) -> list[Operator]:
     """The most frequent first."""
     found: dict[str, Operator] = {}
-    for op in program.walk():
+    for op in main.walk():
         if name := _name(op):
             if name not in found:
                 found[name] = _describe(name, op)
@@ -69,6 +69,8 @@ def operators_of(program: ModuleOp) -> list[Operator]:
 def _name(op: Operation) -> str:
     if isinstance(op, prim.CustomOp):
         return op.get("operator")
+    if isinstance(op, caffe2.NetOp):
+        return f"caffe2.{op.op_type}"
     if isinstance(op, onnx.CustomOp):
         return f"{op.get(onnx.DOMAIN) or 'onnx'}.{op.op_type}"
     is_structure = isinstance(op, ConstantBase) or op.name.startswith(_STRUCTURE) or op.next_op is None
@@ -76,6 +78,10 @@ def _name(op: Operation) -> str:
 
 
 def _describe(name: str, op: Operation) -> Operator:
+    if isinstance(op, caffe2.NetOp):
+        from ...transforms.convert_caffe2_to_onnx.nets import unknown_operators
+
+        return Operator(name, {op.blocker("").operator}, bool(op.regions) or not unknown_operators(op))
     if not isinstance(op, AtenOp | prim.CustomOp):
         return Operator(name, {op.name}, True if isinstance(op, onnx.OnnxOp) else None)
     pure = pure_form(op.schema) if isinstance(op, AtenOp) and op.schema.written else None

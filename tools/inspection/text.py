@@ -21,8 +21,8 @@ def report_text(name: str, report: dict[str, Any]) -> str:
         "methods": methods,
         "arguments": [] if methods else [f"{each['name']}: {each['type']}" for each in report["arguments"]],
         "recorded inputs": report["recorded"] or ["none"],
-        "ONNX inputs": [f"{port}: {type}" for port, type in (report["inputs"] or {}).items()],
-        "ONNX outputs": [f"{port}: {type}" for port, type in (report["outputs"] or {}).items()],
+        "ONNX inputs": _ports(report["inputs"]),
+        "ONNX outputs": _ports(report["outputs"]),
         "state": [] if state is None else state or ["none"],
         "attributes that it writes, which may be state": report["written_attributes"] * (state is None),
         "modules": _table([("", "parameters", "buffers"), *_module_rows(report["modules"], "", "")]),
@@ -38,8 +38,12 @@ def report_text(name: str, report: dict[str, Any]) -> str:
     )
 
 
+def _ports(types: dict[str, str] | None) -> list[str]:
+    return [f"{name}: {type}" for name, type in (types or {}).items()]
+
+
 def _outline(module: dict[str, Any]) -> object:
-    children = [(_last_name(each), _outline(each)) for each in module["children"]]
+    children = {_last_name(each): _outline(each) for each in module["children"]}
     return module["class"], module["parameters"], module["buffers"], children
 
 

@@ -193,10 +193,29 @@ def _ports(graph: GraphProto, module: ModuleOp, frozen: list[Spec], states: list
     if not program.specs(module):
         program.put(module, program.SPECS, [str(x) for x in specs if x.name not in defaults])
     return [
-        Port(spec.name, port.name, spec.info.dtype, spec.info.shape or (), port.name in defaults)
+        Port(
+            spec.name,
+            port.name,
+            spec.info.dtype,
+            spec.info.shape or (),
+            port.name in defaults,
+            _rows(graph, port.name),
+        )
         for spec, port in zip(specs, inputs)
         if spec.info
     ]
+
+
+def _rows(graph: GraphProto, name: str) -> int | None:
+    """The length of the shortest embedding table that an input is looked up in."""
+    tables, aliases, found = {each.name: each.dims for each in graph.initializer}, {name}, list[int]()
+    for node in graph.node:
+        if node.op_type in ("Reshape", "Cast", "Identity") and aliases.intersection(node.input[:1]):
+            aliases.update(node.output)
+        elif node.op_type == "Gather" and aliases.intersection(node.input[1:]):
+            by_row = not any(attribute.i for attribute in node.attribute)
+            found += tables.get(node.input[0], [])[:by_row]
+    return min(found, default=None)
 
 
 def _load_reference(model: Path, method: str | None, module: ModuleOp) -> Reference:

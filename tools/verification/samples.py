@@ -23,13 +23,14 @@ _MOST_ELEMENTS = 1 << 26
 
 @dataclass(frozen=True)
 class Port:
-    """An input of the ONNX model. `name` is what a spec calls it."""
+    """An input of the ONNX model. `name` is what a spec calls it. It may index a table of some `rows`."""
 
     name: str
     onnx_name: str
     dtype: DType
     shape: Shape
     has_default: bool
+    rows: int | None
 
     def takes(self, shape: tuple[int, ...]) -> bool:
         fixed = (size == dim for dim, size in zip(self.shape, shape) if isinstance(dim, int))
@@ -161,19 +162,25 @@ class Sampler(Generic[_T]):
         if too_large or len(shapes) < len(self.ports):
             return None
         has_integers = not all(port.dtype.is_float for port in self.ports)
-        for ones in (False, True)[: 1 + has_integers]:  # Ones are valid as indices, lengths and masks.
-            values = {port.name: self._values(port, shape, ones) for port, shape in zip(self.ports, shapes)}
+        for cautious in (False, True)[: 1 + has_integers]:
+            values = {
+                port.name: self._values(port, shape, cautious) for port, shape in zip(self.ports, shapes)
+            }
             if found := self._attempt(Sample(_label("generated", sizes), values)):
                 return found
         return None
 
-    def _values(self, port: Port, shape: tuple[int, ...], ones: bool) -> Array:
+    def _values(self, port: Port, shape: tuple[int, ...], cautious: bool) -> Array:
         example = self.recorded.get(port.name, np.zeros(0)).reshape(-1)
         if port.dtype.is_float:
             values = self.random.standard_normal(shape)
             values = np.abs(values) if example.any() and example.min() >= 0 else values
+        elif cautious:  # Ones are valid as indices, lengths and masks.
+            values = self.random.choice(example if example.size else [1], shape)
+        elif port.rows:
+            values = self.random.integers(port.rows, size=shape)
         else:
-            values = self.random.choice([1] if ones else example if example.size else [0, 1], shape)
+            values = self.random.choice(example if len(np.unique(example)) > 1 else [0, 1, 1, 1], shape)
         return np.asarray(values).astype(port.dtype.numpy)
 
     def _attempt(self, sample: Sample) -> tuple[Sample, _T] | None:

@@ -14,7 +14,6 @@ from ...dialects.tensors import Array
 from ...dialects.weights import Source
 from ...frontends.archive import Archive
 from ...frontends.torchscript import methods
-from ...frontends.torchscript.recorded import recorded_tensors
 from ...transforms.specialize.naming import is_below
 from .reference import (
     Feed,
@@ -40,8 +39,7 @@ class Scripted(Reference):
         self.path, self.arguments = path, arguments
         with Archive(Source(path)) as archive:
             self.method = method or next(each.name for each in methods(archive) if each.is_default)
-            tensors = recorded_tensors(archive, self.method, list(arguments))
-            self.recorded = {name: np.array(each.attribute().data.read()) for name, each in tensors.items()}
+        self.recorded = {}  # A trace saves the shapes of its example inputs, but not their elements.
         self.runs_hooks = method is None and self.method == "forward"
         self.reset()
 
@@ -56,7 +54,8 @@ class Scripted(Reference):
     def probe(self, feed: Feed) -> list[Probe]:
         function, sites = _with_probes(getattr(self.module, self.method).inlined_graph.copy())
         numbers, tensors = _run(function, [self.module._c, *self._bind(feed)])
-        return [Probe(*sites[number], to_array(tensor)) for number, tensor in zip(numbers, tensors)]
+        made = zip(map(sites.__getitem__, numbers), tensors)
+        return [Probe(place, leaves, to_array(tensor)) for (place, leaves), tensor in made]
 
     def state(self, name: str) -> Array:
         value = self.module
@@ -152,10 +151,11 @@ def _with_part(holder: Any, labels: list[str], value: Any) -> Any:
     if holder.__class__ is tuple and label.isdecimal():  # A tuple in place of None grows part by part.
         holder += (None,) * (int(label) + 1 - len(holder))
     new = _with_part(_part(holder, label), rest, value)
-    if not issubclass(holder.__class__, dict | list | tuple):
+    kind: Any = holder.__class__
+    if not issubclass(kind, dict | list | tuple):
         setattr(holder, label, new)
         return holder
-    items: Any = dict(holder) if holder.__class__ is dict else list(holder)
+    items: Any = dict(holder) if kind is dict else list(holder)
     items[_key(holder, label)] = new
     return tuple(items) if isinstance(holder, tuple) else items
 

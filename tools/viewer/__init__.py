@@ -10,7 +10,6 @@ from string import Template
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation
 
 from ...backend.model import build_model
 from ...dialects import onnx, program
@@ -21,7 +20,7 @@ from ...frontends.onnx.messages import graphs_below
 from ...transforms.pipeline import remaining_steps
 from .. import api
 from .listing import Line, Listing
-from .quotes import quotes
+from .quotes import texts_at
 
 _BEFORE_LOWERING = ("inline", "specialize", "functionalize", "prune-state", "caffe2-ssa-rewrite")
 
@@ -54,7 +53,7 @@ def gather(module: ModuleOp, source: Source) -> dict[str, Any]:
     modules = _modules(line.scope for line in shown)
     owners = {scope: _nearest(scope, modules) for scope in {line.scope for line in lines}}
     places = {place: index for index, place in enumerate(dict.fromkeys(x.source for x in shown if x.source))}
-    texts = quotes(source, places)
+    texts = texts_at(source, places)
     return {
         "title": source.path.name,
         "error": error,
@@ -78,14 +77,12 @@ def _nodes(module: ModuleOp, listing: Listing) -> list[Line]:
         scope = next(entry.value for entry in node.metadata_props if entry.key == onnx.SCOPE_KEY)
         names[scope, node.op_type].append(node.name)
     lines = dict(listing.lines(module))
-    graphs: list[Operation] = [program.main_function(module)]
-    graphs += [op for op in graphs[0].body.walk() if op.regions]
-    # Graph by graph, as above.
-    ops = [op for each in graphs for region in each.regions for op in region.block.ops]
-    for op in ops:
+    ops = list(program.main_function(module).walk())
+    blocks = (region.block for op in ops for region in op.regions)  # Graph by graph, as above.
+    for op in (op for block in blocks for op in block.ops):
         if isinstance(op, onnx.OnnxOp) and (waiting := names[lines[op].scope, op.op_type]):
             lines[op] = lines[op]._replace(name=waiting.popleft())
-    return [lines[op] for op in graphs[0].walk() if isinstance(op, onnx.OnnxOp)]
+    return [lines[op] for op in ops if isinstance(op, onnx.OnnxOp)]
 
 
 def _modules(scopes: Iterable[str]) -> dict[str, int]:

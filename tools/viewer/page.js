@@ -3,6 +3,7 @@
 
 const ROWS_AT_ONCE = 200;
 const CONTEXT = 2;
+const NEARBY = 60;
 
 const byId = (id) => document.getElementById(id);
 const content = JSON.parse(byId("content").textContent);
@@ -196,13 +197,21 @@ function changes(stage) {
   const rows = [];
   let next = 0;
   const removeUpTo = (end) => {
-    for (; next < before.length && (next < end || !kept.has(before[next])); next++) {
-      if (!kept.has(before[next])) rows.push({ line: before[next], kind: "removed" });
-    }
+    for (; next < end; next++) if (!kept.has(before[next])) rows.push({ line: before[next], kind: "removed" });
+  };
+  // A new line follows the nearby removed ones of its module and source line, which it probably replaces.
+  const endOfReplaced = (line) => {
+    const isGone = (index) => index < before.length && !kept.has(before[index]);
+    const isKin = (other) => other.module === line.module && other.source === line.source;
+    let end = next;
+    if (rows.at(-1)?.kind === "added" && isKin(rows.at(-1).line)) return next;
+    while (isGone(end) && !isKin(before[end]) && end < next + NEARBY) end++;
+    if (!isGone(end) || !isKin(before[end])) return next;
+    while (isGone(end) && isKin(before[end])) end++;
+    return end;
   };
   for (const line of after) {
-    removeUpTo(positions.get(line) ?? 0);
-    if (before[next] === line) next++;
+    removeUpTo(positions.has(line) ? positions.get(line) + 1 : endOfReplaced(line));
     rows.push({ line, kind: positions.has(line) ? "" : "added" });
   }
   removeUpTo(before.length);

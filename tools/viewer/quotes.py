@@ -19,7 +19,7 @@ _LARGEST_FILE = 1 << 22
 _LONGEST_LINE = 300
 
 
-def quotes(source: Source, places: Iterable[str]) -> dict[str, str]:
+def texts_at(source: Source, places: Iterable[str]) -> dict[str, str]:
     """The text at each `file:line` where it can be found."""
     saved, files, found = _saved_lines(source), dict[str, list[str]](), dict[str, str]()
     for place in places:

@@ -34,7 +34,13 @@ def softmaxes(x):
 
 
 def core_forms(x):
-    return aten._softmax(x, 1, False), aten._log_softmax(x, 0, False), aten.log_sigmoid_forward(x)[0]
+    return (
+        aten._softmax(x, 1, False),
+        aten._log_softmax(x, 0, False),
+        aten.log_sigmoid_forward(x)[0],
+        aten._prelu_kernel(x, x[:1]),
+        aten.rrelu_with_noise_functional(x, x)[0],
+    )
 
 
 test_activations = table(

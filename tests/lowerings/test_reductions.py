@@ -23,6 +23,10 @@ test_reductions = table(
     bytes=case(each(f"{TOTALS} {EXTREMES}", dim=0), i64(3, 5, low=0, high=256).byte()),
     large_integers=case(each(f"{TOTALS} {EXTREMES}", dim=1), LARGE),
     converted_first=case(lambda x: (x.sum(dtype=torch.int8), x.mean(dtype=torch.float64)), f32(40) * 30),
+    scalar_sum_to_size=case(lambda x: x.sum_to_size(()), i64().int()),
+    private_forms=case(
+        lambda x: (*torch._aminmax(x, 1), (x > 0)._is_all_true(), (x > 0)._is_any_true()), f32(2, 3)
+    ),
     sum_to_size=case(lambda x: (x.sum_to_size(3, 1), x.sum_to_size(2, 3, 4)), f32(2, 3, 4)),
 )
 

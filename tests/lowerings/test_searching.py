@@ -33,5 +33,6 @@ test_searching = table(
     distinct_with_nan=case(distinct(), torch.tensor([3, nan, 1, 1, 3])),
     distinct_columns=case(distinct(1), i64(2, 9, low=0, high=2)),
     distinct_rows=case(distinct(0), i64(9, 2, low=-1, high=1) / 2),
+    without_counts=case(lambda x: torch._unique(x, return_inverse=True), i64(9)),
     distinct_of_nothing=case(distinct(), f32(0)),
 )

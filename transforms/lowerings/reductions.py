@@ -104,6 +104,8 @@ def nansum(b: OnnxBuilder, x: Value, dim: Dims, keepdim: bool, dtype: DType | No
 
 @lowers("aten.sum_to_size")
 def sum_to_size(b: OnnxBuilder, x: Value, size: list[Size]) -> Value:
+    if not size:
+        return sum_(b, x)
     extra = x.rank - len(size)
     axes = list(range(extra))
     for axis, wanted in enumerate(map(dim_of, size), extra):

@@ -1,16 +1,28 @@
 """Seeded mutation fuzzing. A target may return or raise CompileError, and nothing else.
 
-Each target runs a short fixed round, or for FUZZ_SECONDS if that is set. FUZZ_SEED picks another sequence.
+Each target runs a short fixed round; FUZZ_SEED picks another. With atheris installed,
+
+    FUZZ_SECONDS=600 pytest -s tests/fuzz/test_fuzz_mlir.py::test_ir_text
+
+runs one target for that long, with coverage to guide the same mutations.
 """
 
 import copy
-import itertools
 import os
+import pickle
 import random
-import time
+import sys
+import tempfile
 import warnings
+from pathlib import Path
 
-from torchdown.dialects.diagnostics import CompileError
+SECONDS = int(os.environ.get("FUZZ_SECONDS", 0))
+if SECONDS:
+    import atheris
+
+    atheris.instrument_imports(include=["torchdown"]).__enter__()
+
+from torchdown.dialects.diagnostics import CompileError  # noqa: E402
 
 ODD_NUMBERS = [0, 1, -1, 2, 7, 255, 2**31, -(2**31), 2**62, 2**63, -(2**63) - 1, 10**30]
 ODD_TEXT = [
@@ -34,25 +46,47 @@ ODD_VALUES = [None, True, False, 0.5, float("inf"), float("nan"), [], {}, [[]], 
 def fuzz(target, seeds, mutate, rounds=300):
     """Call `target` on each seed, which it must accept, and then on `mutate(random, seed, seeds)`."""
     rng = random.Random(int(os.environ.get("FUZZ_SEED", 0)))
-    seconds = float(os.environ.get("FUZZ_SECONDS", 0))
-    end = time.monotonic() + seconds
+
+    def attempt(sample):
+        try:
+            target(sample)
+        except CompileError:
+            pass
+        except Exception as error:
+            error.add_note(f"The input was {sample!r:.3000}")
+            raise
+
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for seed in seeds:
             target(seed)
-        for _ in itertools.takewhile(
-            lambda n: time.monotonic() < end if seconds else n < rounds, itertools.count()
-        ):
+        if SECONDS:
+            _guided(attempt, seeds, mutate)
+        for _ in range(rounds):
             sample = rng.choice(seeds)
             for _ in range(rng.choice([1, 1, 1, 2, 4])):
                 sample = mutate(rng, sample, seeds)
-            try:
-                target(sample)
-            except CompileError:
-                pass
-            except Exception as error:
-                error.add_note(f"The input was {sample!r:.3000}")
-                raise
+            attempt(sample)
+
+
+def _guided(attempt, seeds, mutate):
+    """Hand the process over to libFuzzer, whose inputs are our samples, pickled."""
+
+    def mutator(data, most, number):
+        rng = random.Random(number)
+        changed = pickle.dumps(mutate(rng, pickle.loads(data) if len(data) > 1 else rng.choice(seeds), seeds))
+        return changed if len(changed) <= most else data
+
+    folder = Path(tempfile.mkdtemp())
+    for i, seed in enumerate(seeds):
+        (folder / str(i)).write_bytes(pickle.dumps(seed))
+    flags = [f"-max_total_time={SECONDS}", "-max_len=1000000", "-cross_over=0", f"-artifact_prefix={folder}/"]
+    atheris.Setup(
+        [sys.argv[0], str(folder), "-timeout=120", "-rss_limit_mb=4096", *flags],
+        lambda data: attempt(pickle.loads(data)) if len(data) > 1 else None,
+        custom_mutator=mutator,
+    )
+    atheris.Fuzz()
 
 
 def _splice(rng, sample, seeds, odd):

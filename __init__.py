@@ -6,15 +6,31 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .backend.writer import Summary
     from .dialects.diagnostics import CompileError, ConversionWarning
+    from .dialects.dtypes import DType
     from .tools.api import convert, load, run_passes, save
+    from .transforms.builder import OnnxBuilder, Scalar, Size, Value
+    from .transforms.lowerings.registry import lowers
+    from .transforms.pipeline import register_pass
+    from .transforms.rewriting import rewrite
+    from .transforms.substitute_functions import SUBSTITUTIONS
 
 __all__ = ["CompileError", "ConversionWarning", "Summary", "convert", "load", "run_passes", "save"]
+
+# For plug-ins.
+__all__ += ["DType", "OnnxBuilder", "Scalar", "Size", "Value"]
+__all__ += ["SUBSTITUTIONS", "lowers", "register_pass", "rewrite"]
 
 # Each name is imported on first use, so that `import torchdown` costs nothing.
 _HOMES = {
     "CompileError": ".dialects.diagnostics",
     "ConversionWarning": ".dialects.diagnostics",
     "Summary": ".backend.writer",
+    "DType": ".dialects.dtypes",
+    **dict.fromkeys(("OnnxBuilder", "Scalar", "Size", "Value"), ".transforms.builder"),
+    "SUBSTITUTIONS": ".transforms.substitute_functions",
+    "lowers": ".transforms.lowerings.registry",
+    "register_pass": ".transforms.pipeline",
+    "rewrite": ".transforms.rewriting",
 }
 
 

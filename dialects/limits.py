@@ -40,6 +40,8 @@ MAX_EXTRA_STEPS = 1_000_000
 """Ops that `specialize` may visit again, in unrolling loops and settling their types, beyond ten visits each."""
 MAX_LIST_LENGTH = 1_000_000
 """Of a list or string that is computed when converting."""
+MAX_CONSTANT_BYTES = 256 << 20
+"""Of a constant that a lowering computes."""
 
 # Caffe2 nets
 MAX_SUBNET_NESTING = 24

@@ -18,7 +18,14 @@ def has_ties(sample):
     return sample.input.unique().numel() < sample.input.numel()
 
 
+def sorts_unstably(sample):
+    """On the CPU, only long rows take the unstable algorithm."""
+    return not sample.kwargs.get("stable") and max(sample.input.shape, default=0) > 1000 and has_ties(sample)
+
+
 EXEMPTIONS = [
+    Exemption("sort", "equal elements may come in any order", when=sorts_unstably, checked=1),
+    Exemption("argsort", "equal elements may come in any order", when=sorts_unstably),
     Exemption(
         r"rand.*|bernoulli|multinomial|uniform|cauchy|geometric|exponential|log_normal|normal.*"
         r"|nn\.functional\.(.*dropout.*|rrelu|fractional_max_pool.d)",

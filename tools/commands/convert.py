@@ -48,6 +48,8 @@ def run(args: argparse.Namespace) -> int:
         verify.require_verifiable(args)
         if is_stream(output):
             raise CompileError("--verify reads the result back, so the output must be a file")
+    elif args.data or args.rtol is not None or args.atol is not None:
+        raise CompileError("--data, --rtol and --atol are for verifying; add --verify")
     try:
         with ProgressBar() as progress:
             chosen = options.model_options(args) | options.writer_options(args)

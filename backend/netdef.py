@@ -139,7 +139,7 @@ class _SsaWriter:
                 fill.name = caffe2.UNSET_FILL.encode()
                 fill.arg.add(name=b"shape", ints=[0])
             elif isinstance(op, NetOp):
-                places = op.get(caffe2.IN_PLACE, [-1] * len(op.results))
+                places: Sequence[int] = op.get(caffe2.IN_PLACE, [-1] * len(op.results))
                 for result, place, hint in zip(op.results, places, op.outputs or ["blob"] * len(places)):
                     source = op.operands[place] if place >= 0 else None
                     if source is not None and self._can_overwrite(source):

@@ -171,6 +171,14 @@ def test_a_weight_that_is_only_updated_is_warned_about():
         assert_close(outputs_of(predict, net([fill("h", V)]), x=V), [4 * V * V])
 
 
+def test_a_dropout_mask_is_left_out_of_the_outputs_and_cannot_be_read():
+    dropout = op("Dropout", "x", "y mask", is_test=1)
+    with pytest.warns(ConversionWarning, match="mask 'mask' is not written"):
+        assert_close(outputs_of(net([dropout], "x", "mask y"), x=V), [V])
+    with pytest.raises(CompileError, match="output number 2, 'mask'"):
+        outputs_of(net([dropout, op("Not", "mask", "y")], "x", "y"), x=V)
+
+
 def test_a_net_without_lists_of_inputs_and_outputs():
     with pytest.warns(ConversionWarning, match="nothing reads: gpu/y"):
         assert_close(run(convert(net(PREDICT.op), ["f32[n,80]"], INIT), X), [Y], 1e-4)

@@ -301,7 +301,7 @@ case("Split", X, lambda x: x.split([1, 3], 2), axis=-1, split=[1, 3])
 case("Split", [X, i32(2, 0, 1)], lambda x, _: x.split([2, 0, 1], 1), data=2)
 case("Split", X, lambda x: x.unbind(1), axis=1, add_axis=1)
 case("Slice", X, lambda x: x[:, :, 1:-1], starts=[0, 0, -4], ends=[-1, -1, -2])
-case("Slice", X, lambda x: x[:, 1:], starts=[0, 1], ends=[-1, -1])
+case("Slice", X, lambda x: x[:, 1:], starts=[0, 1, 0], ends=[-1, -1, -1])
 for data in (1, 3):
     case("Slice", [X, i32(0, -3, 0), i32(-1, -1, 4)], lambda x, *_: x[:, 1:], data=data)
 case("Tile", X, lambda x: x.tile(1, 2, 1), tiles=2, axis=1)
@@ -394,7 +394,7 @@ def test_every_operator_has_a_case_and_an_op():
     [
         *((op(name, "x", "y"), "random numbers") for name in RANDOM_FILLS),
         (op("Dropout", "x", "y"), "training mode"),
-        (op("Dropout", "x", "z y", is_test=1), "output number 2, 'y'"),
+        (op("Relu", "x", "z y"), "output number 2, 'y'"),
         (op("SpatialBN", "x x x x x", "y"), "training mode"),
         (op("Relu", "x x", "y"), "with 2 inputs"),
         (op("Cast", "x", "y", to=4), "data type 4"),

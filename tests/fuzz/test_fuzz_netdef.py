@@ -30,9 +30,9 @@ NETS = [
 ]
 BLOBS = ["x", "x", "x", "w", "b", "b", "i", "one", "c", "scalar", "vague"]
 ARGUMENTS = """
-    axis axes add_axis adj alpha beta broadcast dim dims dim_size divisor dtype ends epsilon exponent global_pooling
-    group height_scale input_as_shape is_test k keepdims kernel kernels legacy_pad max min num_reduce_dim order pad
-    pads pooled_h shape size split starts stride tiles to trans_a value values
+    axis axes add_axis adj alpha beta broadcast dim dims dim_size divisor dtype ends epsilon exponent
+    global_pooling group height_scale input_as_shape is_test k keepdims kernel kernels legacy_pad max min
+    num_reduce_dim order pad pads pooled_h shape size split starts stride tiles to trans_a value values
 """.split()  # noqa: SIM905
 
 

@@ -48,7 +48,7 @@ def _inline(op: NetOp, taken: set[str]) -> None:
     fits = positions.__class__ is tuple and len(positions) == len(inner)
     if not fits or not all(isinstance(each, int) and 0 <= each < len(outer) for each in positions):
         raise op.refusal("'outer_blobs_idx' must give an input or output for each of 'inner_blobs'")
-    names = {name: outer[position] for name, position in zip(inner, positions)}
+    names: dict[str, str] = {name: outer[position] for name, position in zip(inner, positions)}
 
     def renamed(name: str) -> str:
         if name not in names:

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Block
+from xdsl.ir import Attribute, Block, SSAValue
 from xdsl.passes import ModulePass
 
 from ...dialects import caffe2, program
@@ -36,6 +36,7 @@ class ConvertCaffe2ToOnnx(ModulePass):
         if caffe2.nets(op, caffe2.BLOBS):
             raise CompileError("the net is not in SSA form; run caffe2-ssa-rewrite first")
         main = program.main_function(op)
+        _drop_masks(main)
         if main not in nets or not program.output_names(main):
             raise CompileError(
                 "the net has no outputs, as an init net has none; give the predict net as the model, "
@@ -50,6 +51,20 @@ class ConvertCaffe2ToOnnx(ModulePass):
         for net in nets:
             erase(net)
         program.put(op, program.SPECS, None)
+
+
+def _drop_masks(main: FuncOp) -> None:
+    """Caffe2's exporter lists every unread blob as an output, even a mask that inference never writes."""
+    kept: list[tuple[str, SSAValue]] = []
+    for name, value in zip(program.output_names(main), yielded(main.body.block)):
+        op = value.owner
+        if isinstance(op, caffe2.NetOp) and op.op_type == "Dropout" and value is not op.result:
+            warn(f"its mask '{name}' is not written at inference, so it is left out of the outputs", op)
+        else:
+            kept.append((name, value))
+    assert main.body.block.last_op is not None
+    main.body.block.last_op.operands = [value for _, value in kept]
+    program.put(main, "outputs", [name for name, _ in kept])
 
 
 def _converted(main: FuncOp, init: FuncOp | None, specs: dict[str, Spec]) -> FuncOp:

@@ -11,8 +11,10 @@ from ..builder import OnnxBuilder, Value
 from ..lowerings.layers import trailing
 from .registry import Arguments, converts, floats, require_dtype
 
-_OF_FLOATS = "Sigmoid Tanh Exp Log Sqrt Sin Cos Tan Asin Acos Atan Sinh Cosh Ceil Floor Erf"
-_OF_FLOATS += " Reciprocal Softsign Softplus"
+_OF_FLOATS = (
+    "Sigmoid Tanh Exp Log Sqrt Sin Cos Tan Asin Acos Atan Sinh Cosh Ceil Floor Erf "
+    "Reciprocal Softsign Softplus"
+)
 
 # The operators that ONNX has under the same name, with Caffe2's defaults for their arguments.
 _DEFAULTS: dict[str, dict[str, float]] = {

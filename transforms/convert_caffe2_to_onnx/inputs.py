@@ -1,7 +1,7 @@
 """Which of a net's external inputs are data, and which spec is whose. A net itself does not say."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
@@ -67,7 +67,7 @@ def _is_read_as_data(value: SSAValue) -> bool:
 
 
 def _mismatch(
-    count: int, wanting: list[str], lacks_init: bool, arguments: dict[str, SSAValue]
+    count: int, wanting: list[str], lacks_init: bool, arguments: Mapping[str, SSAValue]
 ) -> CompileError:
     if count > len(wanting):
         return CompileError(

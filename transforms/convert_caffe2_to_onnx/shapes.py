@@ -131,10 +131,8 @@ def _bound(b: OnnxBuilder, index: Size) -> Size:
 @converts("Slice")
 def slice_(b: OnnxBuilder, args: Arguments, x: Value, *bounds: Value) -> Value:
     lists = [_elements(b, each) for each in bounds] or [args.integers("starts"), args.integers("ends")]
-    if len(lists) != 2 or not len(lists[0]) == len(lists[1]) <= x.rank:
-        raise CompileError(
-            f"needs as many starts as ends, and at most one for each dimension of {x.facts.info}"
-        )
+    if len(lists) != 2 or not len(lists[0]) == len(lists[1]) == x.rank:
+        raise CompileError(f"needs one start and one end for each dimension of {x.facts.info}")
     for axis, (start, end) in enumerate(zip(*lists)):
         x = b.slice(x, axis, _bound(b, start), _bound(b, end))
     return x

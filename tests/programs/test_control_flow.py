@@ -118,6 +118,34 @@ def test_a_carried_dtype_changes_after_the_first_trip_only():
         scripted(model, ["u8[n]", "i64[]"], (bytes_, 1), (bytes_, 3))
 
 
+def test_a_carried_rank_may_grow_on_the_first_trip():
+    def model(x, trips: int):
+        total, rows = torch.tensor(0), torch.empty(0)
+        for _ in range(trips):
+            total, rows = total + x, torch.cat([rows, x])
+        return total * 2, rows
+
+    with pytest.warns(ConversionWarning, match="even after no trips"):
+        scripted(model, COUNTED[0], *COUNTED[2:])
+
+
+def test_a_dtype_that_changes_on_every_trip_is_refused():
+    def model(x, trips: int):
+        for _ in range(trips):
+            x = x.long() if x.is_floating_point() else x.float()
+        return x
+
+    assert "an ONNX output has one type" in refusal(model, COUNTED[0])
+
+
+def test_run_time_flags_and_keys_become_branches():
+    def model(x, flag: bool):
+        attended = nn.functional.scaled_dot_product_attention(x[None], x[None], x[None], is_causal=flag)
+        return attended, {2: x, 3: -x}[x.size(0)]
+
+    scripted(model, *STEERED)
+
+
 def test_a_side_that_raises_is_not_taken_unless_that_is_certain():
     def model(x):
         if x.size(0) > 100:

@@ -94,3 +94,48 @@ def test_a_write_through_eval_mode_dropout_reaches_its_input():
         return y, kept
 
     check(model, (f32(3),), via="script")
+
+
+def writes_list_elements(x):
+    rows = [x[i].clone() for i in range(x.size(0))]
+    first = rows[0]
+    for i in range(len(rows)):
+        rows[i] += 1.0
+    for row in rows:
+        row[1:].neg_()
+    return torch.stack(rows), first + 0
+
+
+def writes_unbound_rows(x):
+    y = x.clone()
+    for row in y.unbind(0):
+        row.add_(2.0)
+    return y
+
+
+def swaps_two_buffers(x):
+    a, b = x.clone(), x * 2
+    for _ in range(x.size(0)):
+        a += b
+        a, b = b, a
+    return a, b
+
+
+test_writes_in_loops = table(
+    **{
+        model.__name__: case(model, f32(3, 4), via="script")
+        for model in (writes_list_elements, writes_unbound_rows, swaps_two_buffers)
+    }
+)
+
+
+def holds_one_tensor_twice(x):
+    y = x + 1
+    rows = [y for _ in range(x.size(0))]
+    rows[0].neg_()
+    return torch.stack(rows)
+
+
+def test_a_write_to_a_list_whose_elements_may_overlap_is_refused():
+    with pytest.raises(CompileError, match="may or may not change"):
+        convert(save(holds_one_tensor_twice, via="script"), ["f32[n]"])

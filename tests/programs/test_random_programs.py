@@ -87,7 +87,14 @@ class Generator:
         if roll < 0.77 or depth == 2:
             return [
                 self.fill(
-                    pick(["{m} = {other}.cos() + {v}", "{v} = {m}.sum(1) * 0.25", "{m} = {other}.clone()"])
+                    pick(
+                        [
+                            "{m} = {other}.cos() + {v}",
+                            "{v} = {m}.sum(1) * 0.25",
+                            "{m} = {other}.clone()",
+                            "a, b = b, a",
+                        ]
+                    )
                 )
             ]
         if roll < 0.89:
@@ -145,10 +152,6 @@ def outcome(seed):
         except Exception as error:
             pytest.fail(f"seed {seed} with {args[1:]}:\n{source}\n{error}")
     return "right"
-
-
-def test_a_write_that_pytorch_drops_as_dead_is_refused():
-    assert outcome(700) == "refused"
 
 
 @pytest.mark.parametrize("start", range(0, COUNT, 30))

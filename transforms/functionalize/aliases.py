@@ -42,7 +42,7 @@ class View:
 
     def __post_init__(self) -> None:
         self.roots: tuple[Root, ...] = self.base.roots
-        unmarked = self.step.op.schema.base_name in UNMARKED_VIEWS
+        unmarked = self.step.op.schema.base_name in UNMARKED_VIEWS and self.step.kind is not Kind.ELEMENT
         self.apparent_base: Place = self if unmarked else apparent_base(self.base)
 
 
@@ -82,6 +82,7 @@ class Aliases:
         self.places: dict[SSAValue, Place] = {}
         self._layouts: dict[SSAValue, Layout] = {}
         self._uncertain: list[Root] = []
+        self._apart: dict[Root, list[Root]] = {}
         for arg in filter(_holds_tensors, body.args):
             self._add_root(arg, [], CONTIGUOUS)
         self._visit(body)
@@ -139,6 +140,8 @@ class Aliases:
         """Whether the result is certainly the view that `step` describes, certainly a copy, or None."""
         op, name = step.op, step.op.schema.base_name
         old, new = types.tensor_info(op.operands[0].type), types.tensor_info(step.result.type)
+        if op.name == "aten.__getitem__.t":
+            return self._holds_distinct_tensors(op.operands[0]) or None
         if name not in KINDS or old is None or new is None:
             return None
         if old.dtype is not new.dtype:
@@ -156,6 +159,32 @@ class Aliases:
         if UNKNOWN in (copy, train) or wanted not in (None, 1):
             return None
         return not copy and not (train and rate != 0)
+
+    def _holds_distinct_tensors(self, items: SSAValue) -> bool:
+        """Whether a list was built only by adding new tensors, once each, so that no two elements overlap."""
+        if not isinstance(place := self.places[items], Root):
+            return False
+        elements: list[Root] = []
+        for value in {root.value for root, _ in _origins(place) if not types.is_tensor(root.value.type)}:
+            op = value.owner
+            if isinstance(op, prim.ListOp):
+                user = value.get_user_of_unique_use()
+                roots = self._roots_of(list(op.operands))
+                if (
+                    user is None
+                    or user.parent is not op.parent
+                    or not all(_is_new_in(r, op.parent) for r in roots)
+                ):
+                    return False
+                elements += roots
+            elif isinstance(op, Block):  # A list that an unfinished loop carries may yet get anything.
+                if not self.places[value].roots[0].earlier:
+                    return False
+            elif not isinstance(op, prim.IfOp | prim.LoopOp) and not (
+                op.name == "aten.add.t" and isinstance(op.operands[1].owner, prim.ListOp)
+            ):
+                return False
+        return len(set(elements)) == len(elements)
 
     def _visit_if(self, op: prim.IfOp) -> None:
         for block in op.blocks:
@@ -198,6 +227,15 @@ class Aliases:
             last = yielded(body)[i + 1]
             argument.earlier = self._roots_of([last])
             self._add_root(op.results[i], [op.operands[i + 2], last])
+        first = [root for argument in arguments for root in argument.sources]
+        later = [root for argument in arguments for root in argument.earlier]
+        certain = not any(r.sources for r in first) and all(
+            r in arguments or _is_new_in(r, body) for r in later
+        )
+        if certain and len(set(first)) == len(first) and len(set(later)) == len(later):
+            # However the trips swap them around, the carried tensors stay apart.
+            for group in (arguments, self._roots_of([op.results[i] for i in carried])):
+                self._apart.update(dict.fromkeys(group, group))
 
     @cached_property
     def _by_origin(self) -> dict[object, list[Root]]:
@@ -209,13 +247,17 @@ class Aliases:
 
     def suspects(self, root: Root) -> Iterator[Root]:
         """The other roots that a write to `root` may change."""
+        apart = self._apart.get(root, [root])
         for origin in _origins(root):
             owner, loop = origin
-            yield from (
-                other
-                for other in (*self._by_origin.get(origin, ()), *([] if loop else [owner]))
-                if other is not root
-            )
+            sharing = [*self._by_origin.get(origin, ()), *([] if loop else [owner])]
+            yield from (other for other in sharing if other not in apart)
+
+
+def _is_new_in(root: Root, block: Block | None) -> bool:
+    """Whether each run of the block makes this memory anew."""
+    op = root.value.owner
+    return not root.sources and isinstance(op, AtenOp) and op.parent is block
 
 
 def _makes_contiguous(op: AtenOp) -> bool:

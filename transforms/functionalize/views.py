@@ -19,6 +19,7 @@ class Kind(Enum):
     RESHAPE = auto()
     PERMUTE = auto()
     PART = auto()
+    ELEMENT = auto()
 
 
 def _named(kind: Kind, names: str) -> dict[str, Kind]:
@@ -26,6 +27,7 @@ def _named(kind: Kind, names: str) -> dict[str, Kind]:
 
 
 KINDS = {
+    "aten.__getitem__": Kind.ELEMENT,
     **_named(Kind.SAME, "alias detach lift lift_fresh prim.data cpu cuda positive resolve_conj resolve_neg"),
     **_named(
         Kind.SAME,
@@ -123,6 +125,11 @@ class Step:
             return b.call(
                 "aten.permute", view, [order.index(axis) for axis in range(len(order))], type=base.type
             )
+        if self.kind is Kind.ELEMENT:
+            length = b.call("aten.len.t", base, type=types.INT)
+            position = b.call("aten.remainder.int", self.op.operands[1], length, type=types.INT)
+            others = b.call("prim.list_erase", base, position, type=base.type)
+            return b.call("prim.list_insert", others, position, view, type=base.type)
         if self.op.name in _SCATTERS:
             return b.call(_SCATTERS[self.op.name], base, view, *self.op.operands[1:], type=base.type)
         # The same view of the elements' positions says where each one belongs.

@@ -1,6 +1,7 @@
 """Branches and loops: folded or unrolled if possible, and otherwise kept, with their types settled."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from xdsl.ir import Block, Operation, SSAValue
@@ -201,7 +202,11 @@ def _keep_loop(
     head = [m.ssa(trips - done if done else trips), _condition(m, condition)]
     operands = head + _fillings(merger, forms, [*initial, *(slot.value for slot in slots)])
     op = m.place(prim.LoopOp.make(operands, _hole_types(merger, forms), [block]))
-    return _assign(m, merger, forms, op.results, slots)
+    values = _assign(m, merger, forms, op.results, slots)
+    for i, (value, first, last) in enumerate(zip(values, initial, results)):
+        if isinstance(value, Choice) and isinstance(first, Runtime) and isinstance(last, Runtime):
+            values[i] = replace(value, settles=len(value.options) == 2)
+    return values
 
 
 def _condition(m: Machine, value: Any) -> SSAValue:

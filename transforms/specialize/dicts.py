@@ -7,8 +7,10 @@ from xdsl.ir import Operation
 from ...dialects import prim
 from ...dialects.aten.schema import overloads
 from ...dialects.diagnostics import CompileError
+from ..aten_types import Role
+from .lists import LONGEST_SWITCH
 from .machine import Machine, handles
-from .values import UNSET, Box, Raised
+from .values import UNSET, Box, Raised, Runtime
 
 
 def _on_dicts(name: str) -> list[str]:
@@ -62,9 +64,20 @@ def get(m: Machine, op: Operation, box: Box, key: Any, default: Any = None) -> A
 
 @handles(*_on_dicts("__getitem__"))
 def get_item(m: Machine, op: Operation, box: Box, key: Any) -> Any:
+    if isinstance(key, Runtime) and key.has_role(Role.NUMBER) and len(_entries(box)) <= LONGEST_SWITCH:
+        return _search(m, op, list(_entries(box).items()), key)
     if not contains(m, op, box, key):
         raise Raised(op, f"the dict has no key {key!r}; its keys are {', '.join(map(repr, _entries(box)))}")
     return _entries(box)[key]
+
+
+def _search(m: Machine, op: Operation, entries: list[tuple[Any, Any]], key: Runtime) -> Any:
+    if not entries:
+        raise Raised(op, "the dict has no such key")
+    (candidate, value), *rest = entries
+    return m.branch(m.emit("aten.eq", key, candidate), lambda: [value], lambda: [_search(m, op, rest, key)])[
+        0
+    ]
 
 
 @handles(*_on_dicts("_set_item"), inspects=2)

@@ -13,7 +13,7 @@ from ..lowerings.calling import number_dtype
 from .machine import Machine, handles
 from .values import Box, Raised, Runtime
 
-_LONGEST_SWITCH = 32
+LONGEST_SWITCH = 32
 _BULK = 256  # Copying this many elements counts as one step.
 
 
@@ -42,7 +42,13 @@ def new_list(m: Machine, op: Operation, *items: Any) -> Box:
 @handles("aten.len.t", "aten.len.any")
 def length(m: Machine, op: Operation, box: Box) -> Any:
     content = box.slot.value
+    if unbound := _operands_of(content, "aten.unbind.int"):
+        return m.emit("aten.size.int", *unbound)
     return m.emit("aten.len.t", box) if isinstance(content, Runtime) else len(content)
+
+
+def _operands_of(value: Any, name: str) -> tuple[Any, ...]:
+    return value.made_by[1:] if isinstance(value, Runtime) and value.made_by[:1] == (name,) else ()
 
 
 def _alike(items: list[Any]) -> bool:
@@ -68,7 +74,7 @@ def _switch(
     """One branch for each position that `index` can have."""
     if count == 0:
         raise Raised(op, "the list is empty")
-    if count > _LONGEST_SWITCH:
+    if count > LONGEST_SWITCH:
         raise CompileError("indexes a long list of unlike things with a value that is known only at run time")
     if first == count - 1:
         return case(first)
@@ -81,15 +87,23 @@ def get_item(m: Machine, op: Operation, box: Box, index: Any) -> Any:
     items: Any = box.slot.value
     if not isinstance(items, Runtime) and isinstance(index, int):
         return items[_position(op, items, index)]
+    if unbound := _operands_of(items, "aten.unbind.int"):  # A view needs no sequence, and can be written.
+        return m.emit("aten.select.int", *unbound, index)
     # Under a branch each tensor stays itself, so that a write to the element reaches it.
     few_tensors = not isinstance(items, Runtime) and len(items) <= 8 and types.is_tensor(op.results[0].type)
     if isinstance(items, Runtime) or (_alike(items) and not few_tensors):
-        return m.emit("aten.__getitem__.t", box, index)
+        item = m.emit("aten.__getitem__.t", box, index)
+        if isinstance(item, Runtime):
+            item.made_by = "aten.__getitem__.t", items, index
+        return item
     return _switch(m, op, index, len(items), items.__getitem__)
 
 
 @handles("aten._set_item.t", inspects=2)
 def set_item(m: Machine, op: Operation, box: Box, index: Any, item: Any) -> Box:
+    source = _operands_of(item, "aten.__getitem__.t")
+    if source and source[0] is box.slot.value and source[1] == index:  # As after `xs[i] += 1`.
+        return box
     if (items := _items(box)) is None:
         position = m.emit("aten.remainder.int", index, m.emit("aten.len.t", box))
         return m.store(

@@ -11,7 +11,7 @@ from xdsl.ir import Operation
 from ...dialects import prim
 from .machine import Machine, handles
 from .residual import flattened
-from .values import tensor_facts
+from .values import Box, Runtime, tensor_facts
 
 
 def _count(op: Operation, x: Any, dim: Any) -> int | None:
@@ -50,6 +50,9 @@ def split(m: Machine, op: Operation, x: Any, step: Any, dim: Any = 0) -> Any:
 @handles("aten.unbind.int")
 def unbind(m: Machine, op: Operation, x: Any, dim: Any = 0) -> Any:
     if not (count := _count(op, x, dim)):
-        return NotImplemented
+        rows = m.emit(op.name, x, dim)
+        if isinstance(rows, Box) and isinstance(sequence := rows.slot.value, Runtime):
+            sequence.made_by, x.merged = (op.name, x, dim), True
+        return rows
     pieces = flattened(m.emit("aten.split_with_sizes", x, [1] * count, dim))
     return m.box([m.emit("aten.squeeze.dim", piece, dim) for piece in pieces])

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -115,6 +116,10 @@ class Residual(Heap, ABC):
             if switched and (len(self.failures) > failures or switched == unknown):
                 del self.failures[failures:]
                 return self.each_case(switched[0], partial(again, switched[0]))
+        for flag in items_of(arguments) if len(self.failures) > failures else ():
+            if isinstance(flag, Runtime) and flag.typed and flag.typed.type == types.BOOL:
+                del self.failures[failures:]
+                return self.branch(flag, partial(again, flag, True), partial(again, flag, False))
         if found and all(each.__class__ in (int, float, bool) for each in found):
             return found
         schema = aten.find_schema(name)
@@ -136,7 +141,12 @@ class Residual(Heap, ABC):
     def on_undecided(self, value: Any, count: int, run: Callable[[Any], Sequence[Any]]) -> Sequence[Any]:
         """The results of an op that needs a choice, an opaque value or an unset one."""
         if isinstance(value, Choice):
-            return self.each_option(value, run)
+            results = self.each_option(value, run)
+            inherit = partial(replace, origin=value.origin, settles=value.settles)
+            # A tag that is a switch was set by this branch alone.
+            return [
+                inherit(x) if isinstance(x, Choice) and x.tag.ssa in self.switches else x for x in results
+            ]
         if isinstance(value, Opaque):
             return [value] * count
         raise Raised(self.op, "reads a value that was never set")

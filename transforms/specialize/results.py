@@ -1,14 +1,12 @@
 """The result of `main`, flattened into graph outputs."""
 
 from collections.abc import Iterator
-from functools import reduce
 from typing import Any, cast
 
-from ...dialects import prim
 from ...dialects.diagnostics import Blocker, CompileError
 from ...dialects.dtypes import DType
 from ..aten_types import Role
-from ..promotion import promote_types
+from ..builder import Facts
 from .machine import Machine
 from .values import UNSET, Box, Choice, Object, Opaque, Runtime, tensor_facts
 
@@ -44,13 +42,9 @@ def leaves(m: Machine, value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]
 
 def _chosen_leaves(m: Machine, choice: Choice, path: Path) -> Iterator[tuple[Path, Any]]:
     """A choice is an output only if its options flatten alike."""
-    dtypes = [facts.dtype for option in choice.options if (facts := tensor_facts(option))]
-    if isinstance(choice.origin, prim.LoopOp) and len(dtypes) == len(choice.options):
-        dtype = reduce(promote_types, dtypes)
-        m.warnings[f"a value changes its dtype in this loop; it is {dtype} even after no trips"] = (
-            choice.origin
-        )
-        found = {path: m.each_option(choice, lambda x: [m.emit("aten.to.dtype", x, dtype.torch)])[0]}
+    first, last = (tensor_facts(choice.options[i]) for i in (0, -1))
+    if choice.settles and first and last and len(first.shape or ()) <= len(last.shape or ()):
+        found = {path: _as_after_a_trip(m, choice, last)}
     elif all(isinstance(x, Box) and not isinstance(x.slot.value, dict) for x in choice.options):
         found = dict(leaves(m, m.each_option(choice, lambda x: [m.box(x.slot.value)])[0], path))
     else:
@@ -59,6 +53,19 @@ def _chosen_leaves(m: Machine, choice: Choice, path: Path) -> Iterator[tuple[Pat
         reason = "whether a result is None, or its dtype, rank or structure, depends on run-time values"
         raise CompileError(Blocker.at(choice.origin, f"{reason}; an ONNX output has one type"))
     yield from found.items()
+
+
+def _as_after_a_trip(m: Machine, choice: Choice, settled: Facts) -> Any:
+    rank = len(settled.shape or ())
+    kept = f"it is {settled.dtype} of rank {rank} even after no trips"
+    m.warnings[f"a value changes its dtype or rank in this loop; {kept}"] = choice.origin
+
+    def converted(option: Any) -> list[Any]:
+        while (facts := tensor_facts(option)) and facts.shape is not None and len(facts.shape) < rank:
+            option = m.emit("aten.unsqueeze", option, 0)
+        return [m.emit("aten.to.dtype", option, settled.dtype.torch)]
+
+    return m.each_option(choice, converted)[0]
 
 
 def as_output(m: Machine, leaf: Any) -> Any:

@@ -67,6 +67,8 @@ class Runtime:
     memories: frozenset[Memory] = NO_MEMORY
     constant: ConstantBase | None = None
     merged: bool = False
+    made_by: tuple[Any, ...] = ()
+    """The name and operands of the op that gave this list, or took this element from one."""
 
     @property
     def known(self) -> Typed | None:
@@ -132,6 +134,8 @@ class Choice:
     tag: Runtime
     options: tuple[Any, ...]
     origin: Operation
+    settles: bool = False
+    """Whether it comes from a loop, and is its second option after any trip."""
 
 
 class Switch(NamedTuple):

@@ -59,8 +59,13 @@ def _is_resized(target: Runtime, result: Any) -> bool:
 
 def _rebind(m: Machine, target: Runtime, new: Runtime) -> None:
     """Change the shape of a tensor: every name for it now means `new`."""
-    if target.merged or m.is_outer(target.born) or any(memory.attribute for memory in target.memories):
-        raise CompileError("changes the shape of a tensor that a branch, a loop or the module shares")
+    if (
+        target.merged
+        or target.made_by
+        or m.is_outer(target.born)
+        or any(memory.attribute for memory in target.memories)
+    ):
+        raise CompileError("changes the shape of a tensor that a branch, a loop, a list or the module shares")
     old, made = tensor_facts(target), tensor_facts(new)
     if old and made and old.dtype is not made.dtype:
         new = m.emit("aten.to.dtype", new, old.dtype.torch)

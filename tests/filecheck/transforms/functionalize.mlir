@@ -58,3 +58,16 @@ func.func @undecided(%x: tensor<?x3xf32, ["n", ""]>) -> tensor<?x3xf32, ["n", ""
   %same = aten.zero_(%packed) : tensor<3x?xf32, ["", "n"]>
   return %x : tensor<?x3xf32, ["n", ""]>
 }
+
+// -----
+
+// TorchScript does not know that %kept is %y, and takes the write for dead code.
+// CHECK: aten.neg_: only an alias that TorchScript does not know of
+func.func @droppable(%x: tensor<3xf32>) -> tensor<3xf32> {
+  %half = prim.constant 0.5 : !prim.float
+  %false = prim.constant false : !prim.bool
+  %y = aten.cos(%x) : tensor<3xf32>
+  %kept = aten.dropout(%y, %half, %false) : tensor<3xf32>
+  %same = aten.neg_(%y) : tensor<3xf32>
+  return %kept : tensor<3xf32>
+}

@@ -224,7 +224,7 @@ def test_a_blob_may_grow_in_a_loop():
 
 def test_a_do_has_private_blobs():
     inner = [op("Sqr", "a", "t"), op("Add", "t a", "b")]
-    scoped = op("Do", "x ws", "y ws", net=inner, inner_blobs=["a", "b"], outer_blobs_idx=[0, 2])
+    scoped = op("Do", "x ws", "y ws", net=inner, inner_blobs=["a", "b"], outer_blobs_idx=[0, 1])
     ops = [op("CreateScope", "", "ws"), op("Negative", "x", "t"), op("If", "c", then_net=[scoped])]
     predict = net([*ops, op("Print", "t")], "x c", "y t")
     with pytest.warns(ConversionWarning, match="'y' is not written on every path"):

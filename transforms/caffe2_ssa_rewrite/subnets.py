@@ -43,7 +43,8 @@ def _check(op: NetOp, loops: int) -> None:
 
 def _inline(op: NetOp, taken: set[str]) -> None:
     """The subnet of a Do has a workspace of its own, in which some names stand for outer blobs."""
-    outer, positions = (*op.inputs, *op.outputs), op.get("outer_blobs_idx", ())
+    # The last input and the last output are that workspace, and the positions do not count them.
+    outer, positions = (*op.inputs[:-1], *op.outputs[:-1]), op.get("outer_blobs_idx", ())
     inner = program.names(op, "inner_blobs")
     fits = positions.__class__ is tuple and len(positions) == len(inner)
     if not fits or not all(isinstance(each, int) and 0 <= each < len(outer) for each in positions):

@@ -34,10 +34,12 @@ MAX_CONDITION_NESTING = 3
 # Inlining and specializing
 MAX_CALL_DEPTH = 100
 """Calls inside each other. TorchScript has no recursion, so a file that has any ends here."""
-MAX_INLINED_OPS = 2_000_000
+MAX_INLINED_OPS = 1_000_000
 """Ops in the model once every call is inlined."""
-MAX_EXTRA_STEPS = 1_000_000
+MAX_EXTRA_STEPS = 200_000
 """Ops that `specialize` may visit again, in unrolling loops and settling their types, beyond ten visits each."""
+MAX_LOWERED_OPS = 10_000
+"""ONNX ops for one PyTorch op, such as an `unbind` along a long axis."""
 MAX_LIST_LENGTH = 1_000_000
 """Of a list or string that is computed when converting."""
 MAX_CONSTANT_BYTES = 256 << 20

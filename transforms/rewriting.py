@@ -51,7 +51,7 @@ class Emitter:
     def insert_before(self, op: Operation) -> None:
         """Put the collected ops in front of `op`, with its scope and location."""
         assert op.parent is not None
-        for new in self.take() if self._open[0] else ():
+        for new in self.take():
             stamp(new, op)
             op.parent.insert_op_before(new, op)
 

@@ -11,7 +11,7 @@ from ...dialects import onnx
 from ...dialects.base import ConstantBase
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType, Kind
-from ...dialects.limits import MAX_CONSTANT_BYTES
+from ...dialects.limits import MAX_CONSTANT_BYTES, MAX_LOWERED_OPS
 from ...dialects.literals import to_attribute
 from ...dialects.sizes import Shape
 from ...dialects.tensors import Array, DenseAttr, tensor_data
@@ -40,6 +40,7 @@ class CoreBuilder(Emitter):
     def __init__(self, opset: int = onnx.BASE_OPSET) -> None:
         super().__init__()
         self.opset = opset
+        self._made = 0
         self._facts: dict[SSAValue, Facts | None] = {}
 
     def __getattr__(self, op_type: str) -> Emit:
@@ -52,6 +53,9 @@ class CoreBuilder(Emitter):
 
     def several(self, op_type: str, count: int, *inputs: Input, **attributes: Any) -> list[Value]:
         """Emit an op with `count` results."""
+        self._made += count
+        if self._made > MAX_LOWERED_OPS:
+            raise CompileError(f"would become more than {MAX_LOWERED_OPS:,} ONNX ops")
         operands = self._operands(op_type, inputs)
         kinds = signature(op_type, self.opset).attribute_kinds
         items = tuple(
@@ -68,6 +72,10 @@ class CoreBuilder(Emitter):
             attributes={key: to_attribute(value) for key, value in items},
         )
         return self._results(op, results)
+
+    def take(self) -> list[Operation]:
+        self._made = 0
+        return super().take()
 
     def _results(self, op: Operation, facts: Sequence[Facts]) -> list[Value]:
         self.add(op)

@@ -19,6 +19,8 @@ from .values import Choice, Opaque, Raised, Runtime, Slot, Switch
 
 _MOST_UNROLLED = 128
 """Copies of a loop body that computes with tensors, counting those of the loops around it."""
+_MOST_EVALUATED = 5000
+"""The same, for a body without tensors."""
 _MOST_SETTLING_ROUNDS = 40
 
 
@@ -143,7 +145,7 @@ def loop(m: Machine, op: prim.LoopOp, trips: Any, condition: Any, *initial: Any)
     (body,) = op.blocks
     carried, done, outer = list(initial), 0, m.unrolled
     endless = isinstance(trips, int) and trips >= 2**62
-    allowed = _MOST_UNROLLED // outer if _computes(op) else m.steps_left
+    allowed = (_MOST_UNROLLED if _computes(op) else _MOST_EVALUATED) // outer
     if isinstance(trips, int) and (endless or trips <= allowed):
         m.unrolled *= 1 if endless else max(trips, 1)
         try:

@@ -87,6 +87,7 @@ class Merger:
         return [self._form_of(value) for value in values]
 
     def _form_of(self, value: Any) -> Form:
+        self.machine.spend(1)
         if value is UNSET or isinstance(value, Opaque):
             return None if value is UNSET else value
         if isinstance(value, Choice):

@@ -80,7 +80,9 @@ class Machine(Residual):
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
         if self.steps_left < 0:
-            raise CompileError(f"the model's loops take more than {MAX_EXTRA_STEPS:,} steps to work out")
+            raise CompileError(
+                f"the model's loops and lists take more than {MAX_EXTRA_STEPS:,} steps to work out"
+            )
 
     def _apply(self, op: Operation, operands: list[Any]) -> Sequence[Any]:
         handler = _HANDLERS.get(op.name)

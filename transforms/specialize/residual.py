@@ -12,6 +12,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from ...dialects import aten, prim, program, types
 from ...dialects.base import Op
 from ...dialects.diagnostics import Blocker, CompileError
+from ...dialects.limits import MAX_LIST_LENGTH
 from ...dialects.scopes import stamp
 from ..aliasing import shared_operands
 from ..aten_builder import declared_type, list_type, type_of
@@ -186,12 +187,15 @@ class Residual(Heap, ABC):
         return self.box(value) if ssa.type.__class__ is types.ListType else value
 
 
-def flattened(value: Any) -> Any:
+def flattened(value: Any, room: int = MAX_LIST_LENGTH) -> Any:
     """An operand with Python lists for its lists and tuples."""
     if value.__class__ is Box:
         value = value.slot.value
     if isinstance(value, list | tuple):
-        return [flattened(item) for item in cast("list[Any]", value)]
+        items = cast("list[Any]", value)
+        if len(items) > room:  # A list can hold one list many times over.
+            raise CompileError(f"takes nested lists of more than {MAX_LIST_LENGTH:,} elements")
+        return [flattened(item, room // len(items)) for item in items]
     return value
 
 

@@ -17,6 +17,7 @@ _HOLDERS = {bool: DType.BOOL, int: DType.I64, float: DType.F64}
 
 def leaves(m: Machine, value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
     """Each tensor, number and list of varying length in `value`, with the keys that lead to it."""
+    m.spend(1)
     if isinstance(value, Box):
         value = value.slot.value
     if isinstance(value, Choice):

@@ -71,7 +71,7 @@ def names(op: Operation, attribute: str) -> list[str]:
 def pairs(op: Operation, attribute: str) -> dict[str, Any]:
     """An attribute that holds a list of `[name, value]`."""
     found = get(op, attribute, ())
-    entries = found if found.__class__ is tuple else (None,)
+    entries: Any = found if found.__class__ is tuple else (None,)
     if not all(each.__class__ is tuple and len(each) == 2 and isinstance(each[0], str) for each in entries):
         raise CompileError(f"the attribute {attribute} must be a list of [name, value]")
     return dict(found)

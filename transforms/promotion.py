@@ -56,6 +56,8 @@ def promote_types(a: DType, b: DType) -> DType:
 def _across_tiers(upper: DType, lower: DType) -> DType:
     if lower.kind <= upper.kind:
         return upper
+    if lower.is_complex and upper is DType.F16:
+        raise CompileError("gives complex numbers of f16, which ONNX lacks; convert to f32 first")
     return _complex_of(upper) if lower.is_complex and upper.is_float else lower
 
 

@@ -77,7 +77,8 @@ def rewrite(root: Operation, emitter: _E, patterns: Mapping[str, Pattern[_E]] | 
     """
     blockers: list[Blocker] = []
     changed = False
-    table, every = ({}, patterns) if callable(patterns) else (patterns, None)
+    every = patterns if callable(patterns) else None
+    table: Mapping[str, Pattern[_E]] = {} if callable(patterns) else patterns
     for op in ops_below(root):
         pattern = every or table.get(op.name)
         if pattern is None or op.parent is None:

@@ -179,7 +179,10 @@ def test_promotion_agrees_with_pytorch_for_every_pair():
         operands[Operand(dtype, tier)] = torch.ones(shape, dtype=getattr(torch, dtype.long))
     for a, b in itertools.product(operands, repeat=2):
         wanted = torch.result_type(operands[a], operands[b])
-        if wanted is not torch.complex32:  # ONNX has no such type.
+        if wanted is torch.complex32:
+            with pytest.raises(torchdown.CompileError):
+                result_type([a, b])
+        else:
             assert getattr(torch, result_type([a, b]).long) is wanted, (a, b)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from ...dialects.tensors import Array
 from .facts import Facts
 from .shapes import Attributes
 
-_Symbolic = Callable[[Any], Any] | Callable[[Any, Any], Any] | Callable[..., Any]
+_Symbolic = Callable[[Any, Any], Any] | Callable[..., Any]
 
 
 def _decided(yes: bool, no: bool) -> bool | None:
@@ -27,6 +27,17 @@ def _less(a: Dim, b: Dim) -> bool | None:
 
 def _at_most(a: Dim, b: Dim) -> bool | None:
     return _less(a, sizes.add(b, 1))
+
+
+def _absolute(a: Dim) -> Dim:
+    return a if sizes.at_most(0, a) else None
+
+
+def _chained(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    def chain(*operands: Any) -> Any:
+        return reduce(function, operands)
+
+    return chain
 
 
 def _where(condition: bool | None, a: Dim, b: Dim) -> Dim:
@@ -44,10 +55,10 @@ _ELEMENTWISE: dict[str, tuple[Callable[..., Any], _Symbolic | None]] = {
     "Mul": (np.multiply, sizes.mul),
     "Div": (_divide, sizes.truncdiv),
     "Mod": (np.mod, sizes.mod),
-    "Neg": (np.negative, lambda a: sizes.mul(a, -1)),
-    "Abs": (np.abs, lambda a: a if sizes.at_most(0, a) else None),
-    "Min": (lambda *xs: reduce(np.minimum, xs), lambda *xs: reduce(sizes.minimum, xs)),
-    "Max": (lambda *xs: reduce(np.maximum, xs), lambda *xs: reduce(sizes.maximum, xs)),
+    "Neg": (np.negative, partial(sizes.mul, -1)),
+    "Abs": (np.abs, _absolute),
+    "Min": (_chained(np.minimum), _chained(sizes.minimum)),
+    "Max": (_chained(np.maximum), _chained(sizes.maximum)),
     "Equal": (np.equal, lambda a, b: _decided(sizes.same(a, b), sizes.differ(a, b))),
     "Less": (np.less, _less),
     "LessOrEqual": (np.less_equal, _at_most),
@@ -126,7 +137,7 @@ def _compute(op_type: str, attributes: Attributes, inputs: list[Facts], result: 
     if op_type == "Cast":
         return _cast(first, result.dtype)
     if op_type == "Range":
-        return np.arange(*(x.item() for x in arrays)) if result.dtype.is_integer else None
+        return np.array(range(*(x.item() for x in arrays)), np.int64) if result.dtype.is_integer else None
     if op_type in _REDUCTIONS:
         return _objects([reduce(_REDUCTIONS[op_type], arrays[0].flat)]) if first.dtype.is_integer else None
     numeric, symbolic = _ELEMENTWISE[op_type]

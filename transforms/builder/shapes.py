@@ -99,11 +99,15 @@ def flatten(attributes: Attributes, x: Facts) -> Shape:
     return sizes.product(_dims(x)[:axis]), sizes.product(_dims(x)[axis:])
 
 
+def _merged(a: Facts, b: Facts) -> Facts:
+    return b.refined(a.shape)
+
+
 @_rule("Concat")
 def concat(attributes: Attributes, *parts: Facts) -> Shape | None:
-    if len({part.shape and len(part.shape) for part in parts}) != 1:
+    if len({len(_dims(part)) for part in parts}) != 1:
         return None
-    dims, axis = _dims(reduce(lambda a, b: b.refined(a.shape), parts)), attributes["axis"]
+    dims, axis = _dims(reduce(_merged, parts)), attributes["axis"]
     dims[axis] = sizes.total(_dims(part)[axis] for part in parts)
     return tuple(dims)
 

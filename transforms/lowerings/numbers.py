@@ -17,7 +17,7 @@ from ..builder import OnnxBuilder, Scalar, Size, Value
 from .calling import number_dtype
 from .registry import lowers
 
-_Python = Callable[[Any], Any] | Callable[[Any, Any], Any] | Callable[..., Any]
+_Python = Callable[[Any, Any], Any] | Callable[..., Any]
 _Emit = (
     Callable[[OnnxBuilder, Value], Value]
     | Callable[[OnnxBuilder, Value, Value], Value]
@@ -52,7 +52,8 @@ def _register(
         if not any(isinstance(number, Value) for number in numbers):
             with suppress(ArithmeticError, ValueError):  # PyTorch gives inf or NaN, as the tensor op does.
                 result = python(*numbers)
-                return (result + 2**63) % 2**64 - 2**63 if type(result) is int else result
+                wraps = type(result) is int and least is not DType.F64
+                return (result + 2**63) % 2**64 - 2**63 if wraps else result
         if tensor is None:
             raise CompileError("its operands must be known when converting")
         values = _common(b, numbers, least)
@@ -82,6 +83,10 @@ def _rounding(op_type: str) -> _Emit:
     return lambda b, x: b.cast(b.one(op_type, x), DType.I64) if x.dtype.is_float else x
 
 
+def _factorial(x: int) -> int:
+    return math.factorial(min(x, 99))  # In 64 bits, every later one is 0 too.
+
+
 def _bitwise(logical: str) -> _Emit:
     return lambda b, x, y: b.one(logical if x.dtype is DType.BOOL else f"Bitwise{logical}", x, y)
 
@@ -100,7 +105,7 @@ _KEEPING_KIND: _Table = {
     "prim::min": (min, _emitting("Min")),
     "prim::max": (max, _emitting("Max")),
     "gcd": (math.gcd, "aten.gcd"),
-    "factorial": (lambda x: math.factorial(min(x, 99)), None),
+    "factorial": (_factorial, None),
     "__lshift__": (lambda x, y: x << min(y, 64), "aten.bitwise_left_shift.Tensor"),
     "__rshift__": (lambda x, y: x >> y, "aten.bitwise_right_shift.Tensor"),
 }
@@ -125,7 +130,7 @@ _ON_FLOATS: _Table = {
     "div": (lambda x, y: x / y, _emitting("Div")),
     "sqrt": (math.sqrt, _emitting("Sqrt")),
     "fabs": (math.fabs, _emitting("Abs")),
-    "round": (lambda x: float(round(x)), _emitting("Round")),
+    "round": (round, _emitting("Round")),
     "log": (math.log, _log),
     "pow": (math.pow, _emitting("Pow")),
     "fmod": (math.fmod, "aten.fmod.Tensor"),

@@ -49,7 +49,7 @@ def _string_method(name: str) -> Callable[..., Any]:
     return method
 
 
-_FUNCTIONS: dict[str, Callable[[Any], Any] | Callable[[Any, Any], Any] | Callable[..., Any]] = {
+_FUNCTIONS: dict[str, Callable[[Any, Any], Any] | Callable[..., Any]] = {
     **{op: _string_method(name) for name in _STRING_METHODS.split() for op in _taking("str", name)},
     **{f"aten.{name}.str": function for name, function in _COMPARISONS.items()},
     **{f"aten.{name}.{kind}": _COMPARISONS[name] for name in ("eq", "ne") for kind in ("device", "str_list")},
@@ -66,19 +66,22 @@ _FUNCTIONS: dict[str, Callable[[Any], Any] | Callable[[Any, Any], Any] | Callabl
     "aten.chr": chr,
     "aten.Int.str": int,
     "aten.Float.str": float,
-    "aten.device": lambda name: CPU,  # There is one device, whatever the model calls it.
-    "aten.device.with_index": lambda name, index: CPU,
-    "prim.type": lambda device: "cpu",
-    "prim.index": lambda device: None,
     "aten.promote_types": lambda a, b: promote_types(DType.from_torch(a), DType.from_torch(b)).torch,
-    "aten.is_scripting": lambda: True,
-    **dict.fromkeys(
-        [f"aten.{name}" for name in ("is_grad_enabled", "is_autocast_enabled", "is_autocast_cpu_enabled")],
-        lambda: False,
-    ),
-    "aten.get_autocast_dtype": lambda device: DType.BF16.torch,
-    "aten._get_tracing_state": lambda: False,
-    "torchvision._cuda_version": lambda: -1,
+}
+# The model runs on the CPU, whatever it calls its device, under no_grad and without autocast.
+_RUNTIME: dict[str, Any] = {
+    "aten.device": CPU,
+    "aten.device.with_index": CPU,
+    "prim.type": "cpu",
+    "prim.index": None,
+    "aten.is_scripting": True,
+    "aten.is_grad_enabled": False,
+    "aten.is_autocast_enabled": False,
+    "aten.is_autocast_cpu_enabled": False,
+    "aten.get_autocast_dtype": DType.BF16.torch,
+    "aten._get_tracing_state": False,
+    "aten.has_torch_function": False,
+    "torchvision._cuda_version": -1,
 }
 
 
@@ -147,9 +150,9 @@ def format_(m: Machine, op: Operation, *operands: Any) -> Any:
     )
 
 
-@handles("aten.has_torch_function", inspects=0)
-def has_torch_function(m: Machine, op: Operation, *_: Any) -> bool:
-    return False
+@handles(*_RUNTIME, inspects=0)
+def ask_runtime(m: Machine, op: Operation, *_: Any) -> Any:
+    return _RUNTIME[op.name]
 
 
 @handles("prim.Print", "aten._print", "aten.warn", "aten.set_grad_enabled", "aten.record_stream", inspects=0)

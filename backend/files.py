@@ -24,7 +24,7 @@ def is_stream(output: Output) -> bool:
 def check_output(output: Output, inputs: Iterable[Path]) -> None:
     """Refuse an output that cannot or must not be written."""
     name = output if isinstance(output, Path) else getattr(output, "name", None)
-    path = Path(name) if isinstance(name, Path | str) else None
+    path = Path(name) if isinstance(name, (Path, str)) else None
     if path is not None and path.is_file():
         for source in inputs:
             if source.is_file() and path.samefile(source):

@@ -1,7 +1,7 @@
 """Element types, under the names and numbers that each format gives them."""
 
 from enum import Enum, IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -67,14 +67,14 @@ class DType(Enum):
             return np.dtype(ml_dtypes.bfloat16)
         return np.dtype(self.long)
 
-    @property
+    @cached_property
     def itemsize(self) -> int:
         return self.numpy.itemsize
 
     @property
     def real(self) -> "DType":
         """The type of a complex number's parts; any other type itself."""
-        return {DType.C64: DType.F32, DType.C128: DType.F64}.get(self, self)
+        return self if not self.is_complex else DType.F32 if self is DType.C64 else DType.F64
 
     @staticmethod
     def named(name: str) -> "DType":
@@ -82,7 +82,7 @@ class DType(Enum):
 
     @staticmethod
     def from_numpy(dtype: np.dtype[Any]) -> "DType":
-        return _find(_BY_NAME, dtype.name, "NumPy's")
+        return _from_numpy(dtype)
 
     @staticmethod
     def from_torch(number: int) -> "DType":
@@ -101,6 +101,11 @@ _BY_NAME = {name: dtype for dtype in DType for name in (dtype.short, dtype.long)
 _BY_TORCH = {dtype.torch: dtype for dtype in DType}
 _BY_ONNX = {dtype.onnx: dtype for dtype in DType}
 _BY_ELEMENT = {dtype.element: dtype for dtype in DType}
+
+
+@cache
+def _from_numpy(dtype: np.dtype[Any]) -> DType:
+    return _find(_BY_NAME, dtype.name, "NumPy's")  # NumPy builds that name anew each time.
 
 
 def _find(table: dict[Any, DType], key: object, called: str) -> DType:

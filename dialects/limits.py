@@ -37,7 +37,7 @@ MAX_CALL_DEPTH = 100
 MAX_INLINED_OPS = 1_000_000
 """Ops in the model once every call is inlined."""
 MAX_EXTRA_STEPS = 200_000
-"""Ops that `specialize` may visit again, in unrolling loops and settling their types, beyond ten visits each."""
+"""Ops that `specialize` may visit in unrolling loops and settling their types, beyond ten visits each."""
 MAX_LOWERED_OPS = 10_000
 """ONNX ops for one PyTorch op, such as an `unbind` along a long axis."""
 MAX_LIST_LENGTH = 1_000_000

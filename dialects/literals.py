@@ -118,7 +118,7 @@ def print_literal(printer: Printer, attribute: Attribute) -> None:
         items = cast("ArrayAttr[Attribute]", attribute).data
         with printer.in_square_brackets():
             printer.print_list(items, lambda item: print_literal(printer, item))
-    elif isinstance(value := from_attribute(attribute), int | float):
+    elif isinstance(value := from_attribute(attribute), (int, float)):
         printer.print_string(number_text(value))
     else:
         printer.print_attribute(attribute)

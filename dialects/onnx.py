@@ -78,8 +78,9 @@ UNKNOWN = OpaqueType(StringAttr(""))
 
 def opset_of(op: Operation) -> int:
     """The opset that the ops around `op` are written in."""
-    top = op.get_toplevel_object()
-    opset = from_attribute(top.attributes.get(OPSET)) if isinstance(top, Operation) else None
+    while op.parent and op.parent.parent and (outer := op.parent.parent.parent):
+        op = outer
+    opset = from_attribute(op.attributes.get(OPSET))
     return opset if isinstance(opset, int) else BASE_OPSET
 
 

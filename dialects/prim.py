@@ -54,7 +54,7 @@ class ConstantOp(ConstantBase):
 def literal_type(value: Any) -> Attribute:
     if (data := tensor_data(value)) is not None:
         return tensor_type(data.dtype, data.shape)
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         items: Sequence[Any] = value  # pyright: ignore[reportUnknownVariableType]
         return ListType(literal_type(items[0]) if items else types.INT)
     return _LITERAL_TYPES[value.__class__]
@@ -270,7 +270,7 @@ class YieldOp(Op):
 
     def check(self) -> None:
         self.require_counts(None, 0)
-        require(isinstance(self.parent_op(), IfOp | LoopOp), "expected to end a prim.if or prim.loop")
+        require(isinstance(self.parent_op(), (IfOp, LoopOp)), "expected to end a prim.if or prim.loop")
 
 
 def _require_yield(block: Block, arguments: int, values: int) -> None:

@@ -4,7 +4,7 @@ This is the one place that knows xDSL's private fields, and the reason why its m
 """
 
 from abc import ABCMeta
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self
 
@@ -23,6 +23,15 @@ class _Values(SSAValues[Any]):
         __getitem__ = tuple.__getitem__
 
 
+class _Operands(_Values):
+    """The operands as they are now, in place of xDSL's live view, which costs two Python calls per read."""
+
+    op: "QuickOperation"
+
+    def __setitem__(self, index: int, value: SSAValue) -> None:
+        self.op.set_operand(index, value)
+
+
 class _Result(OpResult):
     if not TYPE_CHECKING:
         __hash__, __eq__ = object.__hash__, object.__eq__
@@ -33,6 +42,7 @@ class QuickOperation(Operation, metaclass=_PlainInstanceCheck):
     if not TYPE_CHECKING:
         __hash__, __eq__ = object.__hash__, object.__eq__
         next_op = property(attrgetter("_next_op"))
+        operands = property(attrgetter("_operands"), lambda op, values: op._set_operands(values))
 
     @classmethod
     def create(
@@ -50,16 +60,29 @@ class QuickOperation(Operation, metaclass=_PlainInstanceCheck):
         op.properties, op.attributes = dict(properties), dict(attributes)
         op.location = UNKNOWN_LOC if location is None else location
         op.results = _Values([_Result(each, op, i) for i, each in enumerate(result_types)])
-        if operands:
-            op._operands = _Values(operands)
-            op._operand_uses = tuple([Use(op, i) for i in range(len(op._operands))])
-            for operand, use in zip(op._operands, op._operand_uses):
-                operand.add_use(use)
+        op._set_operands(operands)
         if successors:
             op.successors = successors
         for region in regions:
             op.add_region(region)
         return op
+
+    def _set_operands(self, values: Iterable[SSAValue]) -> None:
+        operands = _Operands(values)
+        for operand, use in zip(self._operands, self._operand_uses):
+            operand.remove_use(use)
+        operands.op, self._operands = self, operands
+        self._operand_uses = uses = tuple([Use(self, i) for i in range(len(operands))])
+        for operand, use in zip(operands, uses):
+            operand.add_use(use)
+
+    def set_operand(self, index: int, value: SSAValue) -> None:
+        values, use = list(self._operands), self._operand_uses[index]
+        values[index].remove_use(use)
+        value.add_use(use)
+        values[index] = value
+        operands = _Operands(values)
+        operands.op, self._operands = self, operands
 
     def is_ancestor(self, op: Any) -> bool:
         return super().is_ancestor(op) if self.regions else op is self

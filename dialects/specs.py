@@ -83,7 +83,7 @@ def _literal(text: str) -> Any:
 
 
 def _checked(value: object) -> object:
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         for item in cast("list[object]", value):
             _checked(item)
     elif not isinstance(value, int | float | str | None) or (isinstance(value, int) and abs(value) >= 2**63):

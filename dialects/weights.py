@@ -228,7 +228,7 @@ def sources_of(held: object) -> Iterator[Source]:
     elif isinstance(held, tuple):
         for item in cast("tuple[object, ...]", held):
             yield from sources_of(item)
-    elif isinstance(held, TensorAttr | ArrayAttr):
+    elif isinstance(held, (TensorAttr, ArrayAttr)):
         yield from sources_of(cast("Data[object]", held).data)
     elif is_dataclass(held) and not isinstance(held, Attribute):
         yield from sources_of(tuple(vars(held).values()))

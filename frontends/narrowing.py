@@ -118,7 +118,7 @@ def _fits(default: tuple[str, Attribute], wanted: dict[str, TensorInfo | DenseAt
 
 def _substitute(function: FuncOp, sizes: dict[str, Dim]) -> None:
     def substituted(type: Attribute) -> Attribute:
-        if isinstance(type, onnx.SequenceType | onnx.OptionalType):
+        if isinstance(type, (onnx.SequenceType, onnx.OptionalType)):
             return type.new([substituted(type.element)])
         if (info := tensor_info(type)) is None or info.shape is None:
             return type

@@ -166,7 +166,7 @@ def run_passes(
 
     with guarded():
         steps: list[ModulePass] = []
-        for each in [passes] if isinstance(passes, str | ModulePass) else passes:
+        for each in [passes] if isinstance(passes, (str, ModulePass)) else passes:
             steps += parse_passes(each) if isinstance(each, str) else [each]
         pipeline.run_passes(module, steps, after)
     return module
@@ -221,12 +221,12 @@ def parse_passes(pipeline: str) -> tuple[ModulePass, ...]:
 def to_source(file: Any) -> Source:
     if isinstance(file, Source):
         return file
-    if isinstance(file, str | os.PathLike):
+    if isinstance(file, (str, os.PathLike)):
         path = Path(os.fsdecode(file)).absolute()  # pyright: ignore[reportUnknownArgumentType]
         once = path.is_fifo() or path.as_posix() == "/dev/stdin"  # A pipe can be read only once.
         return Source(path, path.read_bytes() if once else None)
     content = file.read() if hasattr(file, "read") else file
-    if not isinstance(content, bytes | bytearray | memoryview):
+    if not isinstance(content, (bytes, bytearray, memoryview)):
         raise CompileError(
             f"expected a path, a binary file object or a PyTorch model, not {type(file).__name__}"
         )
@@ -244,7 +244,7 @@ def weight_files(module: ModuleOp) -> list[Path]:
 
 def _paths(things: Iterable[Any]) -> list[Path]:
     names: list[Any] = [
-        each if isinstance(each, str | os.PathLike) else getattr(each, "name", None) for each in things
+        each if isinstance(each, (str, os.PathLike)) else getattr(each, "name", None) for each in things
     ]
     return [Path(name) for name in names if hasattr(name, "__fspath__") or isinstance(name, str)]
 

@@ -38,6 +38,7 @@ def run_command(command: Callable[[], int], *, whole_process: bool) -> int:
     """Run `command` and return the exit status. A refusal is a message, and never a traceback."""
     if whole_process:
         gc.disable()
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start threads that we never use.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that we clean up.
         cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:

@@ -59,7 +59,7 @@ def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     kind: Any = value.__class__
     if issubclass(kind, dict):
         items = value.items()
-    elif issubclass(kind, list | tuple) and not all(isinstance(item, int | float) for item in value):
+    elif issubclass(kind, list | tuple) and not all(isinstance(item, (int, float)) for item in value):
         items = zip(getattr(value, "_fields", range(len(value))), value)
     else:
         yield name, value

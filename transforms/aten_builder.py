@@ -77,7 +77,7 @@ class AtenBuilder(Emitter):
     def operand(self, value: Any) -> SSAValue:
         if isinstance(value, SSAValue):
             return cast(SSAValue, value)
-        if isinstance(value, list | tuple):
+        if isinstance(value, (list, tuple)):
             items = cast("Sequence[Any]", value)
             if not items or {item.__class__ for item in items} not in ({int}, {float}, {bool}):
                 operands = [self.operand(item) for item in items]

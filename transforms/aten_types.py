@@ -96,13 +96,13 @@ def _conform(b: OnnxBuilder, result: Any, declared: SchemaType) -> Any:
     declared = declared.required
     if result is None:
         return None
-    if isinstance(result, list | tuple):
+    if isinstance(result, (list, tuple)):
         inner = declared.items[0] if declared.kind == "List" else declared
         return [_conform(b, item, inner) for item in cast("list[Any]", result)]
     if declared.kind in _NUMBER_KINDS:
         result = number_result(b, result, _NUMBER_KINDS[declared.kind])
         return as_number(result) if isinstance(result, Value) else result
-    if declared.kind == "Tensor" and not isinstance(result, Value | Complex):
+    if declared.kind == "Tensor" and not isinstance(result, (Value, Complex)):
         return convert(b, result, number_dtype(result))
     if declared.kind == "Tensor" and isinstance(result, Value) and result.is_number:
         return Value(b, result.ssa, result.facts)
@@ -117,9 +117,9 @@ def as_number(value: Value) -> Value:
 
 def describe(result: Any, listed: bool = False) -> Any:
     """A lowering's result without its ops: a Typed, a Python value, or a list of these."""
-    if isinstance(result, list | tuple):
+    if isinstance(result, (list, tuple)):
         return [describe(item) for item in cast("list[Any]", result)]
-    if not isinstance(result, Value | Complex):
+    if not isinstance(result, (Value, Complex)):
         return result
     if listed or result.facts.sequence:
         return Typed(Role.LIST, result.facts)
@@ -156,13 +156,13 @@ class TypeInference:
 def _key(argument: Any) -> Hashable:
     if argument.__class__ is Typed:
         return (argument.role is Role.TENSOR, *argument.facts)
-    if isinstance(argument, list | tuple):
+    if isinstance(argument, (list, tuple)):
         return ("list", *map(_key, cast("list[Any]", argument)))
     return repr(argument)  # Tells 1 from 1.0 and True, and 0.0 from -0.0.
 
 
 def _stand_in(b: OnnxBuilder, argument: Any) -> Any:
-    if isinstance(argument, list | tuple):
+    if isinstance(argument, (list, tuple)):
         return [_stand_in(b, item) for item in cast("list[Any]", argument)]
     if not isinstance(argument, Typed):
         return argument

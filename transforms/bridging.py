@@ -78,9 +78,9 @@ def list_value(b: OnnxBuilder, items: Sequence[Any], typed: Typed) -> Value:
 def to_onnx(b: OnnxBuilder, value: SSAValue, typed: Typed) -> list[SSAValue]:
     """The ONNX values that hold `value` where a `typed` is expected."""
     held = argument(b, value)
-    if isinstance(held, list | tuple):
+    if isinstance(held, (list, tuple)):
         held = list_value(b, cast("Sequence[Any]", held), typed)
-    elif not isinstance(held, Value | Complex):
+    elif not isinstance(held, (Value, Complex)):
         held = convert(b, held, typed.facts.dtype)
     return [held.real.ssa, held.imag.ssa] if isinstance(held, Complex) else [held.ssa]
 
@@ -94,7 +94,7 @@ def from_onnx(b: OnnxBuilder, parts: Sequence[SSAValue], type: Attribute) -> SSA
 
 def result(b: OnnxBuilder, lowered: Any, declared: Attribute | None) -> SSAValue:
     """What a lowering returned, as a value of the program."""
-    if isinstance(lowered, list | tuple):
+    if isinstance(lowered, (list, tuple)):
         items = [result(b, item, None) for item in cast("Sequence[Any]", lowered)]
         typed = declared is not None and Typed.of_type(declared) is not None
         made = declared if declared and typed else list_type([item.type for item in items])
@@ -114,11 +114,11 @@ def cancel(b: OnnxBuilder, op: Operation) -> Sequence[SSAValue] | None:
     if (
         made is None
         or made.dtype.is_complex
-        or not isinstance(source.owner, Bridge | prim.ConstantOp | prim.ListOp)
+        or not isinstance(source.owner, (Bridge, prim.ConstantOp, prim.ListOp))
     ):
         return None
     return to_onnx(b, source, require_typed(source.type))
 
 
 def erase_leftovers(module: ModuleOp) -> None:
-    erase_unused(module, lambda op: isinstance(op, Bridge | prim.ConstantOp | prim.ListOp | onnx.NoValueOp))
+    erase_unused(module, lambda op: isinstance(op, (Bridge, prim.ConstantOp, prim.ListOp, onnx.NoValueOp)))

@@ -45,7 +45,7 @@ class _Conversion:
     def __call__(self, b: OnnxBuilder, op: Operation) -> Sequence[SSAValue] | None:
         if isinstance(op, bridging.Bridge):
             return bridging.cancel(b, op)
-        if not isinstance(op, AtenOp | prim.CustomOp | prim.UnpackOp):
+        if not isinstance(op, (AtenOp, prim.CustomOp, prim.UnpackOp)):
             if self.doubtful and any(self._is_doubtful(inner) for inner in op.walk()):
                 self.doubtful.update(op.results)
             return None
@@ -107,10 +107,10 @@ def _custom_node(b: OnnxBuilder, op: prim.CustomOp, arguments: list[Any]) -> Seq
     attributes = {"onnx.domain": to_attribute(domain), "onnx.op_type": to_attribute(op_type)}
     inputs: list[SSAValue] = []
     for position, each in enumerate(arguments):
-        items = cast("Sequence[Any]", each) if isinstance(each, list | tuple) else [each]
+        items = cast("Sequence[Any]", each) if isinstance(each, (list, tuple)) else [each]
         if items and all(isinstance(item, Value) for item in items):
             inputs += [item.ssa for item in items]
-        elif items and all(isinstance(item, int | float | str) for item in items):
+        elif items and all(isinstance(item, (int, float, str)) for item in items):
             attributes[f"arg{position}"] = to_attribute(cast(object, each))
         elif items and each is not None:
             raise CompileError(f"has an argument, number {position + 1}, that a custom node cannot take")

@@ -132,7 +132,7 @@ def _retype_arguments(b: OnnxBuilder, block: Block, owner: Operation) -> None:
 def _return(b: OnnxBuilder, op: ReturnOp) -> None:
     def results() -> Iterator[SSAValue]:
         for value in op.operands:
-            if isinstance(value.type, onnx.SequenceType | onnx.OptionalType):
+            if isinstance(value.type, (onnx.SequenceType, onnx.OptionalType)):
                 yield value
                 continue
             typed = require_typed(value.type)

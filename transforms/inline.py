@@ -16,7 +16,7 @@ from ..dialects.diagnostics import Blocker, CompileError
 from ..dialects.limits import MAX_CALL_DEPTH, MAX_INLINED_OPS
 from ..dialects.scopes import SCOPE, child_scope, root_scope
 from ..dialects.types import ClassType, ModuleType
-from .rewriting import ops_below
+from .rewriting import Emitter, ops_below, replace
 
 _CALLS = (prim.CallOp, prim.CallMethodOp)
 _IN_PYTORCH = re.compile(r"(^|[/\\])torch[/\\]")
@@ -35,8 +35,8 @@ class Inline(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         main = program.main_function(op)
         functions = {function.sym_name.data: function for function in program.functions(op)}
-        if any(isinstance(each, _CALLS) for each in main.walk()):
-            _Inliner(functions).rebuild(main)
+        if any(isinstance(each, _CALLS) for each in ops_below(main)):
+            _Inliner(functions).inline_all(main)
         for function in functions.values():
             if function is not main:
                 function.detach()
@@ -53,22 +53,29 @@ class _Frame(NamedTuple):
 
 class _Inliner:
     def __init__(self, functions: dict[str, FuncOp]) -> None:
-        self.functions = functions
+        self.functions, self.emitter = functions, Emitter()
         self.paths: dict[SSAValue, tuple[str, ...]] = {}
         self.objects: dict[SSAValue, prim.ObjectOp] = {}
         self.fields: dict[prim.ObjectOp, dict[str, SSAValue]] = {}
         self.sizes: dict[str, int] = {}
 
-    def rebuild(self, main: FuncOp) -> None:
-        old = main.body.block
+    def inline_all(self, main: FuncOp) -> None:
+        body = main.body.block
         if self._inlined_size(main, 0) > MAX_INLINED_OPS:
             raise CompileError(f"the model has more than {MAX_INLINED_OPS:,} ops once its calls are inlined")
-        marked = (op.operands[0].type for op in old.ops if isinstance(op, prim.LoadedOp))
-        root = next((each for each in (*marked, *old.arg_types) if isinstance(each, ModuleType)), None)
+        marked = (op.operands[0].type for op in body.ops if isinstance(op, prim.LoadedOp))
+        root = next((each for each in (*marked, *body.arg_types) if isinstance(each, ModuleType)), None)
         scope = StringAttr(root_scope(root.short_name)) if root else None
-        new = self._copy_block(old, {}, _Frame(scope, (), UnknownLoc(), 0))
-        main.body.detach_block(old)
-        main.body.add_block(new)
+        frame = _Frame(scope, (), UnknownLoc(), 0)
+        for op in ops_below(main):
+            if isinstance(op, _CALLS):
+                result = self._call(op, list(op.operands), frame._replace(location=op.location))
+                self.emitter.insert_before(op)
+                replace(op, [result])
+            else:
+                self._follow_modules(op)
+                if scope is not None:
+                    op.attributes.setdefault(SCOPE, scope)
         program.update_signature(main)
 
     def _inlined_size(self, function: FuncOp, depth: int) -> int:
@@ -87,11 +94,12 @@ class _Inliner:
         new = Block(arg_types=block.arg_types)
         for old_arg, new_arg in zip(block.args, new.args):
             values[old_arg], new_arg.name_hint = new_arg, old_arg.name_hint
-        for op in block.ops:
-            self._copy(op, new, values, frame)
+        with self.emitter.inside(new):
+            for op in block.ops:
+                self._copy(op, values, frame)
         return new
 
-    def _copy(self, op: Operation, into: Block, values: dict[SSAValue, SSAValue], frame: _Frame) -> None:
+    def _copy(self, op: Operation, values: dict[SSAValue, SSAValue], frame: _Frame) -> None:
         operands = [values[operand] for operand in op.operands]
         location = (
             frame.location
@@ -99,17 +107,17 @@ class _Inliner:
             else op.location
         )
         if isinstance(op, _CALLS):
-            values[op.result] = self._call(op, operands, into, frame._replace(location=location))
+            values[op.result] = self._call(op, operands, frame._replace(location=location))
             return
         new = op.create(
             operands=operands,
-            result_types=op.result_types,
+            result_types=[result.type for result in op.results],
             attributes=op.attributes if frame.scope is None else {SCOPE: frame.scope, **op.attributes},
             properties=op.properties,
             location=location,
             regions=[Region(self._copy_block(region.block, values, frame)) for region in op.regions],
         )
-        into.add_op(new)
+        self.emitter.add(new)
         for old_result, result in zip(op.results, new.results):
             values[old_result] = result
             if old_result.name_hint:
@@ -126,9 +134,7 @@ class _Inliner:
             if held is not None and held in self.objects:
                 self.objects[op.result] = self.objects[held]
 
-    def _call(
-        self, op: prim.CallOp | prim.CallMethodOp, operands: list[SSAValue], into: Block, frame: _Frame
-    ) -> SSAValue:
+    def _call(self, op: prim.CallOp | prim.CallMethodOp, operands: list[SSAValue], frame: _Frame) -> SSAValue:
         _check_depth(op, frame.depth)
         # Behind a module interface stands the class of the saved object.
         actual = [self.objects[x].result.type if x in self.objects else x.type for x in operands[:1]]
@@ -151,9 +157,8 @@ class _Inliner:
                 frame = frame._replace(scope=StringAttr(scope), path=path)
         values: dict[SSAValue, SSAValue] = dict(zip(body.args, operands))
         frame = frame._replace(depth=frame.depth + 1)
-        for inner in body.ops:
-            if inner is not body.last_op:
-                self._copy(inner, into, values, frame)
+        for inner in list(body.ops)[:-1]:
+            self._copy(inner, values, frame)
         return values[yielded(body)[0]]
 
 

@@ -7,13 +7,13 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ..dialects import prim, types
 from ..dialects.aten import AtenOp
+from .rewriting import ops_below
 
 UNKNOWN_LAYOUT = (
     "depends on how its input lies in memory, which is not known; "
     "apply it to x.clone(memory_format=torch.contiguous_format), or use unfold"
 )
 
-_READ_MEMORY = frozenset({"as_strided", "as_strided_copy", "as_strided_scatter"})
 _ALWAYS_FRESH = frozenset({"zeros", "ones", "full", "arange", "linear", "mm", "bmm", "addmm", "embedding"})
 _AS_FIRST_OPERAND = frozenset(
     {"view", "_unsafe_view", "reshape", "flatten", "unflatten", "squeeze", "unsqueeze", "detach", "alias"}
@@ -34,8 +34,8 @@ class _Layout(IntEnum):
 
 def reads_of_unknown_memory(root: Operation) -> set[Operation]:
     """The ops that read memory which is not certain to be in row-major order. The model's inputs are."""
-    ops = [op for op in root.walk() if isinstance(op, AtenOp)]
-    readers = [op for op in ops if _name(op) in _READ_MEMORY]
+    ops = [op for op in ops_below(root) if isinstance(op, AtenOp)]
+    readers = [op for op in ops if op.name.startswith("aten.as_strided")]
     layouts = _Layouts()
     for op in ops if readers else ():
         layouts.learn(op)

@@ -18,14 +18,14 @@ def has_effect(op: Operation) -> bool:
         return bool(op.schema.written)
     if isinstance(op, prim.CustomOp):
         return find_lowering(op.get("operator")) is None
-    return isinstance(op, prim.SetAttrOp | prim.RaiseOp | prim.CallOp | prim.CallMethodOp)
+    return isinstance(op, (prim.SetAttrOp, prim.RaiseOp, prim.CallOp, prim.CallMethodOp))
 
 
 def _sources(value: SSAValue) -> Iterator[SSAValue]:
     """The values that `value` is computed from."""
     op = value.block.parent_op() if isinstance(value, BlockArgument) else value.owner
     if isinstance(op, prim.LoopOp):
-        assert isinstance(value, BlockArgument | OpResult)
+        assert isinstance(value, (BlockArgument, OpResult))
         position = value.index + isinstance(value, OpResult)
         body = op.blocks[0]
         yield from _controls(op)
@@ -73,7 +73,7 @@ def remove_dead_code(function: FuncOp) -> None:
         if op.results or op.regions:
             if op not in needed and live.isdisjoint(op.results):
                 erase(op)
-            elif isinstance(op, prim.IfOp | prim.LoopOp) and not live.issuperset(op.results):
+            elif isinstance(op, (prim.IfOp, prim.LoopOp)) and not live.issuperset(op.results):
                 _keep_results(op, [result in live for result in op.results])
 
 

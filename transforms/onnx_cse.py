@@ -83,4 +83,4 @@ def _identity(op: Operation) -> Hashable:
 def _plain(attribute: Attribute) -> Hashable:
     """As text, since -0.0 equals 0.0."""
     value = from_attribute(attribute)
-    return value if isinstance(value, int | str) else tensor_data(value) or repr(value)
+    return value if isinstance(value, (int, str)) else tensor_data(value) or repr(value)

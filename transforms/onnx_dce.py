@@ -103,7 +103,7 @@ def _needed_through_regions(value: SSAValue) -> Iterator[SSAValue]:
 def _drop_dead_results(op: Operation, live: set[SSAValue]) -> None:
     kept = [result for result in op.results if result in live]
     dead = [result.index for result in reversed(op.results) if result not in live]
-    if isinstance(op, onnx.IfOp | onnx.LoopOp):
+    if isinstance(op, (onnx.IfOp, onnx.LoopOp)):
         first = 1 if isinstance(op, onnx.LoopOp) else 0
         for block in op.blocks:
             _drop_operands(block.last_op, [first + index for index in dead])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import NamedTuple
 
 from ..dialects.aten.schema import Schema
@@ -106,14 +106,18 @@ class Promote:
         return _positions(schema, self.skip)
 
     def plan(self, operands: Sequence[Operand]) -> Plan:
-        dtype = result_type(operands)
-        if self.floating and dtype.kind < Kind.FLOAT:
-            dtype = DType.F32
-        if self.exact_numbers and dtype in (DType.F16, DType.BF16):
-            last = operands[-1]
-            if last.tier in (Tier.NUMBER, Tier.ZERO_DIM) and last.dtype is not dtype:
-                return Plan(DType.F32, dtype)
-        return Plan(dtype, None)
+        return _plan(tuple(operands), self.floating, self.exact_numbers)
+
+
+@lru_cache(maxsize=1024)
+def _plan(operands: tuple[Operand, ...], floating: bool, exact_numbers: bool) -> Plan:
+    dtype, last = result_type(operands), operands[-1]
+    if floating and dtype.kind < Kind.FLOAT:
+        dtype = DType.F32
+    is_single = last.tier in (Tier.NUMBER, Tier.ZERO_DIM) and last.dtype is not dtype
+    if exact_numbers and is_single and dtype in (DType.F16, DType.BF16):
+        return Plan(DType.F32, dtype)
+    return Plan(dtype, None)
 
 
 @cache

@@ -202,4 +202,4 @@ class PushPackingPastRnn(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if any(each.name == _PACK for each in ops_below(op)):
             rewrite(op, AtenBuilder(), _Pusher().visit)
-            erase_unused(op, lambda each: isinstance(each, AtenOp | prim.ListOp | prim.ConstantOp))
+            erase_unused(op, lambda each: isinstance(each, (AtenOp, prim.ListOp, prim.ConstantOp)))

@@ -59,7 +59,7 @@ def spellings(name: str) -> set[str]:
 
 
 def _names_of(op: Operation) -> set[str]:
-    if isinstance(op, caffe2.NetOp | onnx.OnnxOp):
+    if isinstance(op, (caffe2.NetOp, onnx.OnnxOp)):
         dialect = op.name.partition(".")[0]
         domain = op.get(onnx.DOMAIN) or dialect
         return {op.op_type, f"{dialect}.{op.op_type}", f"{domain}.{op.op_type}", f"{domain}::{op.op_type}"}
@@ -79,7 +79,7 @@ def _take_stored_types(module: ModuleOp) -> Collection[str]:
 def _remove(op: Operation) -> None:
     source = next((x for x in op.operands if _is_data(x.type)), None)
     if reason := _obstacle(op, source):
-        name = f"{op.op_type} " if isinstance(op, caffe2.CustomOp | onnx.CustomOp) else ""
+        name = f"{op.op_type} " if isinstance(op, (caffe2.CustomOp, onnx.CustomOp)) else ""
         warn(f"{name}is not removed, since {reason}", op)
         return
     if source is not None and op.results:

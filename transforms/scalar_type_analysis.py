@@ -4,7 +4,7 @@ from dataclasses import dataclass
 import numpy as np
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from ..dialects import prim
@@ -24,14 +24,31 @@ class ScalarTypeAnalysis(ModulePass):
     """Make PyTorch's type promotion explicit, so that the operands of an op have one dtype.
 
     Tensors get an `aten.to.dtype`, and run-time numbers an `aten.scalar_tensor`. A constant number
-    gets a new constant of the right type for each use, and the shared one is left as it is.
+    gets a new constant for each type that its uses need, and is itself left as it is.
     """
 
     name = "scalar-type-analysis"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        rewrite(op, AtenBuilder(), _promote)
-        erase_unused(op, lambda each: isinstance(each, prim.ConstantOp | prim.ListOp))
+        rewrite(op, _Builder(), _promote)
+        erase_unused(op, lambda each: isinstance(each, (prim.ConstantOp, prim.ListOp)))
+
+
+class _Builder(AtenBuilder):
+    def __init__(self) -> None:
+        super().__init__()
+        self.block: Block | None = None
+        self._retyped: dict[tuple[Block | None, SSAValue, DType], SSAValue] = {}
+
+    def retyped(self, constant: prim.ConstantOp, dtype: DType) -> SSAValue:
+        """Uses in one block that need the same type share the new constant."""
+        key = self.block, constant.result, dtype
+        if key not in self._retyped:
+            data = tensor_data(constant.value)
+            with np.errstate(all="ignore"):
+                array = np.asarray(constant.value if data is None else data.read()).astype(dtype.numpy)
+            self._retyped[key] = self.constant(DenseAttr.of(array))
+        return self._retyped[key]
 
 
 def _members(value: SSAValue) -> Sequence[SSAValue]:
@@ -45,13 +62,15 @@ def _operand(value: SSAValue) -> Operand | None:
     return dtype and Operand(dtype, Tier.NUMBER)
 
 
-def _promote(b: AtenBuilder, op: Operation) -> Sequence[SSAValue] | None:
+def _promote(b: _Builder, op: Operation) -> Sequence[SSAValue] | None:
     lowering = find_lowering(op.name) if isinstance(op, AtenOp) else None
     if lowering is None or lowering.promote is None or not isinstance(op, AtenOp):
         return None
     operands = list(op.operands)
     positions = [
-        i for i in lowering.promote.positions(op.schema) if i < len(operands) and operands[i].type != NONE
+        i
+        for i in lowering.promote.positions(op.schema)
+        if i < len(operands) and operands[i].type.__class__ is not NONE.__class__
     ]
     found = [_operand(member) for i in positions for member in _members(operands[i])]
     known = [operand for operand in found if operand is not None]
@@ -60,6 +79,7 @@ def _promote(b: AtenBuilder, op: Operation) -> Sequence[SSAValue] | None:
     plan = lowering.promote.plan(known)
     if all(x.tier is not Tier.NUMBER and x.dtype is plan.target(x.dtype) for x in known):
         return None
+    b.block = op.parent
     for i in positions:
         members = [_converted(b, member, plan) for member in _members(operands[i])]
         operands[i] = b.operand(members) if isinstance(operands[i].owner, prim.ListOp) else members[0]
@@ -69,20 +89,14 @@ def _promote(b: AtenBuilder, op: Operation) -> Sequence[SSAValue] | None:
     return [b.cast(b.call(op.name, *operands, type=tensor_type(plan.compute, info.shape)), plan.result)]
 
 
-def _converted(b: AtenBuilder, value: SSAValue, plan: Plan) -> SSAValue:
+def _converted(b: _Builder, value: SSAValue, plan: Plan) -> SSAValue:
     operand, op = _operand(value), value.owner
     assert operand is not None
     dtype = plan.target(operand.dtype)
     if operand.tier is not Tier.NUMBER and operand.dtype is dtype:
         return value
     if isinstance(op, prim.ConstantOp) and operand.tier is not Tier.DIMENSIONED and op.get("name") is None:
-        data = tensor_data(op.value)
-        return b.constant(_retyped(op.value if data is None else data.read(), dtype))
+        return b.retyped(op, dtype)
     if operand.tier is Tier.NUMBER:
         return b.call("aten.scalar_tensor", value, dtype, type=tensor_type(dtype, ()))
     return b.cast(value, dtype)
-
-
-def _retyped(number: object, dtype: DType) -> DenseAttr:
-    with np.errstate(all="ignore"):
-        return DenseAttr.of(np.asarray(number).astype(dtype.numpy))

@@ -15,7 +15,7 @@ _SYNONYMS = dict.fromkeys(_INTS, "int") | {"SymBool": "bool"}
 _HEAD = re.compile(r"(\w+::\w+)(?:\.(\w+))?\((.*)\) -> (.*)")
 _ALIAS = re.compile(r"\(([\w|*]+)(!?)(?: -> [\w|*]+)?\)")
 _PIECE = re.compile(r'"(?:\\.|[^"\\])*"|.', re.DOTALL)
-_SUFFIX = re.compile(r"(.*)(?:\?|\[(\d*)\])")
+_SUFFIX = re.compile(r"(.*)(?:\?|\[(\d{0,2})\])")
 
 
 @dataclass(frozen=True)
@@ -186,6 +186,12 @@ def find_schema(op_name: str) -> Schema | None:
     """The schema of `aten.add.Tensor`."""
     operator = "::".join(op_name.split(".")[:2])
     return next((schema for schema in overloads(operator) if schema.op_name == op_name), None)
+
+
+def overloads_taking(operator: str, first_type: str) -> list[str]:
+    """The op names of the overloads whose first argument's type, as written, matches a pattern."""
+    heads = (line.partition("(") for line in _lines().get(operator, ()))
+    return [name.replace("::", ".") for name, _, rest in heads if re.match(first_type, rest)]
 
 
 def op_names(namespace: str) -> list[str]:

@@ -74,7 +74,7 @@ class Expressions(ABC):
             return self.attribute(node, self.value(node.value), node.attr)
         elif isinstance(node, ast.Subscript):
             return self._subscript(node)
-        elif isinstance(node, ast.List | ast.Tuple | ast.Dict):
+        elif isinstance(node, (ast.List, ast.Tuple, ast.Dict)):
             return self._container(node, hint)
         if (literal := literal_value(node)) is not NOT_LITERAL:
             return self.emit.constant(literal)

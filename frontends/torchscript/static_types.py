@@ -78,9 +78,9 @@ def union_of(types: Iterable[Attribute]) -> Attribute:
 def is_subtype(type: Attribute, of: Attribute) -> bool:
     if type is of or of is ANY:
         return True
-    if isinstance(type, OptionalType | UnionType):
+    if isinstance(type, (OptionalType, UnionType)):
         return all(is_subtype(member, of) for member in members(type))
-    if isinstance(of, OptionalType | UnionType):
+    if isinstance(of, (OptionalType, UnionType)):
         return any(is_subtype(type, member) for member in members(of))
     if isinstance(type, TupleType) and isinstance(of, TupleType):
         return len(type.elements) == len(of.elements) and all(map(is_subtype, type.elements, of.elements))
@@ -93,7 +93,7 @@ def may_be(type: Attribute, wanted: Attribute) -> bool:
     """False if no value of `type` could do where `wanted` is declared."""
     if is_subtype(type, wanted) or type is ANY or (is_number(type) and is_number(wanted)):
         return True
-    if isinstance(type, OptionalType | UnionType) or isinstance(wanted, OptionalType | UnionType):
+    if isinstance(type, (OptionalType, UnionType)) or isinstance(wanted, (OptionalType, UnionType)):
         return any(may_be(each, other) for each in members(type) for other in members(wanted))
     if isinstance(type, TupleType) and isinstance(wanted, TupleType):
         return len(type.elements) == len(wanted.elements) and all(map(may_be, type.elements, wanted.elements))

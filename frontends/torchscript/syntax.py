@@ -125,8 +125,8 @@ def literal_value(node: ast.expr) -> Any:
         return _NAMED_NUMBERS.get(node.id, NOT_LITERAL)
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
         number = literal_value(node.operand)
-        return -number if isinstance(number, int | float | complex) else NOT_LITERAL
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+        return -number if isinstance(number, (int, float, complex)) else NOT_LITERAL
+    if isinstance(node, ast.BinOp) and isinstance(node.op, (ast.Add, ast.Sub)):
         real, imaginary = literal_value(node.left), literal_value(node.right)
         if isinstance(real, float) and isinstance(imaginary, complex):
             return complex(real, imaginary.imag if isinstance(node.op, ast.Add) else -imaginary.imag)

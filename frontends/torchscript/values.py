@@ -48,7 +48,7 @@ class Loader:
             raise self._unit.archive.damaged(
                 f"it holds a {type_text(value.type)} where its code declares a {type_text(declared)}"
             )
-        if isinstance(saved, list | dict | Instance):
+        if isinstance(saved, (list, dict, Instance)):
             self._mutable[id(cast(object, saved))] = value
         return value
 

@@ -2,12 +2,14 @@
 
 import json
 
+import pytest
 import torch
 from fuzzing import fuzz, mutate_json, mutate_text
 from harness import f32, save
 from torch._higher_order_ops import scan, while_loop
 from zips import members, source, zipped
 
+from torchdown import CompileError
 from torchdown.dialects.aten.schema import overloads, parse_schema
 from torchdown.dialects.specs import parse_spec
 from torchdown.dialects.text import to_text, verify
@@ -46,6 +48,11 @@ def test_schemas():
     operators = ("add", "conv2d", "split", "index", "gelu", "format", "wait", "keys", "to", "max")
     seeds = [schema.text for name in operators for schema in overloads(f"aten::{name}")]
     fuzz(parse_schema, seeds, mutate_text, rounds=2000)
+
+
+def test_a_default_is_not_repeated_without_bound():
+    with pytest.raises(CompileError):
+        parse_schema("ns::f(int[2147483648] sizes=1) -> ()")
 
 
 def test_specs():

@@ -154,7 +154,7 @@ def _written_attributes(module: ModuleOp) -> list[str]:
         for target in [op] if isinstance(op, prim.SetAttrOp) else targets:
             if isinstance(target, prim.ConstantOp):
                 paths.append(target.get("name", ""))
-            elif isinstance(target, prim.GetAttrOp | prim.SetAttrOp) and isinstance(
+            elif isinstance(target, (prim.GetAttrOp, prim.SetAttrOp)) and isinstance(
                 target.operands[0].type, types.ModuleType
             ):
                 paths.append(_path(target))

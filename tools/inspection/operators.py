@@ -82,7 +82,7 @@ def _describe(name: str, op: Operation) -> Operator:
         from ...transforms.convert_caffe2_to_onnx.nets import unknown_operators
 
         return Operator(name, {op.blocker("").operator}, bool(op.regions) or not unknown_operators(op))
-    if not isinstance(op, AtenOp | prim.CustomOp):
+    if not isinstance(op, (AtenOp, prim.CustomOp)):
         return Operator(name, {op.name}, True if isinstance(op, onnx.OnnxOp) else None)
     pure = pure_form(op.schema) if isinstance(op, AtenOp) and op.schema.written else None
     names = {name, pure.op_name} if pure else {name}

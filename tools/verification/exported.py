@@ -23,7 +23,7 @@ class Exported(Reference):
         self.names = dict(zip(own, arguments))
         pytree: Any = import_module("torch.utils._pytree")
         examples = zip(arguments, pytree.tree_leaves(program.example_inputs))
-        self.recorded = {name: to_array(x) for name, x in examples if isinstance(x, torch.Tensor | int)}
+        self.recorded = {name: to_array(x) for name, x in examples if isinstance(x, (torch.Tensor, int))}
         self.reset()
 
     def reset(self) -> None:

@@ -85,7 +85,7 @@ def to_tensor(value: Any) -> Any:
 def like(saved: Any, value: Any) -> Any:
     """An input or a literal, in the form of the attribute that it replaces."""
     if isinstance(value, np.ndarray):
-        return cast(Array, value).item() if isinstance(saved, int | float) else to_tensor(value)
+        return cast(Array, value).item() if isinstance(saved, (int, float)) else to_tensor(value)
     if not isinstance(saved, torch.Tensor) or value is None:
         return value
     tensor = to_tensor(value).to(saved.dtype)
@@ -94,12 +94,12 @@ def like(saved: Any, value: Any) -> Any:
 
 def flatten(value: Any) -> list[Array]:
     """A result as the graph's outputs: containers spread out, and None dropped."""
-    if isinstance(value, torch.Tensor | np.ndarray | int | float):
+    if isinstance(value, (torch.Tensor, np.ndarray, int, float)):
         return [to_array(value)]
     if isinstance(value, Enum):
         return flatten(value.value)
     if isinstance(value, dict):
         return flatten(list(cast("dict[Any, Any]", value).values()))
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [leaf for item in cast("list[Any]", value) for leaf in flatten(item)]
     return flatten(getattr(value, "__dict__", {}))

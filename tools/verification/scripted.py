@@ -135,7 +135,7 @@ def _key(holder: Any, label: str) -> Any:
 
 def _part(holder: Any, label: str) -> Any:
     items: Any = holder
-    return items[_key(items, label)] if isinstance(holder, dict | list | tuple) else getattr(holder, label)
+    return items[_key(items, label)] if isinstance(holder, (dict, list, tuple)) else getattr(holder, label)
 
 
 def _with_part(holder: Any, labels: list[str], value: Any) -> Any:

@@ -52,7 +52,7 @@ class Listing:
 
     def _block(self, block: Block, depth: int) -> Iterator[tuple[Operation | None, Line]]:
         for op in block.ops:
-            if isinstance(op, ConstantBase | onnx.NoValueOp):
+            if isinstance(op, (ConstantBase, onnx.NoValueOp)):
                 continue
             operands = [self._value(operand) for operand in op.operands]
             own = (pair for pair in op.attributes.items() if pair[0] not in (SCOPE, onnx.NOTES))

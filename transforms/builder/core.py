@@ -95,7 +95,7 @@ class CoreBuilder(Emitter):
             dtype = dtypes.get(variable) or (allowed[0] if len(allowed) == 1 else None)
             if op_type == "Pow" and dtype is None and isinstance(base := inputs[1 - position], Value):
                 dtype = base.dtype
-            if isinstance(x, list | tuple) and any(isinstance(item, Value) for item in x):
+            if isinstance(x, (list, tuple)) and any(isinstance(item, Value) for item in x):
                 return self.vector(cast("Sequence[Size]", x))
             return self.constant(x, dtype)
 
@@ -110,7 +110,7 @@ class CoreBuilder(Emitter):
         if array.dtype == object or array.nbytes > MAX_CONSTANT_BYTES:
             raise CompileError("a constant is too large, or has a part that is known only at run time")
         if dtype is None:
-            plain = not isinstance(value, np.ndarray | np.generic) and array.dtype.kind == "f"
+            plain = not isinstance(value, (np.ndarray, np.generic)) and array.dtype.kind == "f"
             dtype = (DType.F32 if array.size else DType.I64) if plain else DType.from_numpy(array.dtype)
         with np.errstate(all="ignore"):
             converted = array.astype(dtype.numpy)

@@ -1,6 +1,7 @@
 """What is known of a value before the model runs."""
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from xdsl.ir import Attribute
 from ...dialects.dtypes import DType, Kind
 from ...dialects.onnx import SequenceType
 from ...dialects.sizes import Expr, Shape
-from ...dialects.tensors import Array, TensorData
+from ...dialects.tensors import Array, Dense, TensorData
 from ...dialects.types import TensorInfo, tensor_info, tensor_type
 
 MOST_CONTENTS = 64
@@ -46,7 +47,7 @@ class Facts(NamedTuple):
     def of_data(data: TensorData) -> "Facts":
         # Without the values of small float weights, repeated layers have equal facts, and share cached work.
         wanted = data.numel <= (MOST_CONTENTS if data.dtype.kind < Kind.FLOAT else 1)
-        return Facts.of_array(data.read()) if wanted else Facts(data.dtype, data.shape)
+        return _of_small_data(data) if wanted else Facts(data.dtype, data.shape)
 
     @property
     def info(self) -> TensorInfo:
@@ -99,3 +100,12 @@ class Facts(NamedTuple):
         if self.shape is not None:
             shape = tuple(a if b is None or isinstance(a, int) else b for a, b in zip(self.shape, shape))
         return self._replace(shape=shape)
+
+
+def _of_small_data(data: TensorData) -> Facts:
+    return _of_dense(data) if isinstance(data, Dense) else Facts.of_array(data.read())
+
+
+@lru_cache(maxsize=1024)
+def _of_dense(data: Dense) -> Facts:
+    return Facts.of_array(data.read())

@@ -14,7 +14,7 @@ def ops_of(block: Block) -> list[NetOp]:
 
 def plain_ops(op: NetOp) -> Iterator[NetOp]:
     """The op itself, or for a branch or loop the other ops inside it, whose own lists cannot be trusted."""
-    if isinstance(op, IfOp | WhileOp):
+    if isinstance(op, (IfOp, WhileOp)):
         yield from (plain for block in op.blocks for inner in ops_of(block) for plain in plain_ops(inner))
     else:
         yield op
@@ -67,7 +67,7 @@ class Liveness:
 
     def _effects(self, op: NetOp) -> tuple[list[str], set[str]]:
         """What an op may read, and what it surely writes."""
-        if not isinstance(op, IfOp | WhileOp):
+        if not isinstance(op, (IfOp, WhileOp)):
             return list(op.inputs), set(op.outputs)
         sure = {name: self.summary(block)[1] for name, block in op.subnets.items()}
         reads = {name: self.reads(block) for name, block in op.subnets.items()}

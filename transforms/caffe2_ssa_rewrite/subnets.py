@@ -27,7 +27,7 @@ def _flatten(block: Block, taken: set[str], loops: int) -> None:
 
 def _check(op: NetOp, loops: int) -> None:
     found = set(op.subnets)
-    if isinstance(op, IfOp | WhileOp):
+    if isinstance(op, (IfOp, WhileOp)):
         if not op.inputs or op.NETS[0] not in found or not found.issubset(op.NETS):
             raise op.refusal(f"needs a condition as its first input, {op.NETS[0]}, and perhaps {op.NETS[1]}")
         if isinstance(op, WhileOp) and loops >= MAX_LOOP_NESTING:

@@ -114,7 +114,7 @@ def _converted(main: FuncOp, init: FuncOp | None, specs: dict[str, Spec]) -> Fun
     values = [present(result).ssa for result in results]
     body.add_ops(b.take())
     function = program.new_function("main", body, values)
-    erase_unused(function, lambda op: isinstance(op, OnnxOp | ConstantOp))
+    erase_unused(function, lambda op: isinstance(op, (OnnxOp, ConstantOp)))
     program.put(function, "inputs", inputs)
     program.put(function, "outputs", [f"{name}.next" if name in inputs else name for name in outputs])
     program.put(function, "states", [name for name in inputs if name in outputs])

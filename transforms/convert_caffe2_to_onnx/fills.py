@@ -73,11 +73,11 @@ def given_tensor_fill(b: OnnxBuilder, args: Arguments, like: Value | None = None
         dtype is DType.U8
         and values.__class__ is tuple
         and len(values) == 1
-        and isinstance(values[0], str | bytes)
+        and isinstance(values[0], (str, bytes))
     ):
         raw = values[0].encode() if isinstance(values[0], str) else values[0]
         data = Dense(dtype, (len(raw),), raw)
-    if not isinstance(data, Dense | Weight | Unpacked) or data.dtype is not dtype:
+    if not isinstance(data, (Dense, Weight, Unpacked)) or data.dtype is not dtype:
         data = DenseAttr.of(_numbers(values if data is None else data.read(), dtype)).data
     shape = _fixed(_shape(b, args, like))
     if shape is None or math.prod(shape) != data.numel:
@@ -95,7 +95,7 @@ def constant_fill(
     b: OnnxBuilder, args: Arguments, like: Value | None = None, value: Value | None = None
 ) -> Value:
     given = args.raw("value", 0)
-    if not isinstance(given, int | float):
+    if not isinstance(given, (int, float)):
         raise CompileError("its value must be a number")
     dtype = args.dtype("dtype", DType.I64 if isinstance(given, int) and "value" in args else DType.F32)
     shape, element = _shape(b, args, like), _numbers(given, dtype)

@@ -57,7 +57,7 @@ def _is_read_as_data(value: SSAValue) -> bool:
     """A weight is seldom the first input of an operator."""
     for use in value.uses:
         op = use.operation
-        if isinstance(op, IfOp | WhileOp) and use.index:
+        if isinstance(op, (IfOp, WhileOp)) and use.index:
             position = use.index - isinstance(op, IfOp)
             if any(_is_read_as_data(block.args[position]) for block in op.blocks):
                 return True

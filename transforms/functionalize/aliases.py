@@ -115,7 +115,7 @@ class Aliases:
         if not isinstance(source, AtenOp):
             data = tensor_data(op.value) if isinstance(op, prim.ConstantOp) else None
             plain = data is not None and getattr(data, "is_contiguous", True)
-            shares = isinstance(op, prim.ListOp | prim.UnpackOp)
+            shares = isinstance(op, (prim.ListOp, prim.UnpackOp))
             layouts = [self._layouts.get(x, CONTIGUOUS) for x in op.operands]
             ordered = isinstance(op, prim.ListOp) and all(layout.ordered for layout in layouts)
             self._add_root(
@@ -180,7 +180,7 @@ class Aliases:
             elif isinstance(op, Block):  # A list that an unfinished loop carries may yet get anything.
                 if not self.places[value].roots[0].earlier:
                     return False
-            elif not isinstance(op, prim.IfOp | prim.LoopOp) and not (
+            elif not isinstance(op, (prim.IfOp, prim.LoopOp)) and not (
                 op.name == "aten.add.t" and isinstance(op.operands[1].owner, prim.ListOp)
             ):
                 return False

@@ -1,1 +1,1 @@
-"""Lowerings from aten to onnx, by family. Every module here is loaded; `registry` says how to add one."""
+"""Lowerings from aten to onnx, by family. Every module here is found; `registry` says how to add one."""

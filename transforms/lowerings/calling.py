@@ -3,7 +3,7 @@
 import inspect
 import types
 import typing
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, cast
@@ -37,6 +37,7 @@ _MEANINGLESS = frozenset(
         "check_errors",
     ]
 )
+_COMPLEX = frozenset({Complex, complex})
 _NUMBER_DTYPES = {bool: DType.BOOL, int: DType.I64, float: DType.F64, complex: DType.C128}
 
 
@@ -80,7 +81,7 @@ def call(
 
 def _with_defaults(schema: Schema, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> list[Any]:
     rest = schema.arguments[len(arguments) :]
-    assert keywords.keys() <= {argument.name for argument in rest}, f"wrong keywords for {schema.text}"
+    assert not keywords or keywords.keys() <= {each.name for each in rest}, f"wrong keywords: {schema.text}"
     return [*arguments, *(keywords.get(argument.name, argument.default) for argument in rest)]
 
 
@@ -88,22 +89,24 @@ def _is_default(argument: Argument, value: Any) -> bool:
     return (tuple(cast("list[Any]", value)) if isinstance(value, list) else value) == argument.default
 
 
-def _leaves(value: Any) -> Iterator[Any]:
-    yield from cast("list[Any]", value) if isinstance(value, list | tuple) else (value,)
+def _leaves(value: Any) -> Sequence[Any]:
+    return cast("list[Any]", value) if isinstance(value, (list, tuple)) else (value,)
 
 
 def _is_complex_call(schema: Schema, arguments: Sequence[Any]) -> bool:
-    for argument, value in zip(schema.arguments, arguments):
-        if _is_dtype(argument) and isinstance(value, int | DType):
-            if (value if isinstance(value, DType) else DType.from_torch(value)).is_complex:
-                return True
-        elif any(isinstance(leaf, Complex | complex) for leaf in _leaves(value)):
+    for value in (arguments[position] for position in _dtype_positions(schema)):
+        if (
+            isinstance(value, (int, DType))
+            and (value if isinstance(value, DType) else DType.from_torch(value)).is_complex
+        ):
             return True
-    return False
+    return not _COMPLEX.isdisjoint([leaf.__class__ for value in arguments for leaf in _leaves(value)])
 
 
-def _is_dtype(argument: Argument) -> bool:
-    return argument.name == "dtype" or argument.type.required.spelled == "ScalarType"
+@cache
+def _dtype_positions(schema: Schema) -> list[int]:
+    arguments = enumerate(schema.arguments)
+    return [i for i, each in arguments if each.name == "dtype" or each.type.required.spelled == "ScalarType"]
 
 
 def tier_of(shape: tuple[Any, ...] | None) -> Tier | None:
@@ -111,7 +114,7 @@ def tier_of(shape: tuple[Any, ...] | None) -> Tier | None:
 
 
 def _operand(value: Any) -> Operand:
-    if not isinstance(value, Value | Complex):
+    if not isinstance(value, (Value, Complex)):
         return Operand(number_dtype(value), Tier.NUMBER)
     number = isinstance(value, Value) and value.is_number
     return Operand(value.dtype, Tier.NUMBER if number else tier_of(value.facts.shape))
@@ -127,7 +130,7 @@ def number_dtype(number: object) -> DType:
 
 def convert(b: OnnxBuilder, value: Any, dtype: DType) -> Value | Complex:
     """A number, Value or Complex as a tensor of `dtype`, which is complex only if the value is."""
-    if isinstance(value, Complex | complex):
+    if isinstance(value, (Complex, complex)):
         return Complex(b.cast(value.real, dtype.real), b.cast(value.imag, dtype.real))
     return b.cast(value, dtype)
 
@@ -150,10 +153,10 @@ def _promote(
         )
 
     def promoted(leaf: Any) -> Value | Complex:
-        return convert(b, leaf, plan.compute if isinstance(leaf, Complex | complex) else plan.compute.real)
+        return convert(b, leaf, plan.compute if isinstance(leaf, (Complex, complex)) else plan.compute.real)
 
     for i in positions:
-        listed = isinstance(arguments[i], list | tuple)
+        listed = isinstance(arguments[i], (list, tuple))
         arguments[i] = [promoted(leaf) for leaf in arguments[i]] if listed else promoted(arguments[i])
     return plan
 
@@ -180,7 +183,7 @@ class _Slot:
                     f"the length of its argument '{argument.name}' must be known when converting"
                 )
             return value
-        items = _leaves(value) if isinstance(value, list | tuple) else [value] * (declared.length or 1)
+        items = _leaves(value) if isinstance(value, (list, tuple)) else [value] * (declared.length or 1)
         return [_fit(b, argument.name, item, self.elements) for item in items]
 
 
@@ -198,7 +201,7 @@ def _fit(b: OnnxBuilder, name: str, value: Any, classes: frozenset[Any]) -> Any:
         return value
     if DType in classes and isinstance(value, int):
         return DType.from_torch(value)
-    if isinstance(value, int | float | complex) and not classes & {int, float, bool, complex}:
+    if isinstance(value, (int, float, complex)) and not classes & {int, float, bool, complex}:
         return convert(b, value, number_dtype(value))
     return value
 
@@ -237,7 +240,7 @@ def _slots(lowering: Lowering, schema: Schema) -> list[_Slot | None]:
 
 def number_result(b: OnnxBuilder, value: Any, kind: Kind | None) -> Any:
     """A result as a Python number if it is known, and otherwise as a 0-d Value that holds it exactly."""
-    found = value.dtype.kind if isinstance(value, Value | Complex) else number_dtype(value).kind
+    found = value.dtype.kind if isinstance(value, (Value, Complex)) else number_dtype(value).kind
     kind = found if kind is None else kind
     if kind is Kind.COMPLEX:
         if not isinstance(value, complex):

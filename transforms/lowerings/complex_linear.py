@@ -41,14 +41,14 @@ def _ops(names: str) -> list[str]:
 
 
 def _is_complex(x: Any) -> bool:
-    items = cast("list[Any]", x) if isinstance(x, list | tuple) else [x]
-    return any(isinstance(item, Complex | complex) for item in items)
+    items = cast("list[Any]", x) if isinstance(x, (list, tuple)) else [x]
+    return any(isinstance(item, (Complex, complex)) for item in items)
 
 
 def _part(b: OnnxBuilder, x: Any, imaginary: bool) -> Any:
-    if isinstance(x, list | tuple):
+    if isinstance(x, (list, tuple)):
         return [_part(b, item, imaginary) for item in cast("list[Any]", x)]
-    if isinstance(x, Complex | complex):
+    if isinstance(x, (Complex, complex)):
         return x.imag if imaginary else x.real
     if x is None or not imaginary:
         return x
@@ -106,7 +106,7 @@ def multilinear(b: OnnxBuilder, schema: Schema, arguments: Arguments) -> Complex
     """One real product for each way of choosing a part of each factor, times a power of i."""
 
     def choices(x: Any) -> list[tuple[Any, int]]:
-        if isinstance(x, list | tuple):
+        if isinstance(x, (list, tuple)):
             picks = product(*map(choices, cast("list[Any]", x)))
             return [([part for part, _ in pick], sum(power for _, power in pick)) for pick in picks]
         return [(x.real, 0), (x.imag, 1)] if isinstance(x, Complex) else [(x, 0)]

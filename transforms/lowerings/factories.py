@@ -74,7 +74,7 @@ def scalar_tensor(b: OnnxBuilder, number: Scalar, dtype: DType | None = None) ->
 
 
 def _numbers(data: Any) -> Iterator[Scalar]:
-    if isinstance(data, list | tuple):
+    if isinstance(data, (list, tuple)):
         for item in cast("list[Any]", data):
             yield from _numbers(item)
     else:

@@ -21,8 +21,8 @@ In-place and `out=` forms are derived by `functionalize`, and need no lowering.
 import importlib
 import inspect
 import pkgutil
-import threading
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -47,13 +47,12 @@ class Lowering:
 
 # Keyed by name, and by whether the lowering is the one for complex operands.
 _TABLE: dict[tuple[str, bool], Lowering] = {}
-_LOADING = threading.RLock()
 
 
 def lowers(
     *names: str, promote: Promote | None = None, complex: bool = False, generic: bool = False
 ) -> Callable[[_F], _F]:
-    """Register a lowering. A later one for the same name replaces the earlier.
+    """Register a lowering. That of a plugin replaces ours.
 
     A name is `aten.add.Tensor`; `aten.add.*` for every overload that takes or gives tensors and writes
     to none; or `ns::op` for a custom operator, whose arguments come by position. With `promote`, those
@@ -74,10 +73,31 @@ def lowers(
 
 
 @cache
+def _sources() -> dict[str, bytes]:
+    folder = Path(__file__).parent
+    paths = {module.name: folder / f"{module.name}.py" for module in pkgutil.iter_modules([str(folder)])}
+    return {family: path.read_bytes() if path.exists() else b"" for family, path in paths.items()}
+
+
+def _load(family: str) -> None:
+    importlib.import_module(f"{__package__}.{family}")
+
+
+@cache
 def _load_families() -> None:
-    with _LOADING:
-        for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
-            importlib.import_module(f"{__package__}.{module.name}")
+    for family in _sources():
+        _load(family)
+
+
+def _likeliest_first(name: str) -> Iterator[str]:
+    """A model needs few of the families, so those whose text mentions its operator are loaded first."""
+    base = ".".join(name.split(".")[:2])
+    word = base.rpartition(".")[2]
+    stem = re.sub(r"\dd.*", "", word)  # Tables spell max_pool2d as f"max_pool{n}d".
+    hints = (f'@lowers("{name}"', f'"{base}.*"', f'"{name}"', f'"{word}"', f"aten.{stem}", stem)
+    sources = _sources()
+    for hint in (*hints, ""):
+        yield from (family for family in sources if hint.encode() in sources[family])
 
 
 def _matches_wildcard(schema: Schema) -> bool:
@@ -87,7 +107,15 @@ def _matches_wildcard(schema: Schema) -> bool:
 
 @lru_cache(maxsize=8192)
 def find_lowering(name: str, complex: bool = False) -> Lowering | None:
-    _load_families()
+    found = _registered(name, complex)
+    for family in () if found else _likeliest_first(name):
+        _load(family)
+        if found := _registered(name, complex):
+            break
+    return found
+
+
+def _registered(name: str, complex: bool) -> Lowering | None:
     if found := _TABLE.get((name, complex)):
         return found
     found = _TABLE.get((".".join([*name.split(".")[:2], "*"]), complex))

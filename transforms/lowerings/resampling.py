@@ -50,7 +50,7 @@ class Axis(NamedTuple):
         """The whole number that the axis is stretched by, if there is one."""
         size, count = dim_of(self.size), dim_of(self.length)
         factor = sizes.floordiv(count, size) if self.scale is None else self.scale
-        if isinstance(factor, int | float) and factor >= 1 and factor % 1 == 0:
+        if isinstance(factor, (int, float)) and factor >= 1 and factor % 1 == 0:
             stretched = sizes.mul(size, int(factor))
             return int(factor) if stretched == count else None
         return None
@@ -68,7 +68,7 @@ def _each_axis(b: OnnxBuilder, value: Any, count: int, name: str) -> list[Any]:
     """A number, a list, or a list that is known only at run time, as one value for each spatial axis."""
     if isinstance(value, Value) and value.rank == 1 and not sizes.differ(value.shape[0], count):
         return [b.Gather(value, axis) for axis in range(count)]
-    if isinstance(value, int | float) or (isinstance(value, Value) and value.rank == 0):
+    if isinstance(value, (int, float)) or (isinstance(value, Value) and value.rank == 0):
         return [value] * count
     if isinstance(value, Value) or len(value) != count:
         raise CompileError(f"'{name}' must have one value for each of the input's {count} spatial dimensions")
@@ -240,7 +240,7 @@ def _small_image_sources(b: OnnxBuilder, axis: Axis, exact: bool) -> Value:
 
 def _is_spread_evenly(axis: Axis) -> bool:
     size, count, scale = dim_of(axis.size), dim_of(axis.length), axis.scale
-    if isinstance(scale, int | float) and isinstance(size, int):
+    if isinstance(scale, (int, float)) and isinstance(size, int):
         return size * scale == count
     return scale is None
 
@@ -248,7 +248,7 @@ def _is_spread_evenly(axis: Axis) -> bool:
 def _resize_scale(b: OnnxBuilder, axis: Axis) -> float | None:
     """The axis's scale, if Resize finds the same size from it, and has no axis of unchanged size to copy."""
     size, count, scale = dim_of(axis.size), dim_of(axis.length), axis.scale
-    if not isinstance(scale, int | float) or axis.whole_factor:
+    if not isinstance(scale, (int, float)) or axis.whole_factor:
         return axis.whole_factor
     if isinstance(size, int):
         products = np.float32(size) * np.float32(scale), size * float(np.float32(scale))

@@ -168,7 +168,7 @@ def _members(type: Attribute) -> Sequence[Attribute]:
 def frozen(m: Machine, spec: Spec, value: Any, type: Attribute) -> Any:
     """The literal `value` as a value of `type`."""
     for member in _members(type):
-        if isinstance(value, list | tuple):
+        if isinstance(value, (list, tuple)):
             items = cast("Sequence[Any]", value)
             if isinstance(member, ListType) or member == types.ANY:
                 return m.box([frozen(m, spec, item, getattr(member, "element", member)) for item in items])
@@ -185,7 +185,7 @@ def frozen(m: Machine, spec: Spec, value: Any, type: Attribute) -> Any:
             return CPU
     if any(map(types.is_tensor, _members(type))) and not isinstance(value, str | None):
         return m.emit(
-            "aten.tensor" if isinstance(value, list | tuple) else f"aten.tensor.{value.__class__.__name__}",
+            "aten.tensor" if isinstance(value, (list, tuple)) else f"aten.tensor.{value.__class__.__name__}",
             value,
         )
     raise CompileError(f"'{spec.name}' cannot be {spec.value!r}; write it like {_example(spec.name, type)}")

@@ -163,7 +163,7 @@ def loop(m: Machine, op: prim.LoopOp, trips: Any, condition: Any, *initial: Any)
 
 
 def _computes(op: Operation) -> bool:
-    ops = (inner for inner in op.walk() if isinstance(inner, AtenOp | prim.CustomOp))
+    ops = (inner for inner in op.walk() if isinstance(inner, (AtenOp, prim.CustomOp)))
     return any(types.is_tensor(result.type) for inner in ops for result in inner.results)
 
 
@@ -214,6 +214,6 @@ def _keep_loop(
 def _condition(m: Machine, value: Any) -> SSAValue:
     if isinstance(value, Opaque):
         raise value.refusal()
-    if isinstance(value, Choice) or not isinstance(value, bool | Runtime):
+    if isinstance(value, Choice) or not isinstance(value, (bool, Runtime)):
         raise CompileError("the condition of a loop must be a bool")
     return m.ssa(value)

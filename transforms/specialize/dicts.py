@@ -5,7 +5,7 @@ from typing import Any, cast
 from xdsl.ir import Operation
 
 from ...dialects import prim
-from ...dialects.aten.schema import overloads
+from ...dialects.aten.schema import overloads_taking
 from ...dialects.diagnostics import CompileError
 from ..aten_types import Role
 from .lists import LONGEST_SWITCH
@@ -14,14 +14,11 @@ from .values import UNSET, Box, Raised, Runtime
 
 
 def _on_dicts(name: str) -> list[str]:
-    schemas = overloads(f"aten::{name}")
-    return [
-        schema.op_name for schema in schemas if schema.arguments and schema.arguments[0].type.kind == "Dict"
-    ]
+    return overloads_taking(f"aten::{name}", "Dict")
 
 
 def _key(key: Any) -> Any:
-    if not isinstance(key, int | float | str):
+    if not isinstance(key, (int, float, str)):
         raise CompileError("the key of a dict must be a number or string that is known when converting")
     return key
 

@@ -92,13 +92,13 @@ class Merger:
             return None if value is UNSET else value
         if isinstance(value, Choice):
             return Options(tuple(map(self._form_of, value.options)))
-        if isinstance(value, Runtime | Box | Object) and value.born < self.start:
+        if isinstance(value, (Runtime, Box, Object)) and value.born < self.start:
             return Same(value, id(value))
         if isinstance(value, Runtime):
             return self._hole(value)
         if (compound := _split(value)) is None:
             return Same(value, (value.__class__, repr(value)))
-        if isinstance(value, Box | Object):  # Each place that holds it will get a copy of its own.
+        if isinstance(value, (Box, Object)):  # Each place that holds it will get a copy of its own.
             self.repeats |= id(value) in self.seen or value.read_only
             self.seen.add(id(value))
         kind, labels, parts = compound
@@ -186,7 +186,7 @@ class Merger:
     def hole_types(self, form: Form) -> Iterator[Attribute]:
         if isinstance(form, Hole):
             yield form.type
-        elif isinstance(form, Group | Options):
+        elif isinstance(form, (Group, Options)):
             if isinstance(form, Options):
                 yield types.INT
             for part in form.parts if isinstance(form, Group) else form.forms:
@@ -227,7 +227,7 @@ class Merger:
     def build(self, form: Form, fillings: Iterator[SSAValue]) -> Any:
         """A value of this form, with the next of `fillings` in each hole."""
         m = self.machine
-        if form is None or isinstance(form, Same | Opaque):
+        if form is None or isinstance(form, (Same, Opaque)):
             return UNSET if form is None else form.value if isinstance(form, Same) else form
         if isinstance(form, Hole):
             return Runtime(next(fillings), form.typed, m.now(), form.memories, merged=True)

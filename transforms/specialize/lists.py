@@ -19,7 +19,7 @@ _BULK = 256  # Copying this many elements counts as one step.
 
 def _items(value: Any) -> list[Any] | None:
     content = value.slot.value if isinstance(value, Box) else value
-    return list(cast("list[Any]", content)) if isinstance(content, list | tuple) else None
+    return list(cast("list[Any]", content)) if isinstance(content, (list, tuple)) else None
 
 
 def _sized(m: Machine, length: int) -> None:
@@ -57,7 +57,7 @@ def _alike(items: list[Any]) -> bool:
     def family(item: Any) -> object:
         typed = item.typed if isinstance(item, Runtime) else None
         if typed is None:
-            return number_dtype(item) if isinstance(item, int | float) else None
+            return number_dtype(item) if isinstance(item, (int, float)) else None
         return (
             typed.facts.dtype
             if typed.role is Role.NUMBER

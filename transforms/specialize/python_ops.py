@@ -7,7 +7,7 @@ from typing import Any, cast
 from xdsl.ir import Operation
 
 from ...dialects.aten import AtenOp
-from ...dialects.aten.schema import overloads
+from ...dialects.aten.schema import overloads_taking
 from ...dialects.diagnostics import Blocker, CompileError
 from ...dialects.dtypes import DType
 from ...dialects.limits import MAX_LIST_LENGTH
@@ -26,12 +26,12 @@ _TOO_LONG = f"makes a string of more than {MAX_LIST_LENGTH:,} characters"
 _COMPARISONS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 
 
-def _taking(kind: str, name: str) -> list[str]:
-    return [s.op_name for s in overloads(f"aten::{name}") if s.arguments and s.arguments[0].type.kind == kind]
+def _on_strings(name: str) -> list[str]:
+    return overloads_taking(f"aten::{name}", "str ")
 
 
 def _on_plain_lists(name: str) -> list[str]:
-    return [op_name for op_name in _taking("List", name) if "Tensor" not in op_name]
+    return overloads_taking(f"aten::{name}", r"(?!Tensor)\w+\[\]")
 
 
 def _slice(text: str, start: int | None = None, end: int | None = None, step: int = 1) -> str:
@@ -50,7 +50,7 @@ def _string_method(name: str) -> Callable[..., Any]:
 
 
 _FUNCTIONS: dict[str, Callable[[Any, Any], Any] | Callable[..., Any]] = {
-    **{op: _string_method(name) for name in _STRING_METHODS.split() for op in _taking("str", name)},
+    **{op: _string_method(name) for name in _STRING_METHODS.split() for op in _on_strings(name)},
     **{f"aten.{name}.str": function for name, function in _COMPARISONS.items()},
     **{f"aten.{name}.{kind}": _COMPARISONS[name] for name in ("eq", "ne") for kind in ("device", "str_list")},
     **dict.fromkeys(_on_plain_lists("count"), list[Any].count),

@@ -106,7 +106,7 @@ class Residual(Heap, ABC):
         for item in items_of(arguments):
             if item.__class__ in UNDECIDED:
                 return self.on_undecided(item, count, partial(again, item))
-            if isinstance(item, Object | dict):
+            if isinstance(item, (Object, dict)):
                 raise CompileError("takes an object or a dict, which ONNX cannot hold")
         failures = len(self.failures)
         found = self.infer(name, arguments, count)
@@ -191,7 +191,7 @@ def flattened(value: Any, room: int = MAX_LIST_LENGTH) -> Any:
     """An operand with Python lists for its lists and tuples."""
     if value.__class__ is Box:
         value = value.slot.value
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         items = cast("list[Any]", value)
         if len(items) > room:  # A list can hold one list many times over.
             raise CompileError(f"takes nested lists of more than {MAX_LIST_LENGTH:,} elements")

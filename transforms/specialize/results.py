@@ -31,11 +31,11 @@ def leaves(m: Machine, value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]
     elif isinstance(value, dict):
         for key, item in cast("dict[Any, Any]", value).items():
             yield from leaves(m, item, (*path, str(key)))
-    elif isinstance(value, list | tuple):
+    elif isinstance(value, (list, tuple)):
         items = cast("list[Any]", value)
         for label, item in zip(getattr(items, "fields", None) or map(str, range(len(items))), items):
             yield from leaves(m, item, (*path, label))
-    elif isinstance(value, Runtime | bool | int | float):
+    elif isinstance(value, (Runtime, bool, int, float)):
         yield path, value
     elif value is not None and value is not UNSET:
         raise CompileError(f"the model returns {value!r}, but an ONNX output must be a tensor or a number")

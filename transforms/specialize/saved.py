@@ -16,7 +16,7 @@ def parts_of(value: Any, earlier: Mapping[Slot, Any] = {}) -> dict[str, Any] | N
     content: Any = earlier.get(value.slot, value.slot.value) if isinstance(value, Box) else value
     if isinstance(content, dict):
         return {str(key): item for key, item in cast("dict[Any, Any]", content).items()}
-    if isinstance(content, list | tuple):
+    if isinstance(content, (list, tuple)):
         return {str(i): item for i, item in enumerate(cast("list[Any]", content))}
     return None
 
@@ -32,7 +32,7 @@ def leaves_of(name: str, slot: Slot, earlier: Mapping[Slot, Any] = {}) -> Leaves
 
 
 def is_same(a: Any, b: Any) -> bool:
-    return a is b or (isinstance(a, int | float | str) and repr(a) == repr(b))
+    return a is b or (isinstance(a, (int, float, str)) and repr(a) == repr(b))
 
 
 def are_same(a: Leaves, b: Leaves) -> bool:
@@ -58,7 +58,7 @@ def _claim(slot: Slot, attribute: str) -> None:
         if isinstance(value, Slot):
             pending += [] if value.attribute else [value.value]
             value.attribute = value.attribute or attribute
-        elif isinstance(value, Box | Object):
+        elif isinstance(value, (Box, Object)):
             pending += [value.slot] if isinstance(value, Box) else value.slots.values()
-        elif isinstance(value, list | tuple | dict):
+        elif isinstance(value, (list, tuple, dict)):
             pending += (parts_of(value) or {}).values()

@@ -102,17 +102,17 @@ class State:
         storage = (memory.attribute for memory in saved.memories) if isinstance(saved, Runtime) else ()
         tensor = self.arguments.add_input(name, info, Memory(0, attribute=max(storage, default="") or name))
         self.exposed[name] = owner
-        if isinstance(saved, int | float):
+        if isinstance(saved, (int, float)):
             return self.machine.emit(NUMBER_READERS[prim.literal_type(saved)], tensor)
         return tensor
 
     def _frozen(self, spec: Spec, saved: Any) -> Any:
         m, facts = self.machine, tensor_facts(saved)
         if facts is None or spec.value is None:
-            plain = isinstance(saved, int | float | str)
+            plain = isinstance(saved, (int, float, str))
             return frozen(m, spec, spec.value, prim.literal_type(saved) if plain else types.ANY)
         value = m.emit("aten.to.dtype", frozen(m, spec, spec.value, types.TENSOR), facts.dtype.torch)
-        if isinstance(spec.value, list | tuple):
+        if isinstance(spec.value, (list, tuple)):
             return value
         return m.emit("aten.clone", m.emit("aten.expand_as", value, saved))
 
@@ -188,13 +188,13 @@ class State:
 
 
 def _saved_value(value: Any) -> Attribute | None:
-    if isinstance(value, int | float):
+    if isinstance(value, (int, float)):
         return DenseAttr.of(np.asarray(value))
     return value.constant.attributes["value"] if isinstance(value, Runtime) and value.constant else None
 
 
 def _info(value: Any) -> TensorInfo | None:
-    if isinstance(value, int | float):
+    if isinstance(value, (int, float)):
         return TensorInfo(types.NUMBER_DTYPES[prim.literal_type(value)], ())
     typed = value.typed if isinstance(value, Runtime) else None
     return typed.facts.info if typed and typed.role is not Role.LIST else None

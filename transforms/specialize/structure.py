@@ -103,7 +103,7 @@ def is_(m: Machine, op: Operation, a: Any, b: Any) -> Any:
         return a.type == b.type and a.slots["name"].value == b.slots["name"].value
     if a is b or a is None or b is None or (isinstance(a, bool) and isinstance(b, bool)):
         return a is b
-    if isinstance(a, Box | Object) and isinstance(b, Box | Object):
+    if isinstance(a, (Box, Object)) and isinstance(b, (Box, Object)):
         return False
     if any(isinstance(x, Runtime) and x.has_role(Role.NUMBER) for x in (a, b)):
         return m.emit("aten.eq", a, b)
@@ -121,7 +121,7 @@ def is_not(m: Machine, op: Operation, a: Any, b: Any) -> Any:
 @handles(prim.IsInstanceOp.name)
 def is_instance(m: Machine, op: prim.IsInstanceOp, value: Any) -> bool:
     static = op.operands[0].type
-    if isinstance(static, ListType | DictType):  # An empty one has no elements to tell by.
+    if isinstance(static, (ListType, DictType)):  # An empty one has no elements to tell by.
         return any(_is_subtype(static, wanted) for wanted in op.get("types"))
     return any(_has_type(value, wanted) for wanted in op.get("types"))
 
@@ -143,7 +143,7 @@ def _is_subtype(type: Attribute, wanted: Attribute) -> bool:
         return _is_subtype(type.element, wanted.element)
     if isinstance(type, DictType) and isinstance(wanted, DictType):
         return _is_subtype(type.key, wanted.key) and _is_subtype(type.value, wanted.value)
-    if isinstance(wanted, OptionalType | UnionType) and type != wanted:
+    if isinstance(wanted, (OptionalType, UnionType)) and type != wanted:
         return any(_is_subtype(type, member) for member in _members(wanted))
     return wanted in (type, types.ANY) or (types.is_tensor(type) and types.is_tensor(wanted))
 
@@ -157,7 +157,7 @@ def _has_type(value: Any, wanted: Attribute) -> bool:
         return True
     if isinstance(value, Choice):
         return any(_has_type(option, wanted) for option in value.options)
-    if isinstance(wanted, OptionalType | UnionType):
+    if isinstance(wanted, (OptionalType, UnionType)):
         return any(_has_type(value, member) for member in _members(wanted))
     if isinstance(value, Box):
         content = value.slot.value

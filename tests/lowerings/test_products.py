@@ -100,3 +100,15 @@ def test_common_products_are_one_node():
 def test_cross_refuses_to_guess_its_axis():
     with pytest.raises(CompileError, match="pass dim"):
         convert(save(torch.cross, (f32(2, 3), f32(2, 3))), ["f32[n,3]", "f32[n,3]"])
+
+
+test_grouped = table(
+    experts=case(
+        lambda x, experts, ends: torch._grouped_mm(x, experts, ends),
+        f32(7, 8),
+        f32(3, 8, 4),
+        torch.tensor([2, 2, 7], dtype=torch.int32),
+        dims=["static"],
+    ),
+    batches=case(lambda x, experts: torch._grouped_mm(x, experts), f32(3, 2, 8), f32(3, 8, 4)),
+)

@@ -5,7 +5,7 @@ from functools import reduce
 from ...dialects import sizes
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
-from ..builder import OnnxBuilder, Scalar, Value
+from ..builder import END, OnnxBuilder, Scalar, Value
 from ..promotion import COMMON
 from .einsum import contract
 from .registry import lowers
@@ -29,6 +29,19 @@ def matmul_as(b: OnnxBuilder, x: Value, y: Value, out_dtype: DType) -> Value:
 @lowers("aten._int_mm")
 def int_mm(b: OnnxBuilder, x: Value, y: Value) -> Value:
     return matmul_as(b, x, y, DType.I32)
+
+
+@lowers("aten._grouped_mm")
+def grouped_mm(b: OnnxBuilder, x: Value, experts: Value, offs: Value | None) -> Value:
+    """Each run of rows, which ends at its offset, times its own matrix. Later rows are left undefined."""
+    if offs is None:
+        return b.MatMul(x, experts)
+    if (x.rank, experts.rank) != (2, 3) or not isinstance(count := experts.shape[0], int):
+        raise CompileError("is supported only for rows times a fixed number of matrices")
+    ends = [b.Gather(b.cast(offs, DType.I64), i) for i in range(count - 1)]
+    runs = (b.slice(x, 0, start, end) for start, end in zip([0, *ends], [*ends, END]))
+    products = [b.MatMul(rows, b.Gather(experts, i)) for i, rows in enumerate(runs)]
+    return b.refine(b.concat(products, 0), (x.shape[0], experts.shape[2]))
 
 
 @lowers("aten.linalg_multi_dot", "aten.chain_matmul")

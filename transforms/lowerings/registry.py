@@ -22,6 +22,7 @@ import importlib
 import inspect
 import pkgutil
 import re
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -47,6 +48,7 @@ class Lowering:
 
 # Keyed by name, and by whether the lowering is the one for complex operands.
 _TABLE: dict[tuple[str, bool], Lowering] = {}
+_LOADING = threading.RLock()
 
 
 def lowers(
@@ -107,11 +109,12 @@ def _matches_wildcard(schema: Schema) -> bool:
 
 @lru_cache(maxsize=8192)
 def find_lowering(name: str, complex: bool = False) -> Lowering | None:
-    found = _registered(name, complex)
-    for family in () if found else _likeliest_first(name):
-        _load(family)
-        if found := _registered(name, complex):
-            break
+    with _LOADING:  # Another thread's family may be half imported.
+        found = _registered(name, complex)
+        for family in () if found else _likeliest_first(name):
+            _load(family)
+            if found := _registered(name, complex):
+                break
     return found
 
 

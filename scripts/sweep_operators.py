@@ -34,6 +34,7 @@ from torch.testing._internal.opinfo.core import BinaryUfuncInfo, UnaryUfuncInfo
 from torch.utils import _pytree
 
 import torchdown
+from torchdown.transforms.lowerings.registry import lowered_names
 
 DTYPES = {
     "f16": torch.float16,
@@ -348,6 +349,7 @@ def main():
     torch.set_grad_enabled(False)
     # What one conversion imports and caches, no child has to.
     build(harness.save(torch.relu, [torch.ones(2)], options.via), [torch.ones(2)], options)
+    lowered_names()
     gc.freeze()
     totals = sum((report(job, options) for job in finished_jobs(ops, options)), Counter())
     print(f"total: {summary(totals)}")

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import Builtin, ModuleOp
+from xdsl.dialects.builtin import Builtin, IntegerType, ModuleOp
 from xdsl.dialects.func import Func, FuncOp, ReturnOp
-from xdsl.ir import Block, Dialect, Operation, SSAValue
+from xdsl.ir import Block, Dialect, Operation, SSAValue, TypeAttribute
 from xdsl.parser import Parser, ParserState
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
@@ -29,6 +29,7 @@ DIALECTS: dict[str, Callable[[], Dialect]] = {
     "caffe2": caffe2.dialect,
 }
 
+_WIDEST_INTEGER = 128
 _IMPOSSIBLE_OPSET = 1000
 _TERMINATORS = ("onnx.Yield", "prim.yield")
 _TROUBLE = re.compile(r"[^\x00-\x7f]|(_\d+)+$")
@@ -69,6 +70,14 @@ class TextParser(Parser):
         except UnicodeDecodeError:
             self._resume_from(start)
             return None
+
+    def _parse_optional_integer_or_float_type(self) -> TypeAttribute | None:
+        found = super()._parse_optional_integer_or_float_type()
+        if (
+            isinstance(found, IntegerType) and found.bitwidth > _WIDEST_INTEGER
+        ):  # xDSL would compute 2**width.
+            self.raise_error(f"an integer type has at most {_WIDEST_INTEGER} bits")
+        return found
 
 
 class TextPrinter(Printer):

@@ -54,3 +54,8 @@ def test_deep_nesting_is_refused(tmp_path):
     (tmp_path / "deep.mlir").write_text("builtin.module {" * 2000 + "}" * 2000)
     with pytest.raises(CompileError, match="nested too deeply"):
         torchdown.load(tmp_path / "deep.mlir")
+
+
+def test_an_integer_type_of_absurd_width_is_refused():
+    with pytest.raises(CompileError, match="at most 128 bits"):
+        torchdown.load(b"builtin.module attributes {k = 1 : i21474836484} {}")

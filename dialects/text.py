@@ -13,6 +13,7 @@ from xdsl.ir import Block, Dialect, Operation, SSAValue, TypeAttribute
 from xdsl.parser import Parser, ParserState
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
+from xdsl.utils.hints import isa
 from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRLexer
 
@@ -73,9 +74,8 @@ class TextParser(Parser):
 
     def _parse_optional_integer_or_float_type(self) -> TypeAttribute | None:
         found = super()._parse_optional_integer_or_float_type()
-        if (
-            isinstance(found, IntegerType) and found.bitwidth > _WIDEST_INTEGER
-        ):  # xDSL would compute 2**width.
+        # xDSL would compute 2**width.
+        if isa(found, IntegerType) and found.bitwidth > _WIDEST_INTEGER:
             self.raise_error(f"an integer type has at most {_WIDEST_INTEGER} bits")
         return found
 

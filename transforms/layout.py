@@ -7,6 +7,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ..dialects import prim, types
 from ..dialects.aten import AtenOp
+from .aten_arguments import constant_argument
 from .rewriting import ops_below
 
 UNKNOWN_LAYOUT = (
@@ -41,7 +42,7 @@ def reads_of_unknown_memory(root: Operation) -> set[Operation]:
         layouts.learn(op)
 
     def needed(op: AtenOp) -> _Layout:
-        relative = _argument(op, "storage_offset") is None
+        relative = constant_argument(op, "storage_offset") is None
         return _Layout.ROW_MAJOR if relative else _Layout.ROW_MAJOR_FROM_START
 
     return {op for op in readers if layouts.of(op.operands[0]) < needed(op)}
@@ -49,15 +50,6 @@ def reads_of_unknown_memory(root: Operation) -> set[Operation]:
 
 def _name(op: AtenOp) -> str:
     return op.name.split(".")[1]
-
-
-def _argument(op: AtenOp, name: str) -> object:
-    """A constant argument, the operand itself if it is no constant, or None if the op lacks it."""
-    if name not in op.schema.positions:
-        return None
-    if (operand := op.operand(name)) is None:
-        return op.schema.arguments[op.schema.positions[name]].default
-    return operand.owner.value if isinstance(operand.owner, prim.ConstantOp) else operand
 
 
 def _may_be_permuted(value: SSAValue) -> bool:
@@ -81,7 +73,7 @@ class _Layouts:
             self._known[op.results[0]] = self._result(op)
 
     def _result(self, op: AtenOp) -> _Layout:
-        name, first, asked = _name(op), self.of(op.operands[0]), _argument(op, "memory_format")
+        name, first, asked = _name(op), self.of(op.operands[0]), constant_argument(op, "memory_format")
         if asked not in (None, _CONTIGUOUS_FORMAT, _PRESERVE_FORMAT):
             return _Layout.UNKNOWN
         if name in _ALWAYS_FRESH or (name == "clone" and asked == _CONTIGUOUS_FORMAT):

@@ -12,6 +12,7 @@ from ...dialects import aten, prim, types
 from ...dialects.base import Op
 from ...dialects.diagnostics import CompileError
 from ...dialects.scopes import SCOPE
+from ..prologue import Prologue
 from .origins import Origin
 
 _O = TypeVar("_O", bound=Op)
@@ -24,7 +25,7 @@ class Emitter:
         self.origin = origin
         self.block = self.entry = Block()
         self._constants: dict[tuple[str, Attribute], SSAValue] = {}
-        self._last_constant: Op | None = None
+        self._prologue = Prologue(self.entry)
 
     def add(self, op: _O) -> _O:
         try:
@@ -43,13 +44,8 @@ class Emitter:
         key = repr(value), type  # Unlike `==`, this tells 0 from False, 0.0 and -0.0.
         if key not in self._constants:
             op = self._stamped(prim.ConstantOp.of(value, type))
-            if self._last_constant is not None:
-                self.entry.insert_op_after(op, self._last_constant)
-            elif self.entry.first_op is not None:
-                self.entry.insert_op_before(op, self.entry.first_op)
-            else:
-                self.entry.add_op(op)
-            self._constants[key], self._last_constant = op.result, op
+            self._prologue.add(op)
+            self._constants[key] = op.result
         return self._constants[key]
 
     def new_list(self, items: Sequence[SSAValue], element: Attribute = types.TENSOR) -> SSAValue:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from xdsl.dialects.builtin import LocationAttr
-from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.ir import Attribute, Block, Region, SSAValue
 from xdsl.rewriter import Rewriter
 
 from ...dialects import aten, prim
@@ -25,6 +25,7 @@ from ...dialects.types import (
     TupleType,
     is_tensor,
 )
+from ..prologue import Prologue
 from .overloads import default_type, resolve, static_type
 from .static_types import is_subtype, list_of, may_be, tuple_of, type_text, unify
 
@@ -81,7 +82,7 @@ class Emitter:
         self.entry = self.block = Block(arg_types=argument_types)
         self.location: LocationAttr | None = None
         self._constants: dict[object, Value] = {}
-        self._last_constant: Operation | None = None
+        self._prologue = Prologue(self.entry)
 
     def op(
         self,
@@ -116,13 +117,7 @@ class Emitter:
         """The constant that `make` gives, made once for each key and put at the start of the function."""
         if key not in self._constants:
             op = make()
-            if self._last_constant is not None:
-                self.entry.insert_op_after(op, self._last_constant)
-            elif self.entry.first_op is not None:
-                self.entry.insert_op_before(op, self.entry.first_op)
-            else:
-                self.entry.add_op(op)
-            self._last_constant = op
+            self._prologue.add(op)
             type = op.result.type
             self._constants[key] = Value(op.result, TENSOR if is_tensor(type) else type)
         return self._constants[key]

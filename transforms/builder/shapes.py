@@ -107,7 +107,8 @@ def _merged(a: Facts, b: Facts) -> Facts:
 def concat(attributes: Attributes, *parts: Facts) -> Shape | None:
     if len({len(_dims(part)) for part in parts}) != 1:
         return None
-    dims, axis = _dims(reduce(_merged, parts)), attributes["axis"]
+    axis: int = attributes["axis"]
+    dims = _dims(reduce(_merged, parts))
     dims[axis] = sizes.total(_dims(part)[axis] for part in parts)
     return tuple(dims)
 

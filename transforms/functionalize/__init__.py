@@ -15,11 +15,12 @@ from ...dialects import prim, program, types
 from ...dialects.aten import AtenOp
 from ...dialects.diagnostics import Blocker, CompileError
 from ..aliasing import pure_form, read_arguments
+from ..aten_arguments import constant_argument
 from ..aten_builder import AtenBuilder
 from ..liveness import remove_dead_code
 from ..rewriting import erase, ops_below
 from .aliases import Aliases, Chosen, Place, Root, View, apparent_base, is_inside
-from .views import Kind, constant_argument
+from .views import Kind
 
 _READING_ONLY_SHAPES = frozenset({"aten.size", "aten.sym_size", "aten.numel", "aten.sym_numel", "aten.dim"})
 _UNDECIDED = (

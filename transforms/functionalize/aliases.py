@@ -12,9 +12,10 @@ from ...dialects.aten import AtenOp
 from ...dialects.base import yielded
 from ...dialects.tensors import tensor_data
 from ..aliasing import UNMARKED_VIEWS, shared_operands
+from ..aten_arguments import UNKNOWN, constant_argument
 from . import strides
 from .strides import CONTIGUOUS, UNKNOWN_LAYOUT, Layout
-from .views import KINDS, UNKNOWN, Kind, Step, constant_argument, shape_of
+from .views import KINDS, Kind, Step, shape_of
 
 _DEEPEST_CHOICE = 4
 

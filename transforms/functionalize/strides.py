@@ -8,7 +8,8 @@ from numpy.lib.stride_tricks import as_strided
 from ...dialects import sizes
 from ...dialects.aten import AtenOp
 from ...dialects.sizes import Dim, Shape
-from .views import Kind, Step, constant_argument, shape_of
+from ..aten_arguments import constant_argument
+from .views import Kind, Step, shape_of
 
 _ALWAYS_CONTIGUOUS = (
     "mm",

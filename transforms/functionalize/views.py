@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
 
 import numpy as np
 from xdsl.ir import Attribute, SSAValue
@@ -11,6 +10,7 @@ from ...dialects import prim, types
 from ...dialects.aten import AtenOp
 from ...dialects.dtypes import DType
 from ...dialects.sizes import Shape
+from ..aten_arguments import UNKNOWN, constant_argument
 from ..aten_builder import AtenBuilder
 
 
@@ -49,16 +49,6 @@ _SCATTERS = {
     "aten.slice.Tensor": "aten.slice_scatter",
     "aten.diagonal": "aten.diagonal_scatter",
 }
-UNKNOWN: Any = object()
-
-
-def constant_argument(op: AtenOp, name: str) -> Any:
-    """The value of an argument: None if the schema lacks it, and UNKNOWN if it is no constant."""
-    if name not in op.schema.positions:
-        return None
-    if (operand := op.operand(name)) is None:
-        return op.schema.arguments[op.schema.positions[name]].default
-    return operand.owner.value if isinstance(operand.owner, prim.ConstantOp) else UNKNOWN
 
 
 def shape_of(value: SSAValue) -> Shape | None:

@@ -137,7 +137,8 @@ class Arguments:
             if isinstance(fixed, int) and given != fixed:
                 raise CompileError(
                     f"dimension {axis} of '{name}' was fixed to {fixed} when the model was exported; "
-                    f"write {fixed} for {'?' if given is None else given}, or export again with dynamic_shapes"
+                    f"write {fixed} for {'?' if given is None else given}, "
+                    "or export again with dynamic_shapes"
                 )
             if isinstance(fixed, Expr):
                 other, size = self.symbols.setdefault(fixed.text, (name, given))

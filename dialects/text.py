@@ -138,9 +138,8 @@ def _verify_block(block: Block, visible: set[SSAValue]) -> None:
 
 def _verify_op(op: Operation) -> None:
     try:
-        if isinstance(
-            op, Op
-        ):  # Ours are checked directly, since xDSL prints the whole module into the error.
+        # Ours are checked directly, since xDSL prints the whole module into the error.
+        if isinstance(op, Op):
             require(not op.properties and not op.successors, "expected neither properties nor successors")
             require(op.next_op is None or op.name not in _TERMINATORS, "expected to be last in its region")
             op.verify_()

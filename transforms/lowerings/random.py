@@ -145,9 +145,8 @@ def log_normal(b: OnnxBuilder, x: Value, mean: float, std: float) -> Value:
 @lowers("aten.multinomial")
 def multinomial(b: OnnxBuilder, x: Value, num_samples: Size, replacement: bool) -> Value:
     weights = b.cast(x, DType.F64)
-    if (
-        not replacement
-    ):  # A race: each category finishes after an exponential time, at the rate of its weight.
+    if not replacement:
+        # A race: each category finishes after an exponential time, at the rate of its weight.
         return topk(b, _exponential(b, x) / weights, num_samples, largest=False)[1]
     totals = cumsum(b, weights, -1)
     drawn = rand(b, [*b.sizes(x)[:-1], num_samples], DType.F64) * b.slice(totals, -1, -1)

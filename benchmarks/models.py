@@ -46,9 +46,10 @@ class Attention(nn.Module):
         self.norm = nn.LayerNorm(768)
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        heads = (part.unflatten(2, (12, 64)).transpose(1, 2) for part in self.mix(self.norm(x)).chunk(3, 2))
+        parts = self.mix(self.norm(x)).chunk(3, 2)
+        heads = (part.view(x.size(0), -1, 12, 64).transpose(1, 2) for part in parts)
         mixed = F.scaled_dot_product_attention(*heads, is_causal=self.causal)
-        x = x + self.out(mixed.transpose(1, 2).flatten(2))
+        x = x + self.out(mixed.transpose(1, 2).reshape(x.size(0), -1, 768))
         return x + self.feed(x)
 
 

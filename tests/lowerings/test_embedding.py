@@ -1,6 +1,9 @@
+import pytest
 import torch
 import torch.nn.functional as F
-from harness import case, f32, i64, table
+from harness import case, convert, f32, i64, save, table
+
+from torchdown import CompileError
 
 MODES = ["sum", "mean", "max"]
 IDS = torch.tensor([1, 4, 1, 0, 2, 2])
@@ -25,3 +28,9 @@ test_embedding = table(
     ),
     equal_bags=case(lambda w, i: F.embedding_bag(i, w), f32(5, 3).half(), i64(2, 4, low=0, high=5)),
 )
+
+
+def test_float_indices_are_refused():
+    archive = save(torch.nn.Embedding(5, 3), [IDS])
+    with pytest.raises(CompileError, match="takes indices of i64 or i32, and gets f32"):
+        convert(archive, ["f32[n]"])

@@ -2,7 +2,7 @@
 
 On a mismatch it names the first module whose result diverges, and exits with 1.
 Unlike converting, this loads the model with PyTorch, which can run code that the file contains:
-verify only files that you trust. It needs `pip install 'torchdown[verify]'`.
+verify only files that you trust. It needs `pip install torch onnxruntime`.
 
 Without --data it uses the example inputs that a .pt2 holds, and generated ones: at the recorded
 sizes, and at several others for each symbol. Types come from the ONNX file, so --input is needed
@@ -72,7 +72,7 @@ def require_verifiable(args: argparse.Namespace) -> None:
     if missing := [name for name in ("torch", "onnxruntime") if find_spec(name) is None]:
         raise CompileError(
             f"verifying needs PyTorch and ONNX Runtime, and cannot find {' or '.join(missing)}; "
-            "install them with: pip install 'torchdown[verify]'"
+            "install them with: pip install torch onnxruntime"
         )
     if args.extract:
         raise CompileError("PyTorch runs only the whole model; verify it without --extract")

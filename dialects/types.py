@@ -184,7 +184,8 @@ def shape_of(type: Attribute) -> Shape | None:
     names = [name.data if isinstance(name, StringAttr) else "" for name in encoding]
     dims: list[Dim] = [size if size >= 0 else None for size in sizes]
     if len(names) == len(sizes):
-        dims = [parse_dim(name) if dim is None else dim for dim, name in zip(dims, names)]
+        named = [parse_dim(name) if dim is None else None for dim, name in zip(dims, names)]
+        dims = [name if isinstance(name, Expr) else dim for dim, name in zip(dims, named)]
     return tuple(dims)
 
 

@@ -1,5 +1,7 @@
 """IR text, and the weights that it refers to."""
 
+import io
+
 import pytest
 from onnx_models import saved, to_bytes, weighted
 
@@ -54,6 +56,12 @@ def test_deep_nesting_is_refused(tmp_path):
     (tmp_path / "deep.mlir").write_text("builtin.module {" * 2000 + "}" * 2000)
     with pytest.raises(CompileError, match="nested too deeply"):
         torchdown.load(tmp_path / "deep.mlir")
+
+
+def test_a_number_is_no_name_for_a_dimension():
+    type = 'tensor<?xf32, ["-9223372036854775809"]>'
+    module = torchdown.load(f"func.func @main(%x: {type}) -> {type} {{ return %x : {type} }}".encode())
+    assert torchdown.save(module, io.BytesIO()).inputs == {"x": "f32[?]"}
 
 
 def test_an_integer_type_of_absurd_width_is_refused():

@@ -73,3 +73,14 @@ def test_a_layer_is_one_node_whose_sizes_follow_the_input():
 def test_input_that_contradicts_the_weights_is_refused(spec, message):
     with pytest.raises(CompileError, match=message):
         convert(save(torch.nn.Conv2d(3, 4, 3), [f32(1, 3, 8, 8)]), [spec])
+
+
+@pytest.mark.parametrize("opset", [13, 20])
+def test_a_number_of_groups_that_is_known_only_at_run_time(opset):
+    def model(x, kernels, bias):
+        n, flat = x.size(0), x.flatten(0, 1)
+        plain = F.conv2d(flat[None], kernels.flatten(0, 1), bias.flatten(), padding=1, groups=n)
+        return plain, F.conv_transpose2d(flat, kernels.transpose(1, 2).flatten(0, 1), stride=2, groups=n)
+
+    runs = [(f32(n, 3, 5, 4), f32(n, 2, 3, 3, 3), f32(n, 2)) for n in (2, 1, 3)]
+    check(model, *runs, inputs=["f32[n,3,h,4]", "f32[n,2,3,3,3]", "f32[n,2]"], via="script", opset=opset)

@@ -1,10 +1,11 @@
 """Convolutions, plain and transposed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from ...dialects import sizes
 from ...dialects.diagnostics import CompileError
-from ..builder import OnnxBuilder, Value
+from ..builder import OnnxBuilder, Size, Value
 from .layers import at_least, batched, per_axis
 from .registry import lowers
 
@@ -19,13 +20,16 @@ def convolution(
     stride: list[int],
     padding: list[int] | str,
     dilation: list[int],
-    groups: int,
+    groups: Size,
     transposed: bool = False,
     output_padding: Sequence[int] = (0,),
 ) -> Value:
     count = weight.rank - 2
     if transposed and not isinstance(padding, str):
         return conv_transpose(b, x, weight, bias, stride, padding, list(output_padding), groups, dilation)
+    if isinstance(groups, Value):
+        one = partial(convolution, b, stride=stride, padding=padding, dilation=dilation, groups=1)
+        return _group_by_group(b, x, weight, bias, groups, one)
     _check_parameters(x, weight, bias, groups, weight.shape[0] if weight.rank else None)
     strides, dilations = per_axis(stride, count, "stride"), per_axis(dilation, count, "dilation")
     at_least(1, stride=strides, dilation=dilations)
@@ -49,10 +53,14 @@ def conv_transpose(
     stride: list[int],
     padding: list[int],
     output_padding: list[int],
-    groups: int,
+    groups: Size,
     dilation: list[int],
 ) -> Value:
     count = weight.rank - 2
+    if isinstance(groups, Value):
+        window = {"stride": stride, "padding": padding, "output_padding": output_padding}
+        one = partial(conv_transpose, b, **window, groups=1, dilation=dilation)
+        return _group_by_group(b, x, weight, bias, groups, one)
     _check_parameters(x, weight, bias, groups, sizes.mul(weight.shape[1], groups) if count > 0 else None)
     at_least(1, stride=stride, dilation=dilation)
     at_least(0, padding=padding, output_padding=output_padding)
@@ -76,6 +84,25 @@ def conv_tbc(b: OnnxBuilder, x: Value, weight: Value, bias: Value, pad: int) -> 
     """The input is [time, batch, channel], and the weight [kernel, in, out]."""
     y = convolution(b, b.permute(x, [1, 2, 0]), b.permute(weight, [2, 1, 0]), bias, [1], [pad], [1], 1)
     return b.permute(y, [2, 0, 1])
+
+
+def _group_by_group(
+    b: OnnxBuilder, x: Value, weight: Value, bias: Value | None, groups: Value, one: Callable[..., Value]
+) -> Value:
+    """ONNX's `group` is an attribute. A model with a kernel for each sample needs a loop in its place."""
+
+    def layer(x: Value) -> Value:
+        def group(i: Value) -> list[Value]:
+            def part(whole: Value, axis: int) -> Value:
+                size = b.size(whole, axis) // groups
+                return b.slice(whole, axis, i * size, (i + 1) * size)
+
+            return [one(part(x, 1), part(weight, 0), None if bias is None else part(bias, 0))]
+
+        y = b.permute(b.loop(groups, [], group)[0], [1, 0, *range(2, x.rank + 1)])
+        return b.call("aten.flatten.using_ints", y, 1, 2)
+
+    return batched(b, x, weight.rank - 2, layer)
 
 
 def _check_parameters(x: Value, weight: Value, bias: Value | None, groups: int, filters: sizes.Dim) -> None:

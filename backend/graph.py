@@ -47,11 +47,12 @@ class GraphWriter:
         self.model = model
         self.taken = Names()
         self.names: dict[SSAValue, str] = {}
+        self.returned_as_copies: set[SSAValue] = set()
 
     def write(self, graph: _Graph, block: Block, outputs: Sequence[str | None], scope: str) -> list[str]:
         """Add the nodes of `block`, and return the names of its outputs. None leaves a name to us."""
         results, own = yielded(block), set[int]()
-        made_here: set[SSAValue] = set()
+        made_here = set(self.returned_as_copies)
         for index, (value, name) in enumerate(zip(results, outputs)):
             owner = value.owner
             if isinstance(owner, onnx.OnnxOp) and owner.parent is block and value not in made_here:

@@ -13,11 +13,13 @@ from ..dialects.base import ConstantBase, yielded
 from ..dialects.diagnostics import Blocker, CompileError
 from ..dialects.scopes import calls_of, root_scope, scope_of
 from ..dialects.tensors import tensor_data
-from ..dialects.types import tensor_info
+from ..dialects.types import tensor_info, tensor_type
 from . import protos
 from .graph import GraphWriter, ModelState
 from .initializers import Initializer, merge_constants
 from .names import wanted_output_names
+
+_HIGHEST_RANK = 64
 
 
 @dataclass
@@ -90,6 +92,7 @@ def _write_main(
     writer.names.update((value, constant.name) for value, constant in of_value.items())
 
     lenient = onnx.IR_VERSION in module.attributes  # The model came without ranks, and may leave so.
+    ranks = program.pairs(main, program.DECLARED_RANKS)
     for ports, old_names, names, values in (
         (graph.input, stored, inputs, block.args),
         (graph.output, program.output_names(main), outputs, results),
@@ -97,9 +100,14 @@ def _write_main(
         declared = {port.name: port for port in ports}
         del ports[:]
         for old_name, name, value in zip(old_names, names, values):
-            if (info := tensor_info(value.type)) is not None and info.shape is None and not lenient:
-                raise _unknown_rank(name, value.owner)
-            ports.append(protos.port(name, value.type, declared.get(old_name)))
+            type = value.type
+            if (info := tensor_info(type)) is not None and info.shape is None and not lenient:
+                rank = ranks.get(old_name) if ports is graph.output else None
+                if not isinstance(rank, int) or not 0 <= rank <= _HIGHEST_RANK:
+                    raise _unknown_rank(name, value.owner)
+                type = tensor_type(info.dtype, (None,) * rank)
+                writer.returned_as_copies.add(value)  # Its other readers must not see that type.
+            ports.append(protos.port(name, type, declared.get(old_name)))
     writer.write(graph, block, outputs, state.root_scope)
     return [*_defaults(main, dict(zip(reversed(stored), reversed(inputs)))), *constants]
 

@@ -16,6 +16,7 @@ On `main`:
     nameless            the inputs whose names an old tracer made up, which a spec may rename
     states              the inputs that are state: each has a result `NAME.next`
     defaults            `[name, tensor]` for each input that may be left out
+    declared_ranks      `[name, rank]` for each output whose rank depends on sizes
 """
 
 from collections.abc import Sequence
@@ -42,6 +43,7 @@ TARGET_OPSET = "torchdown.opset"
 HISTORY = "torchdown.history"
 REMOVE_OPS = "torchdown.remove_ops"
 KEEP_CUSTOM = "torchdown.keep_custom"
+DECLARED_RANKS = "declared_ranks"
 OUTPUT_NAMES = "torchdown.output_names"
 EXTRACT = "torchdown.extract"
 OUTLINE = "torchdown.outline"

@@ -31,7 +31,7 @@ from .syntax import dotted_name, literal_value
 
 _BUILTIN_OPERATORS = {
     **{"int": "aten::Int", "float": "aten::Float", "bool": "aten::Bool", "complex": "aten::Complex"},
-    **{"str": "aten::str", "len": "aten::len", "print": "prim::Print"},
+    **{"str": "aten::str", "len": "aten::len", "sorted": "aten::sorted", "print": "prim::Print"},
 }
 _LITERAL_LISTS = {int: list_of(INT), float: list_of(FLOAT), bool: list_of(BOOL), str: list_of(STR)}
 _LONGEST_UNTYPED_TUPLE = 16

@@ -275,6 +275,44 @@ def test_classes_enums_and_named_tuples_dissolve():
     assert [value.name for value in scripted(model, *COUNTED).graph.output] == ["low", "high"]
 
 
+def test_sorting_and_searching_numbers_at_run_time():
+    def model(x):
+        numbers: list[int] = (x[:, 0] * 3).long().tolist()
+        reals: list[float] = x[:, 1].tolist()
+        reals.sort(reverse=True)
+        few = [x.size(0), 2, x.size(0)]
+        few.remove(x.size(0))
+        found = numbers.index(numbers[-1]), numbers.count(numbers[0]), few.count(3), few[0]
+        return torch.tensor(sorted(numbers)), torch.tensor(reals), found
+
+    scripted(model, *ROWS)
+
+
+def test_a_guard_that_makes_a_tensor_contiguous():
+    def model(x):
+        y = x.t()
+        if not y.is_contiguous():
+            y = y.contiguous()
+        z = x[:, ::2]
+        return y.view(-1), z if z.is_contiguous() else z.contiguous()
+
+    def other(x):
+        return x if x.t().is_contiguous() else x.contiguous() + 1
+
+    assert "If" not in op_types(scripted(model, *ROWS))
+    assert "aten.is_contiguous" in refusal(other, ROWS[0])
+
+
+def test_an_output_whose_rank_depends_on_a_size_declares_its_usual_rank():
+    def model(x):
+        squeezed = x[:, None].squeeze()
+        return squeezed, squeezed.softmax(-1) @ torch.ones(4, 2), x.squeeze(0), torch.ones(squeezed.shape)
+
+    with pytest.warns(ConversionWarning, match="the rank of 'output_[0-3]' depends on whether a size is 1"):
+        converted = scripted(model, *ROWS)
+    assert {len(port.type.tensor_type.shape.dim) for port in converted.graph.output} == {2}
+
+
 def test_dicts_and_strings_dissolve():
     def model(x, flag: bool):
         found = {"a_low": x.clamp(max=0.0), "b_high": x.relu()}

@@ -34,12 +34,14 @@ def _as_element(b: OnnxBuilder, value: Value, items: Value) -> Value:
     return number
 
 
+def _require_alike(items: Value, more: Value) -> Value:
+    if more.dtype is not items.dtype:
+        raise CompileError(f"a list of varying length cannot hold both {items.dtype} and {more.dtype} values")
+    return more
+
+
 def _insert(b: OnnxBuilder, items: Value, item: Value, position: Size | None = None) -> Value:
-    if item.dtype is not items.dtype:
-        raise CompileError(
-            f"a list of varying length cannot hold both {items.dtype} and {item.dtype} tensors"
-        )
-    return b.SequenceInsert(items, item, position)
+    return b.SequenceInsert(items, _require_alike(items, item), position)
 
 
 @lowers("aten.len.t")
@@ -57,7 +59,7 @@ def get_item(b: OnnxBuilder, items: list[Any] | Value, index: Size) -> Value:
 def join(b: OnnxBuilder, first: list[Any] | Value, second: list[Any] | Value) -> Value:
     head = _held(b, first, second)
     if not head.facts.sequence:
-        return b.Concat(head, b.cast(_held(b, second, head), head.dtype), axis=0)
+        return b.Concat(head, _require_alike(head, _held(b, second, head)), axis=0)
     if isinstance(second, list):
         return reduce(lambda items, item: _insert(b, items, item), second, head)
     return b.loop(length(b, second), [head], lambda i, items: [_insert(b, items, b.SequenceAt(second, i))])[0]
@@ -92,7 +94,7 @@ def slice_(
 def insert(b: OnnxBuilder, items: list[Any] | Value, index: Size, item: Any) -> Value:
     held = _held(b, items) if isinstance(items, Value) or items else _held(b, [], _held(b, [item]))
     if not held.facts.sequence:
-        middle = b.unsqueeze(b.cast(item, held.dtype), [0])
+        middle = _require_alike(held, _held(b, [item]))
         return b.Concat(b.slice(held, 0, 0, index), middle, b.slice(held, 0, index), axis=0)
     count = length(b, held)
     return _insert(b, held, item, b.minimum(b.maximum(index, -count), count))
@@ -148,6 +150,23 @@ def all_(b: OnnxBuilder, items: list[Scalar] | Value) -> Value:
 @lowers("aten.__contains__.int_list", "aten.__contains__.float_list")
 def contains(b: OnnxBuilder, items: list[Value] | Value, item: Value) -> Value | bool:
     return any_(b, b.Equal(items, item) if isinstance(items, Value) else [b.Equal(x, item) for x in items])
+
+
+@lowers(*(f"aten.count.{kind}" for kind in _KINDS))
+def count_of(b: OnnxBuilder, items: list[Scalar] | Value, item: Value) -> Value:
+    return _count(b, b.Equal(b.cast(_held(b, items), item.dtype), item))
+
+
+@lowers(*(f"aten.index.list_{kind}" for kind in _KINDS))
+def index_of(b: OnnxBuilder, items: list[Scalar] | Value, item: Value) -> Value:
+    """Fails at run time if the item is missing, as Python does."""
+    places = b.NonZero(b.Equal(b.cast(_held(b, items), item.dtype), item))
+    return b.Gather(b.reshape(places, [-1]), 0)
+
+
+@lowers("aten.sorted.int", "aten.sorted.float")
+def sorted_(b: OnnxBuilder, items: list[Scalar] | Value) -> Value:
+    return b.call("aten.sort", _held(b, items))[0]
 
 
 @lowers(*(f"aten.eq.{kind}_list" for kind in _KINDS))

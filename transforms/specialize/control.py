@@ -10,6 +10,7 @@ from ...dialects import prim, types
 from ...dialects.aten import AtenOp
 from ...dialects.base import yielded
 from ...dialects.diagnostics import CompileError
+from ..aten_arguments import constant_argument
 from ..aten_types import Typed
 from .forms import Form, Merger
 from .machine import Machine, handles
@@ -35,8 +36,25 @@ def if_(m: Machine, op: prim.IfOp, condition: Any) -> Any:
     then, otherwise = op.blocks
     if m.training_flags:
         note_training_use(m, op)
+    if tensor := _made_contiguous(op):
+        return m.emit("aten.contiguous", m.values[tensor])
     results = m.branch(condition, lambda: m.run_block(then), lambda: m.run_block(otherwise))
     return results[0] if len(op.results) == 1 else results
+
+
+def _made_contiguous(op: prim.IfOp) -> SSAValue | None:
+    """The `x` of `if not x.is_contiguous(): x = x.contiguous()`, which needs no answer to its question."""
+    test, (same, copied) = op.operands[0].owner, op.blocks
+    if isinstance(test, AtenOp) and test.name == "aten.__not__":
+        test, same, copied = test.operands[0].owner, copied, same
+    if not isinstance(test, AtenOp) or test.name != "aten.is_contiguous" or len(op.results) != 1:
+        return None
+    x, copy = test.operands[0], yielded(copied)[0].owner
+    if not isinstance(copy, AtenOp) or copy.name != "aten.contiguous" or copy.next_op is not copied.last_op:
+        return None
+    alone = same.first_op is same.last_op and copied.first_op is copy
+    plain = constant_argument(copy, "memory_format") == 0
+    return x if alone and plain and copy.operands[0] is x and yielded(same)[0] is x else None
 
 
 class Interpreter(Machine):
@@ -74,7 +92,7 @@ def _keep_branch(m: Machine, condition: Runtime, then: Results, otherwise: Resul
         for slot, value in first.writes.items():
             m.write(slot, value)
         return first.values
-    slots = list({**first.writes, **second.writes})
+    merger.written = slots = list({**first.writes, **second.writes})
     sides = [
         [*side.values, *(side.writes.get(slot, slot.value) for slot in slots)] for side in (first, second)
     ]
@@ -175,7 +193,8 @@ def _keep_loop(
     slots: list[Slot] = []
     forms = merger.forms_of(initial)
     for _ in range(_MOST_SETTLING_ROUNDS):
-        block, writes = Block(arg_types=[types.INT, *_hole_types(merger, forms)]), len(m.written_memories)
+        block = Block(arg_types=[types.INT, *_hole_types(merger, forms)])
+        writes, frozen = len(m.written_memories), len(m.frozen)
         try:
             with m.region(block) as region:
                 trip = m.runtime(block.args[0], Typed.of_type(types.INT))
@@ -192,7 +211,7 @@ def _keep_loop(
         before = forms + merger.forms_of([slot.value for slot in new_slots])
         repeats = merger.repeats
         widened = list(map(merger.join, before, merger.forms_of(results)))
-        stale = any(memory.born < merger.start for memory in m.written_memories[writes:])
+        stale = any(each.born < merger.start for each in (*m.written_memories[writes:], *m.frozen[frozen:]))
         if widened == forms and not stale and repeats == merger.repeats:
             break
         block.drop_all_references()

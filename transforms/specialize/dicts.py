@@ -10,7 +10,7 @@ from ...dialects.diagnostics import CompileError
 from ..aten_types import Role
 from .lists import LONGEST_SWITCH
 from .machine import Machine, handles
-from .values import UNSET, Box, Raised, Runtime
+from .values import UNSET, Box, Columns, Raised, Runtime
 
 
 def _on_dicts(name: str) -> list[str]:
@@ -35,6 +35,8 @@ def new_dict(m: Machine, op: Operation, *operands: Any) -> Box:
 @handles("aten.dict.*", *_on_dicts("copy"))
 def copy(m: Machine, op: Operation, source: Box | None = None) -> Box:
     content: Any = source.slot.value if source else {}
+    if isinstance(content, Columns):
+        raise CompileError("the keys of a dict must be known when converting")
     pairs = cast("dict[Any, Any]", content).items() if isinstance(content, dict) else content
     return m.box({_key(key): value for key, value in pairs})
 

@@ -4,7 +4,7 @@ A form is a value with holes: what all the merged values have in common. The hol
 of a `prim.if`, or the values that a `prim.loop` carries.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, TypeAlias, cast
@@ -14,8 +14,11 @@ from xdsl.ir import Attribute, SSAValue
 from ...dialects import prim, types
 from ...dialects.diagnostics import Blocker
 from ..aten_types import Role, Typed
+from ..builder import Facts
+from .columns import UNLIKE, transposed
+from .compounds import Compound, assemble, split
 from .machine import Machine
-from .values import UNSET, Box, Choice, Memory, Object, Opaque, Runtime, Slot, make_tuple
+from .values import CELL, CONSTANT, NUMBERS, UNSET, Box, Choice, Layout, Memory, Object, Opaque, Runtime, Slot
 
 _MOST_OPTIONS = 6
 _NUMBERS = {bool: types.BOOL, int: types.INT, float: types.FLOAT}
@@ -42,7 +45,7 @@ class Hole:
 
 @dataclass(frozen=True)
 class Group:
-    """A tuple, a new container, or the content of a list or dict. `labels` are its fields or keys."""
+    """A `Compound` of forms. A container in it is new."""
 
     kind: Hashable
     labels: tuple[Any, ...]
@@ -58,20 +61,8 @@ Form: TypeAlias = Same | Hole | Group | Options | Opaque | None
 """None is the form of a value that is unset."""
 
 
-def _split(value: Any) -> tuple[Hashable, tuple[Any, ...], list[Any]] | None:
-    """The kind, labels and parts of a compound value."""
-    if isinstance(value, tuple):
-        return "tuple", getattr(cast(object, value), "fields", ()), list(cast("tuple[Any, ...]", value))
-    if isinstance(value, list):
-        return "items", (), cast("list[Any]", value)
-    if isinstance(value, dict):
-        entries = cast("dict[Any, Any]", value)
-        return "entries", tuple(entries), list(entries.values())
-    if isinstance(value, Box):
-        return "dict" if value.slot.value.__class__ is dict else "list", (), [value.slot.value]
-    if isinstance(value, Object):
-        return value.type, tuple(value.slots), [slot.value for slot in value.slots.values()]
-    return None
+def _is_columns(form: Form) -> bool:
+    return isinstance(form, Group) and isinstance(form.kind, Layout)
 
 
 class Merger:
@@ -81,6 +72,8 @@ class Merger:
         self.machine, self.start, self.op = machine, start, machine.op
         self.seen: set[int] = set()
         self.repeats = False
+        self.written: Collection[Slot] = ()
+        """The older slots that the region writes."""
 
     def forms_of(self, values: list[Any]) -> list[Form]:
         self.seen.clear()
@@ -96,7 +89,7 @@ class Merger:
             return Same(value, id(value))
         if isinstance(value, Runtime):
             return self._hole(value)
-        if (compound := _split(value)) is None:
+        if (compound := split(value)) is None:
             return Same(value, (value.__class__, repr(value)))
         if isinstance(value, (Box, Object)):  # Each place that holds it will get a copy of its own.
             self.repeats |= id(value) in self.seen or value.read_only
@@ -122,7 +115,8 @@ class Merger:
     def _family(self, form: Form) -> Hashable:
         """Forms of one family merge into one form. Others become the options of a choice."""
         if isinstance(form, Group):
-            return "list" if form.kind == "items" else (form.kind, form.labels, len(form.parts))
+            listed = form.kind == "items" or _is_columns(form)
+            return "list" if listed else (form.kind, form.labels, len(form.parts))
         if (hole := self._as_hole(form)) is None:
             return form
         if hole.typed is None or hole.typed.role is Role.LIST:
@@ -152,6 +146,8 @@ class Merger:
         return Options(tuple(options.values()))
 
     def _join_alike(self, a: Form, b: Form) -> Form:
+        if _is_columns(a) or _is_columns(b):
+            return self._varying_columns([a, b])
         if isinstance(a, Group) and isinstance(b, Group) and len(a.parts) == len(b.parts):
             return Group(a.kind, a.labels, tuple(map(self.join, a.parts, b.parts)))
         if self._family(a) == "list":
@@ -169,16 +165,64 @@ class Merger:
             for form in contents
             for part in (form.parts if isinstance(form, Group) else (form,))
         ]
+        if None in holes:
+            return self._varying_columns(contents)
         if any(hole and hole.typed is None for hole in holes):
             return Hole(None, frozenset(), types.ListType(types.TENSOR))
         elements = [x.typed.element if x.typed.role is Role.LIST else x.typed for x in holes if x and x.typed]
-        if len(elements) != len(holes) or len({(x.role, x.facts.dtype) for x in elements}) != 1:
-            return self._opaque(
-                "a list whose length varies at run time must hold tensors, or numbers, of one dtype"
-            )
+        if len({(x.role, x.facts.dtype) for x in elements}) != 1:
+            return self._opaque(UNLIKE)
         facts = reduce(lambda x, y: x.join(y), (element.facts for element in elements))
         memories = frozenset(memory for hole in holes if hole for memory in hole.memories)
         return Hole(Typed(elements[0].role, facts).listed, memories)
+
+    def _varying_columns(self, contents: list[Form]) -> Form:
+        rows: list[tuple[Hashable, list[Form]]] = []
+        for form in contents:
+            if not isinstance(form, Group):
+                return self._opaque(UNLIKE)
+            if _is_columns(form):
+                rows.append((form.kind, list(form.parts)))
+            else:
+                rows += [(self._layout(part, cells := []), cells) for part in form.parts]
+        layout, first = rows[0]
+        if not first or layout is None or any(other != layout for other, _ in rows):
+            return self._opaque(UNLIKE)
+        columns = zip(*(cells for _, cells in rows))
+        lists = [self._varying_list([Group("items", (), (*filter(None, each),))]) for each in columns]
+        return Group(layout, (), tuple(lists)) if all(map(self._as_hole, lists)) else self._opaque(UNLIKE)
+
+    def _layout(self, form: Form, cells: list[Form]) -> Layout | None:
+        """That of one element. Its holes go to `cells`, with None for an empty list of numbers."""
+        if hole := self._as_hole(form):
+            cells.append(hole)
+            return None if isinstance(hole.type, types.ListType) else CELL
+        if isinstance(form, Same) and isinstance(form.value, (Box, Object)):
+            slots = [form.value.slot] if isinstance(form.value, Box) else form.value.slots.values()
+            if any(slot in self.written for slot in slots) or not (found := split(form.value)):
+                return None
+            self.machine.freeze(form.value)
+            form = Group(found.kind, found.labels, tuple(map(self._form_of, found.parts)))
+        if isinstance(form, Same):
+            return Layout(CONSTANT, (form.value,)) if isinstance(form.value, str | None) else None
+        if not isinstance(form, Group) or _is_columns(form):
+            return None
+        if form.kind == "list" and self._is_numbers(form.parts[0], cells):
+            return NUMBERS
+        parts = [self._layout(part, cells) for part in form.parts]
+        return None if None in parts else Layout(form.kind, form.labels, (*filter(None, parts),))
+
+    def _is_numbers(self, content: Form, cells: list[Form]) -> bool:
+        """If so, the tensor that will hold them goes to `cells`."""
+        if isinstance(content, Group) and not content.parts:
+            cells.append(None)
+            return True
+        first = self._as_hole(content.parts[0] if isinstance(content, Group) else content)
+        typed = first and first.typed
+        if _is_columns(content) or not typed or typed.role is Role.TENSOR or typed.facts.sequence:
+            return False
+        cells.append(Hole(Typed(Role.TENSOR, Facts(typed.facts.dtype, (None,))), frozenset()))
+        return True
 
     def _opaque(self, reason: str) -> Opaque:
         return Opaque(Blocker.at(self.op, reason))
@@ -213,8 +257,12 @@ class Merger:
             held = dict(zip(places, options))
             for place, each in enumerate(form.forms):
                 yield from self.fill(each, held.get(place, UNSET))
-        elif isinstance(form, Group) and (compound := _split(value)):
-            for each, part in zip(form.parts, compound[2], strict=True):
+        elif isinstance(form, Group) and (compound := split(value)):
+            parts = compound.parts
+            if isinstance(form.kind, Layout) and compound.kind == "items":
+                typed = [x.typed for x in form.parts if isinstance(x, Hole)]
+                parts = transposed(m, form.kind, parts, [x and x.facts.dtype for x in typed])
+            for each, part in zip(form.parts, parts, strict=True):
                 yield from self.fill(each, part)
 
     def _filling(self, hole: Hole, value: Any) -> SSAValue:
@@ -235,13 +283,4 @@ class Merger:
             tag = m.runtime(next(fillings), Typed.of_type(types.INT))
             return Choice(tag, tuple(self.build(each, fillings) for each in form.forms), self.op)
         parts = [self.build(each, fillings) for each in form.parts]
-        if isinstance(form.kind, Attribute):
-            born = m.now()
-            return Object(
-                form.kind, born, {name: Slot(x, born) for name, x in zip(form.labels, parts)}, self.repeats
-            )
-        if form.kind in ("list", "dict"):
-            return Box(Slot(parts[0], m.now()), self.repeats)
-        if form.kind == "entries":
-            return dict(zip(form.labels, parts))
-        return parts if form.kind == "items" else make_tuple(parts, form.labels)
+        return assemble(m, Compound(form.kind, form.labels, parts), self.repeats)

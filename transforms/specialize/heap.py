@@ -30,6 +30,7 @@ class Heap(Emitter):
         self.saved_values: dict[Slot, Any] = {}
         """Of the slots in saved attributes that have been written."""
         self.written_memories: list[Memory] = []
+        self.frozen: list[Box | Object] = []
 
     def now(self) -> int:
         self.clock += 1
@@ -54,10 +55,16 @@ class Heap(Emitter):
             self.saved_values.setdefault(slot, slot.value)
         slot.value = value
 
+    def freeze(self, container: Box | Object) -> None:
+        if not container.read_only:
+            container.read_only = True
+            self.frozen.append(container)
+
     def require_writable(self, container: Box | Object) -> None:
         if container.read_only:
             raise CompileError(
-                "changes a list, dict or object that a branch or loop has put in two places; copy it first"
+                "changes a list, dict or object that a branch or loop has put in two places, "
+                "or in a list of varying length; copy it first"
             )
 
     def store(self, box: Box, content: Any) -> Box:

@@ -1,4 +1,4 @@
-"""Lists. One of known length is a Python list here; any other is a Runtime, which each change replaces."""
+"""Lists. One of known length is a Python list here; any other is a Runtime or Columns."""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -7,11 +7,13 @@ from xdsl.ir import Operation
 
 from ...dialects import prim, types
 from ...dialects.diagnostics import CompileError
+from ...dialects.dtypes import DType
 from ...dialects.limits import MAX_LIST_LENGTH
 from ..aten_types import Role
 from ..lowerings.calling import number_dtype
+from .columns import element, inserted, joined, rearranged
 from .machine import Machine, handles
-from .values import Box, Raised, Runtime
+from .values import NUMBERS, Box, Columns, Raised, Runtime
 
 LONGEST_SWITCH = 32
 _BULK = 256  # Copying this many elements counts as one step.
@@ -42,9 +44,11 @@ def new_list(m: Machine, op: Operation, *items: Any) -> Box:
 @handles("aten.len.t", "aten.len.any")
 def length(m: Machine, op: Operation, box: Box) -> Any:
     content = box.slot.value
+    if isinstance(content, Columns):
+        content = content.lists[0]
     if unbound := _operands_of(content, "aten.unbind.int"):
         return m.emit("aten.size.int", *unbound)
-    return m.emit("aten.len.t", box) if isinstance(content, Runtime) else len(content)
+    return m.emit("aten.len.t", content) if isinstance(content, Runtime) else len(content)
 
 
 def _operands_of(value: Any, name: str) -> tuple[Any, ...]:
@@ -85,6 +89,8 @@ def _switch(
 @handles("aten.__getitem__.t", "aten.select.t")
 def get_item(m: Machine, op: Operation, box: Box, index: Any) -> Any:
     items: Any = box.slot.value
+    if isinstance(items, Columns):
+        return element(m, items, index)
     if not isinstance(items, Runtime) and isinstance(index, int):
         return items[_position(op, items, index)]
     if unbound := _operands_of(items, "aten.unbind.int"):  # A view needs no sequence, and can be written.
@@ -95,6 +101,8 @@ def get_item(m: Machine, op: Operation, box: Box, index: Any) -> Any:
         item = m.emit("aten.__getitem__.t", box, index)
         if isinstance(item, Runtime):
             item.made_by = "aten.__getitem__.t", items, index
+            if isinstance(op.results[0].type, types.ListType):  # Of a nested list that cannot be lowered.
+                return m.box(item)
         return item
     return _switch(m, op, index, len(items), items.__getitem__)
 
@@ -105,10 +113,8 @@ def set_item(m: Machine, op: Operation, box: Box, index: Any, item: Any) -> Box:
     if source and source[0] is box.slot.value and source[1] == index:  # As after `xs[i] += 1`.
         return box
     if (items := _items(box)) is None:
-        position = m.emit("aten.remainder.int", index, m.emit("aten.len.t", box))
-        return m.store(
-            box, m.emit("prim.list_insert", m.emit("prim.list_erase", box, position), position, item)
-        )
+        position = m.emit("aten.remainder.int", index, length(m, op, box))
+        return m.store(box, inserted(m, rearranged(m, "prim.list_erase", box, position), position, item))
     if isinstance(index, Runtime):
         return _switch(m, op, index, len(items), lambda position: set_item(m, op, box, position, item))
     _sized(m, len(items))
@@ -120,7 +126,7 @@ def set_item(m: Machine, op: Operation, box: Box, index: Any, item: Any) -> Box:
 def concatenate(m: Machine, op: Operation, first: Any, second: Any) -> Any:
     head, tail = _items(first), _items(second)
     if head is None or tail is None:
-        return m.emit("aten.add.t", first, second)
+        return joined(m, first, second)
     _sized(m, len(head) + len(tail))
     return m.box(head + tail)
 
@@ -139,7 +145,7 @@ def append(m: Machine, op: Operation, box: Box, item: Any) -> Box:
 @handles("aten.insert.t", inspects=2)
 def insert(m: Machine, op: Operation, box: Box, index: Any, item: Any) -> None:
     if (items := _items(box)) is None or isinstance(index, Runtime):
-        m.store(box, m.emit("prim.list_insert", box, index, item))
+        m.store(box, inserted(m, box, index, item))
     else:
         _sized(m, len(items))
         m.store(box, [*items[:index], item, *items[index:]])
@@ -148,7 +154,7 @@ def insert(m: Machine, op: Operation, box: Box, index: Any, item: Any) -> None:
 @handles("aten.Delete.t")
 def delete(m: Machine, op: Operation, box: Box, index: Any) -> None:
     if (items := _items(box)) is None or isinstance(index, Runtime):
-        m.store(box, m.emit("prim.list_erase", box, index))
+        m.store(box, rearranged(m, "prim.list_erase", box, index))
     else:
         _sized(m, len(items))
         del items[_position(op, items, index)]
@@ -175,7 +181,7 @@ def copy(m: Machine, op: Operation, box: Any) -> Box:
 @handles("aten.slice.t")
 def slice_(m: Machine, op: Operation, box: Box, start: Any = None, end: Any = None, step: Any = 1) -> Any:
     if (items := _items(box)) is None or any(isinstance(bound, Runtime) for bound in (start, end, step)):
-        return m.emit("aten.slice.t", box, start, end, step)
+        return rearranged(m, "aten.slice.t", box, start, end, step)
     _sized(m, len(items))
     return m.box(items[start:end:step])
 
@@ -189,7 +195,7 @@ def reverse(m: Machine, op: Operation, box: Box) -> None:
 def repeat(m: Machine, op: Operation, a: Any, b: Any) -> Any:
     box, count = (a, b) if isinstance(a, Box) else (b, a)
     if (items := _items(box)) is None or isinstance(count, Runtime):
-        repeated = m.emit("aten.mul.left_t", box, count)
+        repeated = rearranged(m, "aten.mul.left_t", box, count)
     else:
         _sized(m, len(items) * count)
         repeated = m.box(items * count)
@@ -205,4 +211,8 @@ def to_list(m: Machine, op: Operation, tensor: Runtime) -> Any:
         return m.emit("aten.item", tensor)
     if shape and isinstance(count := shape[0], int) and count <= 1024:
         return m.box([to_list(m, op, m.emit("aten.select.int", tensor, 0, i)) for i in range(count)])
+    if shape and len(shape) == 2 and not tensor.typed.facts.dtype.is_complex:
+        dtype = (DType.BOOL, DType.I64, DType.F64)[tensor.typed.facts.dtype.kind]
+        rows = m.emit("aten.unbind.int", m.emit("aten.to.dtype", tensor, dtype.torch, False, True)).slot.value
+        return m.box(Columns(NUMBERS, (rows,)))
     return m.emit("aten._tensor_to_list", tensor)

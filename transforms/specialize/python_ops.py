@@ -11,6 +11,7 @@ from ...dialects.aten.schema import overloads_taking
 from ...dialects.diagnostics import Blocker, CompileError
 from ...dialects.dtypes import DType
 from ...dialects.limits import MAX_LIST_LENGTH
+from ..lowerings.registry import find_lowering
 from ..promotion import promote_types
 from .machine import Machine, handles
 from .residual import flattened
@@ -99,6 +100,8 @@ def _run_time_only(op: Operation, text: str = "...") -> Opaque:
 def evaluate(m: Machine, op: AtenOp, *operands: Any) -> Any:
     arguments = [flattened(operand) for operand in operands]
     if not _is_plain(arguments):
+        if find_lowering(op.name):
+            return NotImplemented
         return _run_time_only(op) if len(op.results) == 1 else [_run_time_only(op)] * len(op.results)
     if op.name in _MULTIPLYING and len(repr(arguments[0])) * len(repr(arguments[1:])) > 100 * MAX_LIST_LENGTH:
         raise CompileError(_TOO_LONG)
@@ -118,8 +121,15 @@ def _bounded(result: Any) -> Any:
 @handles(*_on_plain_lists("sort"), *_on_plain_lists("remove"))
 def reorder(m: Machine, op: AtenOp, box: Box, argument: Any = False) -> None:
     items = flattened(box)
+    kind = op.name.rpartition(".")[2]
     if not _is_plain([items, argument]):
-        m.store(box, _run_time_only(op))
+        if kind not in ("int", "float") or (op.schema.base_name == "aten.sort" and not _is_plain(argument)):
+            m.store(box, _run_time_only(op))
+        elif op.schema.base_name == "aten.sort":
+            ascending = m.emit(f"aten.sorted.{kind}", box)
+            m.store(box, m.emit("aten.slice.t", ascending, None, None, -1) if argument else ascending)
+        else:
+            m.store(box, m.emit("prim.list_erase", box, m.emit(f"aten.index.list_{kind}", box, argument)))
     elif op.schema.base_name == "aten.sort":
         m.store(box, sorted(items, reverse=argument))
     elif argument in items:

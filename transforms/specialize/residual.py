@@ -20,7 +20,20 @@ from ..aten_types import Role, Typed, TypeInference
 from ..builder import Facts
 from ..remove_ops_by_type import spellings
 from .heap import Heap
-from .values import NO_MEMORY, UNDECIDED, Box, Choice, Device, Memory, Object, Opaque, Raised, Runtime, Switch
+from .values import (
+    NO_MEMORY,
+    UNDECIDED,
+    Box,
+    Choice,
+    Columns,
+    Device,
+    Memory,
+    Object,
+    Opaque,
+    Raised,
+    Runtime,
+    Switch,
+)
 
 _Op = TypeVar("_Op", bound=Operation)
 Results = Callable[[], Sequence[Any]]
@@ -106,8 +119,8 @@ class Residual(Heap, ABC):
         for item in items_of(arguments):
             if item.__class__ in UNDECIDED:
                 return self.on_undecided(item, count, partial(again, item))
-            if isinstance(item, (Object, dict)):
-                raise CompileError("takes an object or a dict, which ONNX cannot hold")
+            if isinstance(item, (Object, dict, Columns)):
+                raise CompileError("takes an object, a dict or a nested list, which ONNX cannot hold")
         failures = len(self.failures)
         found = self.infer(name, arguments, count)
         if self.switches:

@@ -8,7 +8,7 @@ from ...dialects.dtypes import DType
 from ..aten_types import Role
 from ..builder import Facts
 from .machine import Machine
-from .values import UNSET, Box, Choice, Object, Opaque, Runtime, tensor_facts
+from .values import UNSET, Box, Choice, Columns, Object, Opaque, Runtime, tensor_facts
 
 Path = tuple[str, ...]
 
@@ -24,6 +24,11 @@ def leaves(m: Machine, value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]
         yield from _chosen_leaves(m, value, path)
     elif isinstance(value, Opaque):
         raise value.refusal()
+    elif isinstance(value, Columns):
+        raise CompileError(
+            "the model returns a list of varying length that holds tuples, dicts or lists; "
+            "an ONNX sequence holds only tensors, so return one list for each part"
+        )
     elif isinstance(value, Object):
         is_enum = list(value.slots) == ["name", "value"] and isinstance(value.slots["name"].value, str)
         fields = {name: slot.value for name, slot in value.slots.items()}

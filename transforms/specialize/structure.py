@@ -12,7 +12,21 @@ from ..aten_types import Role, Typed
 from ..builder import Facts
 from .lists import get_item
 from .machine import Machine, handles
-from .values import CPU, UNSET, Box, Choice, Device, Memory, Object, Opaque, Raised, Runtime, Slot, make_tuple
+from .values import (
+    CPU,
+    UNSET,
+    Box,
+    Choice,
+    Columns,
+    Device,
+    Memory,
+    Object,
+    Opaque,
+    Raised,
+    Runtime,
+    Slot,
+    make_tuple,
+)
 
 
 @handles(prim.ConstantOp.name, onnx.ConstantOp.name)
@@ -43,7 +57,9 @@ def tuple_(m: Machine, op: prim.TupleOp, *items: Any) -> Any:
 @handles(prim.UnpackOp.name)
 def unpack(m: Machine, op: prim.UnpackOp, packed: Any) -> Any:
     items = packed.slot.value if isinstance(packed, Box) else packed
-    if isinstance(items, Runtime):
+    if isinstance(items, Columns):
+        items = [get_item(m, op, packed, i) for i in range(len(op.results))]
+    elif isinstance(items, Runtime):
         if items.has_role(Role.LIST):
             items = [m.emit("aten.__getitem__.t", items, i) for i in range(len(op.results))]
         else:
@@ -104,6 +120,8 @@ def is_(m: Machine, op: Operation, a: Any, b: Any) -> Any:
     if a is b or a is None or b is None or (isinstance(a, bool) and isinstance(b, bool)):
         return a is b
     if isinstance(a, (Box, Object)) and isinstance(b, (Box, Object)):
+        if a.read_only and b.read_only:
+            raise CompileError("whether these two are the same object is known only at run time")
         return False
     if any(isinstance(x, Runtime) and x.has_role(Role.NUMBER) for x in (a, b)):
         return m.emit("aten.eq", a, b)
@@ -170,6 +188,8 @@ def _has_type(value: Any, wanted: Attribute) -> bool:
             return isinstance(wanted, DictType) and all(
                 _has_type(k, wanted.key) and _has_type(v, wanted.value) for k, v in entries
             )
+        if isinstance(content, Columns):
+            raise CompileError("tests the type of a nested list whose length varies at run time")
         return _has_type(content, wanted)
     if isinstance(value, tuple):
         items = cast("tuple[Any, ...]", value)

@@ -4,7 +4,7 @@ None, numbers and strings are themselves, and a tuple is a tuple. The rest is he
 at which a thing was made, which tells whether it is older than the branch or loop being interpreted.
 """
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -101,7 +101,7 @@ class Slot:
 
 @dataclass(eq=False, slots=True)
 class Box:
-    """A list or dict. Its slot holds a Python list or dict, which is never changed, or a Runtime list."""
+    """A list or dict. Its slot holds a Python list or dict, which is never changed, a Runtime or Columns."""
 
     slot: Slot
     read_only: bool = False
@@ -119,6 +119,31 @@ class Object:
     born: int
     slots: dict[str, Slot] = field(default_factory=dict[str, Slot])
     read_only: bool = False
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What all elements of a list have in common: the kind, labels and parts of a `Compound`, or a leaf."""
+
+    kind: Hashable
+    labels: tuple[Any, ...] = ()
+    parts: "tuple[Layout, ...]" = ()
+
+
+CELL = Layout("cell")
+"""A tensor or a number."""
+NUMBERS = Layout("numbers")
+"""A list of numbers, which is held as a tensor."""
+CONSTANT = "constant"
+"""The kind of None or a string, which is then the only label."""
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """The content of a list of varying length, as one list for each `CELL` or `NUMBERS` in `layout`."""
+
+    layout: Layout
+    lists: tuple[Runtime, ...]
 
 
 NESTED = ObjectType.new([StringAttr("NestedTensor")])

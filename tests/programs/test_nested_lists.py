@@ -81,7 +81,18 @@ def objects(x):
     return torch.stack([each.state[0] + each.state[1] * each.start for each in tracks])
 
 
-@pytest.mark.parametrize("model", [tuples, dicts, lists_of_numbers, tolist, rearranging, objects])
+def one_of_two_lists_leaves_a_branch(x):
+    found = [2, 3]
+    if x.size(0) < 6:
+        found = [1]
+        for i in range(x.size(0)):
+            found = [i + 7]
+    return len(found), found[-1]
+
+
+@pytest.mark.parametrize(
+    "model", [one_of_two_lists_leaves_a_branch, tuples, dicts, lists_of_numbers, tolist, rearranging, objects]
+)
 def test_agrees_with_pytorch(model):
     check(model, *RUNS, inputs=SPECS, via="script")
 

@@ -4,12 +4,12 @@ A form is a value with holes: what all the merged values have in common. The hol
 of a `prim.if`, or the values that a `prim.loop` carries.
 """
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, TypeAlias, cast
 
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Block, SSAValue
 
 from ...dialects import prim, types
 from ...dialects.diagnostics import Blocker
@@ -84,7 +84,10 @@ class Merger:
         if value is UNSET or isinstance(value, Opaque):
             return None if value is UNSET else value
         if isinstance(value, Choice):
-            return Options(tuple(map(self._form_of, value.options)))
+            forms = tuple(map(self._form_of, value.options))
+            # Two containers that were older than an inner region, and so told apart, may be new in this one.
+            distinct = len(set(map(self._family, forms))) == len(forms)
+            return Options(forms) if distinct else reduce(self.join, forms)
         if isinstance(value, (Runtime, Box, Object)) and value.born < self.start:
             return Same(value, id(value))
         if isinstance(value, Runtime):
@@ -243,12 +246,13 @@ class Merger:
             yield from (
                 m.place(prim.UninitializedOp.make((), [each])).result for each in self.hole_types(form)
             )
+        elif isinstance(value, Choice) and not self._has_a_place_for_each(form, value):
+            yield from self._fill_by_option(form, value, 0)
         elif isinstance(form, Hole):
             yield self._filling(form, value)
         elif isinstance(form, Options):
             options = value.options if isinstance(value, Choice) else (value,)
-            families = [self._family(each) for each in form.forms]
-            places = [families.index(self._family(self._form_of(option))) for option in options]
+            places = self._places(form, options)
             if not isinstance(value, Choice):
                 yield m.ssa(places[0])
             else:
@@ -264,6 +268,26 @@ class Merger:
                 parts = transposed(m, form.kind, parts, [x and x.facts.dtype for x in typed])
             for each, part in zip(form.parts, parts, strict=True):
                 yield from self.fill(each, part)
+
+    def _places(self, form: Options, options: Sequence[Any]) -> list[int]:
+        families = [self._family(each) for each in form.forms]
+        return [families.index(self._family(self._form_of(option))) for option in options]
+
+    def _has_a_place_for_each(self, form: Form, choice: Choice) -> bool:
+        places = self._places(form, choice.options) if isinstance(form, Options) else []
+        return len(set(places)) == len(choice.options)
+
+    def _fill_by_option(self, form: Form, choice: Choice, first: int) -> Sequence[SSAValue]:
+        """Options that share holes fill them under a branch on the tag."""
+        m, hole_types = self.machine, list(self.hole_types(form))
+        if first == len(choice.options) - 1 or not hole_types:
+            return list(self.fill(form, choice.options[first]))
+        chosen, then, otherwise = m.emit("aten.eq.int", choice.tag, first), Block(), Block()
+        with m.inside(then):
+            m.place(prim.YieldOp.make(list(self.fill(form, choice.options[first]))))
+        with m.inside(otherwise):
+            m.place(prim.YieldOp.make(self._fill_by_option(form, choice, first + 1)))
+        return m.place(prim.IfOp.make([m.ssa(chosen)], hole_types, [then, otherwise])).results
 
     def _filling(self, hole: Hole, value: Any) -> SSAValue:
         m = self.machine

@@ -112,6 +112,90 @@ def test_caches_are_not_state():
     assert names(stream(Cached(), ["f32[n,3]"], CHUNKS).graph.output) == ["output"]
 
 
+class FirstCallDiffers(Cached):
+    def forward(self, x):
+        if self.table is None:
+            self.table = torch.ones(3)
+            x = x * 2
+        return x
+
+
+class FirstCallCounts(Cached):
+    def forward(self, x):
+        if self.table is None:
+            self.table = torch.ones(3)
+            self.scale += 1
+        return x * self.scale
+
+
+@pytest.mark.parametrize("module", [FirstCallDiffers, FirstCallCounts])
+def test_an_attribute_is_no_cache_if_the_call_that_fills_it_does_more(module):
+    with pytest.raises(CompileError, match="the attribute table is state"):
+        convert(save(module(), via="script"), ["f32[n,3]"])
+
+
+class Buffers(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.a, self.b, self.c = torch.zeros(3), torch.ones(3), torch.full([3], 2.0)
+
+
+class Swapped(Buffers):
+    def forward(self, x):
+        self.a += x[0]
+        self.a, self.b = self.b, self.a
+        return self.a * 2 + self.b
+
+
+class Shared(Buffers):
+    def forward(self, x):
+        self.a += x[0]
+        y = self.a * 2 + self.b
+        self.b = self.a
+        return y
+
+
+class SharedThroughAThird(Buffers):
+    def forward(self, x):
+        self.a += 1
+        y = self.a + self.c
+        self.a = self.b
+        if x.size(0) > 1:
+            self.c = self.b
+        self.b = x[0] * 2
+        return y
+
+
+class ResetToASavedTensor(Buffers):
+    def forward(self, x):
+        self.a += x[0]
+        y = self.a * 2
+        self.a = self.b
+        return y
+
+
+class Rotated(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.ring = [torch.zeros(3), torch.ones(3)]
+
+    def forward(self, x):
+        self.ring.reverse()
+        self.ring[1].add_(x[0])
+        return self.ring[0] * 2 + self.ring[1]
+
+
+@pytest.mark.parametrize("module", [Swapped, Rotated])
+def test_written_state_may_change_places(module):
+    stream(module(), ["f32[n,3]"], CHUNKS)
+
+
+@pytest.mark.parametrize("module", [Shared, SharedThroughAThird, ResetToASavedTensor])
+def test_a_write_that_a_later_call_would_make_to_two_attributes_is_refused(module):
+    with pytest.raises(CompileError, match="leave the attribute a in the same memory as [bc]"):
+        convert(save(module(), via="script"), ["f32[n,3]"])
+
+
 @pytest.mark.parametrize("via", ["script", "trace"])
 def test_training_mode_is_turned_off_with_a_warning(via):
     module = nn.Sequential(nn.Dropout(), nn.BatchNorm1d(3))

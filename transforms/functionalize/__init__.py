@@ -20,6 +20,7 @@ from ..aten_builder import AtenBuilder
 from ..liveness import remove_dead_code
 from ..rewriting import erase, ops_below
 from .aliases import Aliases, Chosen, Place, Root, View, apparent_base, is_inside
+from .shared_state import writes_to_shared_state
 from .views import Kind
 
 _READING_ONLY_SHAPES = frozenset({"aten.size", "aten.sym_size", "aten.numel", "aten.sym_numel", "aten.dim"})
@@ -48,10 +49,14 @@ class Functionalize(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for function in program.functions(op):
-            if any(_targets(each) or _updated_statistics(each) for each in ops_below(function)):
-                rewriter = _Rewriter(Aliases(function.body.block))
+            writers = [each for each in ops_below(function) if _targets(each) or _updated_statistics(each)]
+            if writers:
+                aliases = Aliases(function.body.block)
+                writes = [(target, each) for each in writers for target in _targets(each)]
+                shared = writes_to_shared_state(function, aliases, writes)
+                rewriter = _Rewriter(aliases)
                 rewriter.visit(function.body.block)
-                if blockers := rewriter.blockers + rewriter.droppable_writes():
+                if blockers := shared + rewriter.blockers + rewriter.droppable_writes():
                     raise CompileError(*blockers)
                 program.update_signature(function)
                 remove_dead_code(function)

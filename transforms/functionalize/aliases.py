@@ -246,6 +246,10 @@ class Aliases:
                 found.setdefault(origin, []).append(root)
         return found
 
+    def memory_of(self, value: SSAValue) -> set[Root]:
+        """Every root that `value` may lie in."""
+        return {origin for root in self._roots_of([value]) for origin, _ in _origins(root)}
+
     def suspects(self, root: Root) -> Iterator[Root]:
         """The other roots that a write to `root` may change."""
         apart = self._apart.get(root, [root])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from xdsl.ir import Block, Operation, SSAValue
@@ -38,7 +39,8 @@ def if_(m: Machine, op: prim.IfOp, condition: Any) -> Any:
         note_training_use(m, op)
     if tensor := _made_contiguous(op):
         return m.emit("aten.contiguous", m.values[tensor])
-    results = m.branch(condition, lambda: m.run_block(then), lambda: m.run_block(otherwise))
+    sides = partial(m.run_block, then), partial(m.run_block, otherwise)
+    results = m.traced(op, condition, partial(m.branch, condition, *sides))
     return results[0] if len(op.results) == 1 else results
 
 

@@ -1,10 +1,10 @@
 """The interpreter's heap, whose writes can be taken back at the end of a branch or a loop body."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from xdsl.ir import Block, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects.diagnostics import CompileError
 from ..aten_types import Role, Typed
@@ -22,6 +22,17 @@ class Region(NamedTuple):
     writes: dict[Slot, Any]
 
 
+class Trace(NamedTuple):
+    """What one run of a `prim.if` did. `taken` is None if that is decided at run time."""
+
+    branch: Operation
+    taken: bool | None
+    ops: list[Operation]
+    attributes: list[str]
+    """Those that it assigns or writes."""
+    results: list[Any]
+
+
 class Heap(Emitter):
     def __init__(self) -> None:
         super().__init__()
@@ -30,6 +41,8 @@ class Heap(Emitter):
         self.saved_values: dict[Slot, Any] = {}
         """Of the slots in saved attributes that have been written."""
         self.written_memories: list[Memory] = []
+        self.traces: list[Trace] = []
+        self.attribute_writes: list[str] = []
         self.frozen: list[Box | Object] = []
 
     def now(self) -> int:
@@ -53,6 +66,7 @@ class Heap(Emitter):
             self.regions[-1].writes.setdefault(slot, slot.value)
         if slot.attribute:
             self.saved_values.setdefault(slot, slot.value)
+            self.attribute_writes.append(slot.attribute)
         slot.value = value
 
     def freeze(self, container: Box | Object) -> None:
@@ -72,6 +86,13 @@ class Heap(Emitter):
         self.require_writable(box)
         self.write(box.slot, content.slot.value if isinstance(content, Box) else content)
         return box
+
+    def traced(self, branch: Operation, condition: Any, run: Callable[[], Sequence[Any]]) -> list[Any]:
+        ops, writes = self._open[-1], self.attribute_writes
+        op_count, write_count = len(ops), len(writes)
+        results, taken = list(run()), condition if isinstance(condition, bool) else None
+        self.traces.append(Trace(branch, taken, ops[op_count:], writes[write_count:], results))
+        return results
 
     @contextmanager
     def region(self, block: Block) -> Generator[Region]:

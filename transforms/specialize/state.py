@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 import numpy as np
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute
 
 from ...dialects import prim, types
 from ...dialects.diagnostics import Blocker, CompileError
@@ -17,15 +17,13 @@ from ...dialects.specs import Spec
 from ...dialects.tensors import DenseAttr
 from ...dialects.types import TensorInfo
 from ..aten_types import Role
-from ..liveness import reaching
 from .arguments import NUMBER_READERS, Arguments, frozen
+from .caches import depends_on_data, only_fills, run_time_parts
 from .machine import Machine
 from .naming import is_below
 from .results import as_output
 from .saved import Leaves, are_same, is_same, leaves_of, name_attributes, parts_of
 from .values import Box, Memory, Object, Opaque, Runtime, Slot, make_tuple, tensor_facts
-
-_MEASURES = ("aten.size", "aten.sym_size", "aten.numel", "aten.sym_numel", "aten.len.Tensor")
 
 
 @dataclass
@@ -90,6 +88,8 @@ class State:
 
     def _leaf(self, name: str, saved: Any, owner: str) -> Any:
         spec, default = self.arguments.specs.get(name), _saved_value(saved)
+        if name in self.exposed:  # It is written in place too, but its next value is what `owner` holds then.
+            self.exposed[name] = owner
         if name in self.arguments.used or (spec is None and default is None):
             return saved
         self.arguments.used.add(name)
@@ -138,22 +138,19 @@ class State:
                 grown |= self._settle_types(name, before, after)
                 continue
             grown = True
-            if before == {name: None} and not self._depends_on_data(after):
+            if before == {name: None} and not depends_on_data(
+                run_time_parts(after.values()), arguments.block
+            ):
                 filled[name] = after
             else:
                 plan.rebound.add(name)
         if filled:
+            first_call, m.traces = m.traces, []
             call_again()
-        for name, first in filled.items():
-            (plan.caches if are_same(first, self._now(name)) else plan.rebound).add(name)
+            harmless = only_fills(first_call, m.traces, filled, arguments.block)
+            for name, first in filled.items():
+                (plan.caches if harmless and are_same(first, self._now(name)) else plan.rebound).add(name)
         return grown
-
-    def _depends_on_data(self, leaves: Leaves) -> bool:
-        def is_size(value: SSAValue) -> bool:
-            return getattr(value.owner, "name", "").startswith(_MEASURES)
-
-        values = [leaf.ssa for leaf in leaves.values() if isinstance(leaf, Runtime) and leaf.ssa]
-        return not reaching(values, is_size).isdisjoint(self.arguments.block.args)
 
     def _settle_types(self, name: str, before: Leaves, after: Leaves) -> bool:
         """State must leave a call with the type that it came with. True if the plan had to change."""

@@ -138,9 +138,8 @@ class State:
                 grown |= self._settle_types(name, before, after)
                 continue
             grown = True
-            if before == {name: None} and not depends_on_data(
-                run_time_parts(after.values()), arguments.block
-            ):
+            parts = run_time_parts(after.values())
+            if before == {name: None} and not depends_on_data(parts, arguments.block):
                 filled[name] = after
             else:
                 plan.rebound.add(name)

@@ -24,9 +24,15 @@ def measure(command: list[str], folder: Path) -> tuple[float, float] | None:
         return None if status else (time.perf_counter() - start, usage.ru_maxrss / 1024)
 
 
+def saved(name: str, folder: Path) -> list[str]:
+    """The model's archive, which is made if it is missing, and its input spec."""
+    folder.mkdir(parents=True, exist_ok=True)
+    done = subprocess.run([*PYTORCH, "save", name, folder], check=True, capture_output=True, text=True)
+    return done.stdout.splitlines()[-2:]
+
+
 def row(name: str, folder: Path, runs: int) -> str:
-    saved = subprocess.run([*PYTORCH, "save", name, folder], check=True, capture_output=True, text=True)
-    archive, spec = saved.stdout.splitlines()[-2:]
+    archive, spec = saved(name, folder)
     commands = [
         [sys.executable, "-c", FLOOR, archive],
         [*PYTORCH, "export", name, archive],
@@ -46,7 +52,6 @@ def main() -> None:
     parser.add_argument("names", nargs="*", default=QUICK, help=f"of {' '.join(QUICK)} deep10x heavy")
     parser.add_argument("--runs", type=int, default=3, help="of each command, in turn; the median counts")
     args = parser.parse_intermixed_args()
-    args.folder.mkdir(parents=True, exist_ok=True)
     print("| Model | File | Floor | PyTorch | torchdown | Speed-up |\n" + "| --- " * 6 + "|")
     for name in args.names:
         print(row(name, args.folder, args.runs), flush=True)

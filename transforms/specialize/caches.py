@@ -67,6 +67,4 @@ def _give_alike(first: Trace, second: Trace, main: Block) -> bool:
     pairs = [(a.get(name), b.get(name)) for name in a | b if not is_same(a.get(name), b.get(name))]
     different = [x for pair in pairs if UNSET not in pair for x in pair if not isinstance(x, bool)]
     computed = all(isinstance(x, Runtime) for x in different)
-    return computed and not depends_on_data(
-        run_time_parts(different), main
-    )
+    return computed and not depends_on_data(run_time_parts(different), main)

@@ -90,6 +90,7 @@ case("HardSigmoid", X * 3, lambda x: (x * 0.2 + 0.5).clamp(0, 1))
 case("ReluN", X * 5, F.relu6)
 case("Clip", X, lambda x: x.clamp(-0.5, 0.25), min=-0.5, max=0.25)
 case("Clip", X, lambda x: x.clamp(max=0.25), max=0.25)
+case("Clip", X, lambda x: torch.full_like(x, 0.25), min=0.7, max=0.25)
 case("Logit", X, lambda x: x.logit(0.1), eps=0.1)
 case("ReplaceNaN", np.where(FLAGS, X, np.float32("nan")), lambda x: x.nan_to_num(2), value=2.0)
 case("Scale", X, lambda x: x * 0.3, scale=0.3)
@@ -397,6 +398,7 @@ def test_every_operator_has_a_case_and_an_op():
         (op("Relu", "x", "z y"), "output number 2, 'y'"),
         (op("SpatialBN", "x x x x x", "y"), "training mode"),
         (op("Relu", "x x", "y"), "with 2 inputs"),
+        (op("AffineChannel", "x x x", "y"), "for each channel"),
         (op("Cast", "x", "y", to=4), "data type 4"),
         (op("Softmax", "x", "y", axis=1.0), "'axis' must be an integer"),
         (op("MaxPool", "x", "y"), "'kernel' must be at least 1"),

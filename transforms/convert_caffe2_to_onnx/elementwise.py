@@ -106,8 +106,7 @@ def relu_n(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
 @converts("Clip")
 def clip(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
     low, high = args.number("min", -math.inf), args.number("max", math.inf)
-    # Caffe2 applies the lower bound last, and ONNX first.
-    return b.Clip(x, low if "min" in args else None, max(low, high) if "max" in args else None)
+    return b.Clip(x, min(low, high) if "min" in args else None, high if "max" in args else None)
 
 
 @converts("Logit")

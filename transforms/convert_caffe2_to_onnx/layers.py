@@ -83,6 +83,9 @@ def prelu(b: OnnxBuilder, args: Arguments, x: Value, slope: Value) -> Value:
 
 @converts("AffineChannel")
 def affine_channel(b: OnnxBuilder, args: Arguments, x: Value, scale: Value, bias: Value) -> Value:
+    channels = x.shape[-1 if args.channels_last else 1] if x.rank > 1 else None
+    if any(sizes.differ(sizes.product(each.shape), channels) for each in (scale, bias)):
+        raise CompileError(f"needs a scale and a bias for each channel of {x.facts.info}")
     return x * _per_channel(b, args, x, scale) + _per_channel(b, args, x, bias)
 
 

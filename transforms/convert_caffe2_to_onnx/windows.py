@@ -153,8 +153,9 @@ def conv_transpose(
     x, weight, group = _image(b, args, floats(x)), _image(b, args, weight), args.integer("group", 1)
     _require_parameters(weight, bias, group, sizes.mul(weight.shape[1], group))
     windows, extra = _windows(args, x, weight), _per_axis(args, "adj", [0] * (x.rank - 2))
-    if args.integer("legacy_pad", _EXPLICIT) == _CAFFE or any(w.dilation > 1 for w in windows):
-        raise CompileError("Caffe2 has neither a dilation nor Caffe's padding in a transposed convolution")
+    mode = args.integer("legacy_pad", _EXPLICIT)
+    if mode not in (_EXPLICIT, _VALID, _SAME) or any(w.dilation > 1 for w in windows):
+        raise CompileError("Caffe2 has neither a dilation nor this legacy_pad in a transposed convolution")
     if not all(0 <= amount < w.stride for amount, w in zip(extra, windows)):
         raise CompileError(f"its adj {extra} must be less than its stride, and not negative")
     attributes = _attributes(windows) | {"output_padding": extra if any(extra) else None}
@@ -180,10 +181,12 @@ def pad_image(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
     x, mode = _image(b, args, x), args.text("mode", "constant")
     if mode not in ("constant", "reflect", "edge"):
         raise CompileError(f"its mode {mode!r} is none of constant, reflect and edge")
-    count = x.rank - 2
-    pads = _per_axis(args, "pad", [0, 0] * count, "tlbr")
-    amounts = {2 + axis: (pads[axis], pads[count + axis]) for axis in range(count)}
-    return from_nchw(b, args, pad_axes(b, x, {**amounts}, args.number("value", 0), mode))
+    if x.rank != 4:
+        raise CompileError(f"needs an image with two spatial dimensions, not {x.facts.info}")
+    top, left, bottom, right = _per_axis(args, "pad", [0] * 4, "tlbr")
+    return from_nchw(
+        b, args, pad_axes(b, x, {2: (top, bottom), 3: (left, right)}, args.number("value", 0), mode)
+    )
 
 
 def _scales(args: Arguments, x: Value, given: Value | None) -> list[float]:

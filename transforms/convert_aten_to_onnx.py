@@ -1,3 +1,4 @@
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, cast
@@ -17,6 +18,12 @@ from .builder import OnnxBuilder, Value
 from .lowerings.calling import NO_LOWERING
 from .lowerings.registry import find_lowering
 from .rewriting import rewrite
+
+_QUANTIZED = re.compile(r"quantized\b|torch\.classes\.quantized\.|aten\.(quantize|_make_per_\w+_quantized)")
+_NOT_FOR_QUANTIZED = (
+    "has no lowering to ONNX, since it belongs to a quantized model; "
+    "convert the model as it was before, and quantize the ONNX file with ONNX Runtime's tools"
+)
 
 
 @dataclass(frozen=True)
@@ -53,10 +60,11 @@ class _Conversion:
             return self._skip(op) if self.doubtful and self._is_doubtful(op) else self._convert(b, op)
         except CompileError as error:
             self.doubtful.update(result for result in op.results if Typed.of_type(result.type) is None)
-            if isinstance(op, prim.CustomOp):
-                raise CompileError(
-                    *(f"{operator_name(op)} {each.message}" for each in error.blockers)
-                ) from None
+            named = f"{operator_name(op)} " if isinstance(op, prim.CustomOp) else ""
+            if _QUANTIZED.match(operator_name(op)) and find_lowering(operator_name(op)) is None:
+                raise CompileError(named + _NOT_FOR_QUANTIZED) from None
+            if named:
+                raise CompileError(*(named + each.message for each in error.blockers)) from None
             raise
 
     def _is_doubtful(self, op: Operation) -> bool:

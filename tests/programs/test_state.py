@@ -107,9 +107,21 @@ class Cached(nn.Module):
         return x * self.scale + table
 
 
+class CachedAndWarns(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.cached, self.warned = Cached(), False
+
+    def forward(self, x):
+        if not self.warned:
+            self.warned = True
+        return self.cached(x)
+
+
 @pytest.mark.filterwarnings("ignore:the first call fills")
-def test_caches_are_not_state():
-    assert names(stream(Cached(), ["f32[n,3]"], CHUNKS).graph.output) == ["output"]
+@pytest.mark.parametrize("module", [Cached, CachedAndWarns])
+def test_caches_are_not_state(module):
+    assert names(stream(module(), ["f32[n,3]"], CHUNKS).graph.output) == ["output"]
 
 
 class FirstCallDiffers(Cached):

@@ -37,7 +37,8 @@ def only_fills(first: list[Trace], second: list[Trace], caches: Collection[str],
     """Whether the branches that go another way in the second call do nothing but fill the caches."""
     once, again = _by_branch(first), _by_branch(second)
     for branch in once.keys() & again.keys():
-        if [trace.taken for trace in once[branch]] == [trace.taken for trace in again[branch]]:
+        ways = {trace.taken for trace in once[branch]}
+        if ways in ({None}, {trace.taken for trace in again[branch]}):  # An empty cache is known to be so.
             continue
         if not all(_is_idle(trace, caches, main) for trace in (*once[branch], *again[branch])):
             return False

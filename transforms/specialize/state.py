@@ -137,19 +137,19 @@ class State:
             if name in plan.rebound:
                 grown |= self._settle_types(name, before, after)
                 continue
-            grown = True
             parts = run_time_parts(after.values())
             if before == {name: None} and not depends_on_data(parts, arguments.block):
                 filled[name] = after
             else:
                 plan.rebound.add(name)
-        if filled:
+                grown = True
+        if filled and not grown:  # Other state must be an input by then, or it too would steer the next call.
             first_call, m.traces = m.traces, []
             call_again()
             harmless = only_fills(first_call, m.traces, filled, arguments.block)
             for name, first in filled.items():
                 (plan.caches if harmless and are_same(first, self._now(name)) else plan.rebound).add(name)
-        return grown
+        return grown or bool(filled)
 
     def _settle_types(self, name: str, before: Leaves, after: Leaves) -> bool:
         """State must leave a call with the type that it came with. True if the plan had to change."""

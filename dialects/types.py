@@ -47,6 +47,7 @@ ANY = _atomic("any")
 
 # The element type of the 0-d tensor that holds a Python number exactly, and the way back.
 NUMBER_DTYPES = {BOOL: DType.BOOL, INT: DType.I64, FLOAT: DType.F64, COMPLEX: DType.C128}
+NUMBER_HOLDERS = {dtype.kind: dtype for dtype in NUMBER_DTYPES.values()}
 NUMBER_TYPES = {dtype.kind: number for number, dtype in NUMBER_DTYPES.items()}
 
 

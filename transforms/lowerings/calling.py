@@ -11,6 +11,7 @@ from typing import Any, cast
 from ...dialects.aten.schema import Argument, Schema, find_schema
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType, Kind
+from ...dialects.types import NUMBER_HOLDERS
 from ..builder import Complex, OnnxBuilder, Value
 from ..promotion import Operand, Plan, Tier
 from .registry import Lowering, find_lowering
@@ -246,7 +247,7 @@ def number_result(b: OnnxBuilder, value: Any, kind: Kind | None) -> Any:
         if not isinstance(value, complex):
             raise CompileError("a complex Python number must be known when converting")
         return value
-    dtype = (DType.BOOL, DType.I64, DType.F64)[kind]
+    dtype = NUMBER_HOLDERS[kind]
     if not isinstance(value, Value):
         return (bool, int, float)[kind](cast(float, value))
     value = b.cast(b.reshape(value, []), dtype)

@@ -152,15 +152,19 @@ def contains(b: OnnxBuilder, items: list[Value] | Value, item: Value) -> Value |
     return any_(b, b.Equal(items, item) if isinstance(items, Value) else [b.Equal(x, item) for x in items])
 
 
+def _matches(b: OnnxBuilder, items: list[Scalar] | Value, item: Value) -> Value:
+    return b.Equal(b.cast(_held(b, items), item.dtype), item)
+
+
 @lowers(*(f"aten.count.{kind}" for kind in _KINDS))
 def count_of(b: OnnxBuilder, items: list[Scalar] | Value, item: Value) -> Value:
-    return _count(b, b.Equal(b.cast(_held(b, items), item.dtype), item))
+    return _count(b, _matches(b, items, item))
 
 
 @lowers(*(f"aten.index.list_{kind}" for kind in _KINDS))
 def index_of(b: OnnxBuilder, items: list[Scalar] | Value, item: Value) -> Value:
     """Fails at run time if the item is missing, as Python does."""
-    places = b.NonZero(b.Equal(b.cast(_held(b, items), item.dtype), item))
+    places = b.NonZero(_matches(b, items, item))
     return b.Gather(b.reshape(places, [-1]), 0)
 
 

@@ -13,6 +13,7 @@ from ...dialects.aten.schema import overloads
 from ...dialects.diagnostics import CompileError
 from ...dialects.dtypes import DType
 from ...dialects.sizes import differ
+from ...dialects.types import NUMBER_HOLDERS
 from ..builder import OnnxBuilder, Scalar, Size, Value
 from .calling import number_dtype
 from .registry import lowers
@@ -222,4 +223,4 @@ def rank(b: OnnxBuilder, x: Value) -> Size:
 def to_list(b: OnnxBuilder, x: Value) -> Value:
     if x.rank != 1:
         raise CompileError("nested lists must have lengths that are known when converting")
-    return b.cast(x, (DType.BOOL, DType.I64, DType.F64)[x.dtype.kind])
+    return b.cast(x, NUMBER_HOLDERS[x.dtype.kind])

@@ -7,7 +7,6 @@ from xdsl.ir import Operation
 
 from ...dialects import prim, types
 from ...dialects.diagnostics import CompileError
-from ...dialects.dtypes import DType
 from ...dialects.limits import MAX_LIST_LENGTH
 from ..aten_types import Role
 from ..lowerings.calling import number_dtype
@@ -212,7 +211,7 @@ def to_list(m: Machine, op: Operation, tensor: Runtime) -> Any:
     if shape and isinstance(count := shape[0], int) and count <= 1024:
         return m.box([to_list(m, op, m.emit("aten.select.int", tensor, 0, i)) for i in range(count)])
     if shape and len(shape) == 2 and not tensor.typed.facts.dtype.is_complex:
-        dtype = (DType.BOOL, DType.I64, DType.F64)[tensor.typed.facts.dtype.kind]
+        dtype = types.NUMBER_HOLDERS[tensor.typed.facts.dtype.kind]
         rows = m.emit("aten.unbind.int", m.emit("aten.to.dtype", tensor, dtype.torch, False, True)).slot.value
         return m.box(Columns(NUMBERS, (rows,)))
     return m.emit("aten._tensor_to_list", tensor)

@@ -36,7 +36,8 @@ class _Program:
         self.ranges = saved.program["range_constraints"]
         origins = Origins(self.module["graph"])
         self.emit, self.findings = Emitter(origins.root), Findings()
-        self.graph = Graph(self.module["graph"], Context(self.emit, origins, self.findings))
+        context = Context(self.emit, origins, self.findings, layouts.schema_version(saved.program))
+        self.graph = Graph(self.module["graph"], context)
         self.attributes: dict[str, SSAValue] = {}
         self.variable: set[SSAValue] = set()  # The arguments that are not baked in.
 

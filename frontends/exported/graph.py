@@ -10,7 +10,7 @@ from ...dialects.aten.schema import Schema, find_schema
 from ...dialects.diagnostics import Blocker, CompileError
 from ...dialects.dtypes import DType
 from ...dialects.limits import MAX_SUBGRAPH_NESTING
-from . import arithmetic, autocast
+from . import arithmetic, autocast, upgrades
 from .arguments import Argument, Items, Literal, Reference, decode, fitted, from_default, leaves, type_of
 from .control_flow import HIGHER_ORDER
 from .document import Json, choice, dtype_of, info_of
@@ -25,6 +25,7 @@ _SYNONYMS = {
     "aten.sym_storage_offset": "aten.storage_offset",
     "aten._local_scalar_dense": "aten.item",
 }
+_ATTENTION = ("aten.scaled_dot_product_attention", "aten._scaled_dot_product_flash_attention_for_cpu")
 _NONE = Literal(None, types.NONE)
 _TRUE = Literal(True, types.BOOL)
 
@@ -44,6 +45,7 @@ class Context:
     emit: Emitter
     origins: Origins
     findings: Findings
+    schema_version: int
     depth: int = 0
     conditions: int = 0
     autocast: frozenset[str] = frozenset()  # The kinds of device that it is enabled for.
@@ -176,9 +178,17 @@ class Graph:
         ]
         op = self.emit.add(aten.op_class(schema.op_name).make(operands, result_types))
         for output, result in zip(outputs, op.results):
-            self._bind(output, result)
+            self._bind(output, self._as_when_saved(op, given, result))
         if _shows_training(op, given, node):
             self.context.findings.training = True
+
+    def _as_when_saved(self, op: aten.AtenOp, given: dict[str, Argument], result: SSAValue) -> SSAValue:
+        old = self.context.schema_version <= upgrades.SCHEMA_OF_TORCH_2_4
+        mask = given.get("attn_mask")
+        if old and op.name in _ATTENTION and result is op.result and isinstance(mask, Reference):
+            dtype = dtype_of(self.json["tensor_values"][mask.name]["dtype"])
+            return upgrades.nan_where_all_masked(self.emit, result, self._value(mask), dtype)
+        return result
 
     def _read_custom(self, operator: str, node: Json) -> None:
         outputs = [output for output in map(decode, node["outputs"]) if output != _NONE]

@@ -50,11 +50,14 @@ def _model_name(archive: Archive) -> str:
     return names[0] if len(names) == 1 else "model"
 
 
+def schema_version(program: Json) -> int:
+    version = program["schema_version"]
+    return version if isinstance(version, int) else checked(version["major"], int)
+
+
 def _program(archive: Archive, record: str) -> Json:
     program = parse(archive.read(record))
-    version = program["schema_version"]
-    major = version if isinstance(version, int) else checked(version["major"], int)
-    if major not in _SCHEMAS:
+    if (major := schema_version(program)) not in _SCHEMAS:
         raise CompileError(
             f"{archive.source.path.name} has version {major} of the torch.export format, and torchdown reads "
             f"{_SCHEMAS[0]} to {_SCHEMAS[-1]}; export the model again with a PyTorch from 2.4 to 2.13"

@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED
 import numpy as np
 import pytest
 import torch
-from harness import f32, save
+from harness import assert_same, convert, f32, run, save
 from torch import nn
 from zips import members, source, written_by, zipped
 
@@ -164,6 +164,18 @@ def test_every_layout_gives_the_same_program(layout, compression, exported, reco
 def test_training_mode_is_noticed(model, training):
     (loaded,) = ops(read(save(model, [f32(2, 3)], "export")), prim.LoadedOp.name)
     assert loaded.get("training") is training
+
+
+@pytest.mark.parametrize(("major", "blind"), [(5, np.nan), (7, 0.0)])
+@pytest.mark.parametrize("additive", [False, True])
+def test_fully_masked_attention_is_as_in_the_release_that_saved_it(major, blind, additive):
+    mask = torch.tensor([[True, False, True], [False] * 3, [True] * 3])
+    args = *(f32(1, 2, 3, 4) for _ in range(3)), mask.float().log() if additive else mask
+    attention = nn.functional.scaled_dot_product_attention
+    records, expected = members(save(attention, args, "export")), attention(*args).numpy()
+    expected[:, :, 1] = blind
+    archive = edited(records, lambda document: document["schema_version"].update(major=major))
+    assert_same(run(convert(archive), args), [expected])
 
 
 def test_unknown_operators_still_read(records):

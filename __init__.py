@@ -4,15 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .backend.writer import Summary
-    from .dialects.diagnostics import CompileError, ConversionWarning
-    from .dialects.dtypes import DType
+    from .backend.onnx.writer import Summary
+    from .dialects.onnx.builder import OnnxBuilder, Scalar, Size, Value
+    from .ir.rewriting import rewrite
+    from .support.diagnostics import CompileError, ConversionWarning
+    from .support.dtypes import DType
     from .tools.api import convert, load, run_passes, save
-    from .transforms.builder import OnnxBuilder, Scalar, Size, Value
-    from .transforms.lowerings.registry import lowers
+    from .transforms.conversion.aten_to_onnx.lowering_table import lowers
     from .transforms.pipeline import register_pass
-    from .transforms.rewriting import rewrite
-    from .transforms.substitute_functions import SUBSTITUTIONS
+    from .transforms.torch.substitute_functions import SUBSTITUTIONS
 
 __all__ = ["CompileError", "ConversionWarning", "Summary", "convert", "load", "run_passes", "save"]
 
@@ -22,15 +22,15 @@ __all__ += ["SUBSTITUTIONS", "lowers", "register_pass", "rewrite"]
 
 # Each name is imported on first use, so that `import torchdown` costs nothing.
 _HOMES = {
-    "CompileError": ".dialects.diagnostics",
-    "ConversionWarning": ".dialects.diagnostics",
-    "Summary": ".backend.writer",
-    "DType": ".dialects.dtypes",
-    **dict.fromkeys(("OnnxBuilder", "Scalar", "Size", "Value"), ".transforms.builder"),
-    "SUBSTITUTIONS": ".transforms.substitute_functions",
-    "lowers": ".transforms.lowerings.registry",
+    "CompileError": ".support.diagnostics",
+    "ConversionWarning": ".support.diagnostics",
+    "Summary": ".backend.onnx.writer",
+    "DType": ".support.dtypes",
+    **dict.fromkeys(("OnnxBuilder", "Scalar", "Size", "Value"), ".dialects.onnx.builder"),
+    "SUBSTITUTIONS": ".transforms.torch.substitute_functions",
+    "lowers": ".transforms.conversion.aten_to_onnx.lowering_table",
     "register_pass": ".transforms.pipeline",
-    "rewrite": ".transforms.rewriting",
+    "rewrite": ".ir.rewriting",
 }
 
 

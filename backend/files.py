@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeAlias
 
-from ..dialects.diagnostics import CompileError
+from ..support.diagnostics import CompileError
 
 Output: TypeAlias = Path | IO[bytes]
 

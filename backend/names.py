@@ -4,9 +4,9 @@ from functools import lru_cache
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..dialects import program
-from ..dialects.diagnostics import CompileError
-from ..dialects.scopes import calls_of
+from ..ir import program
+from ..ir.scopes import calls_of
+from ..support.diagnostics import CompileError
 
 
 class Names:

@@ -7,13 +7,14 @@ import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, SSAValue
 
-from ..dialects import caffe2, netdef, program
-from ..dialects.base import yielded
-from ..dialects.caffe2 import IfOp, NetOp, UnsetOp, WhileOp
-from ..dialects.diagnostics import CompileError
-from ..dialects.dtypes import DType
-from ..dialects.tensors import tensor_data
-from ..dialects.unpacked import TAGGED_FLOAT
+from ..dialects import caffe2
+from ..dialects.caffe2 import IfOp, NetOp, UnsetOp, WhileOp, netdef
+from ..ir import program
+from ..ir.op import yielded
+from ..ir.tensors import tensor_data
+from ..ir.unpacked import TAGGED_FLOAT
+from ..support.diagnostics import CompileError
+from ..support.dtypes import DType
 from .names import Names
 
 _FIELDS: dict[type, tuple[str, str]] = {int: ("i", "ints"), float: ("f", "floats"), bytes: ("s", "strings")}

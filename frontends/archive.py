@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO, Self
 
-from ..dialects.diagnostics import CompileError
-from ..dialects.limits import MAX_INFLATED_BYTES, MAX_INFLATION_RATIO, MAX_MEMBER_BYTES
-from ..dialects.weights import Record, Source
+from ..ir.weights import Record, Source
+from ..support.diagnostics import CompileError
+from ..support.limits import MAX_INFLATED_BYTES, MAX_INFLATION_RATIO, MAX_MEMBER_BYTES
 
 # The records that lie directly in the top folder, and so tell where that is.
 _LANDMARKS = ("data.pkl", "constants.pkl", "archive_format", "serialized_exported_program.json")

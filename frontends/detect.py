@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..dialects.diagnostics import CompileError
-from ..dialects.weights import Source
+from ..ir.weights import Source
+from ..support.diagnostics import CompileError
 from .archive import Archive
 
 

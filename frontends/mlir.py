@@ -9,9 +9,9 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.utils.exceptions import ParseError
 
-from ..dialects import program, text
-from ..dialects.diagnostics import CompileError
-from ..dialects.weights import Source, file_below
+from ..ir import program, text
+from ..ir.weights import Source, file_below
+from ..support.diagnostics import CompileError
 
 _LONGEST_EXCERPT = 160
 

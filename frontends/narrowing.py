@@ -6,13 +6,14 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, BlockArgument
 from xdsl.rewriter import Rewriter
 
-from ..dialects import onnx, program
-from ..dialects.diagnostics import CompileError
-from ..dialects.dtypes import Kind
-from ..dialects.sizes import Dim, Expr, evaluate, symbol
-from ..dialects.specs import Spec
-from ..dialects.tensors import DenseAttr, tensor_data
-from ..dialects.types import TensorInfo, tensor_info, tensor_type
+from ..dialects import onnx
+from ..ir import program
+from ..ir.sizes import Dim, Expr, evaluate, symbol
+from ..ir.specs import Spec
+from ..ir.tensors import DenseAttr, tensor_data
+from ..ir.types import TensorInfo, tensor_info, tensor_type
+from ..support.diagnostics import CompileError
+from ..support.dtypes import Kind
 
 
 def narrow_inputs(module: ModuleOp, specs: list[Spec]) -> None:

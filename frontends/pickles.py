@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
-from ..dialects.diagnostics import CompileError
-from ..dialects.dtypes import DType
-from ..dialects.limits import MAX_PICKLE_NESTING, MAX_PICKLE_STEPS, MAX_PICKLE_VALUES
-from ..dialects.weights import Weight
+from ..ir.weights import Weight
+from ..support.diagnostics import CompileError
+from ..support.dtypes import DType
+from ..support.limits import MAX_PICKLE_NESTING, MAX_PICKLE_STEPS, MAX_PICKLE_VALUES
 from .archive import Archive
 from .saved import Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..dialects.dtypes import DType
-from ..dialects.tensors import INLINE_LIMIT, DenseAttr, TensorAttr
-from ..dialects.weights import Record, Source, Weight, WeightAttr
+from ..ir.tensors import INLINE_LIMIT, DenseAttr, TensorAttr
+from ..ir.weights import Record, Source, Weight, WeightAttr
+from ..support.dtypes import DType
 from .archive import Archive
 
 _MOST_DIMS = 64  # As in NumPy.

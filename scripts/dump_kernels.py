@@ -8,10 +8,10 @@ import onnxruntime
 from onnx import defs, parser
 from onnxruntime.capi import _pybind_state as runtime
 
-from torchdown.dialects.dtypes import DType
-from torchdown.dialects.program import NEWEST_OPSET, OLDEST_OPSET
+from torchdown.ir.program import NEWEST_OPSET, OLDEST_OPSET
+from torchdown.support.dtypes import DType
 
-TABLE = Path(__file__).parent.parent / "transforms" / "onnx_legalize" / "kernels.txt"
+TABLE = Path(__file__).parent.parent / "targets" / "onnxruntime" / "kernels.txt"
 SPELLINGS = {DType.F32: "float", DType.F64: "double"}
 
 

@@ -17,12 +17,14 @@ import textwrap
 from pathlib import Path
 
 import torchdown
-from torchdown.dialects import aten, caffe2, computed, limits, onnx, prim, program, tensors, unpacked, weights
+from torchdown.dialects import aten, caffe2, onnx, prim
 from torchdown.dialects.aten.schema import overloads
-from torchdown.dialects.base import Op
+from torchdown.ir import computed, program, tensors, unpacked, weights
+from torchdown.ir.op import Op
+from torchdown.support import limits
 from torchdown.tools import opt
 from torchdown.transforms import pipeline
-from torchdown.transforms.lowerings.registry import lowered_names
+from torchdown.transforms.conversion.aten_to_onnx.lowering_table import lowered_names
 
 ROOT = Path(__file__).resolve().parent.parent
 PART = re.compile(r"(?ms)^(<!-- generated: ([^\n]+) -->\n).*?^(?=<!-- end -->)")
@@ -83,7 +85,8 @@ def run_opt(text, options):
 
 def example(name):
     """The first case of the pass's lit test, with the options of its first RUN line."""
-    test = (ROOT / "tests/filecheck/transforms" / f"{name.replace('-', '_')}.mlir").read_text("utf-8")
+    path = pipeline.PASSES[name]().__module__.split(".")[1:]
+    test = ROOT.joinpath("tests/filecheck", *path).with_suffix(".mlir").read_text("utf-8")
     words = shlex.split(re.search(r"// RUN: (.*)", test)[1].partition(" | ")[0])
     options = [
         word for pair in itertools.pairwise(words) if pair[0] in ("-p", "--input", "--opset") for word in pair

@@ -25,7 +25,6 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-import harness
 import numpy as np
 import onnx
 import torch
@@ -35,7 +34,8 @@ from torch.testing._internal.opinfo.core import BinaryUfuncInfo, UnaryUfuncInfo
 from torch.utils import _pytree
 
 import torchdown
-from torchdown.transforms.lowerings.registry import lowered_names
+from support import harness
+from torchdown.transforms.conversion.aten_to_onnx.lowering_table import lowered_names
 
 DTYPES = {
     "f16": torch.float16,

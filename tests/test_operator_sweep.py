@@ -11,8 +11,8 @@ SCRIPTS = Path(__file__).parents[1] / "scripts"
 SABOTAGE = """
 import os, sys
 import sweep_operators
-from torchdown.transforms.lowerings.registry import lowers
-from torchdown.transforms.lowerings.sorting import kthvalue
+from torchdown import lowers
+from torchdown.transforms.conversion.aten_to_onnx.indexing.sorting import kthvalue
 
 lowers("aten.sin")(lambda b, x: b.Cos(x))
 lowers("aten.cos")(lambda b, x: os._exit(9))

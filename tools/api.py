@@ -10,15 +10,15 @@ from xdsl.passes import ModulePass, PassPipeline
 from xdsl.utils.exceptions import ArgSpecParseError
 
 from ..backend import files
-from ..dialects import program, text
-from ..dialects.diagnostics import CompileError
-from ..dialects.weights import Source, sources_of
+from ..ir import program, text
+from ..ir.weights import Source, sources_of
+from ..support.diagnostics import CompileError
 from . import live, settings
-from .guards import guarded
 from .plugins import load_plugin
+from .surroundings import guarded
 
 if TYPE_CHECKING:
-    from ..backend.writer import Summary
+    from ..backend.onnx.writer import Summary
 
 PathLike: TypeAlias = str | os.PathLike[str]
 File: TypeAlias = PathLike | IO[bytes]
@@ -103,7 +103,7 @@ def convert(
         run_passes(module, "to-onnx", after=after)
         text.verify(module)
 
-        from ..backend.writer import write_onnx
+        from ..backend.onnx.writer import write_onnx
 
         return write_onnx(
             module,
@@ -200,7 +200,7 @@ def save(
         protected = weight_files(module)
         text.verify(module)
         if format == "onnx":
-            from ..backend.writer import write_onnx
+            from ..backend.onnx.writer import write_onnx
 
             return write_onnx(
                 module, target, external_data=external_data, source_paths=source_paths, protected=protected

@@ -57,8 +57,8 @@ def run_command(command: Callable[[], int], *, whole_process: bool) -> int:
 
 
 def _reporting(command: Callable[[], int]) -> int:
-    from ..dialects.diagnostics import CompileError, ConversionWarning
-    from .guards import guarded
+    from ..support.diagnostics import CompileError, ConversionWarning
+    from .surroundings import guarded
 
     def show(message: Warning | str, *_: object, **__: object) -> None:
         complain("warning", message)

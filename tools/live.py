@@ -11,11 +11,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..dialects.diagnostics import CompileError
-from ..dialects.dtypes import DType
-from ..dialects.specs import Spec
-from ..dialects.types import TensorInfo
-from ..dialects.weights import Source
+from ..ir.specs import Spec
+from ..ir.types import TensorInfo
+from ..ir.weights import Source
+from ..support.diagnostics import CompileError
+from ..support.dtypes import DType
 
 
 def is_live(model: object) -> bool:

@@ -17,11 +17,11 @@ from xdsl.utils.exceptions import DiagnosticException
 from xdsl.xdsl_opt_main import xDSLOptMain
 
 from ..backend import files
-from ..dialects import text
-from ..dialects.diagnostics import CompileError
-from ..dialects.weights import Source
 from ..frontends import mlir
 from ..frontends.detect import Format, detect_format
+from ..ir import text
+from ..ir.weights import Source
+from ..support.diagnostics import CompileError
 from . import api, options, settings
 from .console import VersionAction, run_command
 from .plugins import load_plugin
@@ -175,7 +175,7 @@ class TorchdownOpt(xDSLOptMain):
         self._emit(self._text(module))
 
     def _write_onnx(self, module: ModuleOp) -> None:
-        from ..backend.writer import write_onnx
+        from ..backend.onnx.writer import write_onnx
 
         write_onnx(module, self.output, protected=self.protected, **options.writer_options(self.args))
 

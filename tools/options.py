@@ -5,9 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..dialects import modes, program
-from ..dialects.diagnostics import CompileError
-from ..dialects.specs import parse_spec
+from ..analysis import modes
+from ..ir import program
+from ..ir.specs import parse_spec
+from ..support.diagnostics import CompileError
 from .settings import check_opset
 
 

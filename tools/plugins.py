@@ -8,7 +8,7 @@ from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
 
-from ..dialects.diagnostics import CompileError
+from ..support.diagnostics import CompileError
 
 _LOCK = threading.RLock()
 _LOADED: set[str] = set()

@@ -5,9 +5,11 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..dialects import caffe2, modes, onnx, program
-from ..dialects.diagnostics import CompileError
-from ..dialects.specs import Spec, parse_spec
+from ..analysis import modes
+from ..dialects import caffe2, onnx
+from ..ir import program
+from ..ir.specs import Spec, parse_spec
+from ..support.diagnostics import CompileError
 
 _BLIND_TO_SHAPES = frozenset({"remove-ops-by-type", "onnx-dce", "onnx-cse"})
 """After these passes, the shapes of an ONNX model can still be derived afresh."""
@@ -96,7 +98,7 @@ def store(
         narrow_inputs(module, specs)
         specs = []
     if is_unoptimised:
-        from ..transforms.derive_shapes import derive_shapes
+        from ..transforms.onnx.derive_shapes import derive_shapes
 
         derive_shapes(module)
     given = {

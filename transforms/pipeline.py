@@ -1,16 +1,19 @@
 """The list of passes, and `to-onnx`, the pipeline that `convert` runs."""
 
 import importlib
+import pkgutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from ..dialects import caffe2, program
-from .rewriting import ops_below
+from ..dialects import caffe2
+from ..ir import program
+from ..ir.rewriting import ops_below
 
 _FROM_TORCH = (
     "substitute-functions",
@@ -48,18 +51,25 @@ _ON_REQUEST = {
 """Passes that `to-onnx` runs if the module has that attribute."""
 
 
-def _load(name: str) -> type[ModulePass]:
-    """The pass `some-name` is defined by the module `some_name` of this package."""
-    module = importlib.import_module(f"{__package__}.{name.replace('-', '_')}")
-    classes = (
-        item for item in vars(module).values() if isinstance(item, type) and issubclass(item, ModulePass)
-    )
-    return next(found for found in classes if getattr(found, "name", None) == name)
+_PREFIXES = {"common": "", "torch": "", "caffe2": "caffe2-", "onnx": "onnx-", "conversion": "convert-"}
+"""The pass `onnx-fold` is the module `onnx/fold`, and so on for each folder."""
 
 
-PASSES: dict[str, Callable[[], type[ModulePass]]] = {
-    name: partial(_load, name) for name in (*_FROM_TORCH, *_FROM_CAFFE2, *_TIDY, *_ON_REQUEST)
-}
+def _load(module: str, name: str) -> type[ModulePass]:
+    found = vars(importlib.import_module(module, __package__)).values()
+    classes = (item for item in found if isinstance(item, type) and issubclass(item, ModulePass))
+    return next(each for each in classes if getattr(each, "name", None) == name)
+
+
+def _own_passes() -> Iterator[tuple[str, Callable[[], type[ModulePass]]]]:
+    for folder, prefix in _PREFIXES.items():
+        for module in pkgutil.iter_modules([str(Path(__file__).with_name(folder))]):
+            name = prefix + module.name.replace("_", "-")
+            if name != "onnx-derive-shapes":
+                yield name, partial(_load, f".{folder}.{module.name}", name)
+
+
+PASSES = dict(_own_passes())
 
 
 def register_pass(pass_class: type[ModulePass]) -> type[ModulePass]:
@@ -123,7 +133,7 @@ def run_passes(
     module: ModuleOp, passes: Sequence[ModulePass], after: Callable[[ModulePass], None] | None = None
 ) -> None:
     """Run passes in order, and call `after` following each one, and each step of `to-onnx`."""
-    from ..dialects.text import new_context
+    from ..ir.text import new_context
 
     context = new_context()
     for each in _expanded(module, passes):

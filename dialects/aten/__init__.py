@@ -11,9 +11,9 @@ from typing import ClassVar
 from xdsl.ir import Attribute, Dialect, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from .. import types
-from ..base import Op, require
-from ..types import DictType, ListType, OptionalType, TupleType, UnionType, is_number, is_tensor
+from ...ir import types
+from ...ir.op import Op, require
+from ...ir.types import DictType, ListType, OptionalType, TupleType, UnionType, is_number, is_tensor
 from .schema import Schema, SchemaType, find_schema, op_names
 
 NAMESPACES = ("aten", "torchvision", "quantized")

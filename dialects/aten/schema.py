@@ -7,7 +7,7 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from ..diagnostics import CompileError
+from ...support.diagnostics import CompileError
 
 _TABLES = ("schemas.txt", "extra_schemas.txt")
 _INTS = ("SymInt", "ScalarType", "Layout", "MemoryFormat", "QScheme", "DeviceIndex")

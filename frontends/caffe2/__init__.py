@@ -8,13 +8,15 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block, Operation, Region
 
-from ...dialects import caffe2, netdef, program
-from ...dialects.diagnostics import CompileError
-from ...dialects.limits import MAX_SUBNET_NESTING
-from ...dialects.literals import to_attribute
-from ...dialects.scopes import SCOPE, child_scope, root_scope
-from ...dialects.tensors import INLINE_LIMIT, DenseAttr
-from ...dialects.weights import Source
+from ...dialects import caffe2
+from ...dialects.caffe2 import netdef
+from ...ir import program
+from ...ir.literals import to_attribute
+from ...ir.scopes import SCOPE, child_scope, root_scope
+from ...ir.tensors import INLINE_LIMIT, DenseAttr
+from ...ir.weights import Source
+from ...support.diagnostics import CompileError
+from ...support.limits import MAX_SUBNET_NESTING
 from .parsing import LargeValues, parse_net
 
 _PLAIN_FIELDS = {"f", "i", "s", "floats", "ints", "strings", "n"}

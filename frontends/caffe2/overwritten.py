@@ -3,8 +3,9 @@
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, OpResult, SSAValue, SSAValues
 
-from ...dialects import caffe2, program
+from ...dialects import caffe2
 from ...dialects.caffe2 import BLOB, NetOp, WhileOp
+from ...ir import program
 
 
 def return_overwritten(module: ModuleOp) -> None:

@@ -10,12 +10,12 @@ from google.protobuf import text_format
 from google.protobuf.message import DecodeError
 from xdsl.ir import Attribute
 
-from ...dialects import netdef
-from ...dialects.diagnostics import CompileError
-from ...dialects.dtypes import DType
-from ...dialects.limits import MAX_NET_TEXT_BYTES
-from ...dialects.unpacked import TAGGED_FLOAT, Unpacked, UnpackedAttr
-from ...dialects.weights import Record, Source, Weight, WeightAttr
+from ...dialects.caffe2 import netdef
+from ...ir.unpacked import TAGGED_FLOAT, Unpacked, UnpackedAttr
+from ...ir.weights import Record, Source, Weight, WeightAttr
+from ...support.diagnostics import CompileError
+from ...support.dtypes import DType
+from ...support.limits import MAX_NET_TEXT_BYTES
 from ..detect import as_text
 from ..wire import Field, fields_in, whole
 

@@ -3,13 +3,14 @@
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
-from ...dialects import prim, program, types
-from ...dialects.diagnostics import CompileError
-from ...dialects.specs import Spec
-from ...dialects.types import TensorInfo
+from ...dialects import prim
+from ...ir import program, types
+from ...ir.specs import Spec
+from ...ir.types import TensorInfo
+from ...support.diagnostics import CompileError
 from ..archive import Archive
 from ..saved import Tensor, overlapping
-from . import guards, layouts, names
+from . import guards, names, records
 from .arguments import Literal, Reference, decode, leaves
 from .document import MALFORMED, STRIDED, Json, checked, choice, formulas_of, info_of
 from .emitter import Emitter
@@ -31,13 +32,13 @@ def read(archive: Archive) -> ModuleOp:
 
 class _Program:
     def __init__(self, archive: Archive) -> None:
-        saved = layouts.load(archive)
+        saved = records.load(archive)
         self.archive, self.payloads, self.module = archive, saved.payloads, saved.program["graph_module"]
         self.ranges = saved.program["range_constraints"]
         self.guards = saved.program.get("guards_code", ()) if saved.has_examples else ()
         origins = Origins(self.module["graph"])
         self.emit, self.findings = Emitter(origins.root), Findings()
-        context = Context(self.emit, origins, self.findings, layouts.schema_version(saved.program))
+        context = Context(self.emit, origins, self.findings, records.schema_version(saved.program))
         self.graph = Graph(self.module["graph"], context)
         self.attributes: dict[str, SSAValue] = {}
         self.variable: set[SSAValue] = set()  # The arguments that are not baked in.

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 from xdsl.ir import Attribute
 
-from ...dialects import types
-from ...dialects.diagnostics import CompileError
+from ...ir import types
+from ...support.diagnostics import CompileError
 from .document import LAYOUTS, MEMORY_FORMATS, Json, checked, choice, dtype_of
 
 

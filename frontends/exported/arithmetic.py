@@ -2,10 +2,11 @@
 
 from xdsl.ir import Attribute, Block, SSAValue
 
-from ...dialects import prim, types
+from ...dialects import prim
 from ...dialects.aten.schema import overloads
-from ...dialects.diagnostics import CompileError
-from ...dialects.types import BOOL, FLOAT, INT
+from ...ir import types
+from ...ir.types import BOOL, FLOAT, INT
+from ...support.diagnostics import CompileError
 from .emitter import Emitter
 
 _TYPES = {"bool": BOOL, "int": INT, "float": FLOAT}

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ...dialects.aten.schema import Schema
-from ...dialects.diagnostics import CompileError
-from ...dialects.dtypes import DType
+from ...support.diagnostics import CompileError
+from ...support.dtypes import DType
 
 _NARROW = frozenset({DType.F16, DType.BF16})
 CASTABLE = _NARROW | {DType.F32}

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from xdsl.ir import Block, SSAValue
 
 from ...dialects import prim
-from ...dialects.diagnostics import CompileError
-from ...dialects.limits import MAX_CONDITION_NESTING
-from ...dialects.types import BOOL, INT, TENSOR
+from ...ir.types import BOOL, INT, TENSOR
+from ...support.diagnostics import CompileError
+from ...support.limits import MAX_CONDITION_NESTING
 from .arithmetic import convert
 from .document import Json, checked, choice
 from .emitter import plain_type

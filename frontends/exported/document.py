@@ -5,11 +5,11 @@ import json
 import re
 from typing import Any, TypeAlias, TypeVar
 
-from ...dialects.diagnostics import CompileError
-from ...dialects.dtypes import DType
-from ...dialects.limits import MAX_JSON_CONTAINERS
-from ...dialects.sizes import Dim, parse_dim, product, symbol, total
-from ...dialects.types import TensorInfo
+from ...ir.sizes import Dim, parse_dim, product, symbol, total
+from ...ir.types import TensorInfo
+from ...support.diagnostics import CompileError
+from ...support.dtypes import DType
+from ...support.limits import MAX_JSON_CONTAINERS
 
 Json: TypeAlias = Any
 """Unchecked data from the file. Using it may raise any of `MALFORMED`, which `read` reports as damage."""

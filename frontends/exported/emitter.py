@@ -8,10 +8,11 @@ from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute, Block, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from ...dialects import aten, prim, types
-from ...dialects.base import Op
-from ...dialects.diagnostics import CompileError
-from ...dialects.scopes import SCOPE
+from ...dialects import aten, prim
+from ...ir import types
+from ...ir.op import Op
+from ...ir.scopes import SCOPE
+from ...support.diagnostics import CompileError
 from ..prologue import Prologue
 from .origins import Origin
 

@@ -6,11 +6,13 @@ from itertools import dropwhile
 
 from xdsl.ir import Attribute, SSAValue
 
-from ...dialects import aten, modes, prim, program, types
+from ...analysis import modes
+from ...dialects import aten, prim
 from ...dialects.aten.schema import Schema, find_schema
-from ...dialects.diagnostics import Blocker, CompileError
-from ...dialects.dtypes import DType
-from ...dialects.limits import MAX_SUBGRAPH_NESTING
+from ...ir import program, types
+from ...support.diagnostics import Blocker, CompileError
+from ...support.dtypes import DType
+from ...support.limits import MAX_SUBGRAPH_NESTING
 from . import arithmetic, autocast, upgrades
 from .arguments import Argument, Items, Literal, Reference, decode, fitted, from_default, leaves, type_of
 from .control_flow import HIGHER_ORDER

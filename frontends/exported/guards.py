@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from xdsl.ir import SSAValue
 
-from ...dialects import prim, sizes, types
-from ...dialects.diagnostics import CompileError
-from ...dialects.sizes import Expr
-from ...dialects.types import BOOL, INT
+from ...dialects import prim
+from ...ir import sizes, types
+from ...ir.sizes import Expr
+from ...ir.types import BOOL, INT
+from ...support.diagnostics import CompileError
 from . import arithmetic
 from .document import Json, checked, formula_of
 from .emitter import Emitter

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xdsl.dialects.builtin import FileLineColLoc
 
-from ...dialects.scopes import child_scope, root_scope, source_line
+from ...ir.scopes import child_scope, root_scope, source_line
 from .document import Json
 
 _FRAME = re.compile(r'^ *File "(.*)", line (\d{1,9})\b', re.MULTILINE)

@@ -7,8 +7,10 @@ from enum import Enum, auto
 
 from xdsl.ir import Block
 
-from ...dialects import modes, prim, program
+from ...analysis import modes
+from ...dialects import prim
 from ...dialects.aten import AtenOp
+from ...ir import program
 from .document import Json
 
 _STOCK_FRAME = re.compile(r'"[^"]*torch[/\\]nn[/\\]modules[/\\]')

@@ -4,8 +4,8 @@ import math
 
 from xdsl.ir import SSAValue
 
-from ...dialects.dtypes import DType
-from ...dialects.types import TENSOR
+from ...ir.types import TENSOR
+from ...support.dtypes import DType
 from .emitter import Emitter
 
 SCHEMA_OF_TORCH_2_4 = 5

@@ -8,15 +8,16 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
 
-from ...dialects import onnx, program, text
-from ...dialects.diagnostics import CompileError
-from ...dialects.scopes import root_scope
-from ...dialects.weights import Source
+from ...dialects import onnx
+from ...ir import program, text
+from ...ir.scopes import root_scope
+from ...ir.weights import Source
+from ...support.diagnostics import CompileError
 from .graph import GraphReader, Values
 from .messages import STANDARD_DOMAINS, checked_text, damaged, graphs_below, message_text
+from .parsing import LARGEST_INLINE, read_outline
 from .tensors import TensorReader
 from .types import DTYPES, infer_element_types, ir_type, name_axes_apart, shapeless
-from .wire import LARGEST_INLINE, read_outline
 
 _FIRST_WITH_DEFAULTS = 4  # Before this IR version, every initializer had to be listed as an input.
 

@@ -10,11 +10,12 @@ import numpy as np
 from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto, TypeProto, defs, helper, numpy_helper
 from xdsl.ir import Attribute, Block, SSAValue
 
-from ...dialects import onnx, program
-from ...dialects.base import Op
-from ...dialects.diagnostics import Blocker, CompileError
-from ...dialects.scopes import SCOPE, source_line
-from ...dialects.tensors import Array
+from ...dialects import onnx
+from ...ir import program
+from ...ir.op import Op
+from ...ir.scopes import SCOPE, source_line
+from ...ir.tensors import Array
+from ...support.diagnostics import Blocker, CompileError
 from .messages import STANDARD_DOMAINS, checked_text, damaged, message_text, subgraphs
 from .scopes import is_ours, recover_scope
 from .tensors import TensorReader

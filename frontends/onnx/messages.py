@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from google.protobuf.message import Message
 from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto
 
-from ...dialects.diagnostics import CompileError
+from ...support.diagnostics import CompileError
 
 STANDARD_DOMAINS = ("", "ai.onnx")
 

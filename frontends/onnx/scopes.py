@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ...dialects.scopes import child_scope, is_well_formed, root_scope
+from ...ir.scopes import child_scope, is_well_formed, root_scope
 
 _UNKNOWN_CLASS = "Module"
 

@@ -5,10 +5,11 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Operation
 from xdsl.rewriter import Rewriter
 
-from ...dialects import onnx, program
-from ...dialects.scopes import stamp
-from ...dialects.sizes import Dim, Expr, symbol
-from ...dialects.types import TensorInfo, tensor_info, tensor_type
+from ...dialects import onnx
+from ...ir import program
+from ...ir.scopes import stamp
+from ...ir.sizes import Dim, Expr, symbol
+from ...ir.types import TensorInfo, tensor_info, tensor_type
 from .types import declared_type, name_axes_apart
 
 

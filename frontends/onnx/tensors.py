@@ -9,15 +9,15 @@ from onnx import TensorProto, helper, numpy_helper
 from xdsl.ir import Attribute
 
 from ...dialects import onnx
-from ...dialects.base import ConstantBase
-from ...dialects.diagnostics import CompileError
-from ...dialects.dtypes import DType
-from ...dialects.literals import to_attribute
-from ...dialects.tensors import DenseAttr, contiguous_strides
-from ...dialects.weights import Record, Source, Weight, WeightAttr, file_below
+from ...ir.literals import to_attribute
+from ...ir.op import ConstantBase
+from ...ir.tensors import DenseAttr, contiguous_strides
+from ...ir.weights import Record, Source, Weight, WeightAttr, file_below
+from ...support.diagnostics import CompileError
+from ...support.dtypes import DType
 from .messages import checked_text, damaged
+from .parsing import LARGEST_INLINE
 from .types import DTYPES, ir_type
-from .wire import LARGEST_INLINE
 
 _MOST_DIMS = 64
 

@@ -13,9 +13,9 @@ from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute
 
 from ...dialects import onnx
-from ...dialects.dtypes import DType
-from ...dialects.sizes import Dim, symbol
-from ...dialects.types import tensor_type
+from ...ir.sizes import Dim, symbol
+from ...ir.types import tensor_type
+from ...support.dtypes import DType
 from .messages import checked_text, graphs_below, message_text
 
 DTYPES = {dtype.onnx: dtype for dtype in DType}

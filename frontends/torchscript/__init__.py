@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects.diagnostics import CompileError
+from ...support.diagnostics import CompileError
 from ..archive import Archive
 from .entry import default_method, load_root, public_methods, read_program
 from .library import Function

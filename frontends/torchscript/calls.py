@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from xdsl.ir import Attribute
 
 from ...dialects import prim
-from ...dialects.types import (
+from ...ir.types import (
     ANY,
     BOOL,
     COMPLEX,

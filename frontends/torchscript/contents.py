@@ -8,8 +8,8 @@ from typing import Any, cast
 from xdsl.ir import Attribute
 
 from ...dialects import prim
-from ...dialects.literals import to_attribute
-from ...dialects.types import tensor_type
+from ...ir.literals import to_attribute
+from ...ir.types import tensor_type
 from ..saved import Instance, QuantizedTensor, Tensor, overlapping
 
 

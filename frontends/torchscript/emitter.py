@@ -12,19 +12,9 @@ from xdsl.rewriter import Rewriter
 
 from ...dialects import aten, prim
 from ...dialects.aten.schema import Argument, overloads
-from ...dialects.base import Op
-from ...dialects.literals import to_attribute
-from ...dialects.types import (
-    BOOL,
-    COMPLEX,
-    FLOAT,
-    INT,
-    NUMBER,
-    TENSOR,
-    ListType,
-    TupleType,
-    is_tensor,
-)
+from ...ir.literals import to_attribute
+from ...ir.op import Op
+from ...ir.types import BOOL, COMPLEX, FLOAT, INT, NUMBER, TENSOR, ListType, TupleType, is_tensor
 from ..prologue import Prologue
 from .overloads import default_type, resolve, static_type
 from .static_types import is_subtype, list_of, may_be, tuple_of, type_text, unify

@@ -5,9 +5,11 @@ import re
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 
-from ...dialects import modes, prim, program
-from ...dialects.diagnostics import CompileError
-from ...dialects.types import NONE, TupleType
+from ...analysis import modes
+from ...dialects import prim
+from ...ir import program
+from ...ir.types import NONE, TupleType
+from ...support.diagnostics import CompileError
 from ..pickles import load_pickle
 from ..saved import Instance
 from . import recorded

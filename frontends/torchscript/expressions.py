@@ -9,18 +9,9 @@ from dataclasses import dataclass
 from xdsl.ir import Attribute, Block
 
 from ...dialects import prim
-from ...dialects.diagnostics import CompileError
-from ...dialects.limits import MAX_INDEXED_MODULES
-from ...dialects.types import (
-    INT,
-    STR,
-    TENSOR,
-    ClassType,
-    DictType,
-    ListType,
-    ModuleType,
-    TupleType,
-)
+from ...ir.types import INT, STR, TENSOR, ClassType, DictType, ListType, ModuleType, TupleType
+from ...support.diagnostics import CompileError
+from ...support.limits import MAX_INDEXED_MODULES
 from .emitter import Emitter, Value
 from .library import Class, File, Function
 from .static_types import dict_of, is_subtype, list_of, members, union_of

@@ -7,9 +7,9 @@ from functools import cached_property
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute
 
-from ...dialects.diagnostics import CompileError
-from ...dialects.limits import MAX_CODE_BYTES
-from ...dialects.types import ANY, NONE, ModuleType, ObjectType
+from ...ir.types import ANY, NONE, ModuleType, ObjectType
+from ...support.diagnostics import CompileError
+from ...support.limits import MAX_CODE_BYTES
 from ..archive import Archive
 from ..pickles import load_debug_pickle
 from .locations import SourceMap, fingerprint

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import FileLineColLoc
 
-from ...dialects.scopes import source_line
+from ...ir.scopes import source_line
 
 _STRING_TABLE = "FORMAT_WITH_STRING_TABLE"
 _FRAME = re.compile(r"^(.*)\((\d{1,9})\): \S+$", re.MULTILINE)

@@ -10,8 +10,9 @@ from collections.abc import Hashable
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
-from ...dialects import prim, types
+from ...dialects import prim
 from ...dialects.aten import AtenOp
+from ...ir import types
 
 _JOINING = frozenset(
     f"aten.{name}" for name in ("cat", "stack", "vstack", "hstack", "dstack", "broadcast_tensors")

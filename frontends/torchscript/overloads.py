@@ -6,7 +6,7 @@ from functools import lru_cache
 from xdsl.ir import Attribute
 
 from ...dialects.aten.schema import Schema, SchemaType, overloads
-from ...dialects.types import (
+from ...ir.types import (
     ANY,
     BOOL,
     COMPLEX,

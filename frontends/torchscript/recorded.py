@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...dialects.diagnostics import CompileError
-from ...dialects.specs import Spec, parse_spec
-from ...dialects.types import TensorInfo
+from ...ir.specs import Spec, parse_spec
+from ...ir.types import TensorInfo
+from ...support.diagnostics import CompileError
 from ..archive import Archive
 from ..pickles import load_pickle
 from ..saved import Tensor

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block
 
-from ...dialects import prim, program
-from ...dialects.types import INT, NONE, TENSOR, ListType, TupleType
+from ...dialects import prim
+from ...ir import program
+from ...ir.types import INT, NONE, TENSOR, ListType, TupleType
 from .calls import Calls
 from .emitter import Emitter, Value, name_attribute
 from .expressions import Meaning

@@ -6,9 +6,7 @@ from functools import lru_cache
 from xdsl.dialects.builtin import ArrayAttr
 from xdsl.ir import Attribute
 
-from ...dialects.diagnostics import CompileError
-from ...dialects.limits import MAX_TYPE_PARTS
-from ...dialects.types import (
+from ...ir.types import (
     ANY,
     BOOL,
     COMPLEX,
@@ -27,6 +25,8 @@ from ...dialects.types import (
     UnionType,
     is_number,
 )
+from ...support.diagnostics import CompileError
+from ...support.limits import MAX_TYPE_PARTS
 
 # Types without parameters exist once, so that this package compares them with `is`.
 PLAIN_TYPES = {

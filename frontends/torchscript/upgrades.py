@@ -10,8 +10,8 @@ from collections.abc import Callable
 from functools import cached_property
 
 from ...dialects import prim
-from ...dialects.diagnostics import CompileError
-from ...dialects.types import FLOAT, INT, NONE, NUMBER, TENSOR, OptionalType, is_number
+from ...ir.types import FLOAT, INT, NONE, NUMBER, TENSOR, OptionalType, is_number
+from ...support.diagnostics import CompileError
 from .emitter import Emitter, Operand, Value
 from .library import Library
 

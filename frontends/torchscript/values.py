@@ -5,17 +5,7 @@ from typing import Any, cast
 from xdsl.ir import Attribute
 
 from ...dialects import prim
-from ...dialects.types import (
-    ANY,
-    DEVICE,
-    FLOAT,
-    NONE,
-    TENSOR,
-    ClassType,
-    DictType,
-    ListType,
-    TupleType,
-)
+from ...ir.types import ANY, DEVICE, FLOAT, NONE, TENSOR, ClassType, DictType, ListType, TupleType
 from ..saved import Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported
 from .contents import Tensors
 from .emitter import Emitter, Value, name_attribute

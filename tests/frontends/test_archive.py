@@ -4,12 +4,12 @@ import zipfile
 
 import pytest
 import torch
-from zips import members, source, written_by, zipped
 
-from torchdown.dialects.diagnostics import CompileError
-from torchdown.dialects.weights import Source
+from support.zips import members, source, written_by, zipped
 from torchdown.frontends import archive as archive_module
 from torchdown.frontends.archive import Archive
+from torchdown.ir.weights import Source
+from torchdown.support.diagnostics import CompileError
 
 RECORDS = {"data.pkl": b"N.", "data/0": bytes(range(256)) * 9, "data/1": b"", "code/é.py": b"pass"}
 

@@ -12,12 +12,12 @@ import numpy as np
 import onnx
 import pytest
 import torch
-from harness import f32, save
-from zips import members, source, written_by, zipped
 
-from torchdown.dialects.diagnostics import CompileError
-from torchdown.dialects.weights import Source
+from support.harness import f32, save
+from support.zips import members, source, written_by, zipped
 from torchdown.frontends.detect import Format, detect_format, read_model
+from torchdown.ir.weights import Source
+from torchdown.support.diagnostics import CompileError
 
 SCRIPT = save(torch.nn.Linear(2, 2), via="script")
 ONNX = onnx.helper.make_model(onnx.helper.make_graph([], "graph", [], [])).SerializeToString()

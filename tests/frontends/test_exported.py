@@ -8,16 +8,16 @@ from zipfile import ZIP_DEFLATED
 import numpy as np
 import pytest
 import torch
-from harness import assert_same, convert, f32, run, save
 from torch import nn
-from zips import members, source, written_by, zipped
 
-from torchdown.dialects import program
-from torchdown.dialects.diagnostics import CompileError
-from torchdown.dialects.scopes import scope_of, source_of
-from torchdown.dialects.text import to_text, verify
-from torchdown.dialects.types import tensor_info
+from support.harness import assert_same, convert, f32, run, save
+from support.zips import members, source, written_by, zipped
 from torchdown.frontends.detect import read_model
+from torchdown.ir import program
+from torchdown.ir.scopes import scope_of, source_of
+from torchdown.ir.text import to_text, verify
+from torchdown.ir.types import tensor_info
+from torchdown.support.diagnostics import CompileError
 
 Pair = collections.namedtuple("Pair", "low high")
 torch.utils._pytree._register_namedtuple(Pair, serialized_type_name="test_exported.Pair")

@@ -4,12 +4,23 @@ import math
 
 import pytest
 import torch
-from harness import assert_same, check_archive, convert, f32, leaves, load, op_types, run, save, session
 from torch import nn
 from torch._higher_order_ops import map as map_rows
 from torch._higher_order_ops import scan, while_loop
-from zips import written_by
 
+from support.harness import (
+    assert_same,
+    check_archive,
+    convert,
+    f32,
+    leaves,
+    load,
+    op_types,
+    run,
+    save,
+    session,
+)
+from support.zips import written_by
 from torchdown import CompileError
 
 AUTO = torch.export.Dim.AUTO

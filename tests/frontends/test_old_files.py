@@ -4,9 +4,10 @@ import pickle
 
 import pytest
 import torch
-from harness import assert_same, check_archive, convert, leaves, run, specs_of
-from script_archives import evaluate, forward, read, records_of
-from zips import zipped
+
+from support.harness import assert_same, check_archive, convert, leaves, run, specs_of
+from support.script_archives import evaluate, forward, read, records_of
+from support.zips import zipped
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

@@ -6,14 +6,14 @@ import pickle
 import numpy as np
 import pytest
 import torch
-from zips import members, source, written_by, zipped
 
-from torchdown.dialects.diagnostics import CompileError
-from torchdown.dialects.tensors import DenseAttr
-from torchdown.dialects.weights import WeightAttr
+from support.zips import members, source, written_by, zipped
 from torchdown.frontends import pickles
 from torchdown.frontends.archive import Archive
 from torchdown.frontends.saved import Device, EnumMember, Unsupported, overlapping
+from torchdown.ir.tensors import DenseAttr
+from torchdown.ir.weights import WeightAttr
+from torchdown.support.diagnostics import CompileError
 
 
 def load(content, name="data"):

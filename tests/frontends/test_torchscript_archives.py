@@ -6,15 +6,15 @@ import re
 
 import pytest
 import torch
-from harness import f32, i64, save
-from script_archives import evaluate, forward, ops_named, read, records_of
 from torch import Tensor, nn
-from zips import members, source
 
+from support.harness import f32, i64, save
+from support.script_archives import evaluate, forward, ops_named, read, records_of
+from support.zips import members, source
 from torchdown import CompileError
-from torchdown.dialects import program, scopes, types
 from torchdown.frontends import torchscript
 from torchdown.frontends.archive import Archive
+from torchdown.ir import program, scopes, types
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import pytest
 import torch
-from harness import assert_same, f32, i64, leaves, load, save
-from script_archives import evaluate, read
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import rnn
 
-from torchdown.dialects import text
+from support.harness import assert_same, f32, i64, leaves, load, save
+from support.script_archives import evaluate, read
+from torchdown.ir import text
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...backend.files import is_stream
-from ...dialects.diagnostics import CompileError
+from ...support.diagnostics import CompileError
 from .. import api, options
 from ..console import ProgressBar, printable
 from . import verify
 
 if TYPE_CHECKING:
-    from ...backend.writer import Summary
+    from ...backend.onnx.writer import Summary
 
 _SUGGESTED_SPEC = re.compile(r"^\s*--input '(.*)'", re.MULTILINE)
 

@@ -13,7 +13,7 @@ import sys
 from .. import api, options
 from ..console import printable
 from ..inspection import inspect
-from ..inspection.text import report_text
+from ..inspection.report import report_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

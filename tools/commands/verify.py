@@ -22,8 +22,8 @@ import warnings
 from importlib.util import find_spec
 from pathlib import Path
 
-from ...dialects.diagnostics import CompileError
 from ...frontends.detect import Format, detect_format
+from ...support.diagnostics import CompileError
 from .. import api, options
 from ..console import printable
 

@@ -10,21 +10,22 @@ from typing import Any
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
-from ...backend.check import check_model
-from ...backend.declared import written_info
-from ...backend.model import build_model
 from ...backend.names import wanted_output_names
-from ...dialects import onnx, prim, program, types
+from ...backend.onnx.check import check_model
+from ...backend.onnx.declared import written_info
+from ...backend.onnx.model import build_model
+from ...dialects import onnx, prim
 from ...dialects.aten import AtenOp
-from ...dialects.base import yielded
-from ...dialects.diagnostics import Blocker, CompileError, ConversionWarning
-from ...dialects.specs import Spec
-from ...dialects.weights import Source
 from ...frontends import torchscript
 from ...frontends.archive import Archive
 from ...frontends.detect import Format, detect_format
+from ...ir import program, types
+from ...ir.op import yielded
+from ...ir.specs import Spec
+from ...ir.weights import Source
+from ...support.diagnostics import Blocker, CompileError, ConversionWarning
 from ...transforms.pipeline import remaining_steps
-from ...transforms.set_mode import CHOOSE_A_MODE
+from ...transforms.torch.set_mode import CHOOSE_A_MODE
 from .. import api
 from . import modules
 from .operators import Operator, operators_of

@@ -9,16 +9,16 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 
 from ...dialects import caffe2
-from ...dialects.scopes import calls_of, module_path, scope_of
-from ...dialects.tensors import tensor_data
-from ...dialects.types import is_tensor
 from ...frontends.archive import Archive
-from ...frontends.exported import layouts
+from ...frontends.exported import records
 from ...frontends.exported.document import MALFORMED, choice
 from ...frontends.saved import Instance, Tensor
 from ...frontends.torchscript.contents import walk
 from ...frontends.torchscript.entry import load_root
 from ...frontends.torchscript.unit import Unit
+from ...ir.scopes import calls_of, module_path, scope_of
+from ...ir.tensors import tensor_data
+from ...ir.types import is_tensor
 
 
 @dataclass
@@ -85,7 +85,7 @@ def called_modules(main: FuncOp) -> Module:
 
 
 def add_exported_weights(tree: Module, archive: Archive) -> None:
-    saved = layouts.load(archive)
+    saved = records.load(archive)
     try:
         for kind, spec in map(choice, saved.program["graph_module"]["signature"]["input_specs"]):
             path = spec[f"{kind}_name"] if kind in ("parameter", "buffer") else ""

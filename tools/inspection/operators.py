@@ -7,14 +7,14 @@ from typing import Any
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
+from ...analysis.sharing import pure_form
 from ...dialects import caffe2, onnx, prim
 from ...dialects.aten import AtenOp
-from ...dialects.base import ConstantBase
-from ...dialects.diagnostics import Blocker
-from ...dialects.scopes import module_path, scope_of, source_of
-from ...transforms.aliasing import pure_form
-from ...transforms.lowerings.registry import find_lowering
-from ...transforms.specialize import machine
+from ...ir.op import ConstantBase
+from ...ir.scopes import module_path, scope_of, source_of
+from ...support.diagnostics import Blocker
+from ...transforms.conversion.aten_to_onnx.lowering_table import find_lowering
+from ...transforms.torch.specialize import machine
 
 SUPPORTED, NO_LOWERING, REFUSED, NOT_NEEDED, UNKNOWN = (
     "supported",
@@ -79,7 +79,7 @@ def _name(op: Operation) -> str:
 
 def _describe(name: str, op: Operation) -> Operator:
     if isinstance(op, caffe2.NetOp):
-        from ...transforms.convert_caffe2_to_onnx.nets import unknown_operators
+        from ...transforms.conversion.caffe2_to_onnx.nets import unknown_operators
 
         return Operator(name, {op.blocker("").operator}, bool(op.regions) or not unknown_operators(op))
     if not isinstance(op, (AtenOp, prim.CustomOp)):

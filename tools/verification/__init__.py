@@ -8,15 +8,16 @@ from typing import Any, TypeAlias
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects import modes, program
+from ...analysis import modes
 from ...dialects.aten import AtenOp
-from ...dialects.diagnostics import CompileError
-from ...dialects.tensors import Array
-from ...dialects.weights import Source
 from ...frontends.detect import Format, detect_format
 from ...frontends.onnx.messages import graphs_below
-from ...frontends.onnx.wire import read_outline
-from ...transforms.specialize.naming import is_below, name_specs
+from ...frontends.onnx.parsing import read_outline
+from ...ir import program
+from ...ir.tensors import Array
+from ...ir.weights import Source
+from ...support.diagnostics import CompileError
+from ...transforms.torch.specialize.naming import is_below, name_specs
 from .calls import Call, Caller
 from .comparison import Difference, Tolerance, type_text
 from .divergence import Search

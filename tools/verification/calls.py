@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...dialects.diagnostics import CompileError
-from ...dialects.tensors import Array
-from ...dialects.types import ListType
-from ...transforms.specialize.lazy import IS_SET
-from ...transforms.specialize.naming import is_below
-from ...transforms.specialize.state import is_made_up
+from ...ir.tensors import Array
+from ...ir.types import ListType
+from ...support.diagnostics import CompileError
+from ...transforms.torch.specialize.lazy import IS_SET
+from ...transforms.torch.specialize.naming import is_below
+from ...transforms.torch.specialize.state import is_made_up
 from .ports import Interface
 from .reference import Feed, Reference, Rejected
 from .samples import Sample, agree_on_symbols

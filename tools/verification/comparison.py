@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...dialects.tensors import Array
+from ...ir.tensors import Array
 
 _DEFAULTS = {"float16": (2e-2, 1e-3), "float32": (1e-3, 1e-6), "float64": (1e-6, 1e-12)}
 

@@ -15,9 +15,9 @@ import numpy as np
 from onnx import GraphProto, NodeProto
 
 from ...dialects import onnx
-from ...dialects.scopes import calls_of, root_scope
-from ...dialects.tensors import Array
 from ...frontends.onnx.scopes import recover_scope
+from ...ir.scopes import calls_of, root_scope
+from ...ir.tensors import Array
 from .comparison import Difference, Tolerance
 from .reference import Place, Probe
 from .runtime import Tracer, read_by

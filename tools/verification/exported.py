@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 
 from xdsl.ir import Attribute
 
-from ...dialects.diagnostics import CompileError
-from ...dialects.tensors import Array
+from ...ir.tensors import Array
+from ...support.diagnostics import CompileError
 from .reference import (
     Feed,
     Guarded,

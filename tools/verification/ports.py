@@ -5,14 +5,14 @@ from typing import NamedTuple
 from onnx import GraphProto
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects import program
-from ...dialects.diagnostics import CompileError
-from ...dialects.dtypes import DType
-from ...dialects.sizes import Shape, parse_dim
-from ...dialects.specs import Spec
-from ...dialects.types import TensorInfo
 from ...frontends.onnx.types import DTYPES
-from ...transforms.specialize.naming import is_below, name_specs
+from ...ir import program
+from ...ir.sizes import Shape, parse_dim
+from ...ir.specs import Spec
+from ...ir.types import TensorInfo
+from ...support.diagnostics import CompileError
+from ...support.dtypes import DType
+from ...transforms.torch.specialize.naming import is_below, name_specs
 from .samples import Port
 
 

@@ -9,10 +9,10 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from ...dialects.diagnostics import CompileError
-from ...dialects.dtypes import DType
-from ...dialects.sizes import Expr, Shape, evaluate, parse_dim, shape_text, symbol
-from ...dialects.tensors import Array
+from ...ir.sizes import Expr, Shape, evaluate, parse_dim, shape_text, symbol
+from ...ir.tensors import Array
+from ...support.diagnostics import CompileError
+from ...support.dtypes import DType
 from .comparison import type_text
 from .reference import Rejected
 

@@ -8,13 +8,13 @@ from typing import Any, cast
 import numpy as np
 from xdsl.ir import Attribute
 
-from ...dialects import types
-from ...dialects.diagnostics import CompileError
-from ...dialects.tensors import Array
-from ...dialects.weights import Source
 from ...frontends.archive import Archive
 from ...frontends.torchscript import methods
-from ...transforms.specialize.naming import is_below
+from ...ir import types
+from ...ir.tensors import Array
+from ...ir.weights import Source
+from ...support.diagnostics import CompileError
+from ...transforms.torch.specialize.naming import is_below
 from .reference import (
     Feed,
     Guarded,

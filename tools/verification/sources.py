@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...backend.model import build_model
+from ...backend.onnx.model import build_model
 from ...dialects import onnx
-from ...dialects.diagnostics import CompileError
-from ...dialects.scopes import module_path, scope_of, source_of
 from ...frontends.onnx.messages import graphs_below
+from ...ir.scopes import module_path, scope_of, source_of
+from ...support.diagnostics import CompileError
 from .. import api
 from .divergence import Divergence, place_of
 

@@ -11,12 +11,13 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...backend.model import build_model
-from ...dialects import onnx, program
-from ...dialects.diagnostics import CompileError
-from ...dialects.scopes import calls_of, module_path
-from ...dialects.weights import Source
+from ...backend.onnx.model import build_model
+from ...dialects import onnx
 from ...frontends.onnx.messages import graphs_below
+from ...ir import program
+from ...ir.scopes import calls_of, module_path
+from ...ir.weights import Source
+from ...support.diagnostics import CompileError
 from ...transforms.pipeline import remaining_steps
 from .. import api
 from .listing import Line, Listing

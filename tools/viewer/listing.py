@@ -11,13 +11,14 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
-from ...dialects import onnx, program
-from ...dialects.base import ConstantBase
-from ...dialects.literals import print_literal
-from ...dialects.scopes import SCOPE, scope_of, source_of
-from ...dialects.tensors import Dense, tensor_data
-from ...dialects.text import TextPrinter
-from ...dialects.types import TensorInfo, tensor_info
+from ...dialects import onnx
+from ...ir import program
+from ...ir.literals import print_literal
+from ...ir.op import ConstantBase
+from ...ir.scopes import SCOPE, scope_of, source_of
+from ...ir.tensors import Dense, tensor_data
+from ...ir.text import TextPrinter
+from ...ir.types import TensorInfo, tensor_info
 
 _LONGEST = 100
 _MOST_ELEMENTS = 8

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ...dialects.diagnostics import CompileError
-from ...dialects.weights import Source
 from ...frontends.archive import Archive
 from ...frontends.detect import Format, detect_format
-from ...frontends.exported import layouts
+from ...frontends.exported import records
 from ...frontends.exported.document import MALFORMED
 from ...frontends.torchscript.library import Library
+from ...ir.weights import Source
+from ...support.diagnostics import CompileError
 
 _QUOTED_FRAME = re.compile(r'^ *File "(.*)", line (\d{1,9})\b.*\n {4}(.*)', re.MULTILINE)
 _LARGEST_FILE = 1 << 22
@@ -52,7 +52,7 @@ def _saved_lines(source: Source) -> dict[str, str]:
                 found |= {f"{file}:{line}": text for each in maps for file, line, text in each.quoted_lines()}
         elif format is Format.EXPORTED:
             with Archive(source) as archive:
-                nodes = layouts.load(archive).program["graph_module"]["graph"]["nodes"]
+                nodes = records.load(archive).program["graph_module"]["graph"]["nodes"]
             for trace in dict.fromkeys(node["metadata"].get("stack_trace", "") for node in nodes):
                 found |= {f"{file}:{line}": text for file, line, text in _QUOTED_FRAME.findall(trace)}
     return found

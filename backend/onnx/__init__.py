@@ -1,0 +1,1 @@
+"""The onnx dialect as an ONNX file, with its weights streamed."""

@@ -1,0 +1,65 @@
+"""The inputs and outputs of a model that was read from an ONNX file, under the names that it gave its axes.
+
+The IR holds only what is certain. What the file declared beyond that returns only where it cannot be wrong.
+"""
+
+from onnx import GraphProto, ModelProto, TensorShapeProto, TypeProto, ValueInfoProto
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import SSAValue
+
+from ...dialects import onnx
+from ...ir import program
+from ...ir.op import yielded
+from ...ir.sizes import Dim, Expr, evaluate, symbol
+from ...ir.types import TensorInfo, shape_of, tensor_info
+from . import protos
+
+
+def restore_declarations(graph: GraphProto, module: ModuleOp) -> None:
+    main, rest = program.main_function(module), ModelProto()
+    protos.merge_text(program.get(module, onnx.REST), rest)
+    inputs, outputs = ({x.name: x.type for x in ports} for ports in (rest.graph.input, rest.graph.output))
+    spelling = {name: str(old) for name, old in program.pairs(module, onnx.AXIS_NAMES).items()}
+    taken: set[str] = set()
+    for port, name in zip(graph.input, program.input_names(main)):
+        if name in inputs and inputs[name].ListFields():
+            port.type.CopyFrom(inputs[name])
+        for dim in port.type.tensor_type.shape.dim:
+            if dim.dim_param:
+                dim.dim_param = spelling.get(dim.dim_param, dim.dim_param)
+                taken.add(dim.dim_param)
+    symbols = {name: symbol(old) for name, old in spelling.items()}
+    for port, name, value in zip(graph.output, program.output_names(main), yielded(main.body.block)):
+        if not port.type.HasField("tensor_type"):
+            continue
+        stated, shape = outputs.get(name, TypeProto()).tensor_type, shape_of(value.type)
+        labels = [dim.dim_param for dim in stated.shape.dim]
+        if shape is None and not stated.HasField("shape"):
+            continue
+        shape = (None,) * len(labels) if shape is None else shape  # ONNX's checker insists on a rank.
+        dims = [
+            _axis(evaluate(size.text, symbols) if isinstance(size, Expr) else size, size, label, taken)
+            for size, label in zip(shape, labels if len(labels) == len(shape) else [""] * len(shape))
+        ]
+        port.type.tensor_type.shape.CopyFrom(TensorShapeProto(dim=dims))
+
+
+def written_info(port: ValueInfoProto, value: SSAValue, module: ModuleOp) -> TensorInfo | None:
+    """The type of an input or output, with its axes named as in the written file."""
+    info = tensor_info(value.type)
+    if info is None or not info.shape or onnx.IR_VERSION not in module.attributes:
+        return info
+    names = (symbol(dim.dim_param) if dim.dim_param else None for dim in port.type.tensor_type.shape.dim)
+    return info._replace(shape=tuple(n if isinstance(n, int) else name for n, name in zip(info.shape, names)))
+
+
+def _axis(spelt: Dim, size: Dim, label: str, taken: set[str]) -> TensorShapeProto.Dimension:
+    """A label that another axis has would claim that the two are equal."""
+    if isinstance(size, int):
+        return TensorShapeProto.Dimension(dim_value=size)
+    if isinstance(spelt, Expr) and spelt.name:
+        return TensorShapeProto.Dimension(dim_param=spelt.name)
+    if not label or label in taken:
+        return TensorShapeProto.Dimension()
+    taken.add(label)
+    return TensorShapeProto.Dimension(dim_param=label)

@@ -1,0 +1,68 @@
+"""Copies pieces into a file. Each has a known place, so threads can read, check and write weights at once."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+
+from ...ir.tensors import TensorData
+from ...ir.unpacked import Unpacked
+from ...ir.weights import Weight
+
+Progress = Callable[[int, int], None]
+"""Is told the bytes done, and the bytes there are."""
+
+_SMALL = 1 << 16  # Below this the work is Python's, and threads would only wait for each other.
+_HUGE = 1 << 27  # Only one tensor of this size is in memory at a time.
+_MOST_THREADS = 3
+
+
+class _Copy:
+    """The large tensors that are left to write, with their offsets."""
+
+    def __init__(self, path: Path, jobs: list[tuple[int, TensorData]]) -> None:
+        self.path, self.jobs = path, iter(jobs)
+        self.errors: list[BaseException] = []
+        self.done = 0
+        self._huge = threading.Lock()
+
+    def work(self, after_chunk: Callable[[], None] = lambda: None) -> None:
+        try:
+            with self.path.open("r+b") as file:
+                for offset, data in self.jobs:
+                    streams = data.is_contiguous if isinstance(data, Weight) else isinstance(data, Unpacked)
+                    with self._huge if data.nbytes > _HUGE and not streams else nullcontext():
+                        file.seek(offset)
+                        for chunk in data.chunks():
+                            if self.errors:
+                                return
+                            self.done += file.write(chunk)
+                            after_chunk()
+                        assert file.tell() == offset + data.nbytes, "a tensor gave the wrong number of bytes"
+        except BaseException as error:
+            self.errors.append(error)
+
+
+def write_pieces(path: Path, pieces: Sequence[bytes | TensorData], progress: Progress | None = None) -> None:
+    jobs: list[tuple[int, TensorData]] = []
+    with path.open("r+b", buffering=1 << 20) as file:
+        for piece in pieces:
+            if isinstance(piece, bytes):
+                file.write(piece)
+            elif piece.nbytes < _SMALL:
+                file.writelines(piece.chunks())
+            else:
+                jobs.append((file.tell(), piece))
+                file.seek(piece.nbytes, os.SEEK_CUR)
+    jobs.sort(key=lambda job: -job[1].nbytes)  # So that the threads finish together.
+    copy, total = _Copy(path, jobs), sum(data.nbytes for _, data in jobs)
+    count = min(os.cpu_count() or 1, _MOST_THREADS, len(jobs))
+    helpers = [threading.Thread(target=copy.work, daemon=True) for _ in range(count - 1)]
+    for helper in helpers:
+        helper.start()
+    copy.work(lambda: progress(copy.done, total) if progress else None)
+    for helper in helpers:
+        helper.join()
+    if copy.errors:
+        raise copy.errors[0]

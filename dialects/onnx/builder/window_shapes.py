@@ -1,0 +1,116 @@
+"""The shape rules of convolution, pooling and resizing."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ....ir import sizes
+from ....ir.sizes import Dim, Shape, add, bounds, floordiv, mul, shape_text, sub
+from ....support.diagnostics import CompileError
+from .facts import Facts
+from .shapes import Attributes, rule
+
+_SAME = ("SAME_UPPER", "SAME_LOWER")
+
+
+@rule("Resize Upsample")
+def resize(attributes: Attributes, x: Facts, *rest: Facts | None) -> Shape:
+    dims = list(x.shape or ())
+    scales, wanted = (rest[0], None) if len(rest) == 1 else (*rest, None, None, None)[1:3]
+    axes: Sequence[int] = attributes.get("axes", range(len(dims)))
+    factors = attributes.get("scales") or (scales and scales.contents)
+    crops = attributes.get("coordinate_transformation_mode") == "tf_crop_and_resize"
+    new: Iterable[Dim] = [None] * len(axes)
+    if wanted is not None and wanted.elements:
+        new = wanted.elements if attributes.get("keep_aspect_ratio_policy", "stretch") == "stretch" else new
+    elif factors and not crops:  # Runtimes disagree on whether the region of a crop counts.
+        new = [_scaled(dims[axis], factor) for axis, factor in zip(axes, factors)]
+    for axis, size in zip(axes, new, strict=True):
+        dims[axis] = size
+    return tuple(dims)
+
+
+def _scaled(size: Dim, factor: float | None) -> Dim:
+    if factor is None:
+        return None
+    if isinstance(size, int):  # In f32, 10 * 0.7 is 7; ONNX's inference takes it in f64, and gets 6.
+        return int(np.float32(size) * np.float32(factor))
+    return mul(size, int(factor)) if factor % 1 == 0 else None
+
+
+class _Window(NamedTuple):
+    """How a window slides along one axis of the given size."""
+
+    size: Dim
+    extent: Dim
+    stride: int
+    before: int
+    after: int
+
+    @property
+    def room(self) -> Dim:
+        return sub(add(self.size, self.before + self.after), self.extent)
+
+    def steps_over(self, length: Dim) -> Dim:
+        return floordiv(add(length, self.stride - 1), self.stride)
+
+
+def _windows(attributes: Attributes, spatial: list[Dim], kernel: Iterable[Dim]) -> list[_Window]:
+    count = len(spatial)
+    pads = attributes.get("pads", (0,) * 2 * count)
+    strides, dilations = (attributes.get(name, (1,) * count) for name in ("strides", "dilations"))
+    extents = [add(mul(sub(k, 1), dilation), 1) for k, dilation in zip(kernel, dilations)]
+    return [_Window(spatial[i], extents[i], strides[i], pads[i], pads[count + i]) for i in range(count)]
+
+
+def _positions(attributes: Attributes, window: _Window) -> Dim:
+    mode = attributes.get("auto_pad", "NOTSET")
+    if mode != "NOTSET" and "pads" in attributes:
+        return None
+    if mode in _SAME:  # ONNX Runtime pads as if there were no dilation.
+        return window.steps_over(window.size) if max(attributes.get("dilations", [1])) == 1 else None
+    if not attributes.get("ceil_mode"):
+        return add(floordiv(window.room, window.stride), 1)
+    if not isinstance(window.room, int) or window.room < 0:
+        return None
+    starting_inside = window.steps_over(add(window.size, window.before))
+    return sizes.minimum(add(window.steps_over(window.room), 1), starting_inside)
+
+
+@rule("Conv MaxPool AveragePool LpPool")
+def sliding(attributes: Attributes, x: Facts, weight: Facts | None = None, *_: Facts | None) -> list[Shape]:
+    batch, channels, *spatial = list(x.shape or ())
+    kernel = attributes.get("kernel_shape", ())
+    if weight is not None:
+        filters, per_group, *kernel = list(weight.shape or ())
+        _require_channels(channels, mul(per_group, attributes.get("group", 1)))
+        channels = filters
+    counts = [_positions(attributes, window) for window in _windows(attributes, spatial, kernel)]
+    if any(bounds(count)[1] <= 0 for count in counts):
+        raise CompileError(f"an input of shape {shape_text(x.shape or ())} is smaller than the kernel")
+    return [(batch, channels, *counts)] * 2
+
+
+@rule("ConvTranspose")
+def conv_transpose(attributes: Attributes, x: Facts, weight: Facts, *_: Facts | None) -> Shape:
+    batch, channels, *spatial = list(x.shape or ())
+    if weight.shape is None:
+        return (batch, None, *[None] * len(spatial))
+    taken, per_group, *kernel = weight.shape
+    _require_channels(channels, taken)
+    mode, extras = attributes.get("auto_pad", "NOTSET"), attributes.get("output_padding", [0] * len(spatial))
+
+    def length(w: _Window, extra: int) -> Dim:
+        whole = sizes.total([mul(sub(w.size, 1), w.stride), w.extent, extra])
+        if mode in _SAME:  # Padding can only take away.
+            return sizes.minimum(whole, mul(w.size, w.stride))
+        return sub(whole, w.before + w.after) if mode == "NOTSET" or "pads" not in attributes else None
+
+    lengths = attributes.get("output_shape") or map(length, _windows(attributes, spatial, kernel), extras)
+    return (batch, mul(per_group, attributes.get("group", 1)), *[*lengths][-len(spatial) :])
+
+
+def _require_channels(channels: Dim, taken: Dim) -> None:
+    if sizes.differ(channels, taken):
+        raise CompileError(f"the input has {channels} channels, but the convolution takes {taken}")

@@ -1,0 +1,351 @@
+"""The prim dialect: the structure of a TorchScript program, around its aten ops."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.ir import Attribute, Block, Dialect, OpTraits, SSAValue
+from xdsl.traits import IsTerminator
+
+from ...ir import types
+from ...ir.computed import ComputedAttr
+from ...ir.literals import to_attribute
+from ...ir.op import ConstantBase, Op, require, yielded
+from ...ir.tensors import DenseAttr, tensor_data
+from ...ir.types import ClassType, DictType, ListType, TupleType, tensor_type
+from ...ir.weights import WeightAttr
+from .. import aten
+
+_LITERAL_TYPES: dict[type, Attribute] = {
+    type(None): types.NONE,
+    bool: types.BOOL,
+    int: types.INT,
+    float: types.FLOAT,
+    complex: types.COMPLEX,
+    str: types.STR,
+}
+
+
+class ConstantOp(ConstantBase):
+    """None, a number, a string, a device, a tensor, or a list of numbers or strings that nothing changes.
+
+    A tensor with a `name` is a parameter or buffer. `overlaps = true` says that it shares memory
+    with another constant, so that a write to it cannot be followed. One without a name may have an `index`
+    among the archive's constants: those with the same index are one tensor.
+    """
+
+    name = "prim.constant"
+
+    @staticmethod
+    def of(value: Any, type: Attribute | None = None, **attributes: object) -> "ConstantOp":
+        type = type or literal_type(value)
+        held = (value.real, value.imag) if isinstance(value, complex) else value
+        return ConstantOp.make((), [type], value=to_attribute(held), **attributes)
+
+    @property
+    def value(self) -> Any:
+        """A Python value, with a tuple for a list and the attribute for a tensor."""
+        value = super().value
+        return complex(*value) if value.__class__ is tuple and self.result.type == types.COMPLEX else value
+
+    def check(self) -> None:
+        self.require_counts(0, 1)
+        require("value" in self.attributes, "expected a value")
+        require(_holds(self.result.type, super().value), f"the value is not a {self.result.type}")
+
+
+def constant_of(value: SSAValue | None) -> Any:
+    """The value of a constant, and None for anything else."""
+    return value.owner.value if value is not None and isinstance(value.owner, ConstantOp) else None
+
+
+def literal_type(value: Any) -> Attribute:
+    if (data := tensor_data(value)) is not None:
+        return tensor_type(data.dtype, data.shape)
+    if isinstance(value, (list, tuple)):
+        items: Sequence[Any] = value  # pyright: ignore[reportUnknownVariableType]
+        return ListType(literal_type(items[0]) if items else types.INT)
+    return _LITERAL_TYPES[value.__class__]
+
+
+def _holds(type: Attribute, value: Any) -> bool:
+    if value.__class__ is tuple:
+        if isinstance(type, ListType):
+            return all(_holds(type.element, item) for item in value)
+        return type == types.COMPLEX and [item.__class__ for item in value] == [float, float]
+    if value.__class__ not in _LITERAL_TYPES and tensor_data(value) is None:
+        return False
+    return literal_type(value) == (types.STR if type == types.DEVICE else type)
+
+
+class UninitializedOp(Op):
+    """A value that is never read. It fills the results of a branch that raises, breaks or returns."""
+
+    name = "prim.uninitialized"
+
+    def check(self) -> None:
+        self.require_counts(0, 1)
+
+
+class ListOp(Op):
+    """A new list of its operands."""
+
+    name = "prim.list"
+
+    def check(self) -> None:
+        self.require_counts(None, 1)
+        require(isinstance(self.result.type, ListType), "the result must be a list")
+
+
+class TupleOp(Op):
+    """A tuple of its operands. The field names of a named tuple are in its type."""
+
+    name = "prim.tuple"
+
+    def check(self) -> None:
+        self.require_counts(None, 1)
+        made = self.result.type
+        fits = isinstance(made, TupleType) and len(made.elements) == len(self.operands)
+        require(fits, "the result must be a tuple with one element per operand")
+
+
+class DictOp(Op):
+    """A new dict. The operands are key, value, key, value."""
+
+    name = "prim.dict"
+
+    def check(self) -> None:
+        self.require_counts(None, 1)
+        require(isinstance(self.result.type, DictType), "the result must be a dict")
+        require(len(self.operands) % 2 == 0, "every key needs a value")
+
+
+class UnpackOp(Op):
+    """The elements of a tuple or list, which must have as many as the op has results."""
+
+    name = "prim.unpack"
+
+    def check(self) -> None:
+        self.require_counts(1, None)
+
+
+class TupleIndexOp(Op):
+    """`tuple[index]`, with the index as the second operand."""
+
+    name = "prim.tuple_index"
+
+    def check(self) -> None:
+        self.require_counts(2, 1)
+
+
+class ObjectOp(Op):
+    """A new module or object, whose attributes `fields` hold the operands.
+
+    A member of an enum is an object with the fields `name` and `value`.
+    """
+
+    name = "prim.object"
+
+    @property
+    def fields(self) -> dict[str, SSAValue]:
+        return dict(zip(self.get("fields", ()), self.operands))
+
+    def check(self) -> None:
+        names = self.get("fields", ())
+        require(names.__class__ is tuple and all(isinstance(n, str) for n in names), "fields must be names")
+        self.require_counts(len(names), 1)
+        require(isinstance(self.result.type, ClassType), "the result must be a module or an object")
+
+
+class GetAttrOp(Op):
+    """The attribute `name` of a module or object."""
+
+    name = "prim.get_attr"
+
+    def check(self) -> None:
+        self.require_counts(1, 1)
+        self.require_text("name")
+
+
+class SetAttrOp(Op):
+    """Bind the attribute `name` of the first operand to the second."""
+
+    name = "prim.set_attr"
+
+    def check(self) -> None:
+        self.require_counts(2, 0)
+        self.require_text("name")
+
+
+class LoadedOp(Op):
+    """Ends the ops that load the model. What its operand, the root module, holds now is what was saved.
+
+    `training = true` stands for `training = "certain"` on every call, which `set-mode` reads.
+    `trainable` names the saved tensors that require a gradient, if the program asks that of any tensor.
+    """
+
+    name = "prim.loaded"
+
+    def check(self) -> None:
+        self.require_counts(1, 0)
+
+
+class DefaultOp(Op):
+    """The first operand, an argument of `main`, if it has a spec, and otherwise the second.
+
+    With `fixed = true` the program was recorded for that value, and a spec must agree with it.
+    """
+
+    name = "prim.default"
+
+    def check(self) -> None:
+        self.require_counts(2, 1)
+
+
+class CallOp(Op):
+    """A call of the function `callee`, with every argument given."""
+
+    name = "prim.call"
+
+    def check(self) -> None:
+        self.require_counts(None, 1)
+        self.require_text("callee")
+
+
+class CallMethodOp(Op):
+    """A call of the `method` of the first operand's class, with every argument given."""
+
+    name = "prim.call_method"
+
+    def check(self) -> None:
+        self.require_counts(None, 1)
+        self.require_text("method")
+        require(self.operands and isinstance(self.operands[0].type, ClassType), "expected an object to call")
+
+
+class CustomOp(Op):
+    """An `operator`, such as `ns::op`, whose schema is not known.
+
+    `keywords` names the last operands, if the call may have skipped arguments before them.
+    `pure = true` says that it only gives results, as one with a lowering does.
+    """
+
+    name = "prim.custom"
+
+    @property
+    def keywords(self) -> tuple[str, ...]:
+        return self.get("keywords", ())
+
+    def check(self) -> None:
+        self.require_counts(None, None)
+        are_names = self.keywords.__class__ is tuple and {each.__class__ for each in self.keywords} <= {str}
+        require(are_names and len(self.keywords) <= len(self.operands), "keywords must be names of operands")
+        self.require_text("operator")
+
+
+class IsInstanceOp(Op):
+    """Whether the operand has one of the `types`. `!prim.any` inside one matches every element type."""
+
+    name = "prim.isinstance"
+
+    def check(self) -> None:
+        self.require_counts(1, 1)
+        wanted = self.get("types")
+        require(wanted.__class__ is tuple and all(isinstance(t, Attribute) for t in wanted), "expected types")
+
+
+class NarrowOp(Op):
+    """The operand, an optional or union, as the member that the program has found it to be."""
+
+    name = "prim.narrow"
+
+    def check(self) -> None:
+        self.require_counts(1, 1)
+
+
+class ToListOp(Op):
+    """`tensor.tolist()`. The result type gives the depth and the kind of number."""
+
+    name = "prim.to_list"
+
+    def check(self) -> None:
+        self.require_counts(1, 1)
+
+
+class RaiseOp(Op):
+    """Raise an exception, with the first operand as its message. The rest of the block never runs."""
+
+    name = "prim.raise"
+
+    def check(self) -> None:
+        self.require_counts(None, 0)
+
+
+class CheckOp(Op):
+    """Fail with the `message` unless the operand is true: an assertion of the author's, or a guard.
+
+    `condition`, if it is there, spells the operand for the user.
+    """
+
+    name = "prim.check"
+
+    def check(self) -> None:
+        self.require_counts(1, 0)
+        self.require_text("message")
+        require(self.operands[0].type == types.BOOL, "the condition must be a !prim.bool")
+
+
+class YieldOp(Op):
+    """Ends a region of `prim.if` or `prim.loop`."""
+
+    name = "prim.yield"
+    traits = OpTraits(lambda: (IsTerminator(),))
+
+    def check(self) -> None:
+        self.require_counts(None, 0)
+        require(isinstance(self.parent_op(), (IfOp, LoopOp)), "expected to end a prim.if or prim.loop")
+
+
+def _require_yield(block: Block, arguments: int, values: int) -> None:
+    require(len(block.args) == arguments, f"expected a region with {arguments} arguments")
+    require(isinstance(block.last_op, YieldOp), "a region must end in prim.yield")
+    require(len(yielded(block)) == values, f"a region must yield {values} values")
+
+
+class IfOp(Op):
+    """`prim.if(%condition) ({ then }, { else })`. Each region yields the results."""
+
+    name = "prim.if"
+
+    def check(self) -> None:
+        self.require_counts(1, None, regions=2)
+        require(self.operands[0].type == types.BOOL, "the condition must be a !prim.bool")
+        for block in self.blocks:
+            _require_yield(block, 0, len(self.results))
+
+
+class LoopOp(Op):
+    """`prim.loop(%most_trips, %condition, %carried...) ({ ^body(%trip, %carried...) })`
+
+    The body yields the next condition and the next carried values. The results are the last of those.
+    """
+
+    name = "prim.loop"
+
+    def check(self) -> None:
+        self.require_counts(len(self.results) + 2, None, regions=1)
+        head = [operand.type for operand in self.operands[:2]]
+        require(head == [types.INT, types.BOOL], "expected a !prim.int trip count and a !prim.bool condition")
+        _require_yield(self.blocks[0], len(self.results) + 1, len(self.results) + 1)
+
+
+OPS: list[type[Op]] = [
+    *(ConstantOp, UninitializedOp, ListOp, TupleOp, DictOp, UnpackOp, TupleIndexOp),
+    *(ObjectOp, GetAttrOp, SetAttrOp, LoadedOp, DefaultOp, CallOp, CallMethodOp, CustomOp),
+    *(IsInstanceOp, NarrowOp, ToListOp, RaiseOp, CheckOp, IfOp, LoopOp, YieldOp),
+]
+
+
+def dialect() -> Dialect:
+    """The ops above, and PyTorch's `prim::` operators that have a schema, such as `prim.dtype`."""
+    attributes = [*types.TYPES, DenseAttr, WeightAttr, ComputedAttr]
+    return Dialect("prim", [*OPS, *aten.op_classes("prim")], attributes)

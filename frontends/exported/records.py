@@ -1,0 +1,104 @@
+"""Where a .pt2 archive keeps its graph and its weights, which has changed twice.
+
+Up to PyTorch 2.7 the records are `serialized_*`, and the weights lie in nested `torch.save` archives.
+2.8 moved them to `models/` and `data/`. From 2.9 each storage is a record, listed in a JSON index.
+"""
+
+from dataclasses import dataclass
+from typing import TypeAlias, cast
+
+from ...ir.weights import Weight
+from ...support.diagnostics import CompileError
+from ..archive import Archive
+from ..pickles import load_pickle, require_little_endian
+from ..saved import Tensor, Unsupported
+from .document import STRIDED, Json, checked, dtype_of, parse, size_of
+
+Payload: TypeAlias = Tensor | Unsupported
+
+_FLAT_GRAPH = "serialized_exported_program.json"
+_SCHEMAS = range(5, 9)
+
+
+@dataclass(frozen=True)
+class Saved:
+    program: Json
+    payloads: dict[str, Payload]
+    """Parameters, buffers and constants, by attribute path."""
+    has_examples: bool
+    """Whether example inputs were saved. Without them, PyTorch does not enforce the guards."""
+
+
+def load(archive: Archive) -> Saved:
+    require_little_endian(archive)
+    if _FLAT_GRAPH in archive:
+        program = _program(archive, _FLAT_GRAPH)
+        constants, weights = (_nested(archive, f"serialized_{n}.pt") for n in ("constants", "state_dict"))
+        examples = "serialized_example_inputs.pt"
+    else:
+        name = _model_name(archive)
+        program = _program(archive, f"models/{name}.json")
+        constants, weights = (_folder(archive, kind, name) for kind in ("constants", "weights"))
+        examples = f"data/sample_inputs/{name}.pt"
+    return Saved(program, constants | weights, examples in archive and archive.record(examples).size > 0)
+
+
+def _model_name(archive: Archive) -> str:
+    graphs = (name for name in archive.names if name.startswith("models/") and name.endswith(".json"))
+    names = [name.removeprefix("models/").removesuffix(".json") for name in graphs]
+    if len(names) > 1 and "model" not in names:
+        raise CompileError(
+            f"{archive.source.path.name} holds several programs ({', '.join(names[:10])}); "
+            "save the one to convert with torch.export.save"
+        )
+    return names[0] if len(names) == 1 else "model"
+
+
+def schema_version(program: Json) -> int:
+    version = program["schema_version"]
+    return version if isinstance(version, int) else checked(version["major"], int)
+
+
+def _program(archive: Archive, record: str) -> Json:
+    program = parse(archive.read(record))
+    if (major := schema_version(program)) not in _SCHEMAS:
+        raise CompileError(
+            f"{archive.source.path.name} has version {major} of the torch.export format, and torchdown reads "
+            f"{_SCHEMAS[0]} to {_SCHEMAS[-1]}; export the model again with a PyTorch from 2.4 to 2.13"
+        )
+    return program
+
+
+def _folder(archive: Archive, kind: str, model: str) -> dict[str, Payload]:
+    folder = f"data/{kind}"
+    if f"{folder}/{model}.pt" in archive:
+        return _nested(archive, f"{folder}/{model}.pt")
+    index = parse(archive.read(f"{folder}/{model}_{kind}_config.json"))["config"]
+    return {name: _raw(archive, folder, entry) for name, entry in index.items()}
+
+
+def _nested(archive: Archive, record: str) -> dict[str, Payload]:
+    if not archive.record(record).size:
+        return {}
+    with archive.nested(record) as inner:
+        values = cast("dict[str, object]", load_pickle(inner, "data.pkl", "data"))
+    return {
+        name: value if isinstance(value, Payload) else Unsupported("a value that is not a plain tensor")
+        for name, value in values.items()
+    }
+
+
+def _raw(archive: Archive, folder: str, entry: Json) -> Payload:
+    meta = entry["tensor_meta"]
+    if entry["use_pickle"] or meta["layout"] != STRIDED:
+        return Unsupported("a tensor subclass or another object that only Python can load")
+    try:
+        dtype = dtype_of(meta["dtype"])
+    except CompileError:
+        return Unsupported("a tensor of an element type that is not supported")
+    record = archive.record(f"{folder}/{checked(entry['path_name'], str)}")
+    shape, strides = (tuple(checked(size_of(n), int) for n in meta[key]) for key in ("sizes", "strides"))
+    if not record.size and all(shape):
+        return Unsupported("a tensor without values, as on the meta device")
+    start = checked(size_of(meta["storage_offset"]), int)
+    return Tensor.view(archive, Weight(dtype, shape, record, start, strides))

@@ -1,0 +1,1 @@
+"""What all dialects share: types, sizes, scopes, weights, text and rewriting."""

@@ -1,0 +1,105 @@
+"""Tensors that are computed from weights, and only when they are written out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from xdsl.ir import Attribute
+from xdsl.irdl import irdl_attr_definition
+from xdsl.parser import AttrParser
+from xdsl.printer import Printer
+
+from ..support.diagnostics import CompileError
+from ..support.dtypes import DType
+from .evaluation import OPERATORS, evaluate
+from .literals import from_attribute, parse_literal, print_literal, to_attribute
+from .sizes import shape_text
+from .tensors import Array, Dense, DenseAttr, TensorAttr, TensorData, tensor_data
+from .unpacked import Unpacked, UnpackedAttr
+from .weights import Weight, WeightAttr, row_major_chunks
+
+MOST_STEPS = 64
+"""Of one computed tensor. Shared steps count each time, since they are printed and evaluated each time."""
+
+
+@dataclass(frozen=True)
+class Computed(TensorData):
+    """The result of an ONNX operator. It has no more elements than its inputs have together."""
+
+    op_type: str
+    inputs: tuple[TensorData, ...]
+    attributes: tuple[tuple[str, Any], ...] = ()
+
+    @cached_property
+    def steps(self) -> int:
+        return 1 + sum(each.steps for each in self.inputs if isinstance(each, Computed))
+
+    @property
+    def is_within_limits(self) -> bool:
+        return self.steps <= MOST_STEPS and self.numel <= sum(each.numel for each in self.inputs)
+
+    def read(self) -> Array:
+        inputs = [each.read() for each in self.inputs]
+        result = evaluate(self.op_type, dict(self.attributes), inputs, self.dtype, max(self.numel, 1))
+        if result is None or result.shape != self.shape:
+            raise CompileError(
+                f"{self.op_type} of its weights does not give a {shape_text(self.shape)} tensor"
+            )
+        return result
+
+    def chunks(self) -> Iterator[bytes | memoryview]:
+        array = self.read()
+        return row_major_chunks(array.reshape(-1) if array.flags.c_contiguous else array)
+
+
+@irdl_attr_definition
+class ComputedAttr(TensorAttr[Computed]):
+    """`#prim.computed<f32[8,3] Concat(#prim.weight<...>, #prim.weight<...>) {axis = 0}>`"""
+
+    name = "prim.computed"
+
+    @classmethod
+    def parse_body(cls, parser: AttrParser, dtype: DType, shape: tuple[int, ...]) -> Computed:
+        def tensor() -> TensorData:
+            return tensor_data(parser.parse_attribute()) or parser.raise_error("expected a tensor")
+
+        def attribute() -> tuple[str, Any]:
+            name = parser.parse_identifier()
+            parser.parse_punctuation("=")
+            return name, from_attribute(parse_literal(parser))
+
+        if (op_type := parser.parse_identifier()) not in OPERATORS:
+            parser.raise_error(f"a tensor cannot be computed with {op_type}")
+        inputs = parser.parse_comma_separated_list(parser.Delimiter.PAREN, tensor)
+        attributes = parser.parse_optional_comma_separated_list(parser.Delimiter.BRACES, attribute)
+        computed = Computed(dtype, shape, op_type, tuple(inputs), tuple(attributes or ()))
+        if not computed.is_within_limits:
+            parser.raise_error(
+                f"a computed tensor may not outgrow its inputs, or take over {MOST_STEPS} steps"
+            )
+        return computed
+
+    def print_body(self, printer: Printer) -> None:
+        def attribute(item: tuple[str, Any]) -> None:
+            printer.print_string(f"{item[0]} = ")
+            print_literal(printer, to_attribute(item[1]))
+
+        printer.print_string(self.data.op_type)
+        with printer.in_parens():
+            printer.print_list(map(attribute_of, self.data.inputs), printer.print_attribute)
+        if self.data.attributes:
+            printer.print_string(" ")
+            with printer.in_braces():
+                printer.print_list(self.data.attributes, attribute)
+
+
+def attribute_of(data: TensorData) -> Attribute:
+    """The attribute that holds `data`."""
+    holders: dict[type, Any] = {
+        Dense: DenseAttr,
+        Weight: WeightAttr,
+        Computed: ComputedAttr,
+        Unpacked: UnpackedAttr,
+    }
+    return holders[type(data)](data)

@@ -1,0 +1,148 @@
+"""The rewrite driver: it runs patterns over ops, and stamps scope and location on what they create."""
+
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import contextmanager
+from operator import attrgetter
+from typing import Any, Protocol, TypeVar
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues
+
+from ..support.diagnostics import Blocker, CompileError
+from . import program
+from .scopes import stamp
+
+_first_use = attrgetter("first_use")
+_Op = TypeVar("_Op", bound=Operation)
+
+
+class Emitter:
+    """Collects new ops, for the driver to put in place."""
+
+    def __init__(self) -> None:
+        self._open: list[list[Operation]] = [[]]
+
+    def add(self, op: _Op) -> _Op:
+        self._open[-1].append(op)
+        return op
+
+    def add_outermost(self, op: _Op) -> _Op:
+        """Add an op without operands ahead of the regions being built, where all of them can see it."""
+        self._open[0].append(op)
+        return op
+
+    @contextmanager
+    def inside(self, block: Block) -> Generator[None]:
+        """Ops added meanwhile go to the end of `block`."""
+        self._open.append([])
+        try:
+            yield
+        finally:
+            block.add_ops(self._open.pop())
+
+    def so_far(self) -> list[Operation]:
+        """The collected ops that have run by the time the next one does."""
+        return [op for level in self._open for op in level]
+
+    def take(self) -> list[Operation]:
+        ops, self._open[0] = self._open[0], []
+        return ops
+
+    def discard(self) -> None:
+        for op in self.take():
+            op.drop_all_references()
+
+    def insert_before(self, op: Operation) -> None:
+        """Put the collected ops in front of `op`, with its scope and location."""
+        assert op.parent is not None
+        for new in self.take():
+            stamp(new, op)
+            op.parent.insert_op_before(new, op)
+
+
+class HasSSA(Protocol):
+    @property
+    def ssa(self) -> SSAValue: ...
+
+
+_E = TypeVar("_E", bound=Emitter)
+Pattern = Callable[[_E, Any], Sequence[SSAValue | HasSSA] | None]
+"""Returns the values that replace the op's results, or None to keep the op.
+
+A pattern that keeps the op may still give it new operands. What it emits in vain is dead code.
+"""
+
+
+def rewrite(root: Operation, emitter: _E, patterns: Mapping[str, Pattern[_E]] | Pattern[_E]) -> bool:
+    """Visit each op below `root` once, in order, an op after those in its regions. True if one was replaced.
+
+    `patterns` maps op names to patterns, or is one pattern for all ops. New ops are not visited.
+    A pattern may refuse with CompileError; all refusals are raised together at the end.
+    """
+    blockers: list[Blocker] = []
+    changed = False
+    every = patterns if callable(patterns) else None
+    table: Mapping[str, Pattern[_E]] = {} if callable(patterns) else patterns
+    for op in ops_below(root):
+        pattern = every or table.get(op.name)
+        if pattern is None or op.parent is None:
+            continue
+        try:
+            values = pattern(emitter, op)
+            results = [x if isinstance(x, SSAValue) else x.ssa for x in values or ()]
+        except CompileError as error:
+            emitter.discard()
+            blockers += error.at(op).blockers
+            continue
+        emitter.insert_before(op)
+        if values is not None:
+            replace(op, results)
+            changed = True
+    if blockers:
+        raise CompileError(*blockers)
+    for function in program.functions(root) if isinstance(root, ModuleOp) else ():
+        program.update_signature(function)
+    return changed
+
+
+def ops_below(root: Operation) -> list[Operation]:
+    """In order, each op after those in its regions."""
+    found: list[Operation] = []
+    for region in root.regions:
+        for block in region.blocks:
+            op = block.first_op
+            while op is not None:
+                if op.regions:
+                    found += ops_below(op)
+                found.append(op)
+                op = op.next_op
+    return found
+
+
+def replace(op: Operation, values: Iterable[SSAValue]) -> None:
+    for old, new in zip(op.results, values, strict=True):
+        old.replace_all_uses_with(new)
+    erase(op)
+
+
+def add_result(op: Operation, type: Attribute) -> SSAValue:
+    """One more result of a branch or loop, which its regions must then yield."""
+    op.results = SSAValues([*op.results, OpResult(type, op, len(op.results))])
+    return op.results[-1]
+
+
+def erase(op: Operation) -> None:
+    """Remove an op whose results have no uses."""
+    op.detach()
+    op.drop_all_references()
+
+
+def is_unused(op: Operation) -> bool:
+    return not any(map(_first_use, op.results))
+
+
+def erase_unused(root: Operation, removable: Callable[[Operation], bool]) -> None:
+    """Remove each removable op whose results have no uses, and those that only fed it."""
+    for op in reversed(ops_below(root)):
+        if op.results and op.parent is not None and is_unused(op) and removable(op):
+            erase(op)

@@ -1,0 +1,91 @@
+"""Input specs: `ids:i64[batch,seq]` gives an argument's type, and `sr=16000` freezes it."""
+
+import ast
+import re
+from dataclasses import dataclass
+from typing import Any, cast
+
+from ..support.diagnostics import CompileError
+from ..support.dtypes import DType
+from .sizes import Dim, symbol
+from .types import TensorInfo
+
+_TYPED = re.compile(r"(?:(.*):)?\s*(\w+)\s*\[([^\[\]]*)\]", re.DOTALL)
+_FROZEN = re.compile(r"([^=\[]*)=(.*)", re.DOTALL)
+_INFINITY = re.compile(r"([\[(, -])inf(?=[\]), ])")
+_ALIASES = {"half": "f16", "float": "f32", "double": "f64", "int": "i32", "long": "i64"}
+_WORDS = {"true": True, "false": False, "none": None, "inf": float("inf"), "-inf": float("-inf")}
+_FORM = "expected [NAME:]DTYPE[DIM,...], such as ids:i64[batch,128], or NAME=LITERAL"
+_MOST_DIMS = 64
+
+
+@dataclass(frozen=True)
+class Spec:
+    """`name` is empty in a spec that goes by position. `info` is None in one that freezes to `value`."""
+
+    name: str
+    info: TensorInfo | None
+    value: Any = None
+
+    def __str__(self) -> str:
+        if self.info is None:
+            return f"{self.name}={self.value!r}"
+        dims = (
+            "?" if dim is None else getattr(dim, "name", None) or str(dim) for dim in self.info.shape or ()
+        )
+        return f"{self.name}{':' * bool(self.name)}{self.info.dtype}[{','.join(dims)}]"
+
+
+def parse_spec(text: str) -> Spec:
+    try:
+        return _parse(text.strip())
+    except ValueError as error:
+        raise CompileError(f"cannot read the input spec {text!r}: {error}") from None
+
+
+def _parse(text: str) -> Spec:
+    if frozen := _FROZEN.fullmatch(text):
+        if not frozen[1].strip():
+            raise ValueError("a frozen argument needs a name")
+        return Spec(frozen[1].strip(), None, _literal(frozen[2].strip()))
+    typed = _TYPED.fullmatch(text)
+    if typed is None:
+        raise ValueError(_FORM)
+    try:
+        dtype = DType.named(_ALIASES.get(typed[2], typed[2]))
+    except CompileError:
+        raise ValueError(f"{typed[2]} is none of f16 bf16 f32 f64 i8 i16 i32 i64 u8 bool") from None
+    dims = [_dim(dim.strip()) for dim in typed[3].split(",")] if typed[3].strip() else []
+    if len(dims) > _MOST_DIMS:
+        raise ValueError(f"a tensor has at most {_MOST_DIMS} dimensions")
+    return Spec((typed[1] or "").strip(), TensorInfo(dtype, tuple(dims)))
+
+
+def _dim(text: str) -> Dim:
+    if text.isascii() and text.isdigit() and len(text) < 19:
+        return int(text)
+    if text == "?":
+        return None
+    if not text.isidentifier():
+        raise ValueError(f"the dimension {text!r} is neither a size nor a name such as batch")
+    return symbol(text)
+
+
+def _literal(text: str) -> Any:
+    if text in _WORDS:
+        return _WORDS[text]
+    try:
+        return _checked(ast.literal_eval(_INFINITY.sub(r"\g<1>1e999", text) if "'" not in text else text))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, OverflowError):
+        if text.isidentifier():  # The shell has eaten the quotes of mode='bicubic'.
+            return text
+        raise ValueError(f"{text!r} is not a number, string, bool, None or list of these") from None
+
+
+def _checked(value: object) -> object:
+    if isinstance(value, (list, tuple)):
+        for item in cast("list[object]", value):
+            _checked(item)
+    elif not isinstance(value, int | float | str | None) or (isinstance(value, int) and abs(value) >= 2**63):
+        raise ValueError
+    return cast(object, value)

@@ -1,0 +1,280 @@
+"""Weights that stay in the model's file until they are written out."""
+
+import io
+import os
+import zlib
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field, is_dataclass, replace
+from pathlib import Path, PureWindowsPath
+from typing import BinaryIO, Protocol, cast, runtime_checkable
+
+import numpy as np
+from xdsl.dialects.builtin import ArrayAttr
+from xdsl.ir import Attribute, Data
+from xdsl.irdl import irdl_attr_definition
+from xdsl.parser import AttrParser
+from xdsl.printer import Printer
+
+from ..support.diagnostics import CompileError
+from ..support.dtypes import DType
+from ..support.limits import MAX_EXPANDED_TENSOR_BYTES
+from .sizes import shape_text
+from .tensors import (
+    Array,
+    DenseAttr,
+    Placement,
+    TensorAttr,
+    TensorData,
+    contiguous_strides,
+    parse_placement,
+    placement_text,
+)
+
+_CHUNK = 1 << 20
+_TILE = 128
+
+
+@dataclass(frozen=True)
+class Source:
+    """A model file: on disk at `path`, or in memory as `content`."""
+
+    path: Path
+    content: bytes | None = field(default=None, repr=False, compare=False)
+    memo: "_Memo" = field(default_factory=lambda: _Memo(), init=False, repr=False, compare=False)
+
+    def open(self) -> BinaryIO:
+        try:
+            return self.path.open("rb") if self.content is None else io.BytesIO(self.content)
+        except OSError as error:
+            raise CompileError(f"cannot read {self.path}: {error.strerror}") from None
+
+
+def file_below(folder: Path, name: str) -> Path:
+    """The path that a model file means by `name`. Refuses one that leaves `folder`, also through a link."""
+    relative = PureWindowsPath(name)  # It knows both kinds of separator.
+    plain = name.isprintable() and not relative.anchor and ".." not in relative.parts
+    if not plain or not Path(os.path.realpath(folder / name)).is_relative_to(os.path.realpath(folder)):
+        raise CompileError(f"the weights are said to be in {name}, which is outside the model's folder")
+    return folder / name
+
+
+@dataclass
+class _Memo:
+    """Lets many small views of one large record be read without a pass over the record for each."""
+
+    checked: set[tuple[int, ...]] = field(default_factory=set[tuple[int, ...]])
+    inflated: tuple[tuple[int, ...], Array] | None = None
+
+
+@dataclass(frozen=True)
+class Record:
+    """A run of bytes in a file. Its checksum tells whether the file is damaged or has changed."""
+
+    source: Source
+    offset: int
+    size: int
+    crc: int
+    deflated: bool = False
+
+    @staticmethod
+    def measure(source: Source, offset: int, size: int) -> "Record":
+        """The record for bytes whose format stores no checksum."""
+        crc = 0
+        for chunk in Record(source, offset, size, 0)._unchecked_chunks():
+            crc = zlib.crc32(chunk, crc)
+        return Record(source, offset, size, crc)
+
+    def chunks(self) -> Iterator[bytes]:
+        """The bytes, inflated if need be. Raises at the end if they are not the right ones."""
+        crc = 0
+        for chunk in self._unchecked_chunks():
+            crc = zlib.crc32(chunk, crc)
+            yield chunk
+        if crc != self.crc:
+            raise self._damaged()
+
+    def _unchecked_chunks(self) -> Iterator[bytes]:
+        left = self.size
+        with self.source.open() as file:
+            if self.offset > file.seek(0, os.SEEK_END):
+                raise self._damaged()
+            file.seek(self.offset)
+            inflater = zlib.decompressobj(-zlib.MAX_WBITS) if self.deflated else None
+            while left:
+                wanted = min(left, _CHUNK)
+                chunk = file.read(wanted) if inflater is None else self._inflate(inflater, file, wanted)
+                if not chunk:
+                    raise self._damaged()
+                left -= len(chunk)
+                yield chunk
+
+    def _inflate(self, inflater: "zlib._Decompress", file: BinaryIO, wanted: int) -> bytes:  # pyright: ignore[reportPrivateUsage]
+        try:
+            while not inflater.eof:
+                packed = inflater.unconsumed_tail or file.read(1 << 16)
+                if (chunk := inflater.decompress(packed, wanted)) or not packed:
+                    return chunk
+        except zlib.error:
+            raise self._damaged() from None
+        return b""
+
+    def read(self) -> Array:
+        raw, filled = np.empty(self.size, np.uint8), 0
+        for chunk in self.chunks():
+            raw[filled : filled + len(chunk)] = np.frombuffer(chunk, np.uint8)
+            filled += len(chunk)
+        return raw
+
+    def read_part(self, start: int, stop: int) -> Array:
+        """Some of the bytes. The whole record is checked once for each version of the file."""
+        if self.size <= max(stop - start, 1 << 14):
+            return self.read()[start:stop]
+        memo = self.source.memo
+        with self.source.open() as file:
+            version = os.fstat(file.fileno()).st_ctime_ns if self.source.content is None else 0
+            key = (version, self.offset, self.size, self.crc)
+            if self.deflated:
+                if (inflated := memo.inflated) is None or inflated[0] != key:
+                    memo.inflated = inflated = key, self.read()
+                return inflated[1][start:stop].copy()
+            if key not in memo.checked:
+                deque(self.chunks(), maxlen=0)
+                memo.checked.add(key)
+            file.seek(self.offset + start)
+            part = file.read(stop - start)
+        if len(part) != stop - start:
+            raise self._damaged()
+        return np.frombuffer(part, np.uint8)
+
+    def _damaged(self) -> CompileError:
+        return CompileError(
+            f"{self.source.path.name}: the weight at byte {self.offset} is cut short or fails its checksum; "
+            "the file is damaged, or has changed since it was read"
+        )
+
+
+@dataclass(frozen=True)
+class Weight(TensorData):
+    """A strided view of a record. `start` and `strides` count elements."""
+
+    record: Record
+    start: int
+    strides: tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        numbers = (self.start, *self.shape, *self.strides)
+        outside = self.numel and self.span[1] > self.record.size
+        if len(self.strides) != len(self.shape) or min(numbers) < 0 or max(numbers) >= 2**60 or outside:
+            raise CompileError(
+                f"{self.record.source.path.name}: a tensor of shape {shape_text(self.shape)} with strides "
+                f"{shape_text(self.strides)} reaches outside its storage; the file is damaged"
+            )
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The bytes of the record that the view lies in."""
+        last = self.start + sum((size - 1) * stride for size, stride in zip(self.shape, self.strides))
+        return self.start * self.dtype.itemsize, (last + 1) * self.dtype.itemsize
+
+    @property
+    def placement(self) -> Placement:
+        return self.strides, self.start
+
+    @property
+    def is_contiguous(self) -> bool:
+        pairs = zip(self.shape, self.strides, contiguous_strides(self.shape))
+        return all(size == 1 or stride == plain for size, stride, plain in pairs)
+
+    def transposed(self, order: tuple[int, ...]) -> "Weight":
+        shape, strides = (tuple(values[axis] for axis in order) for values in (self.shape, self.strides))
+        return replace(self, shape=shape, strides=strides)
+
+    def read(self) -> Array:
+        if not self.numel:
+            return np.empty(self.shape, self.dtype.numpy)
+        if self.nbytes > max(self.record.size, MAX_EXPANDED_TENSOR_BYTES):
+            raise CompileError(
+                f"{self.record.source.path.name}: a tensor of shape {shape_text(self.shape)} "
+                f"would grow from {self.record.size} bytes to {self.nbytes}, which is over the limit"
+            )
+        strides = [stride * self.dtype.itemsize for stride in self.strides]
+        return np.ndarray(self.shape, self.dtype.numpy, self.record.read_part(*self.span).data, 0, strides)
+
+    def chunks(self) -> Iterator[bytes | memoryview]:
+        if not self.is_contiguous:
+            yield from row_major_chunks(self.read())
+        elif self.nbytes == self.record.size:
+            yield from self.record.chunks()
+        elif self.numel:
+            start, stop = self.span
+            for position in range(start, stop, _CHUNK):
+                yield self.record.read_part(position, min(position + _CHUNK, stop)).data
+
+
+def row_major_chunks(array: Array) -> Iterator[memoryview]:
+    """The bytes of an array of any strides, without a full copy of it."""
+    rows = max(_TILE, _CHUNK * len(array) // max(array.nbytes, 1))
+    for first in range(0, len(array), rows):
+        part = array[first : first + rows]
+        block = np.empty(part.shape, part.dtype)
+        # A plain copy of a transposed matrix would use one element of each cache line that it loads.
+        columns = _TILE if part.ndim == 2 and part.strides[0] < part.strides[1] else max(part.shape[-1], 1)
+        for column in range(0, part.shape[-1], columns):
+            block[..., column : column + columns] = part[..., column : column + columns]
+        yield block.reshape(-1).view(np.uint8).data
+
+
+def sources_of(held: object) -> Iterator[Source]:
+    """The files that an attribute refers to, also through tensors that are computed from weights."""
+    if isinstance(held, Weight):
+        yield held.record.source
+    elif isinstance(held, DenseAttr):
+        return
+    elif isinstance(held, tuple):
+        for item in cast("tuple[object, ...]", held):
+            yield from sources_of(item)
+    elif isinstance(held, (TensorAttr, ArrayAttr)):
+        yield from sources_of(cast("Data[object]", held).data)
+    elif is_dataclass(held) and not isinstance(held, Attribute):
+        yield from sources_of(tuple(vars(held).values()))
+
+
+@runtime_checkable
+class FindsWeights(Protocol):
+    """A parser that knows which files its text may refer to."""
+
+    def weight_source(self, name: str) -> Source: ...
+
+
+@irdl_attr_definition
+class WeightAttr(TensorAttr[Weight]):
+    """`#prim.weight<f32[8,3] "model.pt" offset 640 size 96 crc 0x1c291ca3>`
+
+    `deflated`, `start N` and `strides [...]` follow where they apply.
+    """
+
+    name = "prim.weight"
+
+    @classmethod
+    def parse_body(cls, parser: AttrParser, dtype: DType, shape: tuple[int, ...]) -> Weight:
+        def number(keyword: str) -> int:
+            parser.parse_keyword(keyword)
+            return parser.parse_integer(allow_boolean=False, allow_negative=False)
+
+        name = parser.parse_str_literal()
+        source = parser.weight_source(name) if isinstance(parser, FindsWeights) else Source(Path(name))
+        place = number("offset"), number("size"), number("crc")
+        record = Record(source, *place, deflated=bool(parser.parse_optional_keyword("deflated")))
+        strides, start = parse_placement(parser, shape)
+        return Weight(dtype, shape, record, start, strides)
+
+    def print_body(self, printer: Printer) -> None:
+        weight, record = self.data, self.data.record
+        path, folder = record.source.path, getattr(printer, "folder", None)
+        below = folder is not None and path.is_relative_to(folder)
+        printer.print_string_literal(path.relative_to(folder).as_posix() if folder and below else path.name)
+        words = [f" offset {record.offset} size {record.size} crc 0x{record.crc:08x}"]
+        if record.deflated:
+            words.append("deflated")
+        printer.print_string(" ".join(words) + placement_text(weight))

@@ -1,0 +1,1 @@
+"""Diagnostics, limits and element types. Nothing here knows the IR."""

@@ -1,0 +1,74 @@
+"""How torchdown says no, and how it warns."""
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from xdsl.ir import Operation
+
+from ..ir.scopes import scope_of, source_of
+
+
+@dataclass(frozen=True)
+class Blocker:
+    """One reason why a model cannot be converted, and where it arises."""
+
+    message: str
+    operator: str = ""
+    scope: str = ""
+    source: str = ""
+
+    @staticmethod
+    def at(op: Operation, message: str) -> "Blocker":
+        return Blocker(message, op.name, scope_of(op), source_of(op))
+
+    @property
+    def headline(self) -> str:
+        return f"{self.operator}: {self.message}" if self.operator else self.message
+
+    @property
+    def place(self) -> str:
+        parts = (self.scope and f"in {self.scope}", self.source and f"at {self.source}")
+        return " ".join(filter(None, parts))
+
+
+class CompileError(Exception):
+    """A refusal: the model cannot be converted exactly. `blockers` holds every known reason."""
+
+    def __init__(self, *blockers: Blocker | str) -> None:
+        super().__init__(*blockers)
+        self.blockers = tuple(Blocker(b) if isinstance(b, str) else b for b in blockers)
+
+    def __str__(self) -> str:
+        return _report(self.blockers)
+
+    def at(self, op: Operation) -> "CompileError":
+        """The same refusal, with `op` as the place of each blocker that has none."""
+        return CompileError(*(b if b.operator else Blocker.at(op, b.message) for b in self.blockers))
+
+
+class ConversionWarning(UserWarning):
+    """The ONNX model is right, but differs from the original in a way that its user should know."""
+
+
+def warn(message: str, op: Operation | None = None) -> None:
+    blocker = Blocker(message) if op is None else Blocker.at(op, message)
+    warnings.warn(_report([blocker]), ConversionWarning, stacklevel=2)
+
+
+_PLACES_SHOWN = 8
+
+
+def _report(blockers: Iterable[Blocker]) -> str:
+    places: dict[str, dict[str, None]] = {}
+    for blocker in blockers:
+        places.setdefault(blocker.headline, {})[blocker.place] = None
+    lines: list[str] = []
+    for headline, found in places.items():
+        known = [place for place in found if place]
+        lines += [headline, *(f"    {place}" for place in known[:_PLACES_SHOWN])]
+        if len(known) > _PLACES_SHOWN:
+            lines.append(f"    and {len(known) - _PLACES_SHOWN} more places")
+    # Names come from the model file, and must not steer the terminal that shows them.
+    text = "\n".join(lines)
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

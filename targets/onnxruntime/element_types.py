@@ -1,0 +1,196 @@
+"""Other ops for the element types that have no kernel, where widening would be inexact or wasteful."""
+
+import numpy as np
+
+from ...dialects.onnx import OnnxOp
+from ...dialects.onnx.builder import Value
+from ...dialects.onnx.matching import Replacement, data_of, dtype_of, number_of, producer, remake, with_dtype
+from ...support.dtypes import DType, Kind
+from ..legalizer import STEPS, Legalizer
+
+_LOGICAL = {"Add": "Or", "Max": "Or", "Mul": "And", "Min": "And", "Sub": "Xor"} | {
+    f"Bitwise{name}": name for name in ("And", "Or", "Xor", "Not")
+}
+
+
+@STEPS(" ".join(_LOGICAL))
+def logical(b: Legalizer, op: OnnxOp) -> Replacement:
+    if dtype_of(op.result) is not DType.BOOL:
+        return None
+    total, *others = b.inputs(op)
+    for other in others:
+        total = b.one(_LOGICAL[op.op_type], total, other)
+    return [~total if op.op_type == "BitwiseNot" else total]
+
+
+@STEPS("Where")
+def where_of_bools(b: Legalizer, op: OnnxOp) -> Replacement:
+    if dtype_of(op.result) is not DType.BOOL:
+        return None
+    condition, x, y = b.inputs(op)
+    return [(condition & x) | (~condition & y)]
+
+
+@STEPS("Floor Ceil Round")
+def round_integers(b: Legalizer, op: OnnxOp) -> Replacement:
+    dtype = dtype_of(op.result)
+    return op.operands if dtype and dtype.kind < Kind.FLOAT else None
+
+
+@STEPS("IsNaN IsInf")
+def integers_are_finite(b: Legalizer, op: OnnxOp) -> Replacement:
+    dtype = dtype_of(op.operands[0])
+    return [b.full_like(b.inputs(op)[0], False, DType.BOOL)] if dtype and dtype.kind < Kind.FLOAT else None
+
+
+@STEPS("NonZero")
+def non_zero(b: Legalizer, op: OnnxOp) -> Replacement:
+    return None if b.runs(op) else [b.NonZero(b.cast(b.inputs(op)[0], DType.BOOL))]
+
+
+@STEPS("Relu")
+def relu(b: Legalizer, op: OnnxOp) -> Replacement:
+    return None if b.runs(op) else [b.Max(b.inputs(op)[0], 0)]
+
+
+@STEPS("Gemm")
+def gemm_of_integers(b: Legalizer, op: OnnxOp) -> Replacement:
+    dtype = dtype_of(op.result)
+    if dtype is None or dtype.is_float:
+        return None
+    x, y, *bias = b.inputs(op)
+    x, y = (b.Transpose(m) if op.get(flag) else m for m, flag in ((x, "transA"), (y, "transB")))
+    product = b.MatMul(x, y) * op.get("alpha", 1)
+    return [product + bias[0] * op.get("beta", 1) if bias else product]
+
+
+@STEPS("BatchNormalization Mul Add")
+def unfused_in_f32(b: Legalizer, op: OnnxOp) -> Replacement:
+    """ONNX Runtime would fold what `onnx-fuse` has left into the f16 weights before it, range or no range."""
+    if dtype_of(op.results[0]) is not DType.F16 or len(op.results) > 1:
+        return None
+    layers = ["Conv", "ConvTranspose", *["MatMul"] * (op.op_type == "BatchNormalization")]
+    layer = next(filter(None, (producer(op.operands[0], op_type) for op_type in layers)), None)
+    if not layer or not layer.result.has_one_use() or not all(map(data_of, op.operands[1:])):
+        return None
+    (wide,) = remake(b, op, [b.cast(x, DType.F32) for x in b.inputs(op)], [with_dtype(op.result, DType.F32)])
+    return [b.cast(b.wrap(wide), DType.F16)]
+
+
+@STEPS("Add Sub")
+def tiny_term(b: Legalizer, op: OnnxOp) -> Replacement:
+    """ONNX Runtime drops a constant term that is 0 as an f32, such as the 1e-100 that guards a logarithm."""
+    terms = map(number_of, op.operands) if dtype_of(op.result) is DType.F64 else ()
+    if not any(term and abs(term) < float(np.finfo(np.float32).tiny) for term in terms):
+        return None
+    x, y = b.inputs(op)
+    return [b.Sum(x, y if op.op_type == "Add" else -y)]
+
+
+@STEPS("Mul Div")
+def factor_near_one(b: Legalizer, op: OnnxOp) -> Replacement:
+    """Likewise a factor that is 1 as an f32."""
+    factors = map(number_of, op.operands) if dtype_of(op.result) is DType.F64 else ()
+    near = [factor is not None and 0 < abs(factor - 1) <= 2**-24 for factor in factors]
+    if not any(near):
+        return None
+    y = b.one(op.op_type, *(-x if flip else x for x, flip in zip(b.inputs(op), near)))
+    return [y if all(near) else -y]
+
+
+@STEPS("ConstantOfShape")
+def fill_of_bf16(b: Legalizer, op: OnnxOp) -> Replacement:
+    if dtype_of(op.result) is not DType.BF16:
+        return None
+    return [b.Expand(b.constant(np.reshape(op.get("value").data.read(), ())), b.inputs(op)[0])]
+
+
+@STEPS("EyeLike")
+def eye(b: Legalizer, op: OnnxOp) -> Replacement:
+    dtype = dtype_of(op.result)
+    if dtype in (None, DType.I32, DType.I64, DType.F32, DType.F64):
+        return None
+    (wide,) = remake(b, op, op.operands, [with_dtype(op.result, DType.F32)], dtype=DType.F32.onnx)
+    return [b.cast(b.wrap(wide), dtype)]
+
+
+@STEPS("Conv")
+def convolve_exactly(b: Legalizer, op: OnnxOp) -> Replacement:
+    """For integers and f64: each output position's inputs side by side, times the weight as a matrix."""
+    dtype = dtype_of(op.result)
+    if not dtype or not (dtype.is_integer or dtype is DType.F64) or op.get("auto_pad", "NOTSET") != "NOTSET":
+        return None
+    x, weight, *bias = b.inputs(op)
+    count, groups = x.rank - 2, op.get("group", 1)
+    pads = op.get("pads", (0,) * 2 * count)
+    x = b.Pad(x, [0, 0, *pads[:count], 0, 0, *pads[count:]]) if any(pads) else x
+    filters, _, *kernel = b.sizes(weight)
+    ones = (1,) * count
+    for i, (taps, stride, dilation) in enumerate(
+        zip(kernel, op.get("strides", ones), op.get("dilations", ones))
+    ):
+        axis = 2 + 2 * i  # Each axis becomes two: the tap, and the output position.
+        starts = b.Range(0, b.size(x, axis) - (taps - 1) * dilation, stride)
+        x = b.Gather(x, b.unsqueeze(b.arange(taps) * dilation, [1]) + starts, axis=axis)
+    x = b.permute(x, [0, 1, *range(2, x.rank, 2), *range(3, x.rank, 2)])
+    batch, positions, depth = b.size(x, 0), b.sizes(x)[-count:], b.product(b.sizes(weight)[1:])
+    columns = b.reshape(x, [batch, groups, depth, b.product(positions)])
+    y = b.MatMul(b.reshape(weight, [groups, filters // groups, depth]), columns)
+    y = b.reshape(y, [batch, filters, *positions])
+    return [y + b.unsqueeze(bias[0], range(1, count + 1)) if bias else y]
+
+
+@STEPS("ConvTranspose")
+def transpose_exactly(b: Legalizer, op: OnnxOp) -> Replacement:
+    """For integers and f64: a Conv with the mirrored weight, over the input spread out by its strides."""
+    dtype = dtype_of(op.result)
+    explicit = op.get("auto_pad", "NOTSET") == "NOTSET" and op.get("output_shape") is None
+    if not dtype or not (dtype.is_integer or dtype is DType.F64) or not explicit:
+        return None
+    x, weight, *bias = b.inputs(op)
+    count, groups = x.rank - 2, op.get("group", 1)
+    pads, dilations = op.get("pads", (0,) * 2 * count), op.get("dilations", (1,) * count)
+    channels, per_group, *kernel = b.sizes(weight)
+    for i, (stride, extra) in enumerate(
+        zip(op.get("strides", (1,) * count), op.get("output_padding", (0,) * count))
+    ):
+        axis, reach = 2 + i, (kernel[i] - 1) * dilations[i]
+        size = b.size(x, axis)
+        length = (size - 1) * stride + 1 + 2 * reach - pads[i] - pads[count + i] + extra
+        place = b.arange(length) - (reach - pads[i])
+        on_input = b.Equal(place % stride, 0) & (place >= 0) & (place < size * stride)
+        with_zero = b.Pad(x, [int(k == x.rank + axis) for k in range(2 * x.rank)])
+        x = b.Gather(with_zero, b.Where(on_input, place / stride, size), axis=axis)
+        weight = b.Gather(weight, (kernel[i] - 1) - b.arange(kernel[i]), axis=axis)
+    swapped = b.move_axis(b.reshape(weight, [groups, channels // groups, per_group, *kernel]), 1, 2)
+    weight = b.reshape(swapped, [groups * per_group, channels // groups, *kernel])
+    return [b.Conv(x, weight, *bias, dilations=dilations, group=groups)]
+
+
+@STEPS("DepthToSpace")
+def depth_to_space(b: Legalizer, op: OnnxOp) -> Replacement:
+    if b.runs(op):
+        return None
+    (x,), block = b.inputs(op), op.get("blocksize")
+    batch, depth, height, width = b.sizes(x)
+    channels = depth // block**2
+    if op.get("mode", "DCR") == "DCR":
+        y = b.permute(b.reshape(x, [batch, block, block, channels, height, width]), [0, 3, 4, 1, 5, 2])
+    else:
+        y = b.permute(b.reshape(x, [batch, channels, block, block, height, width]), [0, 1, 4, 2, 5, 3])
+    return [b.reshape(y, [batch, channels, height * block, width * block])]
+
+
+@STEPS("SplitToSequence")
+def split_small_integers(b: Legalizer, op: OnnxOp) -> Replacement:
+    """A sequence cannot be cast as a whole, so its pieces are cast back one by one."""
+    dtype = dtype_of(op.operands[0])
+    if dtype is None or not dtype.is_integer or b.runs(op):
+        return None
+    x, *lengths = b.inputs(op)
+    pieces = b.SplitToSequence(b.cast(x, DType.I64), *lengths, **op.onnx_attributes)
+
+    def append(position: Value, done: Value) -> list[Value]:
+        return [b.SequenceInsert(done, b.cast(b.SequenceAt(pieces, position), dtype))]
+
+    return b.loop(b.SequenceLength(pieces), [b.SequenceEmpty(dtype=dtype)], append)

@@ -1,0 +1,67 @@
+"""Kernels of ONNX Runtime that kill the process on an empty tensor. An If keeps it from them."""
+
+from collections.abc import Callable, Sequence
+
+from ...dialects.onnx import OnnxOp
+from ...dialects.onnx.builder import Value
+from ...dialects.onnx.matching import Replacement, Rules, dtype_of, remake
+from ...ir import sizes
+from ...support.dtypes import DType
+from ..legalizer import Legalizer
+
+EMPTY_TENSORS = Rules()
+"""To be applied once, since the If holds the op as it was."""
+
+
+def _may_be_empty(x: Value, first_axis: int = 0) -> bool:
+    return x.facts.shape is None or not all(sizes.differ(size, 0) for size in x.shape[first_axis:])
+
+
+def _unless_empty(
+    b: Legalizer, op: OnnxOp, inputs: Sequence[Value], instead: Callable[[], Sequence[Value]]
+) -> Replacement:
+    """`instead()` where any of these inputs is empty."""
+    doubtful = list(filter(_may_be_empty, inputs))
+    if not doubtful:
+        return None
+    counts = [b.Size(x) for x in doubtful]
+    fewest = b.Min(*counts) if len(counts) > 1 else counts[0]
+    return b.branch(fewest > 0, lambda: [*map(b.wrap, remake(b, op, op.operands))], instead)
+
+
+@EMPTY_TENSORS("GRU LSTM")
+def recurrent(b: Legalizer, op: OnnxOp) -> Replacement:
+    """Without any step there is no final state: Gather then fails, and so does PyTorch."""
+    x, width = b.inputs(op)[0], op.get("hidden_size")
+    if op.get("layout") or width is None or not all(map(dtype_of, op.results)):
+        return None  # ONNX Runtime loads neither of the first two, and no lowering leaves a result out.
+    directions = 2 if op.get("direction") == "bidirectional" else 1
+
+    def no_rows() -> list[Value]:
+        output = b.Reshape(b.Unsqueeze(x, [1]), [0, directions, 0, width])
+        return [output, *[b.Gather(output, 0)] * (len(op.results) - 1)]
+
+    return _unless_empty(b, op, [x], no_rows)
+
+
+@EMPTY_TENSORS("Einsum")
+def einsum(b: Legalizer, op: OnnxOp) -> Replacement:
+    terms, arrow, output = op.get("equation").replace(" ", "").partition("->")
+    operands = b.inputs(op)
+    if not arrow or "." in terms or any(x.facts.shape is None for x in operands):
+        return None  # A lowering spells out every axis.
+
+    def zeros() -> list[Value]:
+        axes = {
+            label: (x, axis) for x, term in zip(operands, terms.split(",")) for axis, label in enumerate(term)
+        }
+        return [b.full([b.size(*axes[label]) for label in output], 0, operands[0].dtype)]
+
+    return _unless_empty(b, op, operands, zeros)
+
+
+@EMPTY_TENSORS("InstanceNormalization")
+def instance_norm(b: Legalizer, op: OnnxOp) -> Replacement:
+    x = b.inputs(op)[0]
+    has_kernel = x.dtype is not DType.F64
+    return _unless_empty(b, op, [x], lambda: [x]) if has_kernel and _may_be_empty(x, 2) else None

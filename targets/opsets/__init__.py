@@ -1,0 +1,1 @@
+"""Rewrites for what an opset lacks, whatever runs it."""

@@ -1,0 +1,121 @@
+"""Inputs and attributes that opsets spell differently, or that only some of them have."""
+
+from functools import cache
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ...dialects import onnx
+from ...dialects.onnx import OnnxOp
+from ...dialects.onnx.matching import Replacement, number_of, operand, reduced_axes, remake
+from ...ir import program
+from ...support.diagnostics import CompileError
+from ...support.dtypes import DType
+from ..legalizer import Legalizer, attribute_defaults, needs_opset
+
+_REDUCTIONS = frozenset(
+    f"Reduce{name}" for name in ("L1", "L2", "LogSum", "LogSumExp", "Max", "Mean", "Min", "Prod", "SumSquare")
+)
+_KEEP_ONE_ELEMENT = ("ReduceMax", "ReduceMean", "ReduceMin", "ReduceProd", "ReduceLogSumExp")
+_OLD_GRID_MODES = {"linear": "bilinear", "cubic": "bicubic", "nearest": "nearest"}
+_ROI_MODE = "coordinate_transformation_mode"
+
+# The opset that brought a value of an attribute.
+_NEW_VALUES = {("Resize", "coordinate_transformation_mode", "half_pixel_symmetric"): 19}
+
+
+@cache
+def _differs(op_type: str, source: int, target: int) -> bool:
+    return onnx.schema_at(op_type, source).since_version != onnx.schema_at(op_type, target).since_version
+
+
+def respell(b: Legalizer, op: OnnxOp, source: int) -> Replacement:
+    """An op of the opset `source`, as `b.target` spells it."""
+    if op.regions or isinstance(op, onnx.CustomOp) or not _differs(op.op_type, source, b.target):
+        return None
+    operands: list[SSAValue | None] = [operand(op, position) for position in range(len(op.operands))]
+    attributes = op.onnx_attributes
+    if (
+        op.op_type in _REDUCTIONS
+        and op.get("noop_with_empty_axes")
+        and b.target < 18
+        and not reduced_axes(op)
+    ):
+        if op.op_type not in _KEEP_ONE_ELEMENT or reduced_axes(op) is None:
+            raise needs_opset(18, "reducing no axes")
+        return op.operands[:1]
+    (_upgrade if source < b.target else _downgrade)(b, op, source, operands, attributes)
+    while operands and operands[-1] is None:
+        operands.pop()
+    _drop_defaults(op.op_type, source, b.target, attributes)
+    if len(operands) > onnx.schema_at(op.op_type, b.target).max_input:
+        raise needs_opset(source, f"input {len(operands)}")
+    if attributes == op.onnx_attributes and operands == [operand(op, i) for i in range(len(op.operands))]:
+        return None
+    return remake(b, op, operands, **dict.fromkeys(op.onnx_attributes) | attributes)
+
+
+def _upgrade(
+    b: Legalizer, op: OnnxOp, source: int, operands: list[SSAValue | None], attributes: dict[str, Any]
+) -> None:
+    def crosses(opset: int) -> bool:
+        return source < opset <= b.target
+
+    match op.op_type:
+        case name if name in _REDUCTIONS and crosses(18) and "axes" in attributes:
+            operands.append(b.constant(attributes.pop("axes"), DType.I64).ssa)
+        case "Split" if crosses(18) and operand(op, 1) is None:
+            attributes["num_outputs"] = len(op.results)
+        case "DFT" if crosses(20):
+            operands[1:] = operand(op, 1), b.constant(attributes.pop("axis", 1)).ssa
+        case "GridSample" if crosses(20) and "mode" in attributes:
+            attributes["mode"] = attributes["mode"].removeprefix("bi")
+        case "RoiAlign" if crosses(16):
+            attributes[_ROI_MODE] = "output_half_pixel"
+        case "BatchNormalization" if crosses(14) and len(op.results) > 1:
+            raise CompileError("its form for training changed in opset 14; keep the model's own opset")
+        case _:
+            pass
+
+
+def _downgrade(
+    b: Legalizer, op: OnnxOp, source: int, operands: list[SSAValue | None], attributes: dict[str, Any]
+) -> None:
+    def crosses(opset: int) -> bool:
+        return b.target < opset <= source
+
+    for (op_type, name, value), since in _NEW_VALUES.items():
+        if op.op_type == op_type and attributes.get(name) == value and crosses(since):
+            raise needs_opset(since, f"{name} = {value}")
+    match op.op_type:
+        case name if name in _REDUCTIONS and crosses(18):
+            if (axes := reduced_axes(op)) is None:
+                raise needs_opset(18, "reducing axes that are chosen at run time")
+            del operands[1:]
+            attributes.pop("noop_with_empty_axes", None)
+            attributes.update({"axes": axes} if axes else {})
+        case "DFT" if crosses(20):
+            axis = -2 if operand(op, 2) is None else number_of(op.operands[2])
+            if axis is None:
+                raise needs_opset(20, "an axis that is chosen at run time")
+            attributes["axis"] = b.wrap(op.operands[0]).axis(axis)
+            del operands[2:]
+        case "GridSample" if crosses(20):
+            attributes["mode"] = _OLD_GRID_MODES.get(op.get("mode", "linear"), op.get("mode"))
+        case "RoiAlign" if crosses(16):
+            if attributes.pop(_ROI_MODE, None) != "output_half_pixel":  # The boxes move by half a pixel.
+                raise needs_opset(16, "aligning to the middle of pixels")
+        case "AveragePool" | "LpPool" if set(op.get("dilations", ())) == {1}:
+            del attributes["dilations"]
+        case _:
+            pass
+
+
+def _drop_defaults(op_type: str, source: int, target: int, attributes: dict[str, Any]) -> None:
+    """Leave out the attributes that `target` lacks, which must have their default value."""
+    known = onnx.schema_at(op_type, target).attributes
+    for name in [name for name in attributes if name not in known]:
+        if attributes.pop(name) != attribute_defaults(op_type, source).get(name):
+            opsets = range(target, program.NEWEST_OPSET + 1)
+            since = next((n for n in opsets if name in onnx.schema_at(op_type, n).attributes), source)
+            raise needs_opset(since, f"the attribute '{name}'")

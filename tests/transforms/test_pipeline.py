@@ -1,0 +1,194 @@
+"""What holds across the passes: scopes, whole reports, resuming from text, and that each pass is needed."""
+
+import io
+import itertools
+
+import onnx
+import pytest
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+import torchdown
+from support.harness import assert_same, check_archive, convert, f32, i64, leaves, op_types, run, save
+from torchdown.analysis.promotion import Operand, Tier, result_type
+from torchdown.support.dtypes import DType
+from torchdown.transforms.pipeline import remaining_steps
+
+
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.features = nn.Sequential(nn.Conv2d(3, 4, 3), nn.ReLU(inplace=True), nn.MaxPool2d(2))
+        self.blocks = nn.ModuleList([nn.Tanh()])
+
+    def forward(self, x):
+        return F.log_softmax(self.blocks[0](self.blocks[0](self.features(x))), 1)
+
+
+def nodes(graph):
+    for node in graph.node:
+        yield node
+        yield from (inner for each in node.attribute if each.HasField("g") for inner in nodes(each.g))
+
+
+def scope(node):
+    return {entry.key: entry.value for entry in node.metadata_props}["namespace"]
+
+
+@pytest.mark.parametrize("via", ["script", "trace", "export"])
+def test_nodes_have_their_modules_scopes_and_names(via):
+    model = convert(save(Net().eval(), (f32(1, 3, 8, 8),), via), ["f32[1,3,8,8]"])
+    assert [scope(node) for node in model.graph.node] == [
+        "Net/Sequential[features]/Conv2d[0]",
+        "Net/Sequential[features]/ReLU[1]",
+        "Net/Sequential[features]/MaxPool2d[2]",
+        "Net/Tanh[blocks.0]",
+        "Net/Tanh[blocks.0]",
+        "Net",
+    ]
+    assert model.graph.node[0].name == "/features/0/Conv"
+    assert model.graph.node[0].input[1] == "features.0.weight"
+
+
+class Everything(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.net, self.rnn = Net(), nn.GRU(4, 20)
+        self.register_buffer("total", torch.zeros(20))
+
+    def forward(self, x, lengths):
+        y = self.net(F.interpolate(x, scale_factor=2.0)).flatten(2).permute(2, 0, 1)
+        packed, _ = self.rnn(nn.utils.rnn.pack_padded_sequence(y, lengths))
+        out = nn.utils.rnn.pad_packed_sequence(packed)[0].clone()
+        rows = [out[0] * 2]
+        for i in range(out.size(0)):
+            if bool(out[i].sum() > 0):
+                out[i, :, 1:] *= lengths.unsqueeze(1)
+                rows.append(out[i] + 1)
+        self.total += out.sum([0, 1])
+        return torch.stack(rows) + self.total, len(rows)
+
+
+SPECS = ["f32[n,3,h,w]", "i64[n]"]
+
+
+@pytest.fixture(scope="module")
+def everything(tmp_path_factory):
+    path = tmp_path_factory.mktemp("everything") / "model.pt"
+    path.write_bytes(save(Everything().eval(), via="script"))
+    return path
+
+
+def test_every_node_has_a_scope_and_a_name_of_its_own(everything):
+    found = list(nodes(convert(everything.read_bytes(), SPECS).graph))
+    assert {"If", "Loop", "GRU"} <= {node.op_type for node in found}
+    assert all(scope(node).startswith("Everything") for node in found)
+    assert len({node.name for node in found}) == len(found)
+
+
+def test_text_printed_after_any_pass_resumes_to_the_same_bytes(everything):
+    module, printed = torchdown.load(everything, SPECS), []
+
+    def print_text(step=None):
+        printed.append(everything.with_name(f"{len(printed)}-{step and step.name}.mlir"))
+        torchdown.save(module, printed[-1])
+
+    print_text()
+    torchdown.run_passes(module, after=print_text)
+    direct = io.BytesIO()
+    torchdown.convert(everything, direct, SPECS)
+    assert len(printed) > 10
+    for path in printed:
+        resumed = io.BytesIO()
+        torchdown.convert(path, resumed)
+        assert resumed.getvalue() == direct.getvalue(), path.name
+
+
+def with_steps(archive, specs, change):
+    module, output = torchdown.load(io.BytesIO(archive), specs), io.BytesIO()
+    torchdown.save(torchdown.run_passes(module, change(remaining_steps(module))), output)
+    return onnx.load_from_string(output.getvalue())
+
+
+def without(name):
+    return lambda steps: [step for step in steps if step != name]
+
+
+def test_the_two_conversions_run_in_either_order():
+    def model(x, trips: int):
+        rows = [x]
+        for i in range(trips):
+            rows.append(x * i if i > x.size(0) else x)
+        return torch.cat(rows), len(rows)
+
+    def swapped(steps):
+        first = steps.index("convert-aten-to-onnx")
+        return [*steps[:first], steps[first + 1], steps[first], *steps[first + 2 :]]
+
+    x = f32(2)
+    converted = with_steps(save(model, via="script"), ["f32[n]", "i64[]"], swapped)
+    assert_same(run(converted, (x, 5)), leaves(model(x, 5)))
+
+
+def test_mixed_types_need_scalar_type_analysis():
+    args = (i64(3), f32(3))
+    archive = save(lambda i, x: i * 0.5 + x, args)
+    check_archive(archive, args)
+    with pytest.raises(torchdown.CompileError, match="run scalar-type-analysis"):
+        with_steps(archive, None, without("scalar-type-analysis"))
+
+
+def test_interpolation_is_worse_without_substitute_functions():
+    def model(x):
+        return F.interpolate(x, scale_factor=2.0, mode="bilinear", recompute_scale_factor=True)
+
+    archive, specs = save(model, via="script"), ["f32[n,3,h,w]"]
+    inlined = with_steps(archive, specs, without("substitute-functions"))
+    assert len(op_types(convert(archive, specs))) < len(op_types(inlined))
+
+
+def test_all_unsupported_operators_are_in_one_report_but_dead_ones_are_not():
+    class Rare(nn.Module):
+        def forward(self, x):
+            return torch.geqrf(x)[0]
+
+    class Model(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.rare = Rare()
+
+        def forward(self, x):
+            if x.dim() == 5:
+                x = torch.linalg.ldl_factor(x)[0]
+            y = self.rare(x).relu()
+            return torch.linalg.eig(y[: y.size(0) // 2])[0].real
+
+    with pytest.raises(torchdown.CompileError) as caught:
+        convert(save(Model(), via="script"), ["f32[4,2]"])
+    found = [(each.operator, each.scope) for each in caught.value.blockers]
+    assert found == [("aten.geqrf", "Model/Rare[rare]"), ("aten.linalg_eig", "Model")]
+    assert all("test_pipeline.py:" in each.source for each in caught.value.blockers)
+
+
+def test_promotion_agrees_with_pytorch_for_every_pair():
+    dtypes = [dtype for dtype in DType if dtype not in (DType.U16, DType.U32, DType.U64)]
+    numbers = {DType.BOOL: True, DType.I64: 1, DType.F64: 1.0, DType.C128: 1j}
+    operands = {Operand(dtype, Tier.NUMBER): number for dtype, number in numbers.items()}
+    for dtype, (tier, shape) in itertools.product(dtypes, [(Tier.ZERO_DIM, ()), (Tier.DIMENSIONED, (1,))]):
+        operands[Operand(dtype, tier)] = torch.ones(shape, dtype=getattr(torch, dtype.long))
+    for a, b in itertools.product(operands, repeat=2):
+        wanted = torch.result_type(operands[a], operands[b])
+        if wanted is torch.complex32:
+            with pytest.raises(torchdown.CompileError):
+                result_type([a, b])
+        else:
+            assert getattr(torch, result_type([a, b]).long) is wanted, (a, b)
+
+
+def test_equal_layers_of_a_trace_are_read_once_and_keep_their_own_weights_and_scopes():
+    args = (f32(2, 3),)
+    archive = save(nn.Sequential(*(nn.Linear(3, 3, bias=i != 4) for i in range(6))), args)
+    assert sum(op.name == "aten.linear" for op in torchdown.load(io.BytesIO(archive)).walk()) < 6
+    model = check_archive(archive, args)
+    assert [scope(node) for node in model.graph.node] == [f"Sequential/Linear[{i}]" for i in range(6)]

@@ -1,0 +1,1 @@
+"""Passes on caffe2 ops."""

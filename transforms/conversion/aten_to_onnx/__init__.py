@@ -1,0 +1,149 @@
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, cast
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation, SSAValue
+from xdsl.passes import ModulePass
+
+from ....analysis import memory_layout
+from ....analysis.liveness import reaching
+from ....dialects import onnx, prim
+from ....dialects.aten import AtenOp
+from ....dialects.onnx.builder import OnnxBuilder, Value
+from ....ir import program, types
+from ....ir.literals import to_attribute
+from ....ir.op import yielded
+from ....ir.rewriting import ops_below, rewrite
+from ....support.diagnostics import CompileError
+from . import bridging
+from .aten_types import Typed, as_number, lower
+from .calling import NO_LOWERING
+from .lowering_table import find_lowering
+
+_QUANTIZED = re.compile(r"quantized\b|torch\.classes\.quantized\.|aten\.(quantize|_make_per_\w+_quantized)")
+_ONLY_FOR_CHECKS = "; only an assertion needs it, which --no-checks leaves out"
+_NOT_FOR_QUANTIZED = (
+    "has no lowering to ONNX, since it belongs to a quantized model; "
+    "convert the model as it was before, and quantize the ONNX file with ONNX Runtime's tools"
+)
+
+
+@dataclass(frozen=True)
+class ConvertAtenToOnnx(ModulePass):
+    """Replace every aten op with onnx ops, or report all those that cannot be lowered."""
+
+    name = "convert-aten-to-onnx"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        keep_custom = bool(program.get(op, program.KEEP_CUSTOM))
+        rewrite(op, OnnxBuilder(), _Conversion(op, keep_custom, memory_layout.blind_reads(op)))
+        bridging.erase_leftovers(op)
+
+
+def operator_name(op: Operation) -> str:
+    """The name that a lowering for `op` is registered under."""
+    return op.get("operator") if isinstance(op, prim.CustomOp) else op.name
+
+
+class _Conversion:
+    def __init__(self, module: ModuleOp, keep_custom: bool, blind_reads: set[Operation]) -> None:
+        self.module, self.keep_custom, self.blind_reads = module, keep_custom, blind_reads
+        # What follows from a refused op cannot be judged, and would only add noise to the report.
+        self.doubtful: set[SSAValue] = set()
+
+    def __call__(self, b: OnnxBuilder, op: Operation) -> Sequence[SSAValue] | None:
+        if isinstance(op, bridging.Bridge):
+            return bridging.cancel(b, op)
+        if not isinstance(op, (AtenOp, prim.CustomOp, prim.UnpackOp)):
+            if self.doubtful and any(self._is_doubtful(inner) for inner in op.walk()):
+                self.doubtful.update(op.results)
+            return None
+        try:
+            return self._skip(op) if self.doubtful and self._is_doubtful(op) else self._convert(b, op)
+        except CompileError as error:
+            self.doubtful.update(result for result in op.results if Typed.of_type(result.type) is None)
+            if self._serves_only_checks(op):
+                error = CompileError(*(each.message + _ONLY_FOR_CHECKS for each in error.blockers))
+            named = f"{operator_name(op)} " if isinstance(op, prim.CustomOp) else ""
+            if _QUANTIZED.match(operator_name(op)) and find_lowering(operator_name(op)) is None:
+                raise CompileError(named + _NOT_FOR_QUANTIZED) from None
+            if named:
+                raise CompileError(*(named + each.message for each in error.blockers)) from None
+            raise error from None
+
+    def _serves_only_checks(self, op: Operation) -> bool:
+        return not self._needed[1].isdisjoint(op.results) and self._needed[0].isdisjoint(op.results)
+
+    @cached_property
+    def _needed(self) -> tuple[set[SSAValue], set[SSAValue]]:
+        """By the results, and by the checks."""
+        results = [x for function in program.functions(self.module) for x in yielded(function.body.block)]
+        conditions = [op.operands[0] for op in ops_below(self.module) if isinstance(op, prim.CheckOp)]
+        return reaching(results), reaching(conditions)
+
+    def _is_doubtful(self, op: Operation) -> bool:
+        return any(operand in self.doubtful or operand.type == types.TENSOR for operand in op.operands)
+
+    def _skip(self, op: Operation) -> None:
+        self.doubtful.update(op.results)
+        gives_tensor = any(types.is_tensor(result.type) for result in op.results)
+        if gives_tensor and not isinstance(op, prim.UnpackOp) and not op.name.startswith("aten.__getitem__"):
+            name = operator_name(op)
+            if find_lowering(name) is None and find_lowering(name, complex=True) is None:
+                raise CompileError(NO_LOWERING)
+
+    def _convert(self, b: OnnxBuilder, op: Operation) -> Sequence[SSAValue]:
+        name = operator_name(op)
+        if isinstance(op, AtenOp) and op.schema.written:
+            raise CompileError("writes to its operand; run functionalize first")
+        if op in self.blind_reads:
+            raise CompileError(memory_layout.NOT_ADDRESSABLE)
+        if isinstance(op, prim.CustomOp) and find_lowering(name) is None and not self.keep_custom:
+            raise CompileError(f"{NO_LOWERING}, or keep it as a custom node with --keep-custom-ops")
+        arguments = [bridging.argument(b, operand) for operand in op.operands]
+        if isinstance(op, prim.UnpackOp):
+            lowered = _unpack(b, arguments[0], len(op.results))
+        elif isinstance(op, prim.CustomOp) and find_lowering(name) is None:
+            return _custom_node(b, op, arguments)
+        else:
+            keywords = op.keywords if isinstance(op, prim.CustomOp) else ()
+            lowered = lower(b, name, arguments, len(op.results), keywords, may_cast=False)
+        for i, (value, old) in enumerate(zip(lowered, op.results)):
+            if value is None and old.first_use is not None:
+                raise CompileError(f"its result number {i + 1} is not supported")
+        return [bridging.result(b, value, old.type) for value, old in zip(lowered, op.results)]
+
+
+def _unpack(b: OnnxBuilder, items: Any, count: int) -> list[Any]:
+    if not isinstance(items, Value):
+        if len(items) != count:
+            raise CompileError(f"cannot unpack {len(items)} values into {count}")
+        return list(items)
+    if items.facts.sequence:
+        return [b.SequenceAt(items, i) for i in range(count)]
+    return [as_number(b.Gather(items, i)) for i in range(count)]
+
+
+def _custom_node(b: OnnxBuilder, op: prim.CustomOp, arguments: list[Any]) -> Sequence[SSAValue]:
+    """Run-time arguments become inputs, and the others attributes: `arg0`, `arg1`... or the keyword."""
+    domain, _, op_type = operator_name(op).partition("::")
+    attributes = {"onnx.domain": to_attribute(domain), "onnx.op_type": to_attribute(op_type)}
+    inputs: list[SSAValue] = []
+    labels = [*(f"arg{position}" for position in range(len(arguments) - len(op.keywords))), *op.keywords]
+    for position, each in enumerate(arguments):
+        items = cast("Sequence[Any]", each) if isinstance(each, (list, tuple)) else [each]
+        if items and all(isinstance(item, Value) for item in items):
+            inputs += [item.ssa for item in items]
+        elif items and all(isinstance(item, (int, float, str)) for item in items):
+            attributes[labels[position]] = to_attribute(cast(object, each))
+        elif items and each is not None:
+            raise CompileError(f"has an argument, number {position + 1}, that a custom node cannot take")
+    if any(types.tensor_info(result.type) is None for result in op.results):
+        raise CompileError("has a result of unknown type; register a lowering for it with --plugin")
+    return b.add(
+        onnx.CustomOp.create(operands=inputs, result_types=op.result_types, attributes=attributes)
+    ).results

@@ -1,0 +1,185 @@
+"""The result types of aten ops, learnt by running their lowerings on types alone."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, cast
+
+from xdsl.ir import Attribute, Block
+
+from ....dialects.aten.schema import SchemaType, find_schema
+from ....dialects.onnx.builder import Complex, Facts, OnnxBuilder, Value
+from ....ir import types
+from ....ir.types import NUMBER_DTYPES, NUMBER_TYPES, ListType, tensor_type
+from ....support.diagnostics import CompileError
+from ....support.dtypes import Kind
+from .calling import call, convert, number_dtype, number_result
+
+_NUMBER_KINDS = {
+    "bool": Kind.BOOL,
+    "int": Kind.INTEGER,
+    "float": Kind.FLOAT,
+    "complex": Kind.COMPLEX,
+    "Scalar": None,
+}
+
+
+class Role(Enum):
+    TENSOR = "tensor"
+    NUMBER = "number"
+    LIST = "list"
+
+
+@dataclass(frozen=True, slots=True)
+class Typed:
+    """A run-time value of the program, with the facts of the ONNX value that will hold it.
+
+    A number is held in a 0-d tensor, a list of numbers in a 1-D one, and a list of tensors in a sequence.
+    """
+
+    role: Role
+    facts: Facts
+
+    @staticmethod
+    def of_type(type: Attribute) -> "Typed | None":
+        if (info := types.tensor_info(type)) is not None:
+            return Typed(Role.TENSOR, Facts(*info))
+        if types.is_number(type):
+            return Typed(Role.NUMBER, Facts(NUMBER_DTYPES[type], ())) if type in NUMBER_DTYPES else None
+        element = Typed.of_type(type.element) if isinstance(type, ListType) else None
+        return element.listed if element and element.role is not Role.LIST else None
+
+    @property
+    def type(self) -> Attribute:
+        if self.role is Role.TENSOR:
+            return tensor_type(self.facts.dtype, self.facts.shape)
+        return (
+            NUMBER_TYPES[self.facts.dtype.kind] if self.role is Role.NUMBER else ListType(self.element.type)
+        )
+
+    @property
+    def element(self) -> "Typed":
+        if self.facts.sequence:
+            return Typed(Role.TENSOR, Facts(self.facts.dtype, self.facts.shape))
+        return Typed(Role.NUMBER, Facts(self.facts.dtype, ()))
+
+    @property
+    def listed(self) -> "Typed":
+        """A list of any number of such values."""
+        dtype, shape, *_ = self.facts
+        return Typed(
+            Role.LIST, Facts(dtype, shape, None, True) if self.role is Role.TENSOR else Facts(dtype, (None,))
+        )
+
+    @property
+    def without_contents(self) -> "Typed":
+        return self if self.facts.contents is None else Typed(self.role, self.facts._replace(contents=None))
+
+
+def lower(
+    b: OnnxBuilder,
+    name: str,
+    arguments: Sequence[Any],
+    count: int,
+    keywords: Sequence[str] = (),
+    *,
+    may_cast: bool,
+) -> list[Any]:
+    """The `count` results of a lowering, each in the schema's form. `keywords` names the last arguments."""
+    split = len(arguments) - len(keywords)
+    try:
+        returned = call(b, name, arguments[:split], dict(zip(keywords, arguments[split:])), may_cast=may_cast)
+    except (ValueError, LookupError, ArithmeticError) as error:
+        # Operands that PyTorch would reject too, such as one of the wrong rank, fail in many small ways.
+        raise CompileError(f"cannot take the operands {list(arguments)}: {error}") from error
+    results = [returned] if count == 1 else list(returned or ())
+    if len(results) != count:
+        raise CompileError(f"its lowering gives {len(results)} results instead of {count}")
+    schema = find_schema(name)
+    if schema is None:
+        return results
+    return [_conform(b, result, declared.type) for result, declared in zip(results, schema.results)]
+
+
+def _conform(b: OnnxBuilder, result: Any, declared: SchemaType) -> Any:
+    declared = declared.required
+    if result is None:
+        return None
+    if isinstance(result, (list, tuple)):
+        inner = declared.items[0] if declared.kind == "List" else declared
+        return [_conform(b, item, inner) for item in cast("list[Any]", result)]
+    if declared.kind in _NUMBER_KINDS:
+        result = number_result(b, result, _NUMBER_KINDS[declared.kind])
+        return as_number(result) if isinstance(result, Value) else result
+    if declared.kind == "Tensor" and not isinstance(result, (Value, Complex)):
+        return convert(b, result, number_dtype(result))
+    if declared.kind == "Tensor" and isinstance(result, Value) and result.is_number:
+        return Value(b, result.ssa, result.facts)
+    return result
+
+
+def as_number(value: Value) -> Value:
+    number = Value(value.builder, value.ssa, value.facts)
+    number.is_number = True
+    return number
+
+
+def describe(result: Any, listed: bool = False) -> Any:
+    """A lowering's result without its ops: a Typed, a Python value, or a list of these."""
+    if isinstance(result, (list, tuple)):
+        return [describe(item) for item in cast("list[Any]", result)]
+    if not isinstance(result, (Value, Complex)):
+        return result
+    if listed or result.facts.sequence:
+        return Typed(Role.LIST, result.facts)
+    return Typed(Role.NUMBER if isinstance(result, Value) and result.is_number else Role.TENSOR, result.facts)
+
+
+def gives_list(name: str, position: int) -> bool:
+    schema = find_schema(name)
+    return schema is not None and schema.results[position].type.kind == "List"
+
+
+class TypeInference:
+    """Remembers its answers, since models repeat their layers."""
+
+    def __init__(self) -> None:
+        self._known: dict[Hashable, list[Any] | CompileError] = {}
+
+    def results(
+        self, name: str, arguments: Sequence[Any], count: int, keywords: Sequence[str] = ()
+    ) -> list[Any]:
+        """Arguments and results are each a Typed, a Python value, or a list of these."""
+        key = (name, count, *keywords, *map(_key, arguments))
+        if (found := self._known.get(key)) is None:
+            b = OnnxBuilder()
+            try:
+                results = lower(
+                    b, name, [_stand_in(b, each) for each in arguments], count, keywords, may_cast=True
+                )
+                found = [describe(result, gives_list(name, i)) for i, result in enumerate(results)]
+            except CompileError as error:
+                found = error
+            self._known[key] = found
+        if isinstance(found, CompileError):
+            raise CompileError(*found.blockers)
+        return found
+
+
+def _key(argument: Any) -> Hashable:
+    if argument.__class__ is Typed:
+        return (argument.role is Role.TENSOR, *argument.facts)
+    if isinstance(argument, (list, tuple)):
+        return ("list", *map(_key, cast("list[Any]", argument)))
+    return repr(argument)  # Tells 1 from 1.0 and True, and 0.0 from -0.0.
+
+
+def _stand_in(b: OnnxBuilder, argument: Any) -> Any:
+    if isinstance(argument, (list, tuple)):
+        return [_stand_in(b, item) for item in cast("list[Any]", argument)]
+    if not isinstance(argument, Typed):
+        return argument
+    facts = argument.facts._replace(dtype=argument.facts.dtype.real)
+    real, imag = (Value(b, arg, facts) for arg in Block(arg_types=[facts.type] * 2).args)
+    real.is_number = argument.role is Role.NUMBER
+    return Complex(real, imag) if argument.facts.dtype.is_complex else real

@@ -1,0 +1,1 @@
+"""Lowerings of operators that work element by element."""

@@ -1,0 +1,149 @@
+"""Comparing elements, and choosing between them."""
+
+import math
+
+from .....analysis.promotion import COMMON, Promote
+from .....dialects.onnx.builder import OnnxBuilder, Scalar, Value
+from .....ir import sizes
+from .....support.dtypes import DType
+from ..lowering_table import lowers
+from ..numerics import Binary, Unary, every, is_finite, is_nan, largest_finite, lower_table, sign_bit
+from ..reductions.totals import all_true
+
+
+def _ordering(op_type: str) -> Binary:
+    def compare(b: OnnxBuilder, x: Value, other: Value) -> Value:
+        dtype = DType.I32 if x.dtype is DType.BOOL else x.dtype
+        return b.one(op_type, b.cast(x, dtype), b.cast(other, dtype))
+
+    return compare
+
+
+def _is_infinite(*, positive: bool | None = None, negative: bool | None = None) -> Unary:
+    def test(b: OnnxBuilder, x: Value) -> Value:
+        if not x.dtype.is_float:
+            return b.full_like(x, False, DType.BOOL)
+        return b.IsInf(x, detect_positive=positive, detect_negative=negative)
+
+    return test
+
+
+_COMPARISONS: dict[str, Binary] = {
+    "eq": lambda b, x, other: b.Equal(x, other),
+    "ne not_equal": lambda b, x, other: ~b.Equal(x, other),
+    "lt less": _ordering("Less"),
+    "le less_equal": _ordering("LessOrEqual"),
+    "gt greater": _ordering("Greater"),
+    "ge greater_equal": _ordering("GreaterOrEqual"),
+}
+for _names, _compare in _COMPARISONS.items():  # Not every overload: there are some for lists of tensors.
+    _overloads = [f"aten.{name}.{kind}" for name in _names.split() for kind in ("Tensor", "Scalar")]
+    lowers(*_overloads, promote=COMMON)(_compare)
+
+_TESTS: dict[str, Unary] = {
+    "isnan": is_nan,
+    "isfinite": is_finite,
+    "isinf": _is_infinite(),
+    "isposinf": _is_infinite(negative=False),
+    "isneginf": _is_infinite(positive=False),
+    "isreal": lambda b, x: b.full_like(x, True, DType.BOOL),
+    "signbit": sign_bit,
+}
+lower_table(_TESTS)
+
+
+@lowers("aten.isclose", promote=COMMON)
+def isclose(b: OnnxBuilder, x: Value, other: Value, rtol: Scalar, atol: Scalar, equal_nan: bool) -> Value:
+    same = b.Equal(x, other)
+    if equal_nan and x.dtype.is_float:
+        same = same | (b.IsNaN(x) & b.IsNaN(other))
+    dtype = x.dtype if x.dtype.is_float else DType.F32
+    x, other = b.cast(x, dtype), b.cast(other, dtype)
+    error = b.Abs(x - other)
+    allowed = b.Abs(other * b.cast(rtol, dtype)) + b.cast(atol, dtype)
+    return same | ((error < math.inf) & (error <= allowed))
+
+
+@lowers("aten.allclose", promote=COMMON)
+def allclose(b: OnnxBuilder, x: Value, other: Value, rtol: Scalar, atol: Scalar, equal_nan: bool) -> Value:
+    return all_true(b, isclose(b, x, other, rtol, atol, equal_nan))
+
+
+@lowers("aten.equal", promote=COMMON)
+def equal(b: OnnxBuilder, x: Value, other: Value) -> Value | bool:
+    if x.rank != other.rank or any(map(sizes.differ, x.shape, other.shape)):
+        return False
+    alike = sizes.same_shape(x.shape, other.shape) or all_true(b, b.Equal(b.Shape(x), b.Shape(other)))
+    return b.branch(alike, lambda: [all_true(b, b.Equal(x, other))], lambda: [b.constant(False)])[0]
+
+
+@lowers("aten.maximum", "aten.max.other", "aten.clamp_min.*", promote=COMMON)
+def maximum(b: OnnxBuilder, x: Value, other: Value) -> Value:
+    return x | other if x.dtype is DType.BOOL else b.Max(x, other)
+
+
+@lowers("aten.minimum", "aten.min.other", "aten.clamp_max.*", promote=COMMON)
+def minimum(b: OnnxBuilder, x: Value, other: Value) -> Value:
+    return x & other if x.dtype is DType.BOOL else b.Min(x, other)
+
+
+def _skipping_nan(choose: Binary) -> Binary:
+    def lowering(b: OnnxBuilder, x: Value, other: Value) -> Value:
+        if x.dtype.is_float:
+            x, other = b.Where(b.IsNaN(x), other, x), b.Where(b.IsNaN(other), x, other)
+        return choose(b, x, other)
+
+    return lowering
+
+
+lower_table({"fmax": _skipping_nan(maximum), "fmin": _skipping_nan(minimum)}, COMMON)
+
+
+@lowers(*every("clamp clip"), promote=COMMON)
+def clamp(b: OnnxBuilder, x: Value, min: Value | None = None, max: Value | None = None) -> Value:
+    # Clip ignores a bound that is NaN, and takes a missing one for the largest finite number.
+    if x.dtype.is_float and _is_plain_number(min) and _is_plain_number(max):
+        return b.Clip(x, min, max)
+    x = x if min is None else maximum(b, x, min)
+    return x if max is None else minimum(b, x, max)
+
+
+def _is_plain_number(x: Value | None) -> bool:
+    return x is not None and x.facts.shape == () and x.item is not None and not math.isnan(x.item)
+
+
+@lowers(
+    *(f"aten.where.{overload}" for overload in ("self", "Scalar", "ScalarSelf", "ScalarOther")),
+    promote=Promote(skip=("condition",)),
+)
+def where(b: OnnxBuilder, condition: Value, x: Value, other: Value) -> Value:
+    return b.Where(b.cast(condition, DType.BOOL), x, other)
+
+
+@lowers("aten.masked_fill.*")
+def masked_fill(b: OnnxBuilder, x: Value, mask: Value, value: Scalar) -> Value:
+    return where(b, mask, b.cast(value, x.dtype), x)
+
+
+@lowers("aten.heaviside", promote=COMMON)
+def heaviside(b: OnnxBuilder, x: Value, values: Value) -> Value:
+    if x.dtype is DType.BOOL:
+        return x | values
+    return b.Where(b.Equal(x, 0), values, b.cast(x > 0, x.dtype))
+
+
+@lowers("aten.nan_to_num")
+def nan_to_num(
+    b: OnnxBuilder, x: Value, nan: Scalar | None, posinf: Scalar | None, neginf: Scalar | None
+) -> Value:
+    if not x.dtype.is_float:
+        return x
+    largest = largest_finite(x.dtype)
+    result = x
+    for found, given, default in (
+        (b.IsNaN(x), nan, 0),
+        (b.Equal(x, math.inf), posinf, largest),
+        (b.Equal(x, -math.inf), neginf, -largest),
+    ):
+        result = b.Where(found, b.cast(default if given is None else given, x.dtype), result)
+    return result

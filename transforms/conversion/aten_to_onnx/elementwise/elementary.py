@@ -1,0 +1,168 @@
+"""Signs, rounding, exponentials, logarithms and trigonometry."""
+
+import math
+
+from .....analysis.promotion import FLOATING
+from .....dialects.onnx.builder import OnnxBuilder, Value
+from .....support.dtypes import DType
+from ..lowering_table import lowers
+from ..numerics import (
+    DIGITS,
+    Unary,
+    every,
+    expm1,
+    in_f32,
+    is_finite,
+    largest_finite,
+    log1p,
+    lower_table,
+    sign_bit,
+    signs,
+    softplus,
+    top_exponent,
+)
+from .arithmetic import trunc
+
+
+def _single(op_type: str) -> Unary:
+    return lambda b, x: b.one(op_type, x)
+
+
+def _sign(b: OnnxBuilder, x: Value) -> Value:
+    if x.dtype.is_float:
+        return b.Where(b.IsNaN(x), 0, b.Sign(x))
+    return x if x.dtype is DType.BOOL else b.Sign(x)
+
+
+_KEEPING_DTYPE: dict[str, Unary] = {
+    "abs absolute": lambda b, x: b.Abs(x),
+    "neg negative": lambda b, x: -x,
+    "positive": lambda b, x: x,
+    "sign sgn": _sign,
+    "floor": lambda b, x: b.Floor(x) if x.dtype.is_float else x,
+    "ceil": lambda b, x: b.Ceil(x) if x.dtype.is_float else x,
+    "frac": lambda b, x: x - trunc(b, x),
+}
+_ONE_NODE: dict[str, str] = {
+    "exp": "Exp",
+    "log": "Log",
+    "sqrt": "Sqrt",
+    "reciprocal": "Reciprocal",
+    "sin": "Sin",
+    "cos": "Cos",
+    "tan": "Tan",
+    "sinh": "Sinh",
+    "cosh": "Cosh",
+    "tanh": "Tanh",
+    "asin arcsin": "Asin",
+    "acos arccos": "Acos",
+    "atan arctan": "Atan",
+    "asinh arcsinh": "Asinh",
+    "acosh arccosh": "Acosh",
+    "atanh arctanh": "Atanh",
+}
+_FORMULAS: dict[str, Unary] = {
+    "rsqrt": lambda b, x: b.Reciprocal(b.Sqrt(x)),
+    "exp2 special_exp2": lambda b, x: b.Pow(2, x),
+    "expm1 special_expm1": expm1,
+    "log1p special_log1p": log1p,
+    "log10": lambda b, x: b.Log(x) / math.log(10),
+    "deg2rad": lambda b, x: x * (math.pi / 180),
+    "rad2deg": lambda b, x: x * (180 / math.pi),
+    "angle": lambda b, x: b.Where(b.IsNaN(x), x, b.cast(x < 0, x.dtype) * math.pi),
+    "sinc special_sinc": lambda b, x: b.Where(b.Equal(x, 0), 1, b.Sin(x * math.pi) / (x * math.pi)),
+}
+lower_table(_KEEPING_DTYPE)
+lower_table({names: _single(op_type) for names, op_type in _ONE_NODE.items()}, FLOATING)
+lower_table({names: in_f32(formula) for names, formula in _FORMULAS.items()}, FLOATING)
+
+
+@lowers("aten.log2", promote=FLOATING)
+@in_f32
+def log2(b: OnnxBuilder, x: Value) -> Value:
+    """Exact at powers of two, since models take its floor to choose a level or a bucket."""
+    rough = b.Log(x) / math.log(2)
+    whole = b.Round(rough)
+    return b.Where(b.Equal(b.Pow(2, whole), x), whole, rough)
+
+
+@lowers(*every("round special_round"))
+def round_(b: OnnxBuilder, x: Value, decimals: int = 0) -> Value:
+    if not x.dtype.is_float:
+        return x
+    return _round_decimals(b, x, decimals) if decimals else b.Round(x)
+
+
+@in_f32
+def _round_decimals(b: OnnxBuilder, x: Value, decimals: int) -> Value:
+    scale = 10.0 ** min(abs(decimals), 308)
+    return b.Round(x * scale) / scale if decimals > 0 else b.Round(x / scale) * scale
+
+
+@lowers("aten.copysign.*", promote=FLOATING)
+def copysign(b: OnnxBuilder, x: Value, other: Value) -> Value:
+    return b.Abs(x) * signs(b, sign_bit(b, other), x.dtype)
+
+
+@lowers(*every("atan2 arctan2"), promote=FLOATING)
+@in_f32
+def atan2(b: OnnxBuilder, y: Value, x: Value) -> Value:
+    rise, run = b.Abs(y), b.Abs(x)
+    slope = b.Where(b.Equal(rise, run), b.Sign(rise), rise / run)  # Also for 0 / 0 and inf / inf.
+    angle = b.Atan(slope)
+    return b.Where(sign_bit(b, x), math.pi - angle, angle) * signs(b, sign_bit(b, y), y.dtype)
+
+
+@lowers("aten.logaddexp", promote=FLOATING)
+@in_f32
+def logaddexp(b: OnnxBuilder, x: Value, other: Value) -> Value:
+    gap = b.Where(b.Equal(x, other), 0, b.Abs(x - other))  # Equal infinities have no difference.
+    return b.Max(x, other) + softplus(b, -gap)
+
+
+@lowers("aten.logaddexp2", promote=FLOATING)
+@in_f32
+def logaddexp2(b: OnnxBuilder, x: Value, other: Value) -> Value:
+    return logaddexp(b, x * math.log(2), other * math.log(2)) / math.log(2)
+
+
+def _times_power_of_two(b: OnnxBuilder, x: Value, exponent: Value) -> Value:
+    """In two steps, since the power alone may be out of range where the product is not."""
+    half = b.Floor(exponent * 0.5)
+    return x * b.Pow(2, half) * b.Pow(2, exponent - half)
+
+
+@lowers("aten.ldexp.Tensor", promote=FLOATING)
+@in_f32
+def ldexp(b: OnnxBuilder, x: Value, other: Value) -> Value:
+    return x * b.Pow(2, other)
+
+
+def _binary_exponent(b: OnnxBuilder, x: Value) -> Value:
+    """The e with 2**(e - 1) <= |x| < 2**e, or 0 if there is none."""
+    size = b.Abs(x)
+    nearest = b.Round(b.Log(size) / math.log(2))
+    exponent = nearest + b.cast(size >= b.Pow(2, nearest), x.dtype)
+    return b.Where(is_finite(b, nearest), exponent, 0)
+
+
+@lowers("aten.frexp.Tensor")
+@in_f32
+def frexp(b: OnnxBuilder, x: Value) -> tuple[Value, Value]:
+    exponent = _binary_exponent(b, x)
+    return _times_power_of_two(b, x, -exponent), b.cast(exponent, DType.I32)
+
+
+@lowers("aten.nextafter", promote=FLOATING)
+def nextafter(b: OnnxBuilder, x: Value, other: Value) -> Value:
+    dtype, lowest = x.dtype, 3 - top_exponent(x.dtype)
+    x, other = b.cast(x, DType.F64), b.cast(other, DType.F64)
+    direction = b.Where(b.Equal(x, other), 0, b.Sign(other - x))
+    # Just below a power of two, the numbers lie twice as close.
+    inside = b.Where(x * direction < 0, x - x * 2.0**-53, x)
+    exponent = b.Where(b.Equal(x, 0), lowest, b.Max(_binary_exponent(b, inside), lowest))
+    found = x + direction * b.Pow(2, exponent - DIGITS[dtype])
+    largest = largest_finite(dtype)
+    return b.cast(
+        b.Where(b.IsInf(x) & ~b.Equal(direction, 0), b.Clip(found, -largest, largest), found), dtype
+    )

@@ -1,0 +1,1 @@
+"""Lowerings of operators that pick, place and order elements."""

@@ -1,0 +1,1 @@
+"""Lowerings of operators that combine the elements along an axis."""

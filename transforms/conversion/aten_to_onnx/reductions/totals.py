@@ -1,0 +1,233 @@
+"""Sums, products, extremes and truth over axes.
+
+ONNX Runtime's reductions skip NaN in a maximum, give 0 as the mean of nothing, and add and multiply
+integers in f64. The extra nodes here make up for that, and are left out where they cannot matter.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
+
+from .....dialects.onnx.builder import OnnxBuilder, Size, Value, dim_of
+from .....dialects.onnx.builder.contents import has_at_most_bits
+from .....ir import sizes
+from .....ir.sizes import Dim
+from .....support.diagnostics import CompileError
+from .....support.dtypes import DType
+from ..lowering_table import lowers
+from ..numerics import every, in_f32, widen_half
+
+Dims: TypeAlias = Sequence[int] | int | None
+"""The axes to reduce. None and an empty list both mean all."""
+
+
+def axes_of(x: Value, dim: Dims) -> list[int]:
+    given = [dim] if isinstance(dim, int) else dim or range(x.rank)
+    axes = sorted({x.axis(each) for each in given})
+    if len(axes) < len(given):
+        raise CompileError(f"the dimensions {list(given)} name an axis twice")
+    return axes if x.rank else []
+
+
+def reduce(b: OnnxBuilder, op_type: str, x: Value, dim: Dims = None, keepdim: bool = False) -> Value:
+    given = [dim] if isinstance(dim, int) else dim
+    axes = given if not given or x.facts.shape is None else axes_of(x, dim)
+    result = b.one(op_type, x, list(axes) if axes else None, keepdims=keepdim)
+    return result if axes or keepdim else b.refine(result, ())
+
+
+def count_of(b: OnnxBuilder, x: Value, dim: Dims) -> Size:
+    """How many elements go into each result."""
+    if dim is None:
+        return b.numel(x)
+    return b.product([b.size(x, axis) for axis in axes_of(x, dim)])
+
+
+def count_true(b: OnnxBuilder, mask: Value, dim: Dims = None, keepdim: bool = False) -> Value:
+    return reduce(b, "ReduceSum", b.cast(mask, DType.I64), dim, keepdim)
+
+
+def any_true(b: OnnxBuilder, mask: Value, dim: Dims = None, keepdim: bool = False) -> Value:
+    return count_true(b, mask, dim, keepdim) > 0
+
+
+def all_true(b: OnnxBuilder, mask: Value, dim: Dims = None, keepdim: bool = False) -> Value:
+    return b.Equal(count_true(b, ~mask, dim, keepdim), 0)
+
+
+def _truth(b: OnnxBuilder, x: Value, dim: int | list[int] | None, keepdim: bool, of_all: bool) -> Value:
+    mask = b.cast(x, DType.BOOL)
+    if dim != []:  # For these two ops alone, no dimensions means none.
+        mask = (all_true if of_all else any_true)(b, mask, dim, keepdim)
+    return b.cast(mask, DType.U8) if x.dtype is DType.U8 else mask
+
+
+@lowers("aten.all.*", "aten._is_all_true")
+def all_(b: OnnxBuilder, x: Value, dim: int | list[int] | None = None, keepdim: bool = False) -> Value:
+    return _truth(b, x, dim, keepdim, of_all=True)
+
+
+@lowers("aten.any.*", "aten._is_any_true")
+def any_(b: OnnxBuilder, x: Value, dim: int | list[int] | None = None, keepdim: bool = False) -> Value:
+    return _truth(b, x, dim, keepdim, of_all=False)
+
+
+@lowers("aten.count_nonzero.*")
+def count_nonzero(b: OnnxBuilder, x: Value, dim: Dims = None) -> Value:
+    return count_true(b, b.cast(x, DType.BOOL), dim)
+
+
+def accumulator(x: Value, dtype: DType | None) -> DType:
+    """The type of a sum or a product."""
+    return dtype or (x.dtype if x.dtype.is_float else DType.I64)
+
+
+def _exact_in_f64(x: Value, combine: Callable[[Iterable[Dim]], Dim]) -> bool:
+    """Whether these are integers such as sizes, for which the plain reduction does, and stays known."""
+    known = x.facts.contents
+    return known is not None and all(has_at_most_bits(each, 53) for each in (*known, combine(known)))
+
+
+@lowers("aten.sum.*")
+def sum_(
+    b: OnnxBuilder, x: Value, dim: Dims = None, keepdim: bool = False, dtype: DType | None = None
+) -> Value:
+    dtype = accumulator(x, dtype)
+    terms = b.cast(x, dtype)
+    if dtype.is_float:
+        return b.cast(reduce(b, "ReduceSum", widen_half(b, terms), dim, keepdim), dtype)
+    terms = b.cast(terms, DType.I64)
+    if min(x.dtype.itemsize, dtype.itemsize) < 8 or _exact_in_f64(terms, sizes.total):
+        return b.cast(reduce(b, "ReduceSum", terms, dim, keepdim), dtype)
+    word = 2**32
+    high, low = (
+        reduce(b, "ReduceSum", half, dim, keepdim) for half in (terms / word, b.Mod(terms, word, fmod=1))
+    )
+    return b.cast(high * word + low, dtype)
+
+
+@lowers("aten.nansum")
+def nansum(b: OnnxBuilder, x: Value, dim: Dims, keepdim: bool, dtype: DType | None = None) -> Value:
+    return sum_(b, b.Where(b.IsNaN(x), 0, x) if x.dtype.is_float else x, dim, keepdim, dtype)
+
+
+@lowers("aten.sum_to_size")
+def sum_to_size(b: OnnxBuilder, x: Value, size: list[Size]) -> Value:
+    if not size:
+        return sum_(b, x)
+    extra = x.rank - len(size)
+    axes = list(range(extra))
+    for axis, wanted in enumerate(map(dim_of, size), extra):
+        if sizes.same(wanted, x.shape[axis]):
+            continue
+        if wanted == 1:
+            axes.append(axis)
+        elif not sizes.differ(wanted, 1):
+            raise CompileError("whether a size is 1 must be known when converting")
+    if not axes:
+        return x
+    return b.squeeze(sum_(b, x, axes, keepdim=True), range(extra))
+
+
+@lowers("aten.mean.*")
+def mean(
+    b: OnnxBuilder, x: Value, dim: Dims = None, keepdim: bool = False, dtype: DType | None = None
+) -> Value:
+    dtype = dtype or x.dtype
+    if not dtype.is_float:
+        raise CompileError(f"PyTorch has no mean of {dtype}")
+    x = b.cast(x, DType.F64 if dtype is DType.F64 else DType.F32)
+    count = count_of(b, x, dim)
+    if sizes.differ(dim_of(count), 0):
+        return b.cast(reduce(b, "ReduceMean", x, dim, keepdim), dtype)
+    return b.cast(reduce(b, "ReduceSum", x, dim, keepdim) / b.cast(count, x.dtype), dtype)
+
+
+@lowers("aten.nanmean")
+def nanmean(b: OnnxBuilder, x: Value, dim: Dims, keepdim: bool, dtype: DType | None = None) -> Value:
+    total = nansum(b, x, dim, keepdim, dtype)
+    wide = widen_half(b, total)
+    return b.cast(wide / b.cast(count_true(b, ~b.IsNaN(x), dim, keepdim), wide.dtype), total.dtype)
+
+
+@lowers("aten.prod.*")
+def prod(
+    b: OnnxBuilder, x: Value, dim: int | None = None, keepdim: bool = False, dtype: DType | None = None
+) -> Value:
+    x = b.cast(x, accumulator(x, dtype))
+    if x.dtype.is_float or (x.dtype is DType.I64 and _exact_in_f64(x, sizes.product)):
+        return b.cast(reduce(b, "ReduceProd", widen_half(b, x), dim, keepdim), x.dtype)
+    if x.rank == 0:
+        return x
+    factors, axis = (b.reshape(x, [-1]), 0) if dim is None else (x, x.axis(dim))
+    one = b.full([1 if i == axis else size for i, size in enumerate(b.sizes(factors))], 1, x.dtype)
+    running = b.call("aten.cumprod", b.concat([one, factors], axis), axis, dtype=x.dtype)
+    return b.Gather(running, [-1] if keepdim else -1, axis=axis)
+
+
+@lowers(*every("logsumexp special_logsumexp"))
+def logsumexp(b: OnnxBuilder, x: Value, dim: Dims, keepdim: bool = False) -> Value:
+    return _logsumexp(b, x if x.dtype.is_float else b.cast(x, DType.F32), dim, keepdim)
+
+
+@in_f32
+def _logsumexp(b: OnnxBuilder, x: Value, dim: Dims, keepdim: bool) -> Value:
+    return reduce(b, "ReduceLogSumExp", x, dim, keepdim) if x.rank else x
+
+
+def _ordered(b: OnnxBuilder, x: Value) -> Value:
+    return b.cast(x, DType.I32) if x.dtype is DType.BOOL else x
+
+
+def _extreme(b: OnnxBuilder, which: str, x: Value, dim: Dims, keepdim: bool) -> Value:
+    found = reduce(b, f"Reduce{which}", _ordered(b, x), dim, keepdim)
+    if not x.dtype.is_float:
+        return b.cast(found, x.dtype)
+    # The sum of magnitudes is below no element, and is NaN just if one of them is.
+    return b.Min(found, reduce(b, "ReduceL1", x, dim, keepdim))
+
+
+def _position(b: OnnxBuilder, which: str, x: Value, dim: int | None, keepdim: bool) -> Value:
+    if dim is None or x.facts.shape == ():
+        found = _position(b, which, b.reshape(x, [-1]), 0, keepdim=False)
+        return b.reshape(found, [1] * x.rank) if keepdim else found
+    axis = dim if x.facts.shape is None else x.axis(dim)
+    found = b.one(f"Arg{which}", _ordered(b, x), axis=axis, keepdims=keepdim)
+    if not x.dtype.is_float:
+        return found
+    first_nan = b.ArgMax(b.cast(b.IsNaN(x), DType.I32), axis=axis, keepdims=keepdim)
+    return b.Where(b.IsNaN(reduce(b, "ReduceL1", x, dim, keepdim)), first_nan, found)
+
+
+@lowers("aten.amax", "aten.max")
+def amax(b: OnnxBuilder, x: Value, dim: Dims = None, keepdim: bool = False) -> Value:
+    return _extreme(b, "Max", x, dim, keepdim)
+
+
+@lowers("aten.amin", "aten.min")
+def amin(b: OnnxBuilder, x: Value, dim: Dims = None, keepdim: bool = False) -> Value:
+    return _extreme(b, "Min", x, dim, keepdim)
+
+
+@lowers(*every("aminmax _aminmax"))
+def aminmax(b: OnnxBuilder, x: Value, dim: int | None = None, keepdim: bool = False) -> tuple[Value, Value]:
+    return amin(b, x, dim, keepdim), amax(b, x, dim, keepdim)
+
+
+@lowers("aten.argmax")
+def argmax(b: OnnxBuilder, x: Value, dim: int | None = None, keepdim: bool = False) -> Value:
+    return _position(b, "Max", x, dim, keepdim)
+
+
+@lowers("aten.argmin")
+def argmin(b: OnnxBuilder, x: Value, dim: int | None = None, keepdim: bool = False) -> Value:
+    return _position(b, "Min", x, dim, keepdim)
+
+
+@lowers("aten.max.dim")
+def max_along(b: OnnxBuilder, x: Value, dim: int, keepdim: bool) -> tuple[Value, Value]:
+    return amax(b, x, dim, keepdim), argmax(b, x, dim, keepdim)
+
+
+@lowers("aten.min.dim")
+def min_along(b: OnnxBuilder, x: Value, dim: int, keepdim: bool) -> tuple[Value, Value]:
+    return amin(b, x, dim, keepdim), argmin(b, x, dim, keepdim)

@@ -1,0 +1,1 @@
+"""Lowerings of operators on Python numbers and lists."""

@@ -1,0 +1,1 @@
+"""Lowerings of operators that make or rearrange tensors."""

@@ -1,0 +1,39 @@
+"""Folding of what is known before the model runs."""
+
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
+
+from ....dialects import onnx
+from ....dialects.onnx import OnnxOp
+from ....dialects.onnx.matching import OLDEST_KNOWN_OPSET, Replacement, target_opset
+from ....ir.rewriting import rewrite
+from . import constants, disputes, known_structure, size_arithmetic
+from .folder import FOLDS, Folder
+
+__all__ = ["OnnxFold", "constants", "disputes", "known_structure", "size_arithmetic"]
+
+
+@dataclass(frozen=True)
+class OnnxFold(ModulePass):
+    """Fold constants, size arithmetic, an If whose condition is known, and sequences whose elements are.
+
+    No tensor of more than `limit` elements is read or made. An op on larger weights becomes a pending
+    transform of them, unless the file would grow, as it would if the weight were needed as it is too.
+    """
+
+    name = "onnx-fold"
+
+    limit: int = 1 << 16
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        if (opset := onnx.opset_of(op)) >= OLDEST_KNOWN_OPSET:
+            folder = Folder(opset, min(opset, target_opset(op)), self.limit)
+            rewrite(op, folder, _infer_and_fold if onnx.IR_VERSION in op.attributes else FOLDS.patterns)
+
+
+def _infer_and_fold(b: Folder, op: OnnxOp) -> Replacement:
+    size_arithmetic.sharpen_types(b, op)
+    return FOLDS.first_match(b, op)

@@ -1,0 +1,197 @@
+"""`functionalize`: writes to tensors become new values."""
+
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Block, Operation, SSAValue
+from xdsl.passes import ModulePass
+
+from ....analysis.aliases import Aliases
+from ....analysis.liveness import remove_dead_code
+from ....analysis.memory_layout import NOT_ADDRESSABLE
+from ....analysis.places import Chosen, Place, Root, View, apparent_base, is_inside
+from ....analysis.sharing import pure_form
+from ....dialects import prim
+from ....dialects.aten import AtenOp
+from ....ir import program, types
+from ....ir.rewriting import erase, ops_below
+from ....support.diagnostics import Blocker, CompileError
+from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
+from .copies import conditions_for_views
+from .questions import answer_layout_questions
+from .resizing import mark_resizes
+from .running_statistics import spell_out_updates
+from .shared_state import writes_to_shared_state
+from .versions import Layer, Versions
+from .views import contiguous_copy
+from .writes import Write
+
+_READING_ONLY_SHAPES = frozenset({"aten.size", "aten.sym_size", "aten.numel", "aten.sym_numel", "aten.dim"})
+_DROPPABLE = (
+    "only an alias that TorchScript does not know of, such as the result of an eval-mode dropout, reads this "
+    "write, so PyTorch may or may not drop it; write to a clone(), or write before the alias is made"
+)
+
+
+@dataclass(frozen=True)
+class Functionalize(ModulePass):
+    """Replace every write to a tensor with a new value, which later reads see through any view or alias.
+
+    A write becomes the op's pure form, cast to the target's dtype, and is scattered back through the
+    chain of views to the base. Views of the base are taken again when they are next read. A base that a
+    branch or loop writes becomes one more of its results. If a value is read that may or may not share
+    memory with one that was written, the write is refused. So is one whose result depends on the order
+    in which PyTorch visits the elements. Norms in training write their running statistics.
+    `is_contiguous` and `stride` become constants where the layout is known.
+    """
+
+    name = "functionalize"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        for function in program.functions(op):
+            answer_layout_questions(function)
+            spell_out_updates(function)
+            if not (writers := [each for each in ops_below(function) if _targets(each)]):
+                continue
+            mark_resizes(function)
+            aliases = Aliases(function.body.block)
+            # To decide at run time what is a view takes branches, so see first whether it is needed.
+            if _may_reach_copies(aliases, writers):
+                trial = function.clone()
+                if _rewrite(trial, Aliases(trial.body.block)):
+                    aliases = Aliases(function.body.block, conditions_for_views(aliases))
+            if blockers := _rewrite(function, aliases):
+                raise CompileError(*blockers)
+
+
+def _may_reach_copies(aliases: Aliases, writers: list[Operation]) -> bool:
+    targets = (aliases.places.get(target) for op in writers for target in _targets(op))
+    written = (root for place in targets if place for root in place.roots)
+    return bool(aliases.views_or_copies) and any(any(aliases.suspects(root)) for root in written)
+
+
+def _rewrite(function: FuncOp, aliases: Aliases) -> list[Blocker]:
+    ops = ops_below(function)
+    shared = writes_to_shared_state(function, aliases, [(x, op) for op in ops for x in _targets(op)])
+    rewriter = _Rewriter(aliases, ops)
+    rewriter.visit(function.body.block)
+    program.update_signature(function)
+    remove_dead_code(function)
+    return shared + rewriter.blockers + rewriter.needed_doubts(function)
+
+
+def _targets(op: Operation) -> list[SSAValue]:
+    return [op.operands[i] for i in op.schema.written] if isinstance(op, AtenOp) else []
+
+
+class _Rewriter:
+    def __init__(self, aliases: Aliases, ops: list[Operation]) -> None:
+        self.aliases, self.b = aliases, AtenBuilder()
+        self.versions = Versions(aliases, self.b)
+        self.blockers = [Blocker.at(op, NOT_ADDRESSABLE) for op in ops if aliases.layouts.is_blind(op)]
+        self.writes = {
+            op: Write(self.versions, op, pure)
+            for op in ops
+            if isinstance(op, AtenOp) and op.schema.written and (pure := pure_form(op.schema))
+            if all(types.is_tensor(target.type) for target in _targets(op))
+        }
+        self.doubts: dict[Operation | Block, Blocker] = {}
+        """Ops that stand for a value which is not known. The program is refused unless they are dead."""
+        self.unread: dict[Root, tuple[Place, Operation, bool]] = {}
+        """The last write to a root, until TorchScript sees it read, and whether a hidden alias reads it."""
+
+    def visit(self, block: Block) -> None:
+        self.versions.define(block.args)
+        for op in list(block.ops):
+            if isinstance(op, AtenOp) and op.schema.written:
+                self._visit_write(op)
+                continue
+            if not (isinstance(op, AtenOp) and op.schema.base_name in _READING_ONLY_SHAPES):
+                self._update_operands(op)
+            if isinstance(op, prim.IfOp):
+                self.versions.merge(op, [self._visit_region(each) for each in op.blocks])
+            elif isinstance(op, prim.LoopOp):
+                self._visit_loop(op)
+            self.versions.define(op.results)
+
+    def needed_doubts(self, function: Operation) -> list[Blocker]:
+        """The writes that could not be followed, if a result depends on that."""
+        left = ops_below(function) if self.doubts else []
+        droppable = (Blocker.at(write, _DROPPABLE) for _, write, is_read in self.unread.values() if is_read)
+        return [*(self.doubts[op] for op in left if op in self.doubts), *droppable]
+
+    def _doubted(self, value: SSAValue, reason: Blocker) -> SSAValue:
+        marked = self.b.call("aten.alias", value, type=value.type)
+        self.doubts[marked.owner] = reason
+        return marked
+
+    def _update_operands(self, op: Operation) -> None:
+        if isinstance(op, prim.UnpackOp) and any(
+            isinstance(self.aliases.places.get(x), View) for x in op.results
+        ):
+            return  # Its views were taken by the op before.
+        operands = [self._read_value(x) for x in op.operands]
+        if op.name.startswith("aten.as_strided"):
+            operands[0] = contiguous_copy(self.b, operands[0])
+        if operands != list(op.operands):
+            op.operands = operands
+        self.b.insert_before(op)
+
+    def _read_value(self, value: SSAValue) -> SSAValue:
+        place, versions = self.aliases.places.get(value), self.versions
+        if place is None:
+            return value
+        for root in place.roots:
+            if unread := self.unread.pop(root, None):
+                written, read = unread[0], apparent_base(place)
+                if written is not read and (isinstance(written, View) or isinstance(read, View)):
+                    self.unread[root] = written, unread[1], True
+        value = versions.read(place) if any(root in versions.current for root in place.roots) else value
+        reason = next(filter(None, map(versions.spoiled.get, place.roots)), None)
+        return self._doubted(value, reason) if reason else value
+
+    def _visit_write(self, op: AtenOp) -> None:
+        if (write := self.writes.get(op)) is None:
+            self.blockers.append(
+                Blocker.at(op, "writes in place, and has no form that returns the result instead")
+            )
+            return
+        operands = [self._read_value(each) for each in write.read]
+        for target in _targets(op):
+            self._read_value(target)
+        write.apply(operands)
+        for place in write.targets:
+            if not isinstance(base := apparent_base(place), Chosen):
+                self.unread[place.roots[0]] = base, op, False
+        self.b.insert_before(op)
+        erase(op)
+
+    def _visit_region(self, block: Block) -> Layer:
+        with self.versions.layer() as layer:
+            self.visit(block)
+        return layer
+
+    def _visit_loop(self, op: prim.LoopOp) -> None:
+        (body,) = op.blocks
+        places, versions = self.aliases.places, self.versions
+        writes = {
+            root: each
+            for each in ops_below(op)
+            for x in _targets(each)
+            if x in places
+            for root in places[x].roots
+        }
+        carried = [root for root in writes if not is_inside(root.value, op)]
+        op.operands = [*op.operands, *map(versions.read, carried)]
+        for root, write in writes.items():  # A write late in one trip comes before a read early in the next.
+            versions.spoil_suspects(root, write)
+        with versions.layer() as layer:
+            layer.current.update({root: body.insert_arg(root.value.type, len(body.args)) for root in carried})
+            self.visit(body)
+        for root in carried:
+            if reason := layer.spoiled.get(root):
+                layer.current[root] = self._doubted(layer.current[root], reason)
+        self.b.insert_before(body.last_op or op)
+        versions.merge(op, [layer])

@@ -1,0 +1,112 @@
+"""The value that each place has at one point of the program."""
+
+from collections import ChainMap
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple, TypeAlias
+
+from xdsl.ir import Attribute, Block, Operation, SSAValue
+
+from ....analysis.aliases import Aliases
+from ....analysis.places import Chosen, Place, Root, View, is_inside
+from ....dialects import prim
+from ....ir.rewriting import add_result
+from ....support.diagnostics import Blocker
+from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
+from .views import replay
+
+_UNDECIDED = (
+    "this write may or may not change a tensor that is read later, since whether they share memory is "
+    "not known when converting; write to a clone(), or use the operator that returns a new tensor"
+)
+_Version: TypeAlias = tuple[Place | SSAValue | None, ...]
+
+
+class Layer(NamedTuple):
+    """What one region has written, and what it has changed besides in a way that cannot be followed."""
+
+    current: dict[Root, SSAValue]
+    spoiled: dict[Root, Blocker | None]
+
+
+class Versions:
+    def __init__(self, aliases: Aliases, b: AtenBuilder) -> None:
+        self.aliases, self.b = aliases, b
+        # Each region adds a layer to these, and drops it at its end.
+        self.current = ChainMap[Root, SSAValue]()
+        self.spoiled = ChainMap[Root, Blocker | None]()
+        self._taken = ChainMap[_Version, SSAValue]()
+
+    def define(self, values: Sequence[SSAValue]) -> None:
+        for value in values:
+            place = self.aliases.places.get(value)
+            for root in place.roots if place else ():
+                if root.value is value and root in self.spoiled:
+                    self.spoiled[root] = None
+            if isinstance(place, (View, Chosen)) and place.value is value:
+                self.remember(place, value)
+
+    def _version(self, place: Place) -> _Version:
+        return place, *(self.current.get(root) for root in place.roots)
+
+    def remember(self, place: View | Chosen, value: SSAValue) -> None:
+        self._taken[self._version(place)] = value
+
+    def read(self, place: Place) -> SSAValue:
+        if isinstance(place, Root):
+            return self.current.get(place, place.value)
+        version = self._version(place)
+        if version not in self._taken:
+            if isinstance(place, View):
+                value = replay(self.b, place.step, self.read(place.base))
+            else:
+                (value,) = self.choose(place, lambda side: [self.read(side)], [place.value.type])
+            self._taken[version] = value
+        return self._taken[version]
+
+    def assign(self, root: Root, value: SSAValue, write: Operation) -> None:
+        self.current[root] = value
+        self.spoil_suspects(root, write)
+
+    def spoil_suspects(self, root: Root, write: Operation) -> None:
+        if suspects := list(self.aliases.suspects(root)):
+            self.spoiled.update(dict.fromkeys(suspects, Blocker.at(write, _UNDECIDED)))
+
+    def spoil(self, place: Place, reason: Blocker) -> None:
+        """Refuse the program if it reads this memory again."""
+        for root in place.roots:
+            self.spoiled.update(dict.fromkeys([root, *self.aliases.suspects(root)], reason))
+
+    def choose(
+        self, place: Chosen, act: Callable[[Place], list[SSAValue]], result_types: list[Attribute]
+    ) -> Sequence[SSAValue]:
+        """Do something to whichever side was chosen, in a new branch on the same condition."""
+        blocks, layers = [Block(), Block()], list[Layer]()
+        for block, side in zip(blocks, place.sides):
+            with self.layer() as layer, self.b.inside(block):
+                self.b.add(prim.YieldOp.make(act(side)))
+            layers.append(layer)
+        op = self.b.add(prim.IfOp.make([place.condition], result_types, blocks))
+        self.merge(op, layers)
+        return op.results
+
+    @contextmanager
+    def layer(self) -> Generator[Layer]:
+        outer, layer = (self.current, self.spoiled, self._taken), Layer({}, {})
+        self.current = self.current.new_child(layer.current)
+        self.spoiled = self.spoiled.new_child(layer.spoiled)
+        self._taken = self._taken.new_child()
+        yield layer
+        self.current, self.spoiled, self._taken = outer
+
+    def merge(self, op: prim.IfOp | prim.LoopOp, layers: list[Layer]) -> None:
+        """Make each outer root that a region of `op` has written one of its results."""
+        for root in dict.fromkeys(
+            root for layer in layers for root in layer.current if not is_inside(root.value, op)
+        ):
+            for block, layer in zip(op.blocks, layers):
+                assert block.last_op is not None
+                block.last_op.operands = [*block.last_op.operands, layer.current.get(root) or self.read(root)]
+            self.current[root] = add_result(op, root.value.type)
+        for layer in layers:
+            self.spoiled.update({root: reason for root, reason in layer.spoiled.items() if reason})

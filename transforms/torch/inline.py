@@ -1,0 +1,184 @@
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import FileLineColLoc, LocationAttr, ModuleOp, StringAttr, UnknownLoc
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.passes import ModulePass
+
+from ...dialects import prim
+from ...ir import program
+from ...ir.op import yielded
+from ...ir.rewriting import Emitter, ops_below, replace
+from ...ir.scopes import SCOPE, child_scope, root_scope
+from ...ir.types import ClassType, ModuleType
+from ...support.diagnostics import Blocker, CompileError
+from ...support.limits import MAX_CALL_DEPTH, MAX_INLINED_OPS
+
+_CALLS = (prim.CallOp, prim.CallMethodOp)
+_IN_PYTORCH = re.compile(r"(^|[/\\])torch[/\\]")
+
+
+@dataclass(frozen=True)
+class Inline(ModulePass):
+    """Replace every call in `main` with the body of its callee, and give each op its scope.
+
+    A method call on another module opens a scope; functions and methods of the same module do not.
+    An op that comes from PyTorch's own source takes the location of the user's call.
+    """
+
+    name = "inline"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        main = program.main_function(op)
+        functions = {function.sym_name.data: function for function in program.functions(op)}
+        if any(isinstance(each, _CALLS) for each in ops_below(main)):
+            _Inliner(functions).inline_all(main)
+        for function in functions.values():
+            if function is not main:
+                function.detach()
+
+
+class _Frame(NamedTuple):
+    """What an op inherits from the calls that lead to it. `path` is that of the current module."""
+
+    scope: StringAttr | None
+    path: tuple[str, ...]
+    location: LocationAttr
+    depth: int
+
+
+class _Inliner:
+    def __init__(self, functions: dict[str, FuncOp]) -> None:
+        self.functions, self.emitter = functions, Emitter()
+        self.paths: dict[SSAValue, tuple[str, ...]] = {}
+        self.objects: dict[SSAValue, prim.ObjectOp] = {}
+        self.fields: dict[prim.ObjectOp, dict[str, SSAValue]] = {}
+        self.sizes: dict[str, int] = {}
+
+    def inline_all(self, main: FuncOp) -> None:
+        body = main.body.block
+        if self._inlined_size(main, 0) > MAX_INLINED_OPS:
+            raise CompileError(f"the model has more than {MAX_INLINED_OPS:,} ops once its calls are inlined")
+        marked = (op.operands[0].type for op in body.ops if isinstance(op, prim.LoadedOp))
+        root = next((each for each in (*marked, *body.arg_types) if isinstance(each, ModuleType)), None)
+        scope = StringAttr(root_scope(root.short_name)) if root else None
+        frame = _Frame(scope, (), UnknownLoc(), 0)
+        for op in ops_below(main):
+            if isinstance(op, _CALLS):
+                result = self._call(op, list(op.operands), frame._replace(location=op.location))
+                self.emitter.insert_before(op)
+                replace(op, [result])
+            else:
+                self._follow_modules(op)
+                if scope is not None:
+                    op.attributes.setdefault(SCOPE, scope)
+        program.update_signature(main)
+
+    def _inlined_size(self, function: FuncOp, depth: int) -> int:
+        """Counted ahead, so that calls that multiply are refused before they fill the memory."""
+        size = 0
+        for op in ops_below(function):
+            size += 1
+            if isinstance(op, _CALLS) and (name := _callee_name(op, op.operand_types)) in self.functions:
+                if name not in self.sizes:
+                    _check_depth(op, depth)
+                    self.sizes[name] = self._inlined_size(self.functions[name], depth + 1)
+                size += self.sizes[name]
+        return size
+
+    def _copy_block(self, block: Block, values: dict[SSAValue, SSAValue], frame: _Frame) -> Block:
+        new = Block(arg_types=block.arg_types)
+        for old_arg, new_arg in zip(block.args, new.args):
+            values[old_arg], new_arg.name_hint = new_arg, old_arg.name_hint
+        with self.emitter.inside(new):
+            for op in block.ops:
+                self._copy(op, values, frame)
+        return new
+
+    def _copy(self, op: Operation, values: dict[SSAValue, SSAValue], frame: _Frame) -> None:
+        operands = [values[operand] for operand in op.operands]
+        location = (
+            frame.location
+            if _is_foreign(op.location) and type(frame.location) is not UnknownLoc
+            else op.location
+        )
+        if isinstance(op, _CALLS):
+            values[op.result] = self._call(op, operands, frame._replace(location=location))
+            return
+        new = op.create(
+            operands=operands,
+            result_types=[result.type for result in op.results],
+            attributes=op.attributes if frame.scope is None else {SCOPE: frame.scope, **op.attributes},
+            properties=op.properties,
+            location=location,
+            regions=[Region(self._copy_block(region.block, values, frame)) for region in op.regions],
+        )
+        self.emitter.add(new)
+        for old_result, result in zip(op.results, new.results):
+            values[old_result] = result
+            if old_result.name_hint:
+                result.name_hint = old_result.name_hint
+        self._follow_modules(new)
+
+    def _follow_modules(self, op: Operation) -> None:
+        if isinstance(op, prim.ObjectOp):
+            self.objects[op.result], self.fields[op] = op, op.fields
+        elif isinstance(op, prim.GetAttrOp) and isinstance(op.result.type, ModuleType):
+            parent, name = op.operands[0], op.get("name")
+            self.paths[op.result] = (*self.paths.get(parent, ()), name)
+            held = self.fields[self.objects[parent]].get(name) if parent in self.objects else None
+            if held is not None and held in self.objects:
+                self.objects[op.result] = self.objects[held]
+
+    def _call(self, op: prim.CallOp | prim.CallMethodOp, operands: list[SSAValue], frame: _Frame) -> SSAValue:
+        _check_depth(op, frame.depth)
+        # Behind a module interface stands the class of the saved object.
+        actual = [self.objects[x].result.type if x in self.objects else x.type for x in operands[:1]]
+        name = _callee_name(op, actual)
+        callee = self.functions.get(name)
+        body = callee and callee.body.block
+        if body is None or len(body.args) != len(operands) or len(yielded(body)) != 1:
+            raise CompileError(
+                Blocker.at(op, f"no function {name} takes these arguments and gives one result")
+            )
+        if (
+            isinstance(op, prim.CallMethodOp)
+            and isinstance(receiver := actual[0], ModuleType)
+            and frame.scope
+        ):
+            path = self.paths.get(operands[0], frame.path)
+            if path != frame.path:
+                relative = path[len(frame.path) :] if path[: len(frame.path)] == frame.path else path
+                scope = child_scope(frame.scope.data, receiver.short_name, ".".join(relative))
+                frame = frame._replace(scope=StringAttr(scope), path=path)
+        values: dict[SSAValue, SSAValue] = dict(zip(body.args, operands))
+        frame = frame._replace(depth=frame.depth + 1)
+        for inner in list(body.ops)[:-1]:
+            self._copy(inner, values, frame)
+        return values[yielded(body)[0]]
+
+
+def _callee_name(op: prim.CallOp | prim.CallMethodOp, operand_types: Sequence[Attribute]) -> str:
+    if isinstance(op, prim.CallOp):
+        return op.get("callee")
+    receiver = operand_types[0]
+    return f"{receiver.class_name.data if isinstance(receiver, ClassType) else receiver}.{op.get('method')}"
+
+
+def _check_depth(call: Operation, depth: int) -> None:
+    if depth >= MAX_CALL_DEPTH:
+        raise CompileError(Blocker.at(call, f"calls are recursive, or nest more than {MAX_CALL_DEPTH} deep"))
+
+
+def _is_foreign(location: LocationAttr) -> bool:
+    return not isinstance(location, FileLineColLoc) or _in_pytorch(location.filename.data)
+
+
+@lru_cache(maxsize=1024)
+def _in_pytorch(file: str) -> bool:
+    return _IN_PYTORCH.search(file) is not None

@@ -1,0 +1,102 @@
+"""`specialize`: an abstract interpreter. `machine` is its core, and the other modules teach it ops."""
+
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+from xdsl.passes import ModulePass
+
+from ....analysis.liveness import remove_dead_code
+from ....dialects.aten import AtenOp
+from ....dialects.onnx.matching import dtype_of, shape_of, target_opset
+from ....ir import program
+from ....ir.op import yielded
+from ....ir.rewriting import ops_below
+from ....ir.specs import Spec
+from ....support.diagnostics import CompileError
+from ...conversion.aten_to_onnx.aten_types import TypeInference
+from ...conversion.aten_to_onnx.calling import NO_LOWERING
+from ..set_mode import SetMode
+from . import custom, dicts, gradient_flags, lists, nested, pieces, python_ops, squeezing, structure, tensors
+from .control import Interpreter
+from .machine import Ranks, Survey
+from .naming import name_specs
+from .run import Run
+from .state import StatePlan
+
+__all__ = [
+    "Specialize",
+    "custom",
+    "dicts",
+    "gradient_flags",
+    "lists",
+    "nested",
+    "pieces",
+    "python_ops",
+    "squeezing",
+    "structure",
+    "tensors",
+]
+
+_MOST_RUNS = 50
+
+
+@dataclass(frozen=True)
+class Specialize(ModulePass):
+    """Bind the input specs to `main`, and compute all that follows from them.
+
+    Types, sizes and constants go forward; decided branches fold, and short loops unroll; objects, tuples,
+    dicts and lists of known length dissolve; attributes that the call changes become inputs and outputs.
+    What remains is aten ops on tensors and numbers, `prim.if` and `prim.loop`. Writes to tensors stay.
+    An assertion that the specs do not settle, or a branch that can only raise, becomes a `prim.check`.
+    An op that cannot be lowered gives `!prim.tensor`, and is reported later unless it turns out dead.
+    """
+
+    name = "specialize"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        SetMode().apply(ctx, op)
+        main = program.main_function(op)
+        specs = name_specs(main, program.specs(op), program.specs(op, program.RECORDED))
+        new = _specialized(op, main, specs)
+        op.body.block.insert_op_before(new, main)
+        main.detach()
+        program.put(op, program.SPECS, None)
+        program.put(op, program.RECORDED, None)
+        remove_dead_code(new)
+
+
+def _specialized(module: ModuleOp, main: FuncOp, specs: list[Spec]) -> FuncOp:
+    """A rank is assumed, under a check, only if the model would not convert otherwise."""
+    ranks = Ranks()
+    try:
+        run = _last_run(module, main, specs, ranks)
+        new = run.function()
+        has_failed = any(NO_LOWERING not in each.message for each in run.machine.failures)
+        if not (ranks.are_open and (has_failed or _needs_ranks_later(module, new))):
+            return new
+    except CompileError:
+        if not ranks.are_open:
+            raise
+    return _last_run(module, main, specs, Ranks(are_assumed=True)).function()
+
+
+def _last_run(module: ModuleOp, main: FuncOp, specs: list[Spec], ranks: Ranks) -> Run:
+    """Interpret `main` until the plan of its state stands."""
+    inference, plan, survey = TypeInference(), StatePlan(), Survey.of(ops_below(main))
+    runs = (Run(Interpreter(module, inference, survey, ranks), main, specs, plan) for _ in range(_MOST_RUNS))
+    if (run := next(filter(Run.attempt, runs), None)) is None:
+        raise CompileError("the types of the model's state do not settle; give each a spec")
+    return run
+
+
+def _needs_ranks_later(module: ModuleOp, function: FuncOp) -> bool:
+    """Whether a rank is unknown where a write needs it, or an output in an opset without Optional."""
+    needing = (
+        [] if target_opset(module) in program.OPSETS_WITH_OPTIONAL else list(yielded(function.body.block))
+    )
+    needing += (
+        op.operands[i] for op in ops_below(function) if isinstance(op, AtenOp) for i in op.schema.written
+    )
+    return any(dtype_of(x) is not None and shape_of(x) is None for x in needing)

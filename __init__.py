@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .backend.onnx.writer import Summary
-    from .dialects.onnx.builder import OnnxBuilder, Scalar, Size, Value
+    from .dialects.onnx.builder import Scalar, Size, Value
     from .ir.rewriting import rewrite
     from .support.diagnostics import CompileError, ConversionWarning
     from .support.dtypes import DType
     from .tools.api import convert, load, run_passes, save
+    from .transforms.conversion.aten_to_onnx.calling import OnnxBuilder
     from .transforms.conversion.aten_to_onnx.lowering_table import lowers
     from .transforms.pipeline import register_pass
     from .transforms.torch.substitute_functions import SUBSTITUTIONS
@@ -26,7 +27,8 @@ _HOMES = {
     "ConversionWarning": ".support.diagnostics",
     "Summary": ".backend.onnx.writer",
     "DType": ".support.dtypes",
-    **dict.fromkeys(("OnnxBuilder", "Scalar", "Size", "Value"), ".dialects.onnx.builder"),
+    "OnnxBuilder": ".transforms.conversion.aten_to_onnx.calling",
+    **dict.fromkeys(("Scalar", "Size", "Value"), ".dialects.onnx.builder"),
     "SUBSTITUTIONS": ".transforms.torch.substitute_functions",
     "lowers": ".transforms.conversion.aten_to_onnx.lowering_table",
     "register_pass": ".transforms.pipeline",

@@ -16,18 +16,21 @@ from .memory_layout.results import copies_at_large_sizes
 from .memory_layout.strides import NEW, Layout
 from .places import Chosen, Place, Root, View, is_inside
 from .sharing import resized_results
+from .typed import Inference
 
 _DEEPEST_CHOICE = 4
 
 
 class Aliases:
-    def __init__(self, body: Block, conditions: Mapping[SSAValue, SSAValue] = {}) -> None:
+    def __init__(
+        self, body: Block, inference: Inference, conditions: Mapping[SSAValue, SSAValue] = {}
+    ) -> None:
         """`conditions` say when results that may be copies are views."""
         self._conditions = conditions
         self.views_or_copies: list[View] = []
         """The views that such results may be, where there is no condition."""
         self.places: dict[SSAValue, Place] = {}
-        self.layouts = Layouts(body)
+        self.layouts = Layouts(body, inference)
         self._uncertain: list[Root] = []
         self._targets: list[SSAValue] = []
         self._apart: dict[Root, list[Root]] = {}

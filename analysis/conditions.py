@@ -86,7 +86,7 @@ class Reader:
             return _ARITHMETIC[op.name](*(self.size(each, depth + 1) for each in op.operands))
         if op.name == "aten.neg.int":
             return sizes.mul(self.size(op.operands[0], depth + 1), -1)
-        if not (self._specs_are_bound and op.operands and (shape := types.shape_of(op.operands[0].type))):
+        if not (self._specs_are_bound and op.operands and (shape := types.shape_in(op.operands[0].type))):
             return None
         if op.name in ("aten.size.int", "aten.sym_size.int"):
             axis = self.size(op.operands[1])

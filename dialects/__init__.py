@@ -1,1 +1,28 @@
-"""The IR: ops, types and attributes. Nothing here imports the rest of torchdown."""
+"""The dialects, and a context that knows them."""
+
+from collections.abc import Callable
+from functools import partial
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import Builtin
+from xdsl.dialects.func import Func
+from xdsl.ir import Dialect
+
+from . import aten, caffe2, onnx, prim
+
+DIALECTS: dict[str, Callable[[], Dialect]] = {
+    **{namespace: partial(aten.dialect, namespace) for namespace in aten.NAMESPACES},
+    "prim": prim.dialect,
+    "onnx": onnx.dialect,
+    "caffe2": caffe2.dialect,
+}
+
+
+def new_context() -> Context:
+    """A context that loads each dialect when text first uses it."""
+    context = Context()
+    context.load_dialect(Builtin)
+    context.load_dialect(Func)
+    for name, factory in DIALECTS.items():
+        context.register_dialect(name, factory)
+    return context

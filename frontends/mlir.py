@@ -9,7 +9,8 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.utils.exceptions import ParseError
 
-from ..ir import program, text
+from ..dialects import new_context
+from ..ir import program, structure, text
 from ..ir.weights import Source, file_below
 from ..support.diagnostics import CompileError
 
@@ -17,8 +18,8 @@ _LONGEST_EXCERPT = 160
 
 
 def read(source: Source, weights: Sequence[Source] = ()) -> ModuleOp:
-    module = parse(source, weights, text.new_context())
-    text.verify(module)
+    module = parse(source, weights, new_context())
+    structure.verify(module)
     return module
 
 

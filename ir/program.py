@@ -44,6 +44,7 @@ FORMAT = "torchdown.format"
 SPECS = "torchdown.specs"
 RECORDED = "torchdown.recorded"
 TARGET_OPSET = "torchdown.opset"
+WRITTEN_OPSET = "onnx.opset"
 HISTORY = "torchdown.history"
 REMOVE_OPS = "torchdown.remove_ops"
 KEEP_CUSTOM = "torchdown.keep_custom"
@@ -162,3 +163,10 @@ def _one_each(function: FuncOp, attribute: str, fallback: list[str]) -> list[str
             f"@{function.sym_name.data} has {len(fallback)} {attribute} but {len(found)} names"
         )
     return found
+
+
+def spellings(name: str) -> set[str]:
+    """What a user may call `aten.add.Tensor` or `ns::op`: with or without its namespace and its overload."""
+    namespace, _, rest = name.replace("::", ".").partition(".")
+    operators = (rest, rest.partition(".")[0])
+    return {prefix + operator for prefix in ("", f"{namespace}.", f"{namespace}::") for operator in operators}

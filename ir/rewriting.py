@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues
 
 from ..support.diagnostics import Blocker, CompileError
 from . import program
-from .scopes import stamp
+from .scopes import refusal_at, stamp
 
 _first_use = attrgetter("first_use")
 _Op = TypeVar("_Op", bound=Operation)
@@ -92,7 +92,7 @@ def rewrite(root: Operation, emitter: _E, patterns: Mapping[str, Pattern[_E]] | 
             results = [x if isinstance(x, SSAValue) else x.ssa for x in values or ()]
         except CompileError as error:
             emitter.discard()
-            blockers += error.at(op).blockers
+            blockers += refusal_at(op, error).blockers
             continue
         emitter.insert_before(op)
         if values is not None:
@@ -146,3 +146,8 @@ def erase_unused(root: Operation, removable: Callable[[Operation], bool]) -> Non
     for op in reversed(ops_below(root)):
         if op.results and op.parent is not None and is_unused(op) and removable(op):
             erase(op)
+
+
+def retype(value: SSAValue, type: Attribute) -> None:
+    """xDSL's own way makes a new value, which would leave stale ones in the tables of a pass."""
+    value._type = type  # pyright: ignore[reportPrivateUsage]

@@ -12,6 +12,8 @@ from urllib.parse import unquote
 from xdsl.dialects.builtin import FileLineColLoc, IntAttr, StringAttr, UnknownLoc
 from xdsl.ir import Operation
 
+from ..support.diagnostics import Blocker, CompileError
+
 SCOPE = "scope"
 
 _NAME = r"[^/\[\]\x00-\x1f]+"
@@ -80,3 +82,12 @@ def stamp(op: Operation, origin: Operation) -> None:
             new.attributes.setdefault(SCOPE, scope)
         if type(new.location) is UnknownLoc:
             new.location = origin.location
+
+
+def blocker_at(op: Operation, message: str) -> Blocker:
+    return Blocker(message, op.name, scope_of(op), source_of(op))
+
+
+def refusal_at(op: Operation, error: CompileError) -> CompileError:
+    """The same refusal, with `op` as the place of each blocker that has none."""
+    return CompileError(*(b if b.operator else blocker_at(op, b.message) for b in error.blockers))

@@ -1,49 +1,23 @@
-"""IR to text and back, and the checks that xDSL's verifier leaves out."""
+"""IR to text and back."""
 
 import io
 import re
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import Builtin, IntegerType, ModuleOp
-from xdsl.dialects.func import Func, FuncOp, ReturnOp
-from xdsl.ir import Block, Dialect, Operation, SSAValue, TypeAttribute
+from xdsl.dialects.builtin import IntegerType
+from xdsl.ir import Operation, SSAValue, TypeAttribute
 from xdsl.parser import Parser, ParserState
 from xdsl.printer import Printer
-from xdsl.utils.exceptions import VerifyException
 from xdsl.utils.hints import isa
 from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRLexer
 
-from ..dialects import aten, caffe2, onnx, prim
-from ..support.diagnostics import Blocker, CompileError
-from .literals import from_attribute
-from .op import Op, require
 from .weights import Source
 
-DIALECTS: dict[str, Callable[[], Dialect]] = {
-    **{namespace: partial(aten.dialect, namespace) for namespace in aten.NAMESPACES},
-    "prim": prim.dialect,
-    "onnx": onnx.dialect,
-    "caffe2": caffe2.dialect,
-}
-
 _WIDEST_INTEGER = 128
-_IMPOSSIBLE_OPSET = 1000
-_TERMINATORS = ("onnx.Yield", "prim.yield")
 _TROUBLE = re.compile(r"[^\x00-\x7f]|(_\d+)+$")
-
-
-def new_context() -> Context:
-    """A context that loads each dialect when text first uses it."""
-    context = Context()
-    context.load_dialect(Builtin)
-    context.load_dialect(Func)
-    for name, factory in DIALECTS.items():
-        context.register_dialect(name, factory)
-    return context
 
 
 class _Lexer(MLIRLexer):
@@ -110,47 +84,3 @@ def to_text(
     printer.folder = folder
     printer.print_op(op)
     return stream.getvalue() + "\n"
-
-
-def verify(module: ModuleOp) -> None:
-    """Refuse malformed IR. Unlike `module.verify()`, this also finds a use before its definition."""
-    opset = from_attribute(module.attributes.get(onnx.OPSET))
-    if opset is not None and not (type(opset) is int and 0 < opset < _IMPOSSIBLE_OPSET):
-        raise CompileError(f"the IR does not verify: {onnx.OPSET} must be the number of an opset")
-    _verify_block(module.body.block, set())
-    _verify_op(module)
-
-
-def _verify_block(block: Block, visible: set[SSAValue]) -> None:
-    defined: list[SSAValue] = list(block.args)
-    visible.update(defined)
-    for op in block.ops:
-        if not visible.issuperset(op.operands):
-            raise CompileError(Blocker.at(op, "does not verify: an operand is used before its definition"))
-        for region in op.regions:
-            for inner in region.blocks:
-                _verify_block(inner, visible)
-        _verify_op(op)
-        defined += op.results
-        visible.update(op.results)
-    visible.difference_update(defined)
-
-
-def _verify_op(op: Operation) -> None:
-    try:
-        # Ours are checked directly, since xDSL prints the whole module into the error.
-        if isinstance(op, Op):
-            require(not op.properties and not op.successors, "expected neither properties nor successors")
-            require(op.next_op is None or op.name not in _TERMINATORS, "expected to be last in its region")
-            op.verify_()
-            return
-        if isinstance(op, FuncOp) and op.regions and (blocks := op.regions[0].blocks):
-            fits = len(blocks) == 1 and isinstance(blocks[0].last_op, ReturnOp)
-            require(fits, "a function is one block that ends in func.return")
-        try:
-            op.verify(verify_nested_ops=False)
-        except (KeyError, IndexError, AttributeError, ValueError) as error:
-            # xDSL's traits read an op's parts before anything has checked that they are there.
-            raise VerifyException(f"a part is missing or malformed: {error}") from None
-    except VerifyException as error:
-        raise CompileError(Blocker.at(op, f"does not verify: {error}")) from None

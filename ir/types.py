@@ -16,7 +16,7 @@ from xdsl.dialects.builtin import (
     TensorType,
     UnrankedTensorType,
 )
-from xdsl.ir import Attribute, ParametrizedAttribute, TypeAttribute
+from xdsl.ir import Attribute, ParametrizedAttribute, SSAValue, TypeAttribute
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
@@ -176,7 +176,7 @@ def shaped_type(element: Any, shape: Shape | None) -> Attribute:
     return TensorType[Any](element, sizes, ArrayAttr(map(StringAttr, names)) if any(names) else NoneAttr())
 
 
-def shape_of(type: Attribute) -> Shape | None:
+def shape_in(type: Attribute) -> Shape | None:
     if not isinstance(type, TensorType):
         return None
     sizes = type.get_shape()
@@ -197,7 +197,7 @@ def tensor_info(type: Attribute) -> TensorInfo | None:
     if "tensor_info" not in notes:
         element = getattr(type, "element_type", None) if is_tensor(type) else None
         dtype = element and DType.from_element(element)
-        notes["tensor_info"] = TensorInfo(dtype, shape_of(type)) if dtype else None
+        notes["tensor_info"] = TensorInfo(dtype, shape_in(type)) if dtype else None
     return notes["tensor_info"]
 
 
@@ -211,3 +211,19 @@ def is_tensor(type: Attribute) -> bool:
 
 def is_number(type: Attribute) -> bool:
     return type.__class__ in _NUMBER_CLASSES
+
+
+def dtype_of(value: SSAValue) -> DType | None:
+    info = tensor_info(value.type)
+    return info and info.dtype
+
+
+def shape_of(value: SSAValue) -> Shape | None:
+    info = tensor_info(value.type)
+    return info and info.shape
+
+
+def static_shape_of(value: SSAValue) -> tuple[int, ...] | None:
+    shape = shape_of(value)
+    numbers = tuple(dim for dim in shape or () if isinstance(dim, int))
+    return numbers if numbers == shape else None

@@ -4,10 +4,6 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from xdsl.ir import Operation
-
-from ..ir.scopes import scope_of, source_of
-
 
 @dataclass(frozen=True)
 class Blocker:
@@ -17,10 +13,6 @@ class Blocker:
     operator: str = ""
     scope: str = ""
     source: str = ""
-
-    @staticmethod
-    def at(op: Operation, message: str) -> "Blocker":
-        return Blocker(message, op.name, scope_of(op), source_of(op))
 
     @property
     def headline(self) -> str:
@@ -42,18 +34,13 @@ class CompileError(Exception):
     def __str__(self) -> str:
         return _report(self.blockers)
 
-    def at(self, op: Operation) -> "CompileError":
-        """The same refusal, with `op` as the place of each blocker that has none."""
-        return CompileError(*(b if b.operator else Blocker.at(op, b.message) for b in self.blockers))
-
 
 class ConversionWarning(UserWarning):
     """The ONNX model is right, but differs from the original in a way that its user should know."""
 
 
-def warn(message: str, op: Operation | None = None) -> None:
-    blocker = Blocker(message) if op is None else Blocker.at(op, message)
-    warnings.warn(_report([blocker]), ConversionWarning, stacklevel=2)
+def warn(reason: Blocker | str) -> None:
+    warnings.warn(str(CompileError(reason)), ConversionWarning, stacklevel=2)
 
 
 _PLACES_SHOWN = 8

@@ -6,9 +6,10 @@ from typing import Any
 
 from ..dialects import onnx
 from ..dialects.onnx import OnnxOp
-from ..dialects.onnx.builder import OnnxBuilder, Value
+from ..dialects.onnx.builder import GraphBuilder, Value
 from ..dialects.onnx.builder.inference import signature
-from ..dialects.onnx.matching import Rules, dtype_of, is_absent
+from ..dialects.onnx.matching import Rules, is_absent
+from ..ir.types import dtype_of
 from ..support.diagnostics import CompileError
 from ..support.dtypes import DType
 
@@ -16,7 +17,7 @@ STEPS = Rules()
 """Each takes an op a step toward being legal. What it emits, in the base opset, is legalised in turn."""
 
 
-class Legalizer(OnnxBuilder):
+class Legalizer(GraphBuilder):
     """Emits ops of the base opset, on the way to `target`."""
 
     def __init__(self, target: int) -> None:

@@ -56,6 +56,12 @@ def test_wheel_converts_elsewhere_without_torch_or_onnxruntime(installed, tmp_pa
     assert (tmp_path / "tiny.onnx").stat().st_size
 
 
+def test_imports_run_one_way():
+    lint = [Path(sys.executable).with_name("lint-imports"), "--no-cache"]
+    done = subprocess.run(lint, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 def test_bundled_model_holds_no_absolute_path():
     with zipfile.ZipFile(TINY) as archive:
         records = b"\n".join(archive.read(name) for name in archive.namelist() if "/code/" in name)

@@ -10,7 +10,7 @@ from xdsl.passes import ModulePass, PassPipeline
 from xdsl.utils.exceptions import ArgSpecParseError
 
 from ..backend import files
-from ..ir import program, text
+from ..ir import program, structure, text
 from ..ir.weights import Source, sources_of
 from ..support.diagnostics import CompileError
 from . import live, settings
@@ -101,7 +101,7 @@ def convert(
             report(step.name, fraction)
 
         run_passes(module, "to-onnx", after=after)
-        text.verify(module)
+        structure.verify(module)
 
         from ..backend.onnx.writer import write_onnx
 
@@ -198,7 +198,7 @@ def save(
         if format not in ("mlir", "onnx"):
             raise CompileError(f'the format must be "mlir" or "onnx", not {format!r}')
         protected = weight_files(module)
-        text.verify(module)
+        structure.verify(module)
         if format == "onnx":
             from ..backend.onnx.writer import write_onnx
 

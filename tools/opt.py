@@ -17,9 +17,10 @@ from xdsl.utils.exceptions import DiagnosticException
 from xdsl.xdsl_opt_main import xDSLOptMain
 
 from ..backend import files
+from ..dialects import new_context
 from ..frontends import mlir
 from ..frontends.detect import Format, detect_format
-from ..ir import text
+from ..ir import structure, text
 from ..ir.weights import Source
 from ..support.diagnostics import CompileError
 from . import api, options, settings
@@ -46,7 +47,7 @@ class TorchdownOpt(xDSLOptMain):
     """xDSL's driver, with our readers, binary targets, and refusals in place of tracebacks."""
 
     def register_all_dialects(self) -> None:
-        self.ctx = text.new_context()
+        self.ctx = new_context()
         known = {*self.ctx.registered_dialect_names, "builtin", "func"}
         for name, factory in get_all_dialects().items():
             if name not in known:
@@ -154,7 +155,7 @@ class TorchdownOpt(xDSLOptMain):
     def _verify(self, module: ModuleOp, when: str = "") -> None:
         try:
             if not self.args.disable_verify:
-                text.verify(module)
+                structure.verify(module)
         except CompileError as error:
             raise CompileError(*[f"{when}:"] * bool(when), *error.blockers) from None
 

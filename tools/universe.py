@@ -2,7 +2,7 @@
 
 from xdsl.universe import XDSL_UNIVERSE, Universe
 
-from ..ir.text import DIALECTS
+from ..dialects import DIALECTS
 from ..transforms.pipeline import PASSES
 
 # xDSL refuses a name that two plug-ins define, so ours give way there: `torchdown-cse`.

@@ -133,7 +133,7 @@ def run_passes(
     module: ModuleOp, passes: Sequence[ModulePass], after: Callable[[ModulePass], None] | None = None
 ) -> None:
     """Run passes in order, and call `after` following each one, and each step of `to-onnx`."""
-    from ..ir.text import new_context
+    from ..dialects import new_context
 
     context = new_context()
     for each in _expanded(module, passes):

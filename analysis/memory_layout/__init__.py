@@ -14,12 +14,13 @@ from xdsl.ir import Block, Operation, SSAValue
 from ...dialects import prim
 from ...dialects.aten import AtenOp
 from ...dialects.aten.layouts import Rule, rule_of
-from ...dialects.onnx.matching import shape_of
 from ...ir import program, types
 from ...ir.op import yielded
 from ...ir.rewriting import ops_below
 from ...ir.tensors import tensor_data
+from ...ir.types import shape_of
 from ..sharing import pure_form, resized_results
+from ..typed import Inference
 from . import results
 from .integers import Integers
 from .results import Operand
@@ -49,8 +50,8 @@ def step_to(value: SSAValue) -> Step | None:
 class Layouts:
     """The layouts in one function. That of a list holds of each of its tensors."""
 
-    def __init__(self, body: Block) -> None:
-        self.integers = Integers()
+    def __init__(self, body: Block, inference: Inference) -> None:
+        self.integers = Integers(inference)
         self._layouts: dict[SSAValue, Layout | None] = dict.fromkeys(body.args, PLAIN)
         """None where there is no tensor: in an empty list, or after a `raise`."""
         self._views: dict[SSAValue, bool | None] = {}
@@ -167,10 +168,10 @@ def _states(function: FuncOp) -> list[tuple[SSAValue, SSAValue, Layout]]:
     return found
 
 
-def blind_reads(module: ModuleOp) -> set[Operation]:
+def blind_reads(module: ModuleOp, inference: Inference) -> set[Operation]:
     """The `as_strided` ops that read memory whose order is not known."""
     found: set[Operation] = set()
     for function in program.functions(module):
         if readers := [op for op in ops_below(function) if op.name.startswith("aten.as_strided")]:
-            found.update(filter(Layouts(function.body.block).is_blind, readers))
+            found.update(filter(Layouts(function.body.block, inference).is_blind, readers))
     return found

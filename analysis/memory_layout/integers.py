@@ -13,9 +13,8 @@ from ...ir import sizes, types
 from ...ir.sizes import Dim, Expr, Shape
 from ...support.diagnostics import CompileError
 from ...support.dtypes import Kind
-from ...transforms.conversion.aten_to_onnx.aten_builder import describe_value
-from ...transforms.conversion.aten_to_onnx.aten_types import Role, Typed, TypeInference
 from ..sharing import is_unshared
+from ..typed import Inference, Role, Typed, describe_value
 
 _DEEPEST = 24
 _MOST_CASES = 6
@@ -25,8 +24,8 @@ _LARGE_SIZE, _SMALL_INDEX = 40320, 97
 class Integers:
     """What is not known gets a symbol of its own, so that it still equals itself."""
 
-    def __init__(self) -> None:
-        self._inference = TypeInference()
+    def __init__(self, inference: Inference) -> None:
+        self.inference = inference
         self._values: dict[SSAValue, Dim] = {}
         self._numbers: dict[Hashable, int] = {}
         self._trip: Hashable = None
@@ -82,7 +81,7 @@ class Integers:
             return None
         try:
             operands = [self._described(each, depth + 1) for each in op.operands]
-            return _element(self._inference.results(op.name, operands, len(op.results))[value.index])
+            return _element(self.inference.results(op.name, operands, len(op.results))[value.index])
         except CompileError:
             return None
 

@@ -7,11 +7,11 @@ from xdsl.ir import SSAValue
 
 from ...dialects.aten import AtenOp
 from ...dialects.aten.layouts import Rule
-from ...dialects.onnx.matching import shape_of
 from ...dialects.prim.operands import UNKNOWN as NOT_CONSTANT
 from ...dialects.prim.operands import constant_argument
 from ...ir import sizes, types
 from ...ir.sizes import Shape
+from ...ir.types import shape_of
 from .integers import Integers, at_unlike_sizes
 from .strides import NEW, PLAIN, UNKNOWN, Layout, Overlap, Strided
 from .views import Step, viewed

@@ -9,10 +9,10 @@ from xdsl.ir import OpResult, SSAValue
 from ...dialects import prim
 from ...dialects.aten import AtenOp
 from ...dialects.aten.layouts import Rule, rule_of
-from ...dialects.onnx.matching import shape_of
 from ...dialects.prim.operands import UNKNOWN, constant_argument
 from ...ir import sizes, types
 from ...ir.sizes import Dim, Shape
+from ...ir.types import shape_of
 from ..sharing import shared_operands
 from .integers import Integers
 from .strides import Strided

@@ -11,7 +11,7 @@ from ...dialects import onnx
 from ...ir import program
 from ...ir.op import yielded
 from ...ir.sizes import Dim, Expr, evaluate, symbol
-from ...ir.types import TensorInfo, shape_of, tensor_info
+from ...ir.types import TensorInfo, shape_in, tensor_info
 from . import protos
 
 
@@ -32,7 +32,7 @@ def restore_declarations(graph: GraphProto, module: ModuleOp) -> None:
     for port, name, value in zip(graph.output, program.output_names(main), yielded(main.body.block)):
         if not port.type.HasField("tensor_type"):
             continue
-        stated, shape = outputs.get(name, TypeProto()).tensor_type, shape_of(value.type)
+        stated, shape = outputs.get(name, TypeProto()).tensor_type, shape_in(value.type)
         labels = [dim.dim_param for dim in stated.shape.dim]
         if shape is None and not stated.HasField("shape"):
             continue

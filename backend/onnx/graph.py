@@ -10,7 +10,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from ...dialects import onnx
 from ...ir import program
 from ...ir.op import ConstantBase, yielded
-from ...ir.scopes import scope_of, source_of
+from ...ir.scopes import refusal_at, scope_of, source_of
 from ...ir.types import tensor_info
 from ...support.diagnostics import CompileError
 from ..names import Names, node_prefix
@@ -66,7 +66,7 @@ class GraphWriter:
             try:
                 self._write_op(graph, op, scope)
             except CompileError as error:
-                raise error.at(op) from None
+                raise refusal_at(op, error) from None
         return [
             self.names[value]
             if index in own or self.names[value] == name

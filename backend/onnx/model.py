@@ -11,10 +11,10 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects import onnx
 from ...ir import program
 from ...ir.op import ConstantBase, yielded
-from ...ir.scopes import calls_of, root_scope, scope_of
+from ...ir.scopes import blocker_at, calls_of, root_scope, scope_of
 from ...ir.tensors import tensor_data
 from ...ir.types import tensor_info
-from ...support.diagnostics import Blocker, CompileError
+from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 from ..names import wanted_output_names
 from . import protos
@@ -68,7 +68,7 @@ def _refuse_leftovers(ops: list[Operation]) -> None:
     message = "is not an onnx op, so it cannot be written; lower it with -p to-onnx"
     left = [op for op in ops if not op.name.startswith("onnx.") and not isinstance(op, ReturnOp)]
     if left:
-        raise CompileError(*(Blocker.at(op, message) for op in left))
+        raise CompileError(*(blocker_at(op, message) for op in left))
 
 
 def _write_main(
@@ -133,7 +133,7 @@ def _unknown_rank(name: str, owner: object) -> CompileError:
         "where the rank depends on them, as it does after squeeze, reshape the result in the model, "
         f"or take an opset from {opsets[0]} to {opsets[-1]}"
     )
-    return CompileError(Blocker.at(owner, message) if isinstance(owner, Operation) else message)
+    return CompileError(blocker_at(owner, message) if isinstance(owner, Operation) else message)
 
 
 def _defaults(main: FuncOp, inputs: dict[str, str]) -> list[Initializer]:

@@ -30,7 +30,8 @@ from xdsl.traits import IsTerminator
 from ...ir import program
 from ...ir.literals import from_attribute, parse_literal, print_literal, to_attribute
 from ...ir.op import Op, require, yielded
-from ...ir.scopes import SCOPE, scope_of, source_of
+from ...ir.scopes import SCOPE, blocker_at, scope_of, source_of
+from ...ir.scopes import refusal_at as refusal_at
 from ...ir.unpacked import UnpackedAttr
 from ...support.diagnostics import Blocker, CompileError
 
@@ -267,7 +268,7 @@ def operators(block: Block, form: str) -> list[NetOp]:
     for op in found:
         fits = (INPUTS in op.attributes) == (form == BLOBS) if isinstance(op, NetOp) else False
         if not fits and not (form == SSA and isinstance(op, UnsetOp)):
-            raise CompileError(Blocker.at(op, f'does not belong in a Caffe2 net of the form "{form}"'))
+            raise CompileError(blocker_at(op, f'does not belong in a Caffe2 net of the form "{form}"'))
     return [op for op in found if isinstance(op, NetOp)]
 
 

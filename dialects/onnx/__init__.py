@@ -25,6 +25,7 @@ from xdsl.irdl import irdl_attr_definition
 from xdsl.traits import IsTerminator
 from xdsl.utils.exceptions import VerifyException
 
+from ...ir import program
 from ...ir.literals import from_attribute
 from ...ir.op import ConstantBase, Op, require, yielded
 from ...ir.scopes import SCOPE
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 BASE_OPSET = 20
 """The opset that lowerings are written for."""
 
-OPSET = "onnx.opset"
+OPSET = program.WRITTEN_OPSET
 IMPORTS = "onnx.imports"
 IR_VERSION = "onnx.ir_version"
 DOMAIN = "onnx.domain"

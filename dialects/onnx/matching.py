@@ -10,13 +10,14 @@ from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 from ...ir import program
 from ...ir.computed import attribute_of
 from ...ir.literals import to_attribute
+from ...ir.rewriting import retype
 from ...ir.sizes import Shape, same
 from ...ir.tensors import TensorData
-from ...ir.types import tensor_info, tensor_type
+from ...ir.types import shape_of, static_shape_of, tensor_info, tensor_type
 from ...support.dtypes import DType
 from .. import onnx
 from . import OnnxOp
-from .builder import OnnxBuilder, Value
+from .builder import GraphBuilder, Value
 from .builder.facts import MOST_CONTENTS
 
 OLDEST_KNOWN_OPSET = 9
@@ -40,7 +41,7 @@ class Rules(dict[str, list[Rule]]):
 
         return register
 
-    def first_match(self, b: OnnxBuilder, op: OnnxOp) -> list[SSAValue] | None:
+    def first_match(self, b: GraphBuilder, op: OnnxOp) -> list[SSAValue] | None:
         for rule in self.get(op.name, ()):
             if (values := rule(b, op)) is not None:
                 return inherit_types(values, op)
@@ -79,22 +80,6 @@ def operand(op: Operation, position: int) -> SSAValue | None:
 
 def is_absent(value: SSAValue) -> bool:
     return value.type.__class__ is onnx.ABSENT.__class__
-
-
-def dtype_of(value: SSAValue) -> DType | None:
-    info = tensor_info(value.type)
-    return info and info.dtype
-
-
-def shape_of(value: SSAValue) -> Shape | None:
-    info = tensor_info(value.type)
-    return info and info.shape
-
-
-def static_shape_of(value: SSAValue) -> tuple[int, ...] | None:
-    shape = shape_of(value)
-    numbers = tuple(dim for dim in shape or () if isinstance(dim, int))
-    return numbers if numbers == shape else None
 
 
 def fits_into(small: Shape | None, large: Shape | None) -> bool:
@@ -139,7 +124,7 @@ def with_dtype(value: SSAValue, dtype: DType) -> Attribute:
     return tensor_type(dtype, shape_of(value))
 
 
-def add_constant(b: OnnxBuilder, data: TensorData, name: str | None) -> SSAValue:
+def add_constant(b: GraphBuilder, data: TensorData, name: str | None) -> SSAValue:
     return b.add(onnx.ConstantOp.of(attribute_of(data), name)).result
 
 
@@ -156,7 +141,7 @@ def derived_name(op_type: str, *operands: SSAValue) -> str | None:
 
 
 def remake(
-    b: OnnxBuilder,
+    b: GraphBuilder,
     op: Operation,
     operands: Sequence[SSAValue | Value | None],
     types: Sequence[Attribute] | None = None,
@@ -183,11 +168,6 @@ def inherit_types(values: Sequence[SSAValue | Value], op: Operation) -> list[SSA
         if own and new.type is not old.type and (better := _better_type(new, old)) is not None:
             retype(new, better)
     return found
-
-
-def retype(value: SSAValue, type: Attribute) -> None:
-    """xDSL's own way makes a new value, which would leave stale ones in the tables of a pass."""
-    value._type = type  # pyright: ignore[reportPrivateUsage]
 
 
 def _better_type(new: SSAValue, old: SSAValue) -> Attribute | None:

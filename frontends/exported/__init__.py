@@ -12,9 +12,10 @@ from ..archive import Archive
 from ..saved import Tensor, overlapping
 from . import guards, names, records
 from .arguments import Literal, Reference, decode, leaves
+from .context import Context, Findings
 from .document import MALFORMED, STRIDED, Json, checked, choice, formulas_of, info_of
 from .emitter import Emitter
-from .graph import Context, Findings, Graph
+from .graph import Graph
 from .origins import Origins
 from .training import mark_training
 

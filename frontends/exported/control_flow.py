@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from xdsl.ir import Block, SSAValue
 
@@ -11,16 +11,29 @@ from ...ir.types import BOOL, INT, TENSOR
 from ...support.diagnostics import CompileError
 from ...support.limits import MAX_CONDITION_NESTING
 from .arithmetic import convert
+from .context import Context
 from .document import Json, checked, choice
-from .emitter import plain_type
-
-if TYPE_CHECKING:
-    from .graph import Graph
+from .emitter import Emitter, plain_type
 
 _FOREVER = 2**63 - 1
 
 
-def _cond(graph: "Graph", arguments: list[Json]) -> Sequence[SSAValue]:
+class Graph(Protocol):
+    """The graph that holds the operator."""
+
+    emit: Emitter
+    context: Context
+
+    def value(self, argument: Json) -> SSAValue: ...
+
+    def flat(self, arguments: list[Json]) -> list[SSAValue]: ...
+
+    def inline(
+        self, argument: Json, operands: Sequence[SSAValue], context: Context | None = None
+    ) -> list[SSAValue]: ...
+
+
+def _cond(graph: Graph, arguments: list[Json]) -> Sequence[SSAValue]:
     predicate, if_true, if_false, captured = arguments
     emit, operands = graph.emit, graph.flat([captured])
     condition = convert(emit, graph.value(predicate), BOOL)
@@ -34,7 +47,7 @@ def _cond(graph: "Graph", arguments: list[Json]) -> Sequence[SSAValue]:
     return emit.add(prim.IfOp.make([condition], list(map(plain_type, results)), blocks)).results
 
 
-def _while_loop(graph: "Graph", arguments: list[Json]) -> Sequence[SSAValue]:
+def _while_loop(graph: Graph, arguments: list[Json]) -> Sequence[SSAValue]:
     test, body, initial, captured = arguments
     emit, carried, extra = graph.emit, graph.flat([initial]), graph.flat([captured])
     in_test = replace(graph.context, conditions=graph.context.conditions + 1)
@@ -52,12 +65,12 @@ def _while_loop(graph: "Graph", arguments: list[Json]) -> Sequence[SSAValue]:
     return emit.add(prim.LoopOp.make([*head, *carried], types, [block])).results
 
 
-def _map(graph: "Graph", arguments: list[Json]) -> Sequence[SSAValue]:
+def _map(graph: Graph, arguments: list[Json]) -> Sequence[SSAValue]:
     body, sequences, captured = arguments
     return _scan(graph, [body, {"as_tensors": []}, sequences, captured])
 
 
-def _scan(graph: "Graph", arguments: list[Json]) -> Sequence[SSAValue]:
+def _scan(graph: Graph, arguments: list[Json]) -> Sequence[SSAValue]:
     """The body takes the carried values and a row of each sequence, and gives them and rows to stack."""
     if len(arguments) != 4:
         raise CompileError("this early form of scan is not supported; export with PyTorch 2.8 or later")
@@ -77,19 +90,19 @@ def _scan(graph: "Graph", arguments: list[Json]) -> Sequence[SSAValue]:
     return [*loop.results, *(emit.call("aten.stack", TENSOR, stack) for stack in stacks)]
 
 
-def _grad_mode(graph: "Graph", arguments: list[Json]) -> Sequence[SSAValue]:
+def _grad_mode(graph: Graph, arguments: list[Json]) -> Sequence[SSAValue]:
     _, body, *operands = arguments
     return graph.inline(body, graph.flat(operands))
 
 
-def _autocast(graph: "Graph", arguments: list[Json]) -> Sequence[SSAValue]:
+def _autocast(graph: Graph, arguments: list[Json]) -> Sequence[SSAValue]:
     device, _, enabled, _, body, *operands = arguments
     devices, named = graph.context.autocast, {checked(choice(device)[1], str)}
     context = replace(graph.context, autocast=devices | named if choice(enabled)[1] else devices - named)
     return graph.inline(body, graph.flat(operands), context)
 
 
-HIGHER_ORDER: dict[str, Callable[["Graph", list[Json]], Sequence[SSAValue]]] = {
+HIGHER_ORDER: dict[str, Callable[[Graph, list[Json]], Sequence[SSAValue]]] = {
     "cond": _cond,
     "while_loop": _while_loop,
     "map_impl": _map,

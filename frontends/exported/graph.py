@@ -1,7 +1,7 @@
 """The nodes of an exported graph, as aten and prim ops."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import dropwhile
 
 from xdsl.ir import Attribute, SSAValue
@@ -15,10 +15,9 @@ from ...support.dtypes import DType
 from ...support.limits import MAX_SUBGRAPH_NESTING
 from . import arithmetic, autocast, upgrades
 from .arguments import Argument, Items, Literal, Reference, decode, fitted, from_default, leaves, type_of
+from .context import Context
 from .control_flow import HIGHER_ORDER
 from .document import Json, checked, choice, dtype_of, info_of
-from .emitter import Emitter
-from .origins import Origins
 
 # Operators that TorchScript knows under another name, with the same arguments.
 _SYNONYMS = {
@@ -31,28 +30,6 @@ _SYNONYMS = {
 _ATTENTION = ("aten.scaled_dot_product_attention", "aten._scaled_dot_product_flash_attention_for_cpu")
 _POSITIONAL = 1
 _NONE = Literal(None, types.NONE)
-
-
-@dataclass
-class Findings:
-    """What reading learns about the whole program."""
-
-    blockers: list[Blocker] = field(default_factory=list[Blocker])
-    training: dict[aten.AtenOp, Json] = field(default_factory=dict[aten.AtenOp, Json])
-    """The calls that may follow the mode, with their metadata."""
-
-
-@dataclass(frozen=True)
-class Context:
-    """What a subgraph inherits from the graph around it."""
-
-    emit: Emitter
-    origins: Origins
-    findings: Findings
-    schema_version: int
-    depth: int = 0
-    conditions: int = 0
-    autocast: frozenset[str] = frozenset()  # The kinds of device that it is enabled for.
 
 
 class Graph:

@@ -8,8 +8,10 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
 
+from ...dialects import new_context as new_context
 from ...dialects import onnx
-from ...ir import program, text
+from ...ir import program, structure
+from ...ir import text as text
 from ...ir.scopes import root_scope
 from ...ir.weights import Source
 from ...support.diagnostics import CompileError
@@ -56,7 +58,7 @@ def read(source: Source) -> ModuleOp:
     program.put(module, onnx.IMPORTS, [(checked_text(each.domain), each.version) for each in others])
     program.put(module, onnx.AXIS_NAMES, list(symbols.items()))
     program.put(module, onnx.REST, rest or None)
-    text.verify(module)
+    structure.verify(module)
     return module
 
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Value
-from ...dialects.onnx.matching import Replacement, data_of, dtype_of, number_of, producer, remake, with_dtype
+from ...dialects.onnx.matching import Replacement, data_of, number_of, producer, remake, with_dtype
+from ...ir.types import dtype_of
 from ...support.dtypes import DType, Kind
 from ..legalizer import STEPS, Legalizer
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Value
-from ...dialects.onnx.matching import Replacement, Rules, dtype_of, remake
+from ...dialects.onnx.matching import Replacement, Rules, remake
 from ...ir import sizes
+from ...ir.types import dtype_of
 from ...support.dtypes import DType
 from ..legalizer import Legalizer
 

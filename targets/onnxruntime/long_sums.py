@@ -14,15 +14,14 @@ from ...dialects.onnx.builder import Size, Value, dim_of
 from ...dialects.onnx.matching import (
     Replacement,
     Rules,
-    dtype_of,
     number_of,
     producer,
     reduced_axes,
     remake,
-    shape_of,
     with_dtype,
 )
 from ...ir import sizes
+from ...ir.types import dtype_of, shape_of
 from ...support.dtypes import DType
 from ..legalizer import Legalizer
 

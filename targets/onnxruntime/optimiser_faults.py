@@ -10,15 +10,14 @@ from ...dialects.onnx.builder import Value
 from ...dialects.onnx.matching import (
     RESHAPES,
     Replacement,
-    dtype_of,
     number_of,
     numbers_of,
     producer,
     remake,
-    shape_of,
     transpose_order,
     with_dtype,
 )
+from ...ir.types import dtype_of, shape_of
 from ...support.dtypes import DType
 from ..legalizer import STEPS, Legalizer
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Value
-from ...dialects.onnx.matching import Replacement, dtype_of, remake, with_dtype
+from ...dialects.onnx.matching import Replacement, remake, with_dtype
+from ...ir.types import dtype_of
 from ...support.dtypes import DType
 from ..legalizer import STEPS, Legalizer, kernel_words
 

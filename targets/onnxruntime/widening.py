@@ -6,8 +6,9 @@ from xdsl.ir import SSAValue
 
 from ...dialects.onnx import BASE_OPSET, OnnxOp
 from ...dialects.onnx.builder.inference import signature
-from ...dialects.onnx.matching import Replacement, dtype_of, remake, with_dtype
+from ...dialects.onnx.matching import Replacement, remake, with_dtype
 from ...ir import program
+from ...ir.types import dtype_of
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 from ..legalizer import Legalizer, first_opset, kernel_words, needs_opset, runnable

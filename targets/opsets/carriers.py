@@ -5,8 +5,10 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects import onnx
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Facts
-from ...dialects.onnx.matching import dtype_of, retype, with_dtype
+from ...dialects.onnx.matching import with_dtype
+from ...ir.rewriting import retype
 from ...ir.scopes import stamp
+from ...ir.types import dtype_of
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 from ..legalizer import STEPS, Legalizer

@@ -8,7 +8,8 @@ import numpy as np
 
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Value
-from ...dialects.onnx.matching import Replacement, dtype_of, is_absent
+from ...dialects.onnx.matching import Replacement, is_absent
+from ...ir.types import dtype_of
 from ...support.dtypes import DType
 from ..legalizer import STEPS, Legalizer, attribute_defaults, kernel_words, runnable
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...dialects.onnx import OnnxOp, SequenceType
 from ...dialects.onnx.builder import END, Size, Value
-from ...dialects.onnx.matching import Replacement, dtype_of, numbers_of, operand, remake
+from ...dialects.onnx.matching import Replacement, numbers_of, operand, remake
 from ...ir import sizes
+from ...ir.types import dtype_of
 from ...support.dtypes import DType
 from ..legalizer import STEPS, Legalizer, needs_opset
 

@@ -2,7 +2,8 @@
 
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Size, Value
-from ...dialects.onnx.matching import Replacement, dtype_of, shape_of
+from ...dialects.onnx.matching import Replacement
+from ...ir.types import dtype_of, shape_of
 from ...support.dtypes import DType
 from ..legalizer import STEPS, Legalizer
 

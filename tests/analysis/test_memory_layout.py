@@ -100,7 +100,7 @@ def analyse(schema, args, kwargs, results):
         )
     )
     values = b.add(prim.UnpackOp.make(op.results, result_types)).results if listed else op.results
-    return Layouts(Block(b.take())), values
+    return Layouts(Block(b.take()), b.inference), values
 
 
 def addresses(x):

@@ -15,7 +15,8 @@ from support.zips import members, source, written_by, zipped
 from torchdown.frontends.detect import read_model
 from torchdown.ir import program
 from torchdown.ir.scopes import scope_of, source_of
-from torchdown.ir.text import to_text, verify
+from torchdown.ir.structure import verify
+from torchdown.ir.text import to_text
 from torchdown.ir.types import tensor_info
 from torchdown.support.diagnostics import CompileError
 

@@ -11,6 +11,7 @@ from torch.nn.utils import rnn
 
 from support.harness import assert_same, f32, i64, leaves, load, save
 from support.script_archives import evaluate, read
+from torchdown.dialects import new_context
 from torchdown.ir import text
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -141,7 +142,7 @@ def agree(archive, *runs):
     module = read(archive)
     printed = text.to_text(module, locations=True)
     if "weight<" not in printed:
-        parsed = text.TextParser(text.new_context(), printed, "test", None).parse_module()
+        parsed = text.TextParser(new_context(), printed, "test", None).parse_module()
         assert text.to_text(parsed, locations=True) == printed
     for args in runs:
         with torch.no_grad():

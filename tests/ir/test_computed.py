@@ -10,6 +10,7 @@ from xdsl.utils.exceptions import ParseError
 
 import torchdown
 from support.harness import f32, save, specs_of
+from torchdown.dialects import new_context
 from torchdown.ir import text
 from torchdown.ir.weights import Record
 
@@ -43,7 +44,7 @@ def test_weights_are_read_only_when_written(monkeypatch):
 
 
 def parse(attribute):
-    return text.TextParser(text.new_context(), attribute, "text", None).parse_attribute().data
+    return text.TextParser(new_context(), attribute, "text", None).parse_attribute().data
 
 
 def test_evaluation_checks_the_stated_shape():

@@ -8,11 +8,11 @@ import onnxruntime
 from xdsl.ir import Block
 
 from torchdown.backend.onnx.writer import write_onnx
-from torchdown.dialects.onnx.builder import OnnxBuilder
-from torchdown.ir import program, sizes, text
+from torchdown.ir import program, sizes, structure
 from torchdown.ir.types import tensor_type
 from torchdown.support.dtypes import DType
 from torchdown.transforms import pipeline
+from torchdown.transforms.conversion.aten_to_onnx.calling import OnnxBuilder
 from torchdown.transforms.pipeline import PASSES, run_passes
 
 onnxruntime.set_default_logger_severity(4)
@@ -39,7 +39,7 @@ def build(function, *arrays, dims="static", opset=None):
 def write(module, *passes):
     """Run passes and then `onnx-legalize`, and return the ModelProto."""
     run_passes(
-        module, [PASSES[name]()() for name in (*passes, "onnx-legalize")], lambda _: text.verify(module)
+        module, [PASSES[name]()() for name in (*passes, "onnx-legalize")], lambda _: structure.verify(module)
     )
     output = io.BytesIO()
     write_onnx(module, output)

@@ -9,7 +9,7 @@ import torch
 from support.zips import source, zipped
 from torchdown.frontends import torchscript
 from torchdown.frontends.archive import Archive
-from torchdown.ir import program, text, types
+from torchdown.ir import program, structure, types
 from torchdown.ir.op import yielded
 from torchdown.ir.tensors import tensor_data
 
@@ -35,7 +35,7 @@ def read(content, method=None):
     """The verified IR of an archive, given as bytes or as records."""
     with Archive(source(zipped(content) if isinstance(content, dict) else content)) as archive:
         module = torchscript.read(archive, method)
-    text.verify(module)
+    structure.verify(module)
     return module
 
 

@@ -179,8 +179,8 @@ def test_a_plugin_adds_a_pass(model, tmp_path, request):
     (tmp_path / "mark.py").write_text("""
 from dataclasses import dataclass
 from xdsl.passes import ModulePass
-from torchdown.dialects import program
-from torchdown.transforms.pipeline import register_pass
+from torchdown.ir import program
+from torchdown import register_pass
 
 @register_pass
 @dataclass(frozen=True)

@@ -100,7 +100,7 @@ def test_a_module_in_a_branch_or_loop_is_found(verify, path):
 def test_a_wrong_lowering_is_found_and_convert_verifies(tmp_path):
     (tmp_path / "m.pt").write_bytes(save(made(Branching), via="script"))
     (tmp_path / "wrong.py").write_text(
-        "from torchdown.transforms.builder import OnnxBuilder, Value\n"
+        "from torchdown import OnnxBuilder, Value\n"
         "from torchdown import lowers\n"
         "@lowers('aten.tanh')\n"
         "def tanh(b: OnnxBuilder, x: Value) -> Value:\n"

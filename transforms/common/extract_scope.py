@@ -17,8 +17,9 @@ from ...analysis.places import Root
 from ...dialects import aten, onnx, prim
 from ...ir import program, types
 from ...ir.op import ConstantBase, yielded
-from ...ir.scopes import is_within, module_path, scope_of, stamp
-from ...support.diagnostics import Blocker, CompileError
+from ...ir.scopes import blocker_at, is_within, module_path, scope_of, stamp
+from ...support.diagnostics import CompileError
+from ..conversion.aten_to_onnx.aten_types import TypeInference
 from ..pipeline import prepare_for
 
 _LITERALS = (ConstantBase, onnx.NoValueOp, prim.UninitializedOp)
@@ -92,7 +93,7 @@ class _Writes:
     """Which tensors an op may change in place."""
 
     def __init__(self, main: FuncOp) -> None:
-        self.aliases = Aliases(main.body.block) if any(self.targets([main])) else None
+        self.aliases = Aliases(main.body.block, TypeInference()) if any(self.targets([main])) else None
 
     @staticmethod
     def targets(ops: Sequence[Operation]) -> Iterator[SSAValue]:
@@ -235,12 +236,12 @@ class _Cut:
         op = value.owner
         if not isinstance(op, Operation) or op.name not in _SIZES:
             return None
-        shape, axis = types.shape_of(op.operands[0].type), op.operands[1].owner
+        shape, axis = types.shape_in(op.operands[0].type), op.operands[1].owner
         if not shape or not isinstance(axis, prim.ConstantOp):
             return None
         size = shape[int(axis.value)]
         for argument in self.block.args if size is not None else ():
-            if size in (sizes := types.shape_of(argument.type) or ()):
+            if size in (sizes := types.shape_in(argument.type) or ()):
                 return argument, sizes.index(size)
         return None
 
@@ -275,7 +276,7 @@ class _Cut:
                 "extract a module that holds both sides"
             )
             owner = value.owner
-            raise CompileError(Blocker.at(owner, message) if isinstance(owner, Operation) else message)
+            raise CompileError(blocker_at(owner, message) if isinstance(owner, Operation) else message)
 
     def _add(self, op: Operation) -> SSAValue:
         stamp(op, self.ops[0])

@@ -11,11 +11,10 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from ...dialects import onnx
-from ...dialects.onnx.matching import retype
 from ...ir import program
 from ...ir.literals import from_attribute
 from ...ir.op import ConstantBase
-from ...ir.rewriting import erase, erase_unused
+from ...ir.rewriting import erase, erase_unused, retype
 from ...ir.scopes import SCOPE, calls_of, root_scope, scope_of
 from ...ir.tensors import INLINE_LIMIT, tensor_data
 from ...ir.types import tensor_info, tensor_type

@@ -6,7 +6,7 @@ from xdsl.passes import ModulePass
 
 from ...analysis.liveness import remove_dead_code
 from ...dialects import onnx, prim
-from ...dialects.onnx.builder import OnnxBuilder
+from ...dialects.onnx.builder import GraphBuilder
 from ...ir import program
 from ...ir.rewriting import erase, ops_below, replace
 from ..conversion.prim_to_onnx.check_tokens import requirement_of
@@ -22,7 +22,7 @@ class RemoveChecks(ModulePass):
     name = "remove-checks"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        b = OnnxBuilder()
+        b = GraphBuilder()
         for function in program.functions(op):
             for each in ops_below(function):
                 if isinstance(each, prim.CheckOp):

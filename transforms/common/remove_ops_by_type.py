@@ -10,8 +10,9 @@ from xdsl.traits import IsTerminator
 from ...dialects import caffe2, onnx, prim
 from ...ir import program
 from ...ir.op import ConstantBase
+from ...ir.program import spellings
 from ...ir.rewriting import erase, is_unused, ops_below
-from ...ir.scopes import is_within, scope_of
+from ...ir.scopes import blocker_at, is_within, scope_of
 from ...ir.types import TENSOR, is_tensor, tensor_info
 from ...support.diagnostics import warn
 
@@ -52,13 +53,6 @@ class RemoveOpsByType(ModulePass):
             program.update_signature(function)
 
 
-def spellings(name: str) -> set[str]:
-    """What a user may call `aten.add.Tensor` or `ns::op`: with or without its namespace and its overload."""
-    namespace, _, rest = name.replace("::", ".").partition(".")
-    operators = (rest, rest.partition(".")[0])
-    return {prefix + operator for prefix in ("", f"{namespace}.", f"{namespace}::") for operator in operators}
-
-
 def _names_of(op: Operation) -> set[str]:
     if isinstance(op, (caffe2.NetOp, onnx.OnnxOp)):
         dialect = op.name.partition(".")[0]
@@ -81,7 +75,7 @@ def _remove(op: Operation) -> None:
     source = next((x for x in op.operands if _is_data(x.type)), None)
     if reason := _obstacle(op, source):
         name = f"{op.op_type} " if isinstance(op, (caffe2.CustomOp, onnx.CustomOp)) else ""
-        warn(f"{name}is not removed, since {reason}", op)
+        warn(blocker_at(op, f"{name}is not removed, since {reason}"))
         return
     if source is not None and op.results:
         op.results[0].replace_all_uses_with(source)

@@ -15,10 +15,10 @@ from ...dialects.onnx.builder import Facts
 from ...dialects.onnx.builder.facts import MOST_CONTENTS
 from ...dialects.onnx.builder.inference import infer
 from ...dialects.onnx.builder.trusted import is_known
-from ...dialects.onnx.matching import data_of, is_absent, retype
+from ...dialects.onnx.matching import data_of, is_absent
 from ...ir import program, sizes
 from ...ir.op import yielded
-from ...ir.rewriting import ops_below, replace
+from ...ir.rewriting import ops_below, replace, retype
 from ...ir.sizes import Dim, Shape
 from ...ir.tensors import TensorData
 from ...support.diagnostics import CompileError

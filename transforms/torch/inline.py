@@ -14,9 +14,9 @@ from ...dialects import prim
 from ...ir import program
 from ...ir.op import yielded
 from ...ir.rewriting import Emitter, ops_below, replace
-from ...ir.scopes import SCOPE, child_scope, root_scope
+from ...ir.scopes import SCOPE, blocker_at, child_scope, root_scope
 from ...ir.types import ClassType, ModuleType
-from ...support.diagnostics import Blocker, CompileError
+from ...support.diagnostics import CompileError
 from ...support.limits import MAX_CALL_DEPTH, MAX_INLINED_OPS
 
 _CALLS = (prim.CallOp, prim.CallMethodOp)
@@ -144,7 +144,7 @@ class _Inliner:
         body = callee and callee.body.block
         if body is None or len(body.args) != len(operands) or len(yielded(body)) != 1:
             raise CompileError(
-                Blocker.at(op, f"no function {name} takes these arguments and gives one result")
+                blocker_at(op, f"no function {name} takes these arguments and gives one result")
             )
         if (
             isinstance(op, prim.CallMethodOp)
@@ -172,7 +172,7 @@ def _callee_name(op: prim.CallOp | prim.CallMethodOp, operand_types: Sequence[At
 
 def _check_depth(call: Operation, depth: int) -> None:
     if depth >= MAX_CALL_DEPTH:
-        raise CompileError(Blocker.at(call, f"calls are recursive, or nest more than {MAX_CALL_DEPTH} deep"))
+        raise CompileError(blocker_at(call, f"calls are recursive, or nest more than {MAX_CALL_DEPTH} deep"))
 
 
 def _is_foreign(location: LocationAttr) -> bool:

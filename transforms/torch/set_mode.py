@@ -14,7 +14,7 @@ from ...dialects import prim
 from ...dialects.aten import AtenOp
 from ...ir import program
 from ...ir.rewriting import ops_below
-from ...ir.scopes import SCOPE, scope_of, source_of
+from ...ir.scopes import SCOPE, blocker_at, scope_of, source_of
 from ...ir.types import ModuleType
 from ...support.diagnostics import Blocker, CompileError
 from .. import pipeline
@@ -112,7 +112,7 @@ def _clear_flags(flags: list[tuple[Operation, int]]) -> None:
 
 def _turn_off(calls: dict[AtenOp, str]) -> None:
     if stuck := [op for op, mark in calls.items() if mark == modes.POSSIBLE or not modes.switches(op)]:
-        raise CompileError(*(Blocker.at(op, _NO_SWITCH) for op in stuck))
+        raise CompileError(*(blocker_at(op, _NO_SWITCH) for op in stuck))
     for op in calls:
         for position, value in modes.switches(op).items():
             _set(op, position, value)

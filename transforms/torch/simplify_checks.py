@@ -53,7 +53,7 @@ class _Simplifier:
         self.axes = {
             size.text: (argument, axis)
             for argument in reversed(inputs)
-            for axis, size in enumerate(types.shape_of(argument.type) or ())
+            for axis, size in enumerate(types.shape_in(argument.type) or ())
             if isinstance(size, Expr)
         }
 

@@ -1,7 +1,6 @@
 """The builder that lowerings and onnx passes write ONNX with. It supplies constants and result types."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -13,13 +12,13 @@ from .facts import Facts
 from .shapes import broadcast_shapes
 from .value import Complex, Scalar, Size, Value, dim_of
 
-__all__ = ["END", "Complex", "Facts", "OnnxBuilder", "Scalar", "Size", "Value", "broadcast_shapes", "dim_of"]
+__all__ = ["END", "Complex", "Facts", "GraphBuilder", "Scalar", "Size", "Value", "broadcast_shapes", "dim_of"]
 
 END = 2**63 - 1
 """A slice bound past the end of any axis."""
 
 
-class OnnxBuilder(CoreBuilder):
+class GraphBuilder(CoreBuilder):
     """Every ONNX operator as a method, and shorthands that emit nothing where nothing would change."""
 
     def cast(self, x: Scalar, dtype: DType) -> Value:
@@ -122,9 +121,3 @@ class OnnxBuilder(CoreBuilder):
 
     def concat(self, parts: Sequence[Value], dim: int) -> Value:
         return parts[0] if len(parts) == 1 else self.Concat(*parts, axis=dim)
-
-    def call(self, op_name: str, *arguments: Any, **keywords: Any) -> Any:
-        """Lower another aten op, with PyTorch's defaults and promotion: `b.call("aten.mean", x)`."""
-        from ....transforms.conversion.aten_to_onnx.calling import call
-
-        return call(self, op_name, arguments, keywords)

@@ -1,7 +1,8 @@
 """The values that lowerings compute with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, Protocol, TypeAlias
 
 from xdsl.ir import SSAValue
 
@@ -13,13 +14,20 @@ from ....support.dtypes import DType
 from .. import ConstantOp
 from .facts import Facts
 
-if TYPE_CHECKING:
-    from .core import CoreBuilder
-
 UNKNOWN_RANK = (
     "the rank of an operand depends on run-time values, as after a squeeze of a symbolic size or a branch "
     "whose sides differ in rank; give the sizes that decide it as numbers in --input"
 )
+
+
+class Maker(Protocol):
+    """What a value needs of the builder that made it."""
+
+    def add_outermost(self, op: ConstantOp, /) -> ConstantOp: ...
+
+    def constant(self, value: float, dtype: DType, /) -> "Value": ...
+
+    def __getattr__(self, op_type: str) -> Callable[..., "Value"]: ...
 
 
 class Value:
@@ -30,7 +38,7 @@ class Value:
 
     __slots__ = ("_source", "builder", "facts", "is_number")
 
-    def __init__(self, builder: "CoreBuilder", source: SSAValue | Array, facts: Facts) -> None:
+    def __init__(self, builder: Maker, source: SSAValue | Array, facts: Facts) -> None:
         self.builder, self._source, self.facts = builder, source, facts
         self.is_number = False  # Whether it stands for a Python number, which ranks lowest in promotion.
 

@@ -13,7 +13,8 @@ from torchdown import CompileError
 from torchdown.dialects.aten.schema import overloads, parse_schema
 from torchdown.frontends.detect import read_model
 from torchdown.ir.specs import parse_spec
-from torchdown.ir.text import to_text, verify
+from torchdown.ir.structure import verify
+from torchdown.ir.text import to_text
 
 
 class Varied(torch.nn.Module):

@@ -32,12 +32,12 @@ _TOKEN = re.compile(r'"[^"\n]*"|[%#!^@]?[\w.]+|\[[^\[\]]*\]')
 
 
 def read(content):
-    return mlir.read(Source(FOLDER / "fuzzed.mlir", content.encode()))
+    return mlir.read(Source(FOLDER / "prim/fuzzed.mlir", content.encode()))
 
 
 def target(content):
     module = read(content)
-    printed = text.to_text(module, FOLDER, locations=True)
+    printed = text.to_text(module, FOLDER / "prim", locations=True)
     try:
         read(printed)
     except torchdown.CompileError as error:

@@ -10,7 +10,7 @@ from support.caffe2_nets import fill, net, op, source
 from support.fuzzing import ODD_NUMBERS, fuzz, mutate_bytes, mutate_text
 from torchdown.backend.netdef import netdef_bytes
 from torchdown.dialects.caffe2 import OP_TYPES
-from torchdown.ir import text
+from torchdown.ir import structure, text
 
 WEIGHTS = {"w": np.ones((2, 2, 3, 3), np.float32), "b": np.ones(2, np.float32), "i": np.array([1, 0])}
 INIT = net([*map(fill, WEIGHTS, WEIGHTS.values()), op("ConstantFill", "", "one", shape=[1], value=1)])
@@ -42,9 +42,9 @@ def convert(content):
 
 def rewrite_and_convert(content):
     module = torchdown.load(source(content))
-    text.verify(module)
+    structure.verify(module)
     netdef_bytes(module)
-    netdef_bytes(torchdown.run_passes(module, "caffe2-ssa-rewrite", after=lambda _: text.verify(module)))
+    netdef_bytes(torchdown.run_passes(module, "caffe2-ssa-rewrite", after=lambda _: structure.verify(module)))
     convert(content)
 
 

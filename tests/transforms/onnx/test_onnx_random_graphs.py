@@ -11,6 +11,7 @@ import pytest
 import torchdown
 from support.onnx_graphs import TIDY, assert_close, build, run, write
 from support.onnx_node_cases import assert_declared
+from torchdown.dialects import new_context
 from torchdown.dialects.onnx.builder import END
 from torchdown.frontends.onnx.messages import graphs_below
 from torchdown.ir import text
@@ -180,5 +181,5 @@ def test_printing_between_passes_changes_nothing(seed):
     module = graph(seed, "named")
     for name in TIDY:
         run_passes(module, [PASSES[name]()()])
-        module = text.TextParser(text.new_context(), text.to_text(module), "printed", None).parse_module()
+        module = text.TextParser(new_context(), text.to_text(module), "printed", None).parse_module()
     assert write(module) == write(graph(seed, "named"), *TIDY)

@@ -11,17 +11,18 @@ from xdsl.passes import ModulePass
 
 from ....analysis import memory_layout
 from ....analysis.liveness import reaching
+from ....analysis.typed import Typed
 from ....dialects import onnx, prim
 from ....dialects.aten import AtenOp
-from ....dialects.onnx.builder import OnnxBuilder, Value
+from ....dialects.onnx.builder import Value
 from ....ir import program, types
 from ....ir.literals import to_attribute
 from ....ir.op import yielded
 from ....ir.rewriting import ops_below, rewrite
 from ....support.diagnostics import CompileError
 from . import bridging
-from .aten_types import Typed, as_number, lower
-from .calling import NO_LOWERING
+from .aten_types import TypeInference, as_number, lower
+from .calling import NO_LOWERING, OnnxBuilder
 from .lowering_table import find_lowering
 
 _QUANTIZED = re.compile(r"quantized\b|torch\.classes\.quantized\.|aten\.(quantize|_make_per_\w+_quantized)")
@@ -40,7 +41,9 @@ class ConvertAtenToOnnx(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         keep_custom = bool(program.get(op, program.KEEP_CUSTOM))
-        rewrite(op, OnnxBuilder(), _Conversion(op, keep_custom, memory_layout.blind_reads(op)))
+        rewrite(
+            op, OnnxBuilder(), _Conversion(op, keep_custom, memory_layout.blind_reads(op, TypeInference()))
+        )
         bridging.erase_leftovers(op)
 
 

@@ -5,62 +5,14 @@ from typing import Any, cast
 
 from xdsl.ir import Attribute, SSAValue
 
+from ....analysis.typed import declared_type, describe_value, list_type, type_of
 from ....dialects import aten, prim
-from ....dialects.aten.schema import SchemaType, find_schema
-from ....dialects.onnx.builder import Facts
+from ....dialects.aten.schema import find_schema
 from ....ir import types
 from ....ir.rewriting import Emitter
-from ....ir.tensors import tensor_data
-from ....ir.types import ListType, OptionalType
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
-from .aten_types import Role, Typed, TypeInference
-
-_PLAIN_TYPES = {"Tensor": types.TENSOR, "int": types.INT, "float": types.FLOAT, "bool": types.BOOL}
-_PLAIN_TYPES.update(Scalar=types.NUMBER, str=types.STR)
-
-
-def declared_type(declared: SchemaType) -> Attribute:
-    """All that a schema says of a result."""
-    if declared.kind == "List":
-        return ListType(declared_type(declared.items[0]))
-    return _PLAIN_TYPES.get(declared.kind, types.ANY)
-
-
-def list_type(elements: Sequence[Attribute]) -> Attribute:
-    """The type of a list of known length. Its elements' own types say more."""
-    present = [element for element in elements if element != types.NONE]
-    if not present:
-        return ListType(types.NONE if elements else types.ANY)
-    if all(map(types.is_tensor, present)):
-        common = types.TENSOR
-    elif all(element == present[0] for element in present):
-        common = present[0]
-    else:
-        common = types.NUMBER if all(map(types.is_number, present)) else types.ANY
-    return ListType(common if len(present) == len(elements) else OptionalType(common))
-
-
-def type_of(described: Any) -> Attribute:
-    """The type of a result that `TypeInference` describes."""
-    if isinstance(described, Typed):
-        return described.type
-    if isinstance(described, list):
-        return list_type([type_of(item) for item in cast("list[Any]", described)])
-    return prim.literal_type(described)
-
-
-def describe_value(value: SSAValue) -> Any:
-    """An operand as `TypeInference` takes it."""
-    op = value.owner
-    if isinstance(op, prim.ConstantOp):
-        data = tensor_data(op.value)
-        return op.value if data is None else Typed(Role.TENSOR, Facts.of_data(data))
-    if isinstance(op, prim.ListOp) and (op.operands or Typed.of_type(value.type) is None):
-        return [describe_value(item) for item in op.operands]
-    if (typed := Typed.of_type(value.type)) is None:
-        raise CompileError(f"nothing is known of an operand of type {value.type}")
-    return typed
+from .aten_types import TypeInference
 
 
 class AtenBuilder(Emitter):

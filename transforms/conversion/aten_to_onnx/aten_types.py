@@ -1,19 +1,16 @@
 """The result types of aten ops, learnt by running their lowerings on types alone."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from enum import Enum
 from typing import Any, cast
 
-from xdsl.ir import Attribute, Block
+from xdsl.ir import Block
 
+from ....analysis.typed import Role, Typed
 from ....dialects.aten.schema import SchemaType, find_schema
-from ....dialects.onnx.builder import Complex, Facts, OnnxBuilder, Value
-from ....ir import types
-from ....ir.types import NUMBER_DTYPES, NUMBER_TYPES, ListType, tensor_type
+from ....dialects.onnx.builder import Complex, Value
 from ....support.diagnostics import CompileError
 from ....support.dtypes import Kind
-from .calling import call, convert, number_dtype, number_result
+from .calling import OnnxBuilder, call, convert, number_dtype, number_result
 
 _NUMBER_KINDS = {
     "bool": Kind.BOOL,
@@ -22,58 +19,6 @@ _NUMBER_KINDS = {
     "complex": Kind.COMPLEX,
     "Scalar": None,
 }
-
-
-class Role(Enum):
-    TENSOR = "tensor"
-    NUMBER = "number"
-    LIST = "list"
-
-
-@dataclass(frozen=True, slots=True)
-class Typed:
-    """A run-time value of the program, with the facts of the ONNX value that will hold it.
-
-    A number is held in a 0-d tensor, a list of numbers in a 1-D one, and a list of tensors in a sequence.
-    """
-
-    role: Role
-    facts: Facts
-
-    @staticmethod
-    def of_type(type: Attribute) -> "Typed | None":
-        if (info := types.tensor_info(type)) is not None:
-            return Typed(Role.TENSOR, Facts(*info))
-        if types.is_number(type):
-            return Typed(Role.NUMBER, Facts(NUMBER_DTYPES[type], ())) if type in NUMBER_DTYPES else None
-        element = Typed.of_type(type.element) if isinstance(type, ListType) else None
-        return element.listed if element and element.role is not Role.LIST else None
-
-    @property
-    def type(self) -> Attribute:
-        if self.role is Role.TENSOR:
-            return tensor_type(self.facts.dtype, self.facts.shape)
-        return (
-            NUMBER_TYPES[self.facts.dtype.kind] if self.role is Role.NUMBER else ListType(self.element.type)
-        )
-
-    @property
-    def element(self) -> "Typed":
-        if self.facts.sequence:
-            return Typed(Role.TENSOR, Facts(self.facts.dtype, self.facts.shape))
-        return Typed(Role.NUMBER, Facts(self.facts.dtype, ()))
-
-    @property
-    def listed(self) -> "Typed":
-        """A list of any number of such values."""
-        dtype, shape, *_ = self.facts
-        return Typed(
-            Role.LIST, Facts(dtype, shape, None, True) if self.role is Role.TENSOR else Facts(dtype, (None,))
-        )
-
-    @property
-    def without_contents(self) -> "Typed":
-        return self if self.facts.contents is None else Typed(self.role, self.facts._replace(contents=None))
 
 
 def lower(

@@ -11,15 +11,15 @@ import numpy as np
 from xdsl.dialects.builtin import ModuleOp, UnrealizedConversionCastOp
 from xdsl.ir import Attribute, Operation, SSAValue
 
+from ....analysis.typed import Role, Typed, list_type
 from ....dialects import onnx, prim
-from ....dialects.onnx.builder import Complex, Facts, OnnxBuilder, Value
+from ....dialects.onnx.builder import Complex, Facts, Value
 from ....ir.rewriting import erase_unused
 from ....ir.tensors import tensor_data
 from ....ir.types import ListType, tensor_info
 from ....support.diagnostics import CompileError
-from .aten_builder import list_type
-from .aten_types import Role, Typed, as_number, describe
-from .calling import convert
+from .aten_types import as_number, describe
+from .calling import OnnxBuilder, convert
 
 Bridge = UnrealizedConversionCastOp
 

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from ....analysis.promotion import Operand, Plan, Tier
 from ....dialects.aten.schema import Argument, Schema, find_schema
-from ....dialects.onnx.builder import Complex, OnnxBuilder, Value
+from ....dialects.onnx.builder import Complex, GraphBuilder, Value
 from ....ir.types import NUMBER_HOLDERS
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType, Kind
@@ -40,6 +40,14 @@ _MEANINGLESS = frozenset(
 )
 _COMPLEX = frozenset({Complex, complex})
 _NUMBER_DTYPES = {bool: DType.BOOL, int: DType.I64, float: DType.F64, complex: DType.C128}
+
+
+class OnnxBuilder(GraphBuilder):
+    """The builder of lowerings, which may stand on each other."""
+
+    def call(self, op_name: str, *arguments: Any, **keywords: Any) -> Any:
+        """Lower another aten op, with PyTorch's defaults and promotion: `b.call("aten.mean", x)`."""
+        return call(self, op_name, arguments, keywords)
 
 
 def call(

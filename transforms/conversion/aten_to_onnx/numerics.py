@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar, cast
 
 from ....analysis.promotion import Promote
-from ....dialects.onnx.builder import OnnxBuilder, Scalar, Value
+from ....dialects.onnx.builder import Scalar, Value
 from ....support.dtypes import DType
+from .calling import OnnxBuilder
 from .lowering_table import lowers
 
 Unary: TypeAlias = Callable[[OnnxBuilder, Value], Value]

@@ -15,7 +15,8 @@ from ....dialects.onnx.matching import data_of, producer
 from ....ir import program
 from ....ir.op import yielded
 from ....ir.rewriting import erase, erase_unused
-from ....ir.scopes import stamp
+from ....ir.scopes import blocker_at, stamp
+from ....ir.scopes import refusal_at as refusal_at
 from ....ir.specs import Spec
 from ....ir.tensors import DenseAttr
 from ....ir.types import TensorInfo, tensor_type
@@ -73,7 +74,11 @@ def _drop_masks(main: FuncOp) -> None:
     for name, value in zip(program.output_names(main), yielded(main.body.block)):
         op = value.owner
         if isinstance(op, caffe2.NetOp) and op.op_type == "Dropout" and value is not op.result:
-            warn(f"its mask '{name}' is not written at inference, so it is left out of the outputs", op)
+            warn(
+                blocker_at(
+                    op, f"its mask '{name}' is not written at inference, so it is left out of the outputs"
+                )
+            )
         else:
             kept.append((name, value))
     assert main.body.block.last_op is not None

@@ -16,12 +16,13 @@ from ....dialects import prim
 from ....dialects.caffe2 import NetOp
 from ....dialects.caffe2.netdef import DATA_TYPES
 from ....dialects.onnx import ConstantOp
-from ....dialects.onnx.builder import OnnxBuilder, Value
+from ....dialects.onnx.builder import Value
 from ....ir import sizes, types
 from ....ir.tensors import INLINE_LIMIT, tensor_data
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
 from ..aten_to_onnx.bridging import from_onnx
+from ..aten_to_onnx.calling import OnnxBuilder
 
 Converter: TypeAlias = Callable[..., Value | Sequence[Value]]
 _C = TypeVar("_C", bound=Converter)

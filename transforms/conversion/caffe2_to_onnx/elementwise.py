@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable
 from functools import reduce
 
-from ....dialects.onnx.builder import OnnxBuilder, Value
+from ....dialects.onnx.builder import Value
 from ....ir import sizes
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
+from ..aten_to_onnx.calling import OnnxBuilder
 from ..aten_to_onnx.nn.layers import trailing
 from .converter_table import Arguments, converts, floats, require_dtype
 

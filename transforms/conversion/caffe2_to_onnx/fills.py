@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ....dialects.onnx import ConstantOp
-from ....dialects.onnx.builder import OnnxBuilder, Value
+from ....dialects.onnx.builder import Value
 from ....ir.computed import attribute_of
 from ....ir.sizes import shape_text
 from ....ir.tensors import Array, Dense, DenseAttr, TensorData, contiguous_strides, tensor_data
@@ -16,6 +16,7 @@ from ....ir.weights import Weight
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
 from ....support.limits import MAX_FILL_BYTES
+from ..aten_to_onnx.calling import OnnxBuilder
 from .converter_table import Arguments, converts, indices
 
 _GIVEN = {

@@ -1,8 +1,9 @@
 """Products, normalizations, and layers with a parameter for each channel."""
 
-from ....dialects.onnx.builder import OnnxBuilder, Value
+from ....dialects.onnx.builder import Value
 from ....ir import sizes
 from ....support.diagnostics import CompileError
+from ..aten_to_onnx.calling import OnnxBuilder
 from ..aten_to_onnx.linalg.products import linear
 from ..aten_to_onnx.nn.layers import total, trailing
 from ..aten_to_onnx.nn.normalization import batch_norm, group_norm, instance_norm, layer_norm

@@ -10,12 +10,13 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ....dialects import caffe2, onnx
 from ....dialects.caffe2 import IfOp, NetOp, WhileOp
-from ....dialects.onnx.builder import END, Facts, OnnxBuilder, Value
+from ....dialects.onnx.builder import END, Facts, Value
 from ....ir import sizes
 from ....ir.op import yielded
 from ....ir.scopes import stamp
 from ....support.diagnostics import Blocker, CompileError
 from ....support.dtypes import DType
+from ..aten_to_onnx.calling import OnnxBuilder
 from .converter_table import CONVERTERS, Arguments
 
 for _family in ("elementwise", "fills", "layers", "reductions", "shapes", "windows"):

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ....dialects.onnx.builder import OnnxBuilder, Value, dim_of
+from ....dialects.onnx.builder import Value, dim_of
 from ....ir import sizes
 from ....support.diagnostics import CompileError
+from ..aten_to_onnx.calling import OnnxBuilder
 from ..aten_to_onnx.indexing.scattering import index_reduce
 from ..aten_to_onnx.nn.layers import trailing, widened
 from ..aten_to_onnx.shape.padding import pad_axes

@@ -1,9 +1,10 @@
 """Operators that rearrange or pick elements."""
 
-from ....dialects.onnx.builder import END, OnnxBuilder, Size, Value, dim_of
+from ....dialects.onnx.builder import END, Size, Value, dim_of
 from ....ir import sizes
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
+from ..aten_to_onnx.calling import OnnxBuilder
 from ..aten_to_onnx.shape.splitting import split_with_sizes
 from ..aten_to_onnx.shape.views import flatten, unflatten
 from .converter_table import Arguments, check, converts, indices, is_filled, within

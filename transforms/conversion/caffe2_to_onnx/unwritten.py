@@ -6,12 +6,12 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from ....dialects import onnx
-from ....dialects.onnx.builder import OnnxBuilder
 from ....ir import types
 from ....ir.op import yielded
 from ....ir.rewriting import add_result
 from ....ir.scopes import stamp
 from ....support.dtypes import DType
+from ..aten_to_onnx.calling import OnnxBuilder
 from .converter_table import check
 
 _FLAG = types.tensor_type(DType.BOOL, ())

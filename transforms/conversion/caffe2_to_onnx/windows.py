@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ....dialects.onnx.builder import OnnxBuilder, Size, Value
+from ....dialects.onnx.builder import Size, Value
 from ....ir import sizes
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
+from ..aten_to_onnx.calling import OnnxBuilder
 from ..aten_to_onnx.nn.layers import at_least
 from ..aten_to_onnx.nn.pooling import adaptive_average_pool
 from ..aten_to_onnx.nn.vision import roi_align

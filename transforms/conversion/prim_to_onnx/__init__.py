@@ -8,17 +8,19 @@ from xdsl.dialects.func import ReturnOp
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.passes import ModulePass
 
+from ....analysis.typed import Role, Typed
 from ....dialects import onnx, prim
 from ....dialects.aten import AtenOp
-from ....dialects.onnx.builder import OnnxBuilder
 from ....ir import program, types
 from ....ir.rewriting import Pattern, erase, ops_below, rewrite
-from ....ir.scopes import stamp
+from ....ir.scopes import blocker_at, stamp
+from ....ir.scopes import refusal_at as refusal_at
 from ....ir.tensors import tensor_data
-from ....support.diagnostics import Blocker, CompileError
+from ....support.diagnostics import Blocker as Blocker
+from ....support.diagnostics import CompileError
 from ..aten_to_onnx import bridging
-from ..aten_to_onnx.aten_types import Role, Typed
 from ..aten_to_onnx.bridging import from_onnx, held_in, require_typed, to_onnx
+from ..aten_to_onnx.calling import OnnxBuilder
 from .check_tokens import lower_checks
 
 _BOOL = require_typed(types.BOOL)
@@ -54,7 +56,7 @@ class ConvertPrimToOnnx(ModulePass):
         ]
         if left:
             raise CompileError(
-                *(Blocker.at(each, "has no form in ONNX; run specialize first") for each in left)
+                *(blocker_at(each, "has no form in ONNX; run specialize first") for each in left)
             )
 
 

@@ -7,13 +7,14 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from ....dialects import onnx, prim
-from ....dialects.onnx.builder import OnnxBuilder, Value
+from ....dialects.onnx.builder import GraphBuilder, Value
 from ....ir import program, types
 from ....ir.op import Op
 from ....ir.rewriting import add_result, erase, ops_below
 from ....ir.scopes import scope_of
 from ....support.dtypes import DType
 from ..aten_to_onnx.bridging import from_onnx, require_typed, to_onnx
+from ..aten_to_onnx.calling import OnnxBuilder
 
 _TOKEN = types.tensor_type(DType.I64, ())
 _BOOL = require_typed(types.BOOL)
@@ -88,7 +89,7 @@ def _also_yield(block: Block, tokens: list[SSAValue]) -> None:
     b.insert_before(end)
 
 
-def all_of(b: OnnxBuilder, tokens: list[SSAValue]) -> Value:
+def all_of(b: GraphBuilder, tokens: list[SSAValue]) -> Value:
     """A token that is there once all of these are."""
     values = [b.wrap(token) for token in dict.fromkeys(tokens)] or [b.constant(1)]
     return values[0] if len(values) == 1 else b.Min(*values)

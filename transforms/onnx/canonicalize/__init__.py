@@ -7,7 +7,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from ....dialects import onnx
-from ....dialects.onnx.builder import OnnxBuilder
+from ....dialects.onnx.builder import GraphBuilder
 from ....dialects.onnx.matching import OLDEST_KNOWN_OPSET, Rules
 from ....ir.rewriting import rewrite
 from .elements import ELEMENTS
@@ -26,4 +26,4 @@ class OnnxCanonicalize(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if (opset := onnx.opset_of(op)) >= OLDEST_KNOWN_OPSET:
-            rewrite(op, OnnxBuilder(opset), _RULES.patterns)
+            rewrite(op, GraphBuilder(opset), _RULES.patterns)

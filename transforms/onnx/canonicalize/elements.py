@@ -4,19 +4,11 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ....dialects.onnx import OnnxOp
-from ....dialects.onnx.builder import OnnxBuilder
-from ....dialects.onnx.matching import (
-    Replacement,
-    Rules,
-    data_of,
-    dtype_of,
-    fits_into,
-    producer,
-    remake,
-    shape_of,
-)
+from ....dialects.onnx.builder import GraphBuilder
+from ....dialects.onnx.matching import Replacement, Rules, data_of, fits_into, producer, remake
 from ....ir import sizes
 from ....ir.tensors import Dense
+from ....ir.types import dtype_of, shape_of
 from ....support.dtypes import DType
 
 ELEMENTS = Rules()
@@ -35,7 +27,7 @@ def _holds(wide: DType, narrow: DType) -> bool:
 
 
 @ELEMENTS("Cast")
-def merge_casts(b: OnnxBuilder, op: OnnxOp) -> Replacement:
+def merge_casts(b: GraphBuilder, op: OnnxOp) -> Replacement:
     x, middle, target = op.operands[0], dtype_of(op.operands[0]), dtype_of(op.result)
     if middle is None or target is None:
         return None
@@ -53,13 +45,13 @@ def merge_casts(b: OnnxBuilder, op: OnnxOp) -> Replacement:
 
 
 @ELEMENTS("CastLike")
-def cast_like(b: OnnxBuilder, op: OnnxOp) -> Replacement:
+def cast_like(b: GraphBuilder, op: OnnxOp) -> Replacement:
     source, target = map(dtype_of, op.operands)
     return [b.cast(b.wrap(op.operands[0]), target)] if source and target else None
 
 
 @ELEMENTS("Not Neg")
-def twice(_: OnnxBuilder, op: OnnxOp) -> Replacement:
+def twice(_: GraphBuilder, op: OnnxOp) -> Replacement:
     inner = producer(op.operands[0], op.op_type)
     return inner and inner.operands
 
@@ -73,7 +65,7 @@ def _is_all(constant: SSAValue, number: int) -> bool:
 
 
 @ELEMENTS(" ".join(_NEUTRAL))
-def neutral_operand(_: OnnxBuilder, op: OnnxOp) -> Replacement:
+def neutral_operand(_: GraphBuilder, op: OnnxOp) -> Replacement:
     left, right = op.operands
     for x, other in ((left, right), (right, left))[: 1 + (op.op_type in _SYMMETRIC)]:
         if _is_all(other, _NEUTRAL[op.op_type]) and fits_into(shape_of(other), shape_of(x)):
@@ -89,7 +81,7 @@ def neutral_operand(_: OnnxBuilder, op: OnnxOp) -> Replacement:
 
 
 @ELEMENTS("Where")
-def known_condition(b: OnnxBuilder, op: OnnxOp) -> Replacement:
+def known_condition(b: GraphBuilder, op: OnnxOp) -> Replacement:
     condition, x, y = op.operands
     for truth, taken, other in ((True, x, y), (False, y, x)):
         if _is_all(condition, truth) and all(
@@ -101,7 +93,7 @@ def known_condition(b: OnnxBuilder, op: OnnxOp) -> Replacement:
 
 
 @ELEMENTS("Add Sub Mul Div Pow And Or Xor Where Equal Less LessOrEqual Greater GreaterOrEqual")
-def broadcast_instead_of_expanding(b: OnnxBuilder, op: OnnxOp) -> Replacement:
+def broadcast_instead_of_expanding(b: GraphBuilder, op: OnnxOp) -> Replacement:
     operands, wanted = list(op.operands), shape_of(op.result)
     for position, value in enumerate(operands):
         if wanted is not None and (expand := producer(value, "Expand")):

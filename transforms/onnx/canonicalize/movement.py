@@ -4,7 +4,7 @@ from xdsl.ir import OpResult, SSAValue
 
 from ....dialects import onnx
 from ....dialects.onnx import OnnxOp
-from ....dialects.onnx.builder import END, OnnxBuilder
+from ....dialects.onnx.builder import END, GraphBuilder
 from ....dialects.onnx.matching import (
     RESHAPES,
     Replacement,
@@ -15,12 +15,12 @@ from ....dialects.onnx.matching import (
     producer,
     reduced_axes,
     remake,
-    shape_of,
     sole_producer,
     transpose_order,
 )
 from ....ir import sizes
 from ....ir.sizes import Dim, Shape
+from ....ir.types import shape_of
 from ....support.dtypes import DType
 
 LAYOUT = Rules()
@@ -31,13 +31,13 @@ def _have_same_shape(x: SSAValue, y: SSAValue) -> bool:
     return first is not None and second is not None and sizes.same_shape(first, second)
 
 
-def _elements(b: OnnxBuilder, vector: SSAValue) -> Shape | None:
+def _elements(b: GraphBuilder, vector: SSAValue) -> Shape | None:
     facts = b.facts_of(vector)
     return facts and facts.elements
 
 
 @LAYOUT("Identity")
-def identity(_: OnnxBuilder, op: OnnxOp) -> Replacement:
+def identity(_: GraphBuilder, op: OnnxOp) -> Replacement:
     """One that states a type stays, unless the op before it can state that instead."""
     x = op.operands[0]
     adjacent = isinstance(x, OpResult) and x.op.parent is op.parent and shape_of(op.result) is not None
@@ -45,37 +45,37 @@ def identity(_: OnnxBuilder, op: OnnxOp) -> Replacement:
 
 
 @LAYOUT("Dropout")
-def dropout_at_inference(_: OnnxBuilder, op: OnnxOp) -> Replacement:
+def dropout_at_inference(_: GraphBuilder, op: OnnxOp) -> Replacement:
     training = operand(op, 2)
     inactive = training is None or numbers_of(training) == [False]
     return op.operands[:1] if inactive and len(op.results) == 1 else None
 
 
 @LAYOUT("Reshape Flatten Squeeze Unsqueeze Expand Tile")
-def same_shape(_: OnnxBuilder, op: OnnxOp) -> Replacement:
+def same_shape(_: GraphBuilder, op: OnnxOp) -> Replacement:
     return op.operands[:1] if _have_same_shape(op.operands[0], op.result) else None
 
 
 @LAYOUT("Expand Tile")
-def repeat_once(_: OnnxBuilder, op: OnnxOp) -> Replacement:
+def repeat_once(_: GraphBuilder, op: OnnxOp) -> Replacement:
     counts, shape = numbers_of(op.operands[1]), shape_of(op.operands[0])
     once = counts is not None and shape is not None and len(counts) <= len(shape) and set(counts) <= {1}
     return op.operands[:1] if once else None
 
 
 @LAYOUT("Pad")
-def pad_nothing(_: OnnxBuilder, op: OnnxOp) -> Replacement:
+def pad_nothing(_: GraphBuilder, op: OnnxOp) -> Replacement:
     pads = op.get("pads") or numbers_of(operand(op, 1))
     return op.operands[:1] if pads and not any(pads) else None
 
 
 @LAYOUT("Split")
-def split_in_one(_: OnnxBuilder, op: OnnxOp) -> Replacement:
+def split_in_one(_: GraphBuilder, op: OnnxOp) -> Replacement:
     return op.operands[:1] if len(op.results) == 1 else None
 
 
 @LAYOUT("Transpose")
-def merge_transposes(b: OnnxBuilder, op: OnnxOp) -> Replacement:
+def merge_transposes(b: GraphBuilder, op: OnnxOp) -> Replacement:
     x, order = op.operands[0], transpose_order(op)
     if order is None:
         return None
@@ -87,13 +87,13 @@ def merge_transposes(b: OnnxBuilder, op: OnnxOp) -> Replacement:
 
 
 @LAYOUT("Squeeze")
-def undo_unsqueeze(_: OnnxBuilder, op: OnnxOp) -> Replacement:
+def undo_unsqueeze(_: GraphBuilder, op: OnnxOp) -> Replacement:
     inner, axes = producer(op.operands[0], "Unsqueeze"), reduced_axes(op)
     return inner.operands[:1] if inner and axes and list(axes) == list(reduced_axes(inner) or ()) else None
 
 
 @LAYOUT("Unsqueeze")
-def merge_unsqueezes(b: OnnxBuilder, op: OnnxOp) -> Replacement:
+def merge_unsqueezes(b: GraphBuilder, op: OnnxOp) -> Replacement:
     inner, shape = producer(op.operands[0], "Unsqueeze"), shape_of(op.result)
     if inner is None or not shape or b.opset < 13:
         return None
@@ -108,7 +108,7 @@ def merge_unsqueezes(b: OnnxBuilder, op: OnnxOp) -> Replacement:
 
 
 @LAYOUT("Reshape Flatten Squeeze Unsqueeze")
-def merge_reshapes(b: OnnxBuilder, op: OnnxOp) -> Replacement:
+def merge_reshapes(b: GraphBuilder, op: OnnxOp) -> Replacement:
     x = op.operands[0]
     if isinstance(inner := x.owner, OnnxOp) and inner.name[5:] in RESHAPES:
         x = inner.operands[0]
@@ -124,13 +124,13 @@ def merge_reshapes(b: OnnxBuilder, op: OnnxOp) -> Replacement:
     return None if target is None else _reshape(b, op, op.operands[0], target)
 
 
-def _copies_sizes(b: OnnxBuilder, op: OnnxOp) -> bool:
+def _copies_sizes(b: GraphBuilder, op: OnnxOp) -> bool:
     """Whether a 0 in the target of a Reshape may stand for the size of the input."""
     target = _elements(b, op.operands[1])
     return not op.get("allowzero") and (target is None or not all(sizes.differ(dim, 0) for dim in target))
 
 
-def _wanted(b: OnnxBuilder, op: OnnxOp) -> Shape | None:
+def _wanted(b: GraphBuilder, op: OnnxOp) -> Shape | None:
     """The shape of the result, with -1 where it is unknown and the op has a -1 itself."""
     shape = shape_of(op.result)
     target = _elements(b, op.operands[1]) if op.op_type == "Reshape" else None
@@ -165,7 +165,7 @@ def _constant_target(old: Shape | None, new: Shape | None) -> list[int] | None:
     return [-1 if dim is None else dim for dim in target]
 
 
-def _reshape(b: OnnxBuilder, op: OnnxOp, x: SSAValue, target: list[int]) -> Replacement:
+def _reshape(b: GraphBuilder, op: OnnxOp, x: SSAValue, target: list[int]) -> Replacement:
     return b.add(
         onnx.op_class("Reshape").make([x, b.constant(target, DType.I64).ssa], op.result_types)
     ).results
@@ -185,7 +185,7 @@ def _cuts(op: OnnxOp) -> dict[int, tuple[int, int, int]] | None:
 
 
 @LAYOUT("Slice")
-def merge_slices(b: OnnxBuilder, op: OnnxOp) -> Replacement:
+def merge_slices(b: GraphBuilder, op: OnnxOp) -> Replacement:
     x, steps, cuts = op.operands[0], operand(op, 4), _cuts(op)
     forward = steps is None or min(numbers_of(steps) or [0]) > 0
     if (forward and _have_same_shape(x, op.result)) or (cuts and set(cuts.values()) == {(0, END, 1)}):
@@ -199,7 +199,7 @@ def merge_slices(b: OnnxBuilder, op: OnnxOp) -> Replacement:
 
 
 @LAYOUT("Concat")
-def merge_concats(b: OnnxBuilder, op: OnnxOp) -> Replacement:
+def merge_concats(b: GraphBuilder, op: OnnxOp) -> Replacement:
     axis, parts = op.get("axis"), list[SSAValue]()
     for part in op.operands:
         inner, shape = sole_producer(part, "Concat", op), shape_of(part)

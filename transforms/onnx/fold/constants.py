@@ -15,17 +15,16 @@ from ....dialects.onnx.matching import (
     add_constant,
     data_of,
     derived_name,
-    dtype_of,
     is_absent,
     numbers_of,
     operand,
-    static_shape_of,
     transpose_order,
 )
 from ....ir.computed import Computed
 from ....ir.evaluation import OPERATORS, evaluate, slices
 from ....ir.rewriting import erase, is_unused, ops_below
 from ....ir.tensors import INLINE_LIMIT, Dense, DenseAttr, TensorData, contiguous_strides
+from ....ir.types import dtype_of, static_shape_of
 from ....ir.weights import Weight
 from ....support.dtypes import DType
 from .folder import FOLDS, Folder

@@ -4,9 +4,9 @@ from ....dialects import onnx
 from ....dialects.onnx import OnnxOp
 from ....dialects.onnx.builder import Facts
 from ....dialects.onnx.builder.inference import disputed_shape
-from ....dialects.onnx.matching import Replacement, data_of, dtype_of, remake
+from ....dialects.onnx.matching import Replacement, data_of, remake
 from ....ir import sizes
-from ....ir.types import tensor_type
+from ....ir.types import dtype_of, tensor_type
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
 from ..derive_shapes import can_infer, constant_facts

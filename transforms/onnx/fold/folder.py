@@ -4,13 +4,13 @@ from collections.abc import Hashable
 
 from xdsl.ir import Operation, SSAValue
 
-from ....dialects.onnx.builder import OnnxBuilder
+from ....dialects.onnx.builder import GraphBuilder
 from ....dialects.onnx.matching import Rules
 
 FOLDS = Rules()
 
 
-class Folder(OnnxBuilder):
+class Folder(GraphBuilder):
     """What it emits must be in the opset `oldest` too, lest legalisation undo it."""
 
     def __init__(self, opset: int, oldest: int, limit: int) -> None:

@@ -6,16 +6,9 @@ from xdsl.ir import SSAValue
 
 from ....dialects import onnx
 from ....dialects.onnx import OnnxOp
-from ....dialects.onnx.matching import (
-    Replacement,
-    dtype_of,
-    number_of,
-    numbers_of,
-    operand,
-    producer,
-    shape_of,
-)
+from ....dialects.onnx.matching import Replacement, number_of, numbers_of, operand, producer
 from ....ir.op import yielded
+from ....ir.types import dtype_of, shape_of
 from .folder import FOLDS, Folder
 
 

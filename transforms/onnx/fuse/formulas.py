@@ -11,16 +11,15 @@ from ....dialects.onnx import OnnxOp
 from ....dialects.onnx.matching import (
     Replacement,
     data_of,
-    dtype_of,
     number_of,
     operand,
     producer,
     reduced_axes,
     remake,
-    shape_of,
     sole_producer,
 )
 from ....ir import sizes
+from ....ir.types import dtype_of, shape_of
 from ....support.dtypes import DType
 from .fuser import FUSIONS, Fuser, either_way
 

@@ -6,13 +6,13 @@ from xdsl.ir import SSAValue
 
 from ....dialects import onnx
 from ....dialects.onnx import OnnxOp
-from ....dialects.onnx.builder import OnnxBuilder
+from ....dialects.onnx.builder import GraphBuilder
 from ....dialects.onnx.matching import Rules
 
 FUSIONS = Rules()
 
 
-class Fuser(OnnxBuilder):
+class Fuser(GraphBuilder):
     def __init__(self, opset: int, target: int) -> None:
         super().__init__(opset)
         self.target = target

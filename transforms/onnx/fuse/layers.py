@@ -11,18 +11,17 @@ from ....dialects.onnx.matching import (
     add_constant,
     data_of,
     derived_name,
-    dtype_of,
     fits_into,
     number_of,
     numbers_of,
     operand,
     producer,
     remake,
-    shape_of,
     sole_producer,
 )
 from ....ir.computed import Computed
 from ....ir.tensors import INLINE_LIMIT, Dense, DenseAttr, TensorData
+from ....ir.types import dtype_of, shape_of
 from ....support.dtypes import DType
 from .fuser import FUSIONS, Fuser, either_way
 

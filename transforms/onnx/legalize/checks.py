@@ -8,11 +8,11 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from ....dialects import onnx
-from ....dialects.onnx.builder import OnnxBuilder, Value
+from ....dialects.onnx.builder import GraphBuilder, Value
 from ....dialects.onnx.matching import number_of, producer
 from ....ir import program
-from ....ir.scopes import SCOPE, scope_of
-from ....support.diagnostics import Blocker, CompileError
+from ....ir.scopes import SCOPE, blocker_at, scope_of
+from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
 from ...conversion.prim_to_onnx.check_tokens import all_of, requirement_of
 from ..cse import merge_equal_ops
@@ -43,7 +43,7 @@ def tie_checks(module: ModuleOp) -> None:
         program.put(function, "outputs", program.output_names(function)[:-1])
         program.put(function, program.ENDS_IN_CHECKS, None)
         last, end.operands = end.operands[-1], end.operands[:-1]
-        b = OnnxBuilder(onnx.opset_of(module))
+        b = GraphBuilder(onnx.opset_of(module))
         if tokens := _open_tokens(last):
             anchor = _cheapest(b, list(_reaching_outputs(end, _needed_for(tokens, body))))
             _run_first(b, body, [token for token in tokens if _is_early(b, token, body)])
@@ -59,7 +59,7 @@ def _open_tokens(token: SSAValue) -> list[SSAValue]:
         return [each for part in joined.operands for each in _open_tokens(part)]
     if (check := producer(token, "Gather")) and number_of(check.operands[1]) == 1:
         raise CompileError(
-            Blocker.at(check, f"with these inputs a check always fails: {requirement_of(check)}")
+            blocker_at(check, f"with these inputs a check always fails: {requirement_of(check)}")
         )
     return [] if number_of(token) is not None else [token]
 
@@ -86,13 +86,13 @@ def _move_before(place: Operation, ops: set[Operation]) -> None:
             block.insert_op_before(op, place)
 
 
-def _is_early(b: OnnxBuilder, token: SSAValue, body: Block) -> bool:
+def _is_early(b: GraphBuilder, token: SSAValue, body: Block) -> bool:
     """Whether a check needs no more than sizes of inputs, and a few numbers."""
     results = (result for op in _needed_for([token], body) for result in op.results)
     return all((facts := b.facts_of(result)) and facts.is_small for result in results)
 
 
-def _run_first(b: OnnxBuilder, body: Block, tokens: list[SSAValue]) -> None:
+def _run_first(b: GraphBuilder, body: Block, tokens: list[SSAValue]) -> None:
     """Have the inputs that the checks measure wait for them. Else another op may fail first, and say less.
 
     A Reshape copies nothing. An optimiser may see through it, so it cannot be what keeps the checks.
@@ -128,7 +128,7 @@ def _reaching_outputs(end: Operation, excluded: set[Operation]) -> Iterator[_Ope
                 pending.append(source)
 
 
-def _cheapest(b: OnnxBuilder, operands: list[_Operand]) -> _Operand:
+def _cheapest(b: GraphBuilder, operands: list[_Operand]) -> _Operand:
     """A small output or input if there is one, since another factor inside the graph can prevent a fusion."""
 
     def cost(operand: _Operand) -> tuple[bool, float]:
@@ -142,7 +142,7 @@ def _cheapest(b: OnnxBuilder, operands: list[_Operand]) -> _Operand:
     return min(operands, key=cost)
 
 
-def _multiply(b: OnnxBuilder, operand: _Operand, tokens: list[SSAValue]) -> None:
+def _multiply(b: GraphBuilder, operand: _Operand, tokens: list[SSAValue]) -> None:
     assert operand.user.parent is not None
     _move_before(operand.user, _needed_for(tokens, operand.user.parent))
     x = b.wrap(operand.value)
@@ -150,13 +150,13 @@ def _multiply(b: OnnxBuilder, operand: _Operand, tokens: list[SSAValue]) -> None
     _insert(b, operand.user, tokens)
 
 
-def _unchanged(b: OnnxBuilder, x: Value, one: Value) -> Value:
+def _unchanged(b: GraphBuilder, x: Value, one: Value) -> Value:
     if x.facts.sequence:
         return b.SequenceErase(b.SequenceInsert(x, b.reshape(one, [1] * len(x.facts.shape or ()))))
     return x & one if x.dtype is DType.BOOL else x * one
 
 
-def _insert(b: OnnxBuilder, place: Operation, tokens: list[SSAValue]) -> None:
+def _insert(b: GraphBuilder, place: Operation, tokens: list[SSAValue]) -> None:
     """The new ops belong to the model as a whole."""
     assert place.parent is not None
     root = scope_of(tokens[0].owner).partition("/")[0] if isinstance(tokens[0].owner, Operation) else ""

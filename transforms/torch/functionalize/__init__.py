@@ -17,8 +17,11 @@ from ....dialects import prim
 from ....dialects.aten import AtenOp
 from ....ir import program, types
 from ....ir.rewriting import erase, ops_below
+from ....ir.scopes import blocker_at
+from ....ir.scopes import refusal_at as refusal_at
 from ....support.diagnostics import Blocker, CompileError
 from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
+from ...conversion.aten_to_onnx.aten_types import TypeInference
 from .copies import conditions_for_views
 from .questions import answer_layout_questions
 from .resizing import mark_resizes
@@ -56,12 +59,12 @@ class Functionalize(ModulePass):
             if not (writers := [each for each in ops_below(function) if _targets(each)]):
                 continue
             mark_resizes(function)
-            aliases = Aliases(function.body.block)
+            aliases = Aliases(function.body.block, TypeInference())
             # To decide at run time what is a view takes branches, so see first whether it is needed.
             if _may_reach_copies(aliases, writers):
                 trial = function.clone()
-                if _rewrite(trial, Aliases(trial.body.block)):
-                    aliases = Aliases(function.body.block, conditions_for_views(aliases))
+                if _rewrite(trial, Aliases(trial.body.block, TypeInference())):
+                    aliases = Aliases(function.body.block, TypeInference(), conditions_for_views(aliases))
             if blockers := _rewrite(function, aliases):
                 raise CompileError(*blockers)
 
@@ -90,7 +93,7 @@ class _Rewriter:
     def __init__(self, aliases: Aliases, ops: list[Operation]) -> None:
         self.aliases, self.b = aliases, AtenBuilder()
         self.versions = Versions(aliases, self.b)
-        self.blockers = [Blocker.at(op, NOT_ADDRESSABLE) for op in ops if aliases.layouts.is_blind(op)]
+        self.blockers = [blocker_at(op, NOT_ADDRESSABLE) for op in ops if aliases.layouts.is_blind(op)]
         self.writes = {
             op: Write(self.versions, op, pure)
             for op in ops
@@ -119,7 +122,7 @@ class _Rewriter:
     def needed_doubts(self, function: Operation) -> list[Blocker]:
         """The writes that could not be followed, if a result depends on that."""
         left = ops_below(function) if self.doubts else []
-        droppable = (Blocker.at(write, _DROPPABLE) for _, write, is_read in self.unread.values() if is_read)
+        droppable = (blocker_at(write, _DROPPABLE) for _, write, is_read in self.unread.values() if is_read)
         return [*(self.doubts[op] for op in left if op in self.doubts), *droppable]
 
     def _doubted(self, value: SSAValue, reason: Blocker) -> SSAValue:
@@ -155,7 +158,7 @@ class _Rewriter:
     def _visit_write(self, op: AtenOp) -> None:
         if (write := self.writes.get(op)) is None:
             self.blockers.append(
-                Blocker.at(op, "writes in place, and has no form that returns the result instead")
+                blocker_at(op, "writes in place, and has no form that returns the result instead")
             )
             return
         operands = [self._read_value(each) for each in write.read]

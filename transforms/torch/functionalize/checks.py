@@ -8,9 +8,9 @@ from xdsl.ir import Block, SSAValue
 from ....analysis.memory_layout.regions import Order
 from ....analysis.memory_layout.views import NO_END, Step
 from ....dialects import prim
-from ....dialects.onnx.matching import shape_of
 from ....dialects.prim.operands import constant_argument
 from ....ir import sizes, types
+from ....ir.types import shape_of
 from ....support.dtypes import DType
 from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
 from .views import positions

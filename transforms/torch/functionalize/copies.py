@@ -9,9 +9,9 @@ from ....analysis.memory_layout.results import wanted_order
 from ....analysis.memory_layout.views import Step
 from ....analysis.places import Place, View
 from ....dialects.aten.layouts import Rule
-from ....dialects.onnx.matching import shape_of
 from ....ir import types
 from ....ir.sizes import Dim, Expr
+from ....ir.types import shape_of
 from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
 
 

@@ -9,10 +9,10 @@ from ....analysis.aliases import Aliases
 from ....analysis.memory_layout.regions import Picked
 from ....dialects import prim
 from ....dialects.aten import AtenOp
-from ....dialects.onnx.matching import shape_of
 from ....dialects.prim.operands import constant_argument
 from ....ir import types
 from ....ir.tensors import tensor_data
+from ....ir.types import shape_of
 from ....support.dtypes import DType
 
 _ALONG_ONE_AXIS = ("aten.index_add_", "aten.index_copy_", "aten.index_fill_", "aten.index_reduce_")

@@ -159,7 +159,11 @@ def judge(
             continue
         if written.is_guess or not types.is_tensor(written.root.value.type):
             return None
-        if not (written.is_rare or read.is_rare or _is_harmless(written, read, order, SampleIntegers())):
+        if not (
+            written.is_rare
+            or read.is_rare
+            or _is_harmless(written, read, order, SampleIntegers(integers.inference))
+        ):
             return None
         doubtful.append((written, read))
     return doubtful

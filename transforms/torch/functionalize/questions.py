@@ -5,10 +5,10 @@ from xdsl.ir import SSAValue
 
 from ....analysis.memory_layout import Layouts
 from ....dialects.aten import AtenOp
-from ....dialects.onnx.matching import shape_of
 from ....dialects.prim.operands import constant_argument
 from ....ir import sizes, types
 from ....ir.rewriting import ops_below, replace
+from ....ir.types import shape_of
 from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
 
 _CONTIGUOUS_FORMAT = 0
@@ -20,7 +20,8 @@ def answer_layout_questions(function: FuncOp) -> None:
     questions = [op for op in ops_below(function) if isinstance(op, AtenOp) and op.name in names]
     if not questions:
         return
-    b, layouts = AtenBuilder(), Layouts(function.body.block)
+    b = AtenBuilder()
+    layouts = Layouts(function.body.block, b.inference)
     for op in questions:
         if answer := (_stride if op.name == "aten.stride.int" else _is_contiguous)(b, op, layouts):
             b.insert_before(op)

@@ -9,12 +9,13 @@ from ....analysis.sharing import RESIZES, is_out_form, pure_form, read_arguments
 from ....dialects import prim
 from ....dialects.aten import AtenOp
 from ....dialects.aten.layouts import Rule
-from ....dialects.onnx.matching import shape_of
 from ....ir import program, sizes, types
 from ....ir.op import yielded
 from ....ir.sizes import Shape
 from ....ir.tensors import tensor_data
+from ....ir.types import shape_of
 from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
+from ...conversion.aten_to_onnx.aten_types import TypeInference
 
 
 def mark_resizes(function: FuncOp) -> None:
@@ -29,7 +30,7 @@ def mark_resizes(function: FuncOp) -> None:
                 continue
             if sizes.same_shape(shape_of(target) or (), new) or op.operands.count(target) > 1:
                 continue
-            if _is_only_name(Aliases(body), target, op, new):
+            if _is_only_name(Aliases(body, TypeInference()), target, op, new):
                 for use in [use for use in target.uses if _follows(use.operation, op)]:
                     use.operation.operands[use.index] = result
                 program.put(op, RESIZES, [*resized_results(op), result.index])

@@ -10,6 +10,7 @@ from ....analysis.places import Root
 from ....dialects import prim
 from ....ir import program
 from ....ir.op import yielded
+from ....ir.scopes import blocker_at
 from ....support.diagnostics import Blocker
 
 
@@ -40,5 +41,5 @@ def writes_to_shared_state(
                 f"a call may leave the attribute {name} in the same memory as {others[0]}, "
                 "so that this write changes both in a later call; assign a clone()"
             )
-            blockers.append(Blocker.at(write, message))
+            blockers.append(blocker_at(write, message))
     return blockers

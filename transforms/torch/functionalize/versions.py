@@ -11,6 +11,7 @@ from ....analysis.aliases import Aliases
 from ....analysis.places import Chosen, Place, Root, View, is_inside
 from ....dialects import prim
 from ....ir.rewriting import add_result
+from ....ir.scopes import blocker_at
 from ....support.diagnostics import Blocker
 from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
 from .views import replay
@@ -70,7 +71,7 @@ class Versions:
 
     def spoil_suspects(self, root: Root, write: Operation) -> None:
         if suspects := list(self.aliases.suspects(root)):
-            self.spoiled.update(dict.fromkeys(suspects, Blocker.at(write, _UNDECIDED)))
+            self.spoiled.update(dict.fromkeys(suspects, blocker_at(write, _UNDECIDED)))
 
     def spoil(self, place: Place, reason: Blocker) -> None:
         """Refuse the program if it reads this memory again."""

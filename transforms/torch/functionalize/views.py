@@ -7,8 +7,8 @@ from xdsl.ir import Attribute, SSAValue
 from ....analysis.memory_layout.views import Step
 from ....dialects import prim
 from ....dialects.aten.layouts import Rule
-from ....dialects.onnx.matching import shape_of
 from ....ir import types
+from ....ir.types import shape_of
 from ....support.dtypes import DType
 from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
 

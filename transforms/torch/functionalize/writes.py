@@ -15,10 +15,11 @@ from ....analysis.sharing import is_out_form, read_arguments, resized_results
 from ....dialects.aten import AtenOp
 from ....dialects.aten.layouts import Rule
 from ....dialects.aten.schema import Schema
-from ....dialects.onnx.matching import shape_of
 from ....dialects.prim.operands import constant_argument
 from ....ir import types
-from ....support.diagnostics import Blocker, CompileError
+from ....ir.scopes import blocker_at
+from ....ir.types import shape_of
+from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
 from . import checks, kernels
 from .indices import picked_by
@@ -75,17 +76,17 @@ class Write:
             value = self.b.cast(value, info.dtype) if info else value
             is_safe = all(self._reads_in_time(*each) for each in enumerate(self.verdicts[index]))
             if index in resized_results(op):
-                versions.spoil(place, Blocker.at(op, _RESIZED_VIEW))
+                versions.spoil(place, blocker_at(op, _RESIZED_VIEW))
                 place = self._renew(op.results[index], value)
             else:
                 if self.is_out and not self._cannot_resize(place):
                     old = versions.read(place)
                     if isinstance(op.parent_op(), FuncOp) and fails_at_first(old, shape_of(value)):
-                        raise CompileError(Blocker.at(op, _RESIZED_STATE))
+                        raise CompileError(blocker_at(op, _RESIZED_STATE))
                     value = checks.check_shape(self.b, old, value)
                 self._store(place, self._update(place, value, operands))
             if not is_safe:
-                versions.spoil(place, Blocker.at(op, _OVERLAPPING_SOURCE))
+                versions.spoil(place, blocker_at(op, _OVERLAPPING_SOURCE))
 
     def _cannot_resize(self, target: Place) -> bool:
         return kernels.is_elementwise(self.pure) and target in map(self.aliases.places.get, self.read)
@@ -180,7 +181,7 @@ class Write:
         is_list = not types.is_tensor(place.value.type)
         at_end = isinstance(place, Root) or (isinstance(place, View) and place.step.rule is Rule.ELEMENT)
         if (place.layout.overlap > update.tolerated and not is_list) if is_whole else at_end:
-            versions.spoil(place, Blocker.at(self.op, _OVERLAPPING_TARGET))
+            versions.spoil(place, blocker_at(self.op, _OVERLAPPING_TARGET))
             return
         if isinstance(place, Root):
             versions.assign(place, values, self.op)

@@ -9,11 +9,12 @@ from xdsl.passes import ModulePass
 
 from ....analysis.liveness import remove_dead_code
 from ....dialects.aten import AtenOp
-from ....dialects.onnx.matching import dtype_of, shape_of, target_opset
+from ....dialects.onnx.matching import target_opset
 from ....ir import program
 from ....ir.op import yielded
 from ....ir.rewriting import ops_below
 from ....ir.specs import Spec
+from ....ir.types import dtype_of, shape_of
 from ....support.diagnostics import CompileError
 from ...conversion.aten_to_onnx.aten_types import TypeInference
 from ...conversion.aten_to_onnx.calling import NO_LOWERING

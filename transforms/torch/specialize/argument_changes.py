@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from ....analysis.typed import Role, Typed
 from ....dialects import prim
 from ....support.diagnostics import CompileError
-from ...conversion.aten_to_onnx.aten_types import Role, Typed
 from .arguments import Arguments
 from .naming import is_below
 from .results import as_output, leaves

@@ -7,6 +7,7 @@ from typing import Any, cast
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block
 
+from ....analysis.typed import Role, Typed
 from ....dialects import prim
 from ....dialects.onnx.builder import Facts
 from ....ir import program, types
@@ -15,7 +16,6 @@ from ....ir.specs import Spec
 from ....ir.types import DictType, ListType, OptionalType, TensorInfo, TupleType, UnionType
 from ....support.diagnostics import CompileError
 from ....support.dtypes import Kind
-from ...conversion.aten_to_onnx.aten_types import Role, Typed
 from .machine import Machine
 from .naming import is_below, tuple_leaves
 from .values import CPU, UNSET, Memory, Runtime, make_tuple

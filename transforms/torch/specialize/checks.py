@@ -34,7 +34,7 @@ def is_positive(m: Machine, number: int | Runtime) -> bool:
     for op in m.so_far():
         if isinstance(op, prim.CheckOp):
             known += parts_of(reader.condition(op.operands[0]), "and")
-        elif op.name == "aten.select.int" and (shape := types.shape_of(op.operands[0].type)):
+        elif op.name == "aten.select.int" and (shape := types.shape_in(op.operands[0].type)):
             axis = reader.size(op.operands[1])
             if isinstance(axis, int) and (rows := shape[axis]) is not None:
                 known.append(Comparison(rows, ">", 0))

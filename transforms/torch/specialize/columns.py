@@ -7,9 +7,9 @@ An element is copied on its way in and out. No write could reach the copies, so 
 from collections.abc import Iterator
 from typing import Any
 
+from ....analysis.typed import Role
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
-from ...conversion.aten_to_onnx.aten_types import Role
 from ...conversion.aten_to_onnx.calling import number_dtype
 from .compounds import Compound, assemble, split
 from .machine import Machine

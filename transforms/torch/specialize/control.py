@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from xdsl.ir import Block, Operation, SSAValue
 
+from ....analysis.typed import Typed
 from ....dialects import prim
 from ....dialects.aten import AtenOp
 from ....dialects.prim.operands import constant_argument
 from ....ir import types
 from ....ir.op import yielded
 from ....support.diagnostics import CompileError
-from ...conversion.aten_to_onnx.aten_types import Typed
 from .checks import is_positive, require, why
 from .forms import Form, Merger
 from .machine import Machine, handles

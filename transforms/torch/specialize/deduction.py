@@ -8,12 +8,13 @@ from collections.abc import Mapping
 
 from xdsl.ir import OpResult, SSAValue
 
+from ....analysis.typed import Typed
 from ....dialects import prim
 from ....dialects.aten import AtenOp
 from ....ir import types
 from ....ir.op import yielded
 from ....support.diagnostics import CompileError
-from ...conversion.aten_to_onnx.aten_types import Typed, TypeInference
+from ...conversion.aten_to_onnx.aten_types import TypeInference
 
 _DEEPEST = 24
 """How many ops back a test is followed."""

@@ -4,10 +4,10 @@ from typing import Any, cast
 
 from xdsl.ir import Operation
 
+from ....analysis.typed import Role
 from ....dialects import prim
 from ....dialects.aten.schema import overloads_taking
 from ....support.diagnostics import CompileError
-from ...conversion.aten_to_onnx.aten_types import Role
 from .lists import LONGEST_SWITCH
 from .machine import Machine, handles
 from .values import UNSET, Box, Columns, Raised, Runtime

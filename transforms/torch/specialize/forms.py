@@ -11,11 +11,11 @@ from typing import Any, TypeAlias, cast
 
 from xdsl.ir import Attribute, Block, SSAValue
 
+from ....analysis.typed import Role, Typed
 from ....dialects import prim
 from ....dialects.onnx.builder import Facts
 from ....ir import types
-from ....support.diagnostics import Blocker
-from ...conversion.aten_to_onnx.aten_types import Role, Typed
+from ....ir.scopes import blocker_at
 from .columns import UNLIKE, transposed
 from .compounds import Compound, assemble, split
 from .machine import Machine
@@ -264,7 +264,7 @@ class Merger:
         return True
 
     def _opaque(self, reason: str) -> Opaque:
-        return Opaque(Blocker.at(self.op, reason))
+        return Opaque(blocker_at(self.op, reason))
 
     def hole_types(self, form: Form) -> Iterator[Attribute]:
         if isinstance(form, Hole):

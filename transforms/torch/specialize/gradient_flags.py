@@ -12,7 +12,8 @@ from ....analysis.liveness import reaching
 from ....analysis.sharing import shared_operands
 from ....dialects import prim
 from ....dialects.aten import AtenOp
-from ....support.diagnostics import Blocker, CompileError
+from ....ir.scopes import blocker_at
+from ....support.diagnostics import CompileError
 from .machine import Machine, handles
 from .values import Opaque, Runtime, Slot
 
@@ -50,7 +51,7 @@ def _flag(m: Machine, op: Operation, tensor: Runtime) -> Any:
     ) and not _starts_afresh(value)
     is_carried = bool(m.regions) and tensor.merged and bool(m.gradients.flags or m.gradients.trainable)
     if is_state or is_carried or any(_own(m, source) not in (None, False) for source in sources):
-        return Opaque(Blocker.at(op, _UNKNOWN))
+        return Opaque(blocker_at(op, _UNKNOWN))
     return False
 
 
@@ -64,7 +65,7 @@ def _set(m: Machine, op: Operation, tensor: Runtime, flag: Any) -> Runtime:
     m.write(m.gradients.flags.setdefault(value, Slot(before, tensor.born)), flag)
     is_its_own = isinstance(value.owner, AtenOp) and value.owner.schema.base_name in _VIEWS
     for other in () if is_its_own else reaching([value], _starts_afresh) - {value}:  # It may be one of them.
-        m.gradients.flags[other] = Slot(Opaque(Blocker.at(op, _UNKNOWN)), 0)
+        m.gradients.flags[other] = Slot(Opaque(blocker_at(op, _UNKNOWN)), 0)
     return tensor
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from xdsl.ir import Block, Operation, SSAValue
 
+from ....analysis.typed import Role, Typed
 from ....ir.rewriting import Emitter
 from ....support.diagnostics import CompileError
-from ...conversion.aten_to_onnx.aten_types import Role, Typed
 from .values import NO_MEMORY, Box, Memory, Object, Runtime, Slot
 
 

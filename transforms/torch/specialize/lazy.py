@@ -9,12 +9,12 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from ....analysis.typed import Role, Typed
 from ....dialects import prim
 from ....ir import types
 from ....ir.tensors import Dense, DenseAttr
 from ....ir.types import TensorInfo
 from ....support.dtypes import DType
-from ...conversion.aten_to_onnx.aten_types import Role, Typed
 from .arguments import NUMBER_READERS
 from .compounds import Compound, assemble, split
 from .machine import Machine

@@ -5,11 +5,11 @@ from typing import Any, cast
 
 from xdsl.ir import Operation
 
+from ....analysis.typed import Role
 from ....dialects import prim
 from ....ir import types
 from ....support.diagnostics import CompileError
 from ....support.limits import MAX_LIST_LENGTH
-from ...conversion.aten_to_onnx.aten_types import Role
 from ...conversion.aten_to_onnx.calling import number_dtype
 from .columns import element, inserted, joined, rearranged
 from .machine import Machine, handles

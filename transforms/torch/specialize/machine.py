@@ -11,6 +11,7 @@ from ....dialects import prim
 from ....dialects.aten import AtenOp
 from ....ir import program
 from ....ir.op import yielded
+from ....ir.scopes import refusal_at
 from ....support.diagnostics import CompileError
 from ....support.limits import MAX_EXTRA_STEPS
 from ...conversion.aten_to_onnx.aten_types import TypeInference
@@ -103,7 +104,7 @@ class Machine(Residual):
             self.spend(1)
             results = self._apply(op, [values[operand] for operand in op.operands])
         except CompileError as error:
-            raise error.at(op) from None
+            raise refusal_at(op, error) from None
         values.update(zip(op.results, results))
 
     def spend(self, steps: int) -> None:

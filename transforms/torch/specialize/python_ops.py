@@ -10,7 +10,8 @@ from ....analysis.conditions import size_text
 from ....analysis.promotion import promote_types
 from ....dialects.aten import AtenOp
 from ....dialects.aten.schema import overloads_taking
-from ....support.diagnostics import Blocker, CompileError
+from ....ir.scopes import blocker_at
+from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
 from ....support.limits import MAX_LIST_LENGTH
 from ...conversion.aten_to_onnx.lowering_table import find_lowering
@@ -60,7 +61,7 @@ def _is_plain(value: Any) -> bool:
 
 
 def _run_time_only(op: Operation, text: str = "...") -> Opaque:
-    return Opaque(Blocker.at(op, "its operands must be known when converting"), text)
+    return Opaque(blocker_at(op, "its operands must be known when converting"), text)
 
 
 @handles(*_FUNCTIONS)

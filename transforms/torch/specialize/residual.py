@@ -10,16 +10,16 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ....analysis.sharing import shared_operands
+from ....analysis.typed import Role, Typed, declared_type, list_type, type_of
 from ....dialects import aten, prim
 from ....dialects.onnx.builder import Facts
 from ....ir import program, types
 from ....ir.op import Op
-from ....ir.scopes import stamp
+from ....ir.program import spellings
+from ....ir.scopes import refusal_at, stamp
 from ....support.diagnostics import Blocker, CompileError
 from ....support.limits import MAX_LIST_LENGTH
-from ...common.remove_ops_by_type import spellings
-from ...conversion.aten_to_onnx.aten_builder import declared_type, list_type, type_of
-from ...conversion.aten_to_onnx.aten_types import Role, Typed, TypeInference
+from ...conversion.aten_to_onnx.aten_types import TypeInference
 from ...conversion.aten_to_onnx.lowering_table import find_lowering
 from .deduction import deduced
 from .heap import Heap
@@ -182,7 +182,7 @@ class Residual(Heap, ABC):
             described = [_described(each) for each in arguments]
             return self.inference.results(name, described, count, self._keywords if "::" in name else ())
         except CompileError as error:
-            self.failures += error.at(self.op).blockers
+            self.failures += refusal_at(self.op, error).blockers
             return None
 
     @property

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, cast
 
+from ....analysis.typed import Role, Typed
 from ....dialects.onnx.builder import Facts
-from ....support.diagnostics import Blocker, CompileError
+from ....ir.scopes import blocker_at
+from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
-from ...conversion.aten_to_onnx.aten_types import Role, Typed
 from .machine import Machine
 from .values import UNSET, Box, Choice, Columns, Object, Opaque, Runtime, tensor_facts
 
@@ -57,7 +58,7 @@ def _chosen_leaves(m: Machine, choice: Choice, path: Path) -> Iterator[tuple[Pat
         found = m.each_option(choice, lambda x: [m.box(dict(leaves(m, x, path)))])[0].slot.value
     if isinstance(found, Opaque) or any(isinstance(leaf, Choice) for leaf in found.values()):
         reason = "whether a result is None, or its dtype or structure, depends on run-time values"
-        raise CompileError(Blocker.at(choice.origin, f"{reason}; an ONNX output has one type"))
+        raise CompileError(blocker_at(choice.origin, f"{reason}; an ONNX output has one type"))
     yield from found.items()
 
 

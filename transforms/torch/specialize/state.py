@@ -10,13 +10,13 @@ from typing import Any, cast
 import numpy as np
 from xdsl.ir import Attribute, Operation
 
+from ....analysis.typed import Role
 from ....dialects import prim
 from ....ir import program, types
 from ....ir.specs import Spec
 from ....ir.tensors import DenseAttr, contiguous_strides, tensor_data
 from ....ir.types import TensorInfo
 from ....support.diagnostics import Blocker
-from ...conversion.aten_to_onnx.aten_types import Role
 from .arguments import NUMBER_READERS, Arguments, frozen
 from .lazy import IS_SET, Blank, Blueprint, LazyState
 from .machine import Machine

@@ -4,13 +4,13 @@ from typing import Any, cast
 
 from xdsl.ir import Attribute, Operation
 
+from ....analysis.typed import Role, Typed
 from ....dialects import onnx, prim
 from ....dialects.onnx.builder import Facts
 from ....ir import types
 from ....ir.tensors import tensor_data
 from ....ir.types import ClassType, DictType, ListType, ModuleType, OptionalType, TupleType, UnionType
 from ....support.diagnostics import CompileError
-from ...conversion.aten_to_onnx.aten_types import Role, Typed
 from .lists import get_item
 from .machine import Machine, handles
 from .values import (

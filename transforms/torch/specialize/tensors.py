@@ -5,10 +5,10 @@ from typing import Any
 
 from xdsl.ir import Operation
 
+from ....analysis.typed import Typed
 from ....dialects.aten import AtenOp
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
-from ...conversion.aten_to_onnx.aten_types import Typed
 from .machine import ANY_OTHER, Machine, handles
 from .residual import flattened
 from .values import CPU, Runtime, tensor_facts

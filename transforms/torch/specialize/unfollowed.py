@@ -17,7 +17,8 @@ from ....dialects import prim
 from ....dialects.aten import AtenOp
 from ....ir import types
 from ....ir.op import yielded
-from ....support.diagnostics import Blocker, CompileError
+from ....ir.scopes import blocker_at
+from ....support.diagnostics import CompileError
 from .saved import parts_of
 from .values import Box, Choice, Columns, Object, Opaque, Runtime
 
@@ -99,7 +100,7 @@ class Unfollowed:
                     f"changes a {kind.value} that the attribute {name} may share with another value; "
                     "assign a new one instead of changing it in place"
                 )
-                raise CompileError(Blocker.at(op, message), target.reason)
+                raise CompileError(blocker_at(op, message), target.reason)
 
 
 def _linked(name: str, marks: Mapping[str, set[Mark]]) -> set[str]:

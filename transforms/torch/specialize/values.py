@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute, Operation, SSAValue
 
+from ....analysis.typed import Role, Typed
 from ....dialects.onnx.builder import Facts
 from ....ir.op import ConstantBase
+from ....ir.scopes import blocker_at
 from ....ir.sizes import Expr
 from ....ir.types import ObjectType
 from ....support.diagnostics import Blocker, CompileError
-from ...conversion.aten_to_onnx.aten_types import Role, Typed
 
 
 class Device(str):
@@ -230,7 +231,7 @@ class Raised(Exception):
     @property
     def blocker(self) -> Blocker:
         reason = f", since {self.because}" if self.because else ""
-        return Blocker.at(self.op, f"with these inputs the model raises: {self.message}{reason}")
+        return blocker_at(self.op, f"with these inputs the model raises: {self.message}{reason}")
 
 
 class Rejected(Raised):
@@ -238,7 +239,7 @@ class Rejected(Raised):
 
     @property
     def blocker(self) -> Blocker:
-        return Blocker.at(
+        return blocker_at(
             self.op, f"{self.message}, but with these inputs {self.because or 'that is not so'}"
         )
 

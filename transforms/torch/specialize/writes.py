@@ -14,12 +14,12 @@ from ....analysis.sharing import (
     read_arguments,
     training_flag,
 )
+from ....analysis.typed import Role, Typed
 from ....dialects import prim
 from ....dialects.aten import AtenOp
 from ....dialects.onnx.builder import Facts
 from ....ir.sizes import differ, same_shape
 from ....support.diagnostics import CompileError
-from ...conversion.aten_to_onnx.aten_types import Role, Typed
 from .machine import Machine
 from .residual import flattened, items_of, swapped
 from .squeezing import checked

@@ -13,7 +13,7 @@ from support.onnx_graphs import assert_close, run
 from torchdown import CompileError
 from torchdown.backend.netdef import netdef_bytes
 from torchdown.dialects.caffe2 import netdef
-from torchdown.ir import text
+from torchdown.ir import structure
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*no operator .* to remove")
 
@@ -107,7 +107,9 @@ def results(proto, feeds, removed=()):
 
 def rewritten(proto, removed):
     module = torchdown.load(source(proto), remove_ops=removed)
-    torchdown.run_passes(module, "caffe2-ssa-rewrite,remove-ops-by-type", after=lambda _: text.verify(module))
+    torchdown.run_passes(
+        module, "caffe2-ssa-rewrite,remove-ops-by-type", after=lambda _: structure.verify(module)
+    )
     assert not any(each.name.removeprefix("caffe2.") in removed for each in module.walk())
     return netdef.new_message("NetDef").FromString(netdef_bytes(module))
 

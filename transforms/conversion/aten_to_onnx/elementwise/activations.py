@@ -3,9 +3,10 @@
 import math
 
 from .....analysis.promotion import FLOATING
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Value
+from .....dialects.onnx.builder import Scalar, Value
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import Unary, every, expm1, in_f32, lower_table, scaled, softplus
 from ..reductions.totals import all_true

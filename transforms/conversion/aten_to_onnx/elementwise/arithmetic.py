@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from .....analysis.promotion import COMMON, FLOATING, Promote, promote_types
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Value, dim_of
+from .....dialects.onnx.builder import Scalar, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import every, in_f32, scaled
 from ..reductions.totals import any_true

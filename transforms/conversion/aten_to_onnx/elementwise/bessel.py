@@ -6,7 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from .....analysis.promotion import FLOATING
-from .....dialects.onnx.builder import OnnxBuilder, Value
+from .....dialects.onnx.builder import Value
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import Unary, in_f64, lower_table, polynomial
 

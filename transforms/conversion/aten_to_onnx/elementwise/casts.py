@@ -1,8 +1,9 @@
 """Conversions and copies. Devices and memory formats do not exist in ONNX, so most copies are nothing."""
 
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Value
+from .....dialects.onnx.builder import Scalar, Value
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..shape.views import expand_as
 

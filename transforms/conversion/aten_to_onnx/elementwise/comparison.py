@@ -3,9 +3,10 @@
 import math
 
 from .....analysis.promotion import COMMON, Promote
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Value
+from .....dialects.onnx.builder import Scalar, Value
 from .....ir import sizes
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import Binary, Unary, every, is_finite, is_nan, largest_finite, lower_table, sign_bit
 from ..reductions.totals import all_true

@@ -4,8 +4,9 @@ from typing import Any
 
 from .....analysis.promotion import COMMON, FLOATING
 from .....dialects.aten.schema import Schema
-from .....dialects.onnx.builder import Complex, OnnxBuilder, Value
+from .....dialects.onnx.builder import Complex, Value
 from .....support.diagnostics import CompileError
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from .complex_parts import Tensor, as_complex, each_part, polar
 

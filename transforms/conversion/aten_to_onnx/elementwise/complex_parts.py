@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import TypeAlias, TypeVar, cast
 
-from .....dialects.onnx.builder import Complex, OnnxBuilder, Value
+from .....dialects.onnx.builder import Complex, Value
 from .....ir import sizes
 from .....support.diagnostics import CompileError
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 
 Tensor: TypeAlias = Value | Complex

@@ -3,8 +3,9 @@
 import math
 
 from .....analysis.promotion import FLOATING
-from .....dialects.onnx.builder import OnnxBuilder, Value
+from .....dialects.onnx.builder import Value
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import (
     DIGITS,

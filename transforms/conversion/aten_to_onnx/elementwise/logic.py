@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from .....analysis.promotion import COMMON
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Value
+from .....dialects.onnx.builder import Scalar, Value
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import Binary, every, in_f32
 from .arithmetic import power_of_two

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from .....analysis.promotion import FLOATING
-from .....dialects.onnx.builder import OnnxBuilder, Value
+from .....dialects.onnx.builder import Value
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..reductions.totals import reduce
 

@@ -3,9 +3,10 @@
 It is plain arithmetic, because runtimes take QuantizeLinear as leave to requantize the layers around it.
 """
 
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Value
+from .....dialects.onnx.builder import Scalar, Value
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 
 

@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 
 from .....analysis.promotion import FLOATING
-from .....dialects.onnx.builder import OnnxBuilder, Value
+from .....dialects.onnx.builder import Value
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import Unary, every, expm1, in_f32, in_f64, log1p, lower_table, polynomial
 

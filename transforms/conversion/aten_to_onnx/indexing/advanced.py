@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Size, Value, dim_of
+from .....dialects.onnx.builder import Scalar, Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..shape.padding import pad_axes
 from ..shape.views import along, broadcast_tensors, expand_as, flatten, reshape_as, with_rank

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Value
+from .....dialects.onnx.builder import Scalar, Value
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..shape.views import along, common_sizes, expand_as, flatten, reshape_as, with_rank
 from .advanced import index_put

@@ -1,9 +1,10 @@
 """Finding values in a tensor, and its distinct values."""
 
 from .....analysis.promotion import COMMON
-from .....dialects.onnx.builder import OnnxBuilder, Value
+from .....dialects.onnx.builder import Value
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..reductions.totals import any_true, count_true
 from .sorting import sort

@@ -1,9 +1,10 @@
 """Slices along one axis, and writing them back into the tensor that they came from."""
 
-from .....dialects.onnx.builder import END, OnnxBuilder, Size, Value, dim_of
+from .....dialects.onnx.builder import END, Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 
 

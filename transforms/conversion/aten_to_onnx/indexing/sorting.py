@@ -2,10 +2,11 @@
 
 import math
 
-from .....dialects.onnx.builder import OnnxBuilder, Size, Value, dim_of
+from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..elementwise.arithmetic import lerp
 from ..lowering_table import lowers
 from ..numerics import is_nan

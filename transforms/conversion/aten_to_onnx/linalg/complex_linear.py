@@ -5,9 +5,10 @@ from typing import Any, cast
 
 from .....analysis.promotion import COMMON
 from .....dialects.aten.schema import Schema
-from .....dialects.onnx.builder import Complex, OnnxBuilder, Value
+from .....dialects.onnx.builder import Complex, Value
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..elementwise.complex_parts import Tensor, conjugate, each_part
 from ..lowering_table import lowers
 

@@ -6,10 +6,11 @@ from functools import reduce
 from string import ascii_letters
 
 from .....analysis.promotion import COMMON
-from .....dialects.onnx.builder import OnnxBuilder, Size, Value, dim_of
+from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 
 Labels = Sequence[Hashable]

@@ -6,10 +6,11 @@ Where PyTorch raises for a singular matrix, the result holds infinities or NaN.
 
 from typing import NamedTuple
 
-from .....dialects.onnx.builder import OnnxBuilder, Size, Value, broadcast_shapes
+from .....dialects.onnx.builder import Size, Value, broadcast_shapes
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from .products import transposed
 

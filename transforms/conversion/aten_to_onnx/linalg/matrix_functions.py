@@ -2,8 +2,9 @@
 
 import math
 
-from .....dialects.onnx.builder import END, OnnxBuilder, Size, Value
+from .....dialects.onnx.builder import END, Size, Value
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from .elimination import identity_like, inverse
 from .products import transposed

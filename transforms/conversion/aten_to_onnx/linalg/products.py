@@ -3,10 +3,11 @@
 from functools import reduce
 
 from .....analysis.promotion import COMMON
-from .....dialects.onnx.builder import END, OnnxBuilder, Scalar, Value
+from .....dialects.onnx.builder import END, Scalar, Value
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from .einsum import contract
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Value
+from .....dialects.onnx.builder import Scalar, Value
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..shape.padding import pad_axes
 from .elimination import inverse_and_info, order_of

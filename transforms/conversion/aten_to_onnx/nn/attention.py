@@ -2,10 +2,11 @@
 
 import math
 
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Size, Value
+from .....dialects.onnx.builder import Scalar, Size, Value
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import scaled
 from .layers import total, widened

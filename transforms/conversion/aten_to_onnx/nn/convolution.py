@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from .....dialects.onnx.builder import OnnxBuilder, Size, Value
+from .....dialects.onnx.builder import Size, Value
 from .....ir import sizes
 from .....support.diagnostics import CompileError
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from .layers import at_least, batched, per_axis
 

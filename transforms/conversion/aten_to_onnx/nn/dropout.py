@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Size, Value
+from .....dialects.onnx.builder import Scalar, Size, Value
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 
 _SELU_SATURATION = -1.7580993408473766

@@ -3,9 +3,10 @@
 from typing import Any
 
 from .....dialects.aten.schema import Schema
-from .....dialects.onnx.builder import OnnxBuilder, Size, Value, dim_of
+from .....dialects.onnx.builder import Size, Value, dim_of
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..indexing.advanced import index, index_put
 from ..indexing.scattering import index_reduce
 from ..indexing.slicing import from_start

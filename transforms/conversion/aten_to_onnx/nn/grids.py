@@ -2,9 +2,10 @@
 
 import math
 
-from .....dialects.onnx.builder import OnnxBuilder, Size, Value, dim_of
+from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import in_f32
 from .layers import trailing

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from .....dialects.onnx.builder import OnnxBuilder, Size, Value, dim_of
+from .....dialects.onnx.builder import Size, Value, dim_of
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 
 _T = TypeVar("_T")
 

@@ -3,10 +3,11 @@
 import math
 
 from .....analysis.promotion import COMMON, FLOATING, Promote
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Size, Value
+from .....dialects.onnx.builder import Scalar, Size, Value
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import in_f32, log1p, scaled, softplus
 from .layers import total, trailing

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Size, Value, dim_of
+from .....dialects.onnx.builder import Scalar, Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import scaled
 from .layers import total, trailing, widened

@@ -4,9 +4,10 @@ Packed data is the rows of a padded [time, batch, ...] tensor that lie within th
 in order. `batch_sizes` counts those rows for each step.
 """
 
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Size, Value, dim_of
+from .....dialects.onnx.builder import Scalar, Size, Value, dim_of
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..shape.padding import pad_axes
 

@@ -1,9 +1,10 @@
 """`unfold` and `fold`: an image as columns of patches, and back."""
 
-from .....dialects.onnx.builder import OnnxBuilder, Size, Value, dim_of
+from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from .layers import per_axis, require_spatial, with_sizes
 from .windows import sliding_windows

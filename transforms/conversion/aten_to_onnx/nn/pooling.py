@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from .....dialects.onnx.builder import OnnxBuilder, Size, Value, dim_of
+from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import widen_half
 from .layers import at_least, batched, per_axis, require_spatial, total, trailing, widened, with_sizes

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from .....dialects.onnx import OnnxOp
-from .....dialects.onnx.builder import END, OnnxBuilder, Value
+from .....dialects.onnx.builder import END, Value
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..linalg.products import linear
 from ..lowering_table import lowers
 from .packing import pack, unpack

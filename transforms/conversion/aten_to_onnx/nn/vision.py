@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .....dialects.onnx.builder import END, OnnxBuilder, Scalar, Size, Value
+from .....dialects.onnx.builder import END, Scalar, Size, Value
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import in_f32, scaled
 from ..reductions.totals import any_true

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Size, Value
+from .....dialects.onnx.builder import Scalar, Size, Value
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..elementwise.arithmetic import mul
 from ..elementwise.elementary import logaddexp
 from ..lowering_table import lowers

@@ -1,10 +1,11 @@
 """Distances and similarities between vectors."""
 
 from .....analysis.promotion import COMMON, FLOATING
-from .....dialects.onnx.builder import OnnxBuilder, Value
+from .....dialects.onnx.builder import Value
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..nn.layers import total, trailing
 from ..numerics import in_f32

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from .....dialects.onnx.builder import OnnxBuilder, Size, Value
+from .....dialects.onnx.builder import Size, Value
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..indexing.searching import insertion_points
 from ..lowering_table import lowers
 from ..numerics import in_f32

@@ -3,9 +3,10 @@
 import math
 
 from .....analysis.promotion import promote_types
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Value
+from .....dialects.onnx.builder import Scalar, Value
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import in_f32
 from .cumulative import along, cumsum, diff

@@ -7,12 +7,13 @@ integers in f64. The extra nodes here make up for that, and are left out where t
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
-from .....dialects.onnx.builder import OnnxBuilder, Size, Value, dim_of
+from .....dialects.onnx.builder import Size, Value, dim_of
 from .....dialects.onnx.builder.contents import has_at_most_bits
 from .....ir import sizes
 from .....ir.sizes import Dim
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import every, in_f32, widen_half
 

@@ -3,10 +3,10 @@
 from functools import reduce
 from typing import Any
 
-from .....dialects.onnx.builder import END, OnnxBuilder, Scalar, Size, Value
+from .....dialects.onnx.builder import END, Scalar, Size, Value
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
-from ..calling import number_dtype
+from ..calling import OnnxBuilder, number_dtype
 from ..lowering_table import lowers
 
 

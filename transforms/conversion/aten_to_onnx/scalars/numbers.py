@@ -10,12 +10,12 @@ from contextlib import suppress
 from typing import Any
 
 from .....dialects.aten.schema import overloads
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Size, Value
+from .....dialects.onnx.builder import Scalar, Size, Value
 from .....ir.sizes import differ
 from .....ir.types import NUMBER_HOLDERS
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
-from ..calling import number_dtype
+from ..calling import OnnxBuilder, number_dtype
 from ..lowering_table import lowers
 
 _Python = Callable[[Any, Any], Any] | Callable[..., Any]

@@ -1,8 +1,9 @@
 """Diagonals and triangles of matrices."""
 
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Size, Value, dim_of
+from .....dialects.onnx.builder import Scalar, Size, Value, dim_of
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..indexing.advanced import nonzero
 from ..lowering_table import lowers
 from .views import flatten, movedim, reshape_as

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, cast
 
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Size, Value
+from .....dialects.onnx.builder import Scalar, Size, Value
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType, Kind
-from ..calling import number_dtype
+from ..calling import OnnxBuilder, number_dtype
 from ..lowering_table import lowers
 from .views import unsqueeze
 

@@ -3,9 +3,10 @@
 from itertools import pairwise
 
 from .....analysis.promotion import COMMON
-from .....dialects.onnx.builder import OnnxBuilder, Size, Value
+from .....dialects.onnx.builder import Size, Value
 from .....ir import sizes
 from .....support.diagnostics import CompileError
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from .padding import pad_axes
 from .views import flatten, meshgrid, unsqueeze, with_rank

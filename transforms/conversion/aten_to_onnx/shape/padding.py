@@ -4,9 +4,10 @@ import math
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Size, Value, dim_of
+from .....dialects.onnx.builder import Scalar, Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 
 Amounts: TypeAlias = Mapping[int, tuple[Size, Size]]

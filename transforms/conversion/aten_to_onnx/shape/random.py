@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .....dialects.onnx.builder import OnnxBuilder, Scalar, Size, Value
+from .....dialects.onnx.builder import Scalar, Size, Value
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..indexing.searching import insertion_points
 from ..indexing.sorting import argsort, topk
 from ..lowering_table import lowers

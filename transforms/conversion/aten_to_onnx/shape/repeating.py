@@ -1,8 +1,9 @@
 """Repeating and reordering the elements along an axis."""
 
-from .....dialects.onnx.builder import END, OnnxBuilder, Size, Value, dim_of
+from .....dialects.onnx.builder import END, Size, Value, dim_of
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..indexing.advanced import index
 from ..lowering_table import lowers
 from .views import flatten, reshape_as, transpose, with_rank

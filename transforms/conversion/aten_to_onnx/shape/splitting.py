@@ -3,9 +3,10 @@
 from itertools import pairwise
 from typing import TypeAlias
 
-from .....dialects.onnx.builder import END, OnnxBuilder, Size, Value, dim_of
+from .....dialects.onnx.builder import END, Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 
 Pieces: TypeAlias = list[Value] | Value

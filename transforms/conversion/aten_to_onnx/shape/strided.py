@@ -1,8 +1,9 @@
 """Views whose elements may overlap: sliding windows, and sizes and strides given outright."""
 
-from .....dialects.onnx.builder import OnnxBuilder, Size, Value, dim_of
+from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError
+from ..calling import OnnxBuilder
 from ..indexing.advanced import put
 from ..lowering_table import lowers
 from .views import flatten

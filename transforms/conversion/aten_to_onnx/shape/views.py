@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from .....dialects.onnx.builder import OnnxBuilder, Size, Value, broadcast_shapes, dim_of
+from .....dialects.onnx.builder import Size, Value, broadcast_shapes, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 
 

@@ -6,10 +6,11 @@ length (3e-4 at 400). So a short one is a product with a constant matrix, and an
 
 import numpy as np
 
-from .....dialects.onnx.builder import Complex, OnnxBuilder, Scalar, Size, Value, dim_of
+from .....dialects.onnx.builder import Complex, Scalar, Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
+from ..calling import OnnxBuilder
 from ..elementwise.complex_parts import (
     Tensor,
     as_complex,

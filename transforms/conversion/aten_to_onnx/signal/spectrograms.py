@@ -1,7 +1,8 @@
 """The short-time Fourier transform and its inverse."""
 
-from .....dialects.onnx.builder import END, Complex, OnnxBuilder, Size, Value
+from .....dialects.onnx.builder import END, Complex, Size, Value
 from .....support.diagnostics import CompileError
+from ..calling import OnnxBuilder
 from ..elementwise.complex_parts import Tensor, as_complex, each_part, real_part, to_pairs
 from ..lowering_table import lowers
 from ..shape.padding import pad_axes

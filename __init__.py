@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .tools.api import convert, load, run_passes, save
     from .transforms.conversion.aten_to_onnx.calling import OnnxBuilder
     from .transforms.conversion.aten_to_onnx.lowering_table import lowers
-    from .transforms.pipeline import register_pass
+    from .transforms.pass_table import register_pass
     from .transforms.torch.substitute_functions import SUBSTITUTIONS
 
 __all__ = ["CompileError", "ConversionWarning", "Summary", "convert", "load", "run_passes", "save"]
@@ -31,7 +31,7 @@ _HOMES = {
     **dict.fromkeys(("Scalar", "Size", "Value"), ".dialects.onnx.builder"),
     "SUBSTITUTIONS": ".transforms.torch.substitute_functions",
     "lowers": ".transforms.conversion.aten_to_onnx.lowering_table",
-    "register_pass": ".transforms.pipeline",
+    "register_pass": ".transforms.pass_table",
     "rewrite": ".ir.rewriting",
 }
 

@@ -25,6 +25,7 @@ from torchdown.support import limits
 from torchdown.tools import opt
 from torchdown.transforms import pipeline
 from torchdown.transforms.conversion.aten_to_onnx.lowering_table import lowered_names
+from torchdown.transforms.pass_table import PASSES
 
 ROOT = Path(__file__).resolve().parent.parent
 PART = re.compile(r"(?ms)^(<!-- generated: ([^\n]+) -->\n).*?^(?=<!-- end -->)")
@@ -85,7 +86,7 @@ def run_opt(text, options):
 
 def example(name):
     """The first case of the pass's lit test, with the options of its first RUN line."""
-    path = pipeline.PASSES[name]().__module__.split(".")[1:]
+    path = PASSES[name]().__module__.split(".")[1:]
     test = ROOT.joinpath("tests/filecheck", *path).with_suffix(".mlir").read_text("utf-8")
     words = shlex.split(re.search(r"// RUN: (.*)", test)[1].partition(" | ")[0])
     options = [
@@ -98,8 +99,8 @@ def example(name):
 
 
 def passes():
-    sections = [", ".join(f"[`{name}`](#{name})" for name in pipeline.PASSES)]
-    for name, factory in pipeline.PASSES.items():
+    sections = [", ".join(f"[`{name}`](#{name})" for name in PASSES)]
+    for name, factory in PASSES.items():
         kind = factory()
         sections += [f"### {name}", inspect.getdoc(kind)]
         if fields := dataclasses.fields(kind):

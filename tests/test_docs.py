@@ -17,7 +17,7 @@ import pytest
 
 import torchdown
 from torchdown.tools import cli, opt
-from torchdown.transforms.pipeline import PASSES
+from torchdown.transforms.pass_table import PASSES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [

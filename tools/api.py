@@ -216,7 +216,7 @@ def parse_passes(pipeline: str) -> tuple[ModulePass, ...]:
     from xdsl.transforms import get_all_passes
     from xdsl.utils.arg_spec import parse_pipeline
 
-    from ..transforms.pipeline import PASSES
+    from ..transforms.pass_table import PASSES
 
     try:
         unknown = {spec.name for spec in parse_pipeline(pipeline)} - PASSES.keys()

@@ -197,7 +197,7 @@ def _split(source: Source) -> Iterator[Source]:
 
 
 def describe_passes() -> str:
-    from ..transforms.pipeline import PASSES
+    from ..transforms.pass_table import PASSES
 
     lines: list[str] = []
     for name, factory in PASSES.items():

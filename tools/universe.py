@@ -3,7 +3,7 @@
 from xdsl.universe import XDSL_UNIVERSE, Universe
 
 from ..dialects import DIALECTS
-from ..transforms.pipeline import PASSES
+from ..transforms.pass_table import PASSES
 
 # xDSL refuses a name that two plug-ins define, so ours give way there: `torchdown-cse`.
 UNIVERSE = Universe(

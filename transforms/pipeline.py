@@ -1,11 +1,7 @@
-"""The list of passes, and `to-onnx`, the pipeline that `convert` runs."""
+"""`to-onnx`, the pipeline that `convert` runs."""
 
-import importlib
-import pkgutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -14,6 +10,7 @@ from xdsl.passes import ModulePass
 from ..dialects import caffe2
 from ..ir import program
 from ..ir.rewriting import ops_below
+from .pass_table import PASSES
 
 _FROM_TORCH = (
     "substitute-functions",
@@ -51,33 +48,6 @@ _ON_REQUEST = {
 """Passes that `to-onnx` runs if the module has that attribute."""
 
 
-_PREFIXES = {"common": "", "torch": "", "caffe2": "caffe2-", "onnx": "onnx-", "conversion": "convert-"}
-"""The pass `onnx-fold` is the module `onnx/fold`, and so on for each folder."""
-
-
-def _load(module: str, name: str) -> type[ModulePass]:
-    found = vars(importlib.import_module(module, __package__)).values()
-    classes = (item for item in found if isinstance(item, type) and issubclass(item, ModulePass))
-    return next(each for each in classes if getattr(each, "name", None) == name)
-
-
-def _own_passes() -> Iterator[tuple[str, Callable[[], type[ModulePass]]]]:
-    for folder, prefix in _PREFIXES.items():
-        for module in pkgutil.iter_modules([str(Path(__file__).with_name(folder))]):
-            name = prefix + module.name.replace("_", "-")
-            if name != "onnx-derive-shapes":
-                yield name, partial(_load, f".{folder}.{module.name}", name)
-
-
-PASSES = dict(_own_passes())
-
-
-def register_pass(pass_class: type[ModulePass]) -> type[ModulePass]:
-    """Make a pass of a plugin available under its name. Usable as a decorator."""
-    PASSES[pass_class.name] = lambda: pass_class
-    return pass_class
-
-
 @dataclass(frozen=True)
 class ToOnnx(ModulePass):
     """Run the whole pipeline, or what is left of it for IR that was printed on the way."""
@@ -86,9 +56,6 @@ class ToOnnx(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         run_passes(op, [self])
-
-
-register_pass(ToOnnx)
 
 
 def remaining_steps(module: ModuleOp, also: str = "") -> list[str]:

@@ -13,7 +13,8 @@ from torchdown.ir.types import tensor_type
 from torchdown.support.dtypes import DType
 from torchdown.transforms import pipeline
 from torchdown.transforms.conversion.aten_to_onnx.calling import OnnxBuilder
-from torchdown.transforms.pipeline import PASSES, run_passes
+from torchdown.transforms.pass_table import PASSES
+from torchdown.transforms.pipeline import run_passes
 
 onnxruntime.set_default_logger_severity(4)
 

@@ -18,7 +18,7 @@ import torchdown
 from support.onnx_models import dims, run
 from torchdown import CompileError
 from torchdown.tools import cli, console, opt
-from torchdown.transforms.pipeline import PASSES
+from torchdown.transforms.pass_table import PASSES
 
 SPEC = "f32[batch,16]"
 

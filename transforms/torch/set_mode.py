@@ -19,6 +19,7 @@ from ...ir.types import ModuleType
 from ...support.diagnostics import Blocker, CompileError
 from .. import pipeline
 from ..conversion.aten_to_onnx.aten_builder import AtenBuilder
+from ..pass_table import PASSES
 
 CHOOSE_A_MODE = (
     "the model was saved in training mode, and that changes what it computes; "
@@ -155,7 +156,7 @@ def _lower(module: ModuleOp) -> tuple[Blocker, ...]:
     steps = pipeline.remaining_steps(module)
     steps = [*steps[: steps.index(_LAST_COMPARED) + 1], "onnx-dce"]
     try:
-        pipeline.run_passes(module, [pipeline.PASSES[name]()() for name in steps])
+        pipeline.run_passes(module, [PASSES[name]()() for name in steps])
     except CompileError as error:
         return error.blockers
     return ()

@@ -16,7 +16,8 @@ from torchdown.dialects.onnx.builder import END
 from torchdown.frontends.onnx.messages import graphs_below
 from torchdown.ir import text
 from torchdown.support.dtypes import DType
-from torchdown.transforms.pipeline import PASSES, run_passes
+from torchdown.transforms.pass_table import PASSES
+from torchdown.transforms.pipeline import run_passes
 
 DTYPES = [DType.F32, DType.F64, DType.I64, DType.I32, DType.U8, DType.BOOL]
 

@@ -20,7 +20,8 @@ from torchdown.dialects.caffe2 import netdef
 from torchdown.ir import text
 from torchdown.support import limits
 from torchdown.support.diagnostics import ConversionWarning
-from torchdown.transforms.pipeline import PASSES, remaining_steps
+from torchdown.transforms.pass_table import PASSES
+from torchdown.transforms.pipeline import remaining_steps
 
 pytestmark = pytest.mark.filterwarnings("error::torchdown.ConversionWarning")
 

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from .backend.onnx.writer import Summary
     from .dialects.onnx.builder import Scalar, Size, Value
     from .ir.rewriting import rewrite
-    from .support.diagnostics import CompileError, ConversionWarning
+    from .support.diagnostics import BlockerKind, CompileError, ConversionWarning, InternalError
     from .support.dtypes import DType
     from .tools.api import convert, load, run_passes, save
     from .transforms.conversion.aten_to_onnx.calling import OnnxBuilder
@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from .transforms.pass_table import register_pass
     from .transforms.torch.substitute_functions import SUBSTITUTIONS
 
-__all__ = ["CompileError", "ConversionWarning", "Summary", "convert", "load", "run_passes", "save"]
+__all__ = ["Summary", "convert", "load", "run_passes", "save"]
+__all__ += ["BlockerKind", "CompileError", "ConversionWarning", "InternalError"]
 
 # For plug-ins.
 __all__ += ["DType", "OnnxBuilder", "Scalar", "Size", "Value"]
@@ -23,8 +24,8 @@ __all__ += ["SUBSTITUTIONS", "lowers", "register_pass", "rewrite"]
 
 # Each name is imported on first use, so that `import torchdown` costs nothing.
 _HOMES = {
-    "CompileError": ".support.diagnostics",
-    "ConversionWarning": ".support.diagnostics",
+    **dict.fromkeys(("BlockerKind", "CompileError"), ".support.diagnostics"),
+    **dict.fromkeys(("ConversionWarning", "InternalError"), ".support.diagnostics"),
     "Summary": ".backend.onnx.writer",
     "DType": ".support.dtypes",
     "OnnxBuilder": ".transforms.conversion.aten_to_onnx.calling",

@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues
 
 from ..support.diagnostics import Blocker, CompileError
 from . import program
-from .scopes import refusal_at, stamp
+from .scopes import blaming_op, refusal_at, stamp
 
 _first_use = attrgetter("first_use")
 _Op = TypeVar("_Op", bound=Operation)
@@ -83,21 +83,23 @@ def rewrite(root: Operation, emitter: _E, patterns: Mapping[str, Pattern[_E]] | 
     changed = False
     every = patterns if callable(patterns) else None
     table: Mapping[str, Pattern[_E]] = {} if callable(patterns) else patterns
-    for op in ops_below(root):
-        pattern = every or table.get(op.name)
-        if pattern is None or op.parent is None:
-            continue
-        try:
-            values = pattern(emitter, op)
-            results = [x if isinstance(x, SSAValue) else x.ssa for x in values or ()]
-        except CompileError as error:
-            emitter.discard()
-            blockers += refusal_at(op, error).blockers
-            continue
-        emitter.insert_before(op)
-        if values is not None:
-            replace(op, results)
-            changed = True
+    op = None
+    with blaming_op(lambda: op):
+        for op in ops_below(root):
+            pattern = every or table.get(op.name)
+            if pattern is None or op.parent is None:
+                continue
+            try:
+                values = pattern(emitter, op)
+                results = [x if isinstance(x, SSAValue) else x.ssa for x in values or ()]
+            except CompileError as error:
+                emitter.discard()
+                blockers += refusal_at(op, error).blockers
+                continue
+            emitter.insert_before(op)
+            if values is not None:
+                replace(op, results)
+                changed = True
     if blockers:
         raise CompileError(*blockers)
     for function in program.functions(root) if isinstance(root, ModuleOp) else ():

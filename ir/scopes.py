@@ -5,6 +5,8 @@ Inside a name, the characters `%/[]` and control characters are percent-encoded.
 """
 
 import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -12,7 +14,7 @@ from urllib.parse import unquote
 from xdsl.dialects.builtin import FileLineColLoc, IntAttr, StringAttr, UnknownLoc
 from xdsl.ir import Operation
 
-from ..support.diagnostics import Blocker, CompileError
+from ..support.diagnostics import Blocker, CompileError, blaming
 
 SCOPE = "scope"
 
@@ -90,4 +92,9 @@ def blocker_at(op: Operation, message: str) -> Blocker:
 
 def refusal_at(op: Operation, error: CompileError) -> CompileError:
     """The same refusal, with `op` as the place of each blocker that has none."""
-    return CompileError(*(b if b.operator else blocker_at(op, b.message) for b in error.blockers))
+    return error.at(op.name, scope_of(op), source_of(op))
+
+
+def blaming_op(current: Callable[[], Operation | None]) -> AbstractContextManager[None]:
+    """Goes around a whole walk, so it costs nothing per op. A bug names the op that `current` then gives."""
+    return blaming(place=lambda: (op := current()) and blocker_at(op, ""))

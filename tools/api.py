@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
@@ -12,7 +13,7 @@ from xdsl.utils.exceptions import ArgSpecParseError
 from ..backend import files
 from ..ir import program, structure, text
 from ..ir.weights import Source, sources_of
-from ..support.diagnostics import CompileError
+from ..support.diagnostics import CompileError, call_back
 from . import live, settings
 from .plugins import load_plugin
 from .surroundings import guarded
@@ -69,7 +70,7 @@ def convert(
     source_paths     give each node the file and line of the model's source
     progress         is called with a description of the work, and the fraction that is done
     """
-    report: Progress = progress or (lambda _step, _fraction: None)
+    report = partial(call_back, progress)
     with guarded():
         target = _output(output)
         protected = _paths([model, init_net, *settings.listed(weights), *settings.listed(plugins)])
@@ -136,7 +137,7 @@ def load(
     """Read a model as IR, with the settings stored in it. The arguments are those of `convert`."""
     from ..frontends.detect import read_model
 
-    with guarded():
+    with guarded("reading"):
         specs = settings.parse_specs(inputs)
         settings.check_opset(opset)
         for plugin in settings.listed(plugins):
@@ -178,7 +179,7 @@ def run_passes(
         steps: list[ModulePass] = []
         for each in [passes] if isinstance(passes, (str, ModulePass)) else passes:
             steps += parse_passes(each) if isinstance(each, str) else [each]
-        pipeline.run_passes(module, steps, after)
+        pipeline.run_passes(module, steps, partial(call_back, after))
     return module
 
 

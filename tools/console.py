@@ -7,9 +7,13 @@ import os
 import signal
 import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Callable
 from typing import Any, Self, cast
+
+from ..support.diagnostics import CompileError, ConversionWarning, printable
+from .surroundings import guarded
 
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -25,17 +29,12 @@ class VersionAction(argparse.Action):
         parser.exit()
 
 
-def printable(text: str) -> str:
-    """Names come from the model file, and must not steer the terminal that shows them."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
-
-
 def complain(kind: str, message: object) -> None:
     print(f"{_CLEAR_LINE * sys.stderr.isatty()}{kind}: {printable(str(message))}", file=sys.stderr)
 
 
 def run_command(command: Callable[[], int], *, whole_process: bool) -> int:
-    """Run `command` and return the exit status. A refusal is a message, and never a traceback."""
+    """Run `command` and return the exit status. A refusal is a message, and a bug a traceback."""
     if whole_process:
         gc.disable()
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start threads that we never use.
@@ -45,8 +44,6 @@ def run_command(command: Callable[[], int], *, whole_process: bool) -> int:
         return _reporting(command)
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    except BrokenPipeError:
-        return 141  # As if ended by SIGPIPE.
     finally:
         if whole_process:
             gc.freeze()  # Python would collect all of the IR just before it exits.
@@ -57,9 +54,6 @@ def run_command(command: Callable[[], int], *, whole_process: bool) -> int:
 
 
 def _reporting(command: Callable[[], int]) -> int:
-    from ..support.diagnostics import CompileError, ConversionWarning
-    from .surroundings import guarded
-
     def show(message: Warning | str, *_: object, **__: object) -> None:
         complain("warning", message)
 
@@ -73,6 +67,12 @@ def _reporting(command: Callable[[], int]) -> int:
     except CompileError as error:
         complain("error", error)
         return 1
+    except BrokenPipeError:
+        return 141  # As if ended by SIGPIPE.
+    except Exception as error:
+        print(printable(traceback.format_exc()), file=sys.stderr)
+        complain("internal error", f"{error}\nThis is a bug in torchdown or in a plug-in, not in the model.")
+        return 70  # EX_SOFTWARE of sysexits.h.
 
 
 class ProgressBar:

@@ -22,7 +22,7 @@ from ..frontends import mlir
 from ..frontends.detect import Format, detect_format
 from ..ir import structure, text
 from ..ir.weights import Source
-from ..support.diagnostics import CompileError
+from ..support.diagnostics import CompileError, InternalError
 from . import api, options, settings
 from .console import VersionAction, run_command
 from .plugins import load_plugin
@@ -148,9 +148,11 @@ class TorchdownOpt(xDSLOptMain):
         try:
             if self.pipeline.passes:
                 api.run_passes(prog, self.pipeline.passes, after=after)
-        except (CompileError, DiagnosticException) as error:  # xDSL's passes raise the latter.
+        except (CompileError, InternalError) as error:
             print(unprinted, end="", flush=True)
-            raise error if isinstance(error, CompileError) else CompileError(str(error)) from None
+            if isinstance(error.__cause__, DiagnosticException):  # How xDSL's passes refuse.
+                raise CompileError(str(error.__cause__)) from None
+            raise
 
     def _verify(self, module: ModuleOp, when: str = "") -> None:
         try:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Generator
 from contextlib import contextmanager
 
-from ..support.diagnostics import CompileError
+from ..support.diagnostics import CompileError, blaming, is_from_callback
 
 
 class _CollectorPause:
@@ -34,18 +34,22 @@ _PAUSE = _CollectorPause()
 
 
 @contextmanager
-def guarded() -> Generator[None]:
-    """Pause the collector, and turn the machine's limits and failures into refusals."""
+def guarded(step: str = "") -> Generator[None]:
+    """Pause the collector. The machine's limits and failures become refusals, and bugs InternalError."""
     try:
-        with _PAUSE:
+        with _PAUSE, blaming(step):
             yield
-    except BrokenPipeError:
-        raise
-    except RecursionError:
-        raise CompileError("the model is nested too deeply to convert") from None
-    except MemoryError:
-        raise CompileError("there is not enough memory to convert this model") from None
-    except OSError as error:
-        raise CompileError(f"{error.filename or 'cannot read or write'}: {error.strerror or error}") from None
-    except UnicodeEncodeError as error:
-        raise CompileError(f"the name {error.object[:80]!a} is not valid Unicode") from None
+    except (RecursionError, MemoryError, OSError, UnicodeEncodeError) as error:
+        if isinstance(error, BrokenPipeError) or is_from_callback(error):
+            raise
+        raise CompileError(_reason(error)) from None
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename or 'cannot read or write'}: {error.strerror or error}"
+    if isinstance(error, UnicodeEncodeError):
+        return f"the name {error.object[:80]!a} is not valid Unicode"
+    if isinstance(error, RecursionError):
+        return "the model is nested too deeply to convert"
+    return "there is not enough memory to convert this model"

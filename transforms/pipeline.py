@@ -10,6 +10,7 @@ from xdsl.passes import ModulePass
 from ..dialects import caffe2
 from ..ir import program
 from ..ir.rewriting import ops_below
+from ..support.diagnostics import blaming
 from .pass_table import PASSES
 
 _FROM_TORCH = (
@@ -104,7 +105,8 @@ def run_passes(
 
     context = new_context()
     for each in _expanded(module, passes):
-        each.apply(context, module)
+        with blaming(each.name):
+            each.apply(context, module)
         if program.FORMAT in module.attributes:
             program.put(module, program.HISTORY, [*program.names(module, program.HISTORY), each.name])
         if after is not None:

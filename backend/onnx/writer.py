@@ -10,7 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from ...dialects import onnx
 from ...ir import program
 from ...ir.op import yielded
-from ...support.diagnostics import CompileError
+from ...support.diagnostics import CompileError, blaming
 from .. import files
 from ..files import Output
 from . import file_parts
@@ -39,6 +39,7 @@ class Summary:
     checks: tuple[str, ...] = ()
 
 
+@blaming("writing")
 def write_onnx(
     module: ModuleOp,
     output: Output,

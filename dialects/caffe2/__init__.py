@@ -33,7 +33,7 @@ from ...ir.op import Op, require, yielded
 from ...ir.scopes import SCOPE, blocker_at, scope_of, source_of
 from ...ir.scopes import refusal_at as refusal_at
 from ...ir.unpacked import UnpackedAttr
-from ...support.diagnostics import Blocker, CompileError
+from ...support.diagnostics import Blocker, BlockerKind, CompileError
 
 INIT = "init"
 FORM, BLOBS, SSA = "caffe2.form", "blobs", "ssa"
@@ -143,8 +143,12 @@ class NetOp(Op):
     def subnets(self) -> dict[str, Block]:
         return dict(zip(self.get(NETS, ()), self.blocks))
 
-    def blocker(self, message: str) -> Blocker:
-        return Blocker(message, f"caffe2.{self.op_type}", scope_of(self), source_of(self))
+    @property
+    def place(self) -> tuple[str, str, str]:
+        return f"caffe2.{self.op_type}", scope_of(self), source_of(self)
+
+    def blocker(self, message: str, kind: BlockerKind = BlockerKind.UNSUPPORTED) -> Blocker:
+        return Blocker(message, *self.place, kind)
 
     def refusal(self, message: str) -> CompileError:
         return CompileError(self.blocker(message))

@@ -15,7 +15,7 @@ from ...ir import program
 from ...ir.op import Op
 from ...ir.scopes import SCOPE, source_line
 from ...ir.tensors import Array
-from ...support.diagnostics import Blocker, CompileError
+from ...support.diagnostics import CompileError
 from .messages import STANDARD_DOMAINS, checked_text, damaged, message_text, subgraphs
 from .scopes import is_ours, recover_scope
 from .tensors import TensorReader
@@ -93,10 +93,7 @@ class GraphReader:
                 op = self._constant(node) or self._operation(node, operands, types, values)
                 _define(values, node.output, op.results)
             except CompileError as error:
-                where = f"onnx.{node.op_type}", scope
-                raise CompileError(
-                    *(b if b.operator else Blocker(b.message, *where) for b in error.blockers)
-                ) from None
+                raise error.at(f"onnx.{node.op_type}", scope) from None
             if isinstance(op, onnx.OnnxOp):
                 own = {
                     onnx.NAME_NOTE: "" if is_ours(namespace) else node.name,

@@ -7,22 +7,19 @@ examples:
 """
 
 import argparse
-import re
 import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...backend.files import is_stream
-from ...support.diagnostics import CompileError
+from ...support.diagnostics import BlockerKind, CompileError, printable
 from .. import api, options
-from ..console import ProgressBar, printable
+from ..console import ProgressBar
 from . import verify
 
 if TYPE_CHECKING:
     from ...backend.onnx.writer import Summary
-
-_SUGGESTED_SPEC = re.compile(r"^\s*--input '(.*)'", re.MULTILINE)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -69,7 +66,8 @@ def default_output(model: str) -> Path:
 
 def with_command_line(error: CompileError, words: list[str]) -> CompileError:
     """Add a command line to a refusal that asks for specs."""
-    specs = [spec for spec in _SUGGESTED_SPEC.findall(str(error)) if spec not in words]
+    asking = (each for each in error.blockers if each.kind is BlockerKind.NEEDS_SPEC)
+    specs = [spec for each in asking for spec in each.specs if spec not in words]
     if not specs:
         return error
     command = shlex.join(["torchdown", *words, *(word for spec in specs for word in ("--input", spec))])

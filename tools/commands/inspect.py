@@ -10,8 +10,8 @@ import argparse
 import json
 import sys
 
+from ...support.diagnostics import printable
 from .. import api, options
-from ..console import printable
 from ..inspection import inspect
 from ..inspection.report import report_text
 

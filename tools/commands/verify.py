@@ -23,9 +23,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ...frontends.detect import Format, detect_format
-from ...support.diagnostics import CompileError
+from ...support.diagnostics import CompileError, printable
 from .. import api, options
-from ..console import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

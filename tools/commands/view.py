@@ -12,8 +12,9 @@ import sys
 from pathlib import Path
 
 from ...backend import files
+from ...support.diagnostics import printable
 from .. import api, options
-from ..console import complain, printable
+from ..console import complain
 from ..viewer import gather, page
 
 

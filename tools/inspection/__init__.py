@@ -23,15 +23,13 @@ from ...ir import program, types
 from ...ir.op import yielded
 from ...ir.specs import Spec
 from ...ir.weights import Source
-from ...support.diagnostics import Blocker, CompileError, ConversionWarning
+from ...support.diagnostics import Blocker, BlockerKind, CompileError, ConversionWarning
 from ...transforms.pipeline import remaining_steps
-from ...transforms.torch.set_mode import CHOOSE_A_MODE
 from .. import api
 from . import modules
 from .operators import Operator, operators_of
 
-_ASKING = ("the file does not record the types", "these inputs have no spec")
-_SUGGESTED = re.compile(r"--input ((?:'[^']*'|\"'\"|[\w@%+=:,./-])+)")
+_ASKING = (BlockerKind.NEEDS_SPEC, BlockerKind.NEEDS_INIT_NET)
 _INLINING = ("substitute-functions", "inline")
 
 
@@ -49,8 +47,7 @@ class _Findings:
     state: list[str] | None = None
     checks: list[str] | None = None
     blockers: Sequence[Blocker] = ()
-    request: str = ""
-    missing: list[str] = field(default_factory=list[str])
+    request: Blocker | None = None
     lowered: bool = False
 
 
@@ -68,9 +65,8 @@ def inspect(source: Source, options: Mapping[str, Any], command: Sequence[str]) 
         except CompileError as error:
             if module is None and format not in (Format.TORCHSCRIPT, Format.EXPORTED):
                 raise
-            found.request = next((x.message for x in error.blockers if x.message.startswith(_ASKING)), "")
-            found.missing = shlex.split(" ".join(_SUGGESTED.findall(found.request)))
-            found.blockers = [each for each in error.blockers if each.message != found.request]
+            found.request = next((each for each in error.blockers if each.kind in _ASKING), None)
+            found.blockers = [each for each in error.blockers if each.kind not in _ASKING]
     if format is Format.TORCHSCRIPT:
         with Archive(source) as archive:
             methods, found.tree = torchscript.methods(archive), modules.saved_modules(archive)
@@ -79,9 +75,11 @@ def inspect(source: Source, options: Mapping[str, Any], command: Sequence[str]) 
             modules.add_exported_weights(found.tree, archive)
     if methods and not (options.get("method") or any(each.is_default for each in methods)):
         command = [*command, "--method", methods[0].name]
-    if any(CHOOSE_A_MODE in each.message for each in found.blockers):
+    if any(each.kind is BlockerKind.NEEDS_MODE for each in found.blockers):
         command = [*command, "--mode", "eval"]
-    specs = found.missing or ([] if options.get("inputs") else _editable(found.recorded))
+    specs = (
+        found.request.specs if found.request else [] if options.get("inputs") else _editable(found.recorded)
+    )
     converts = False if found.blockers else None if found.request else True
     return {
         "format": format.name.lower(),
@@ -186,7 +184,7 @@ def _path(op: prim.GetAttrOp | prim.SetAttrOp) -> str:
 
 def _undetermined(found: _Findings, format: Format) -> list[str]:
     notes: list[str] = []
-    if "--init-net" in found.request:
+    if found.request and found.request.kind is BlockerKind.NEEDS_INIT_NET:
         notes.append("the weights: if another net fills them, give that with --init-net")
     if found.request:
         notes += [

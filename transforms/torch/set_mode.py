@@ -16,14 +16,15 @@ from ...ir import program
 from ...ir.rewriting import ops_below
 from ...ir.scopes import SCOPE, blocker_at, scope_of, source_of
 from ...ir.types import ModuleType
-from ...support.diagnostics import Blocker, CompileError
+from ...support.diagnostics import Blocker, BlockerKind, CompileError
 from .. import pipeline
 from ..conversion.aten_to_onnx.aten_builder import AtenBuilder
 from ..pass_table import PASSES
 
-CHOOSE_A_MODE = (
+_CHOOSE_A_MODE = Blocker(
     "the model was saved in training mode, and that changes what it computes; "
-    "give --mode eval to convert it as after eval(), or --mode saved to convert it as it is"
+    "give --mode eval to convert it as after eval(), or --mode saved to convert it as it is",
+    kind=BlockerKind.NEEDS_MODE,
 )
 _NO_SWITCH = (
     "the file holds this call as it was recorded, and does not say what --mode eval would make of it; "
@@ -139,15 +140,14 @@ def _require_no_difference(module: ModuleOp) -> None:
     refusals = _lower(evaluating), _lower(saved)
     if any(refusals):
         if refusals[0] != refusals[1]:
-            raise CompileError(CHOOSE_A_MODE)
+            raise CompileError(_CHOOSE_A_MODE)
         return
     numbering = _Numbering()
     in_eval = numbering.of_block(program.main_function(evaluating).body.block)
     numbering.departures.clear()
     if numbering.of_block(program.main_function(saved).body.block) != in_eval:
-        raise CompileError(
-            *(Blocker(CHOOSE_A_MODE, "", scope_of(op), source_of(op)) for op in numbering.departures[:1])
-        )
+        first = numbering.departures[0] if numbering.departures else saved
+        raise CompileError(_CHOOSE_A_MODE).at("", scope_of(first), source_of(first))
 
 
 def _lower(module: ModuleOp) -> tuple[Blocker, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....ir import sizes
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import invalid
 from ....support.dtypes import DType
 from .core import CoreBuilder
 from .facts import Facts
@@ -30,7 +30,7 @@ class GraphBuilder(CoreBuilder):
 
     def size(self, x: Value, dim: int) -> Size:
         if x.rank == 0:
-            raise CompileError("a 0-d tensor has no dimension to measure")
+            raise invalid("a 0-d tensor has no dimension to measure")
         known = x.shape[x.axis(dim)]
         return known if isinstance(known, int) else self.Gather(self.Shape(x), x.axis(dim))
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from ....ir.sizes import Dim, Expr, Shape
 from ....ir.tensors import tensor_data
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import invalid
 from ....support.dtypes import DType
 from .. import attribute_kind, schema_at
 from . import window_shapes
@@ -77,7 +77,7 @@ def infer(
     ):
         results[0] = results[0].refined((None,) * len(target.elements))
     if any(isinstance(dim, int) and not 0 <= dim < 2**63 for result in results for dim in result.shape or ()):
-        raise CompileError(f"{op_type} would give a tensor of the impossible type {results[0].info}")
+        raise invalid(f"{op_type} would give a tensor of the impossible type {results[0].info}")
     return (contents_of(op_type, named, inputs, results[0]), *results[1:])
 
 
@@ -132,7 +132,7 @@ def _ask_onnx(
             continue
         parameter = formal.input(i)
         if dtypes.setdefault(parameter.variable, x.dtype) is not x.dtype:
-            raise CompileError(f"ONNX's {op_type} cannot take the mixed types {described}")
+            raise invalid(f"ONNX's {op_type} cannot take the mixed types {described}")
         # An element type that the standard lacks is left for `onnx-legalize` to widen.
         allowed = x.dtype in parameter.dtypes or not parameter.dtypes
         types[f"i{i}"] = _type_proto(x if allowed else x._replace(dtype=parameter.dtypes[-1]))
@@ -143,7 +143,7 @@ def _ask_onnx(
         found = shape_inference.infer_node_outputs(schema, node, types, constants, opset_imports=imports)
     except (shape_inference.InferenceError, checker.ValidationError, ValueError, RuntimeError) as error:
         reason = str(error).rpartition("Error] ")[2].strip()
-        raise CompileError(f"ONNX's {op_type} cannot take {described}: {reason}") from None
+        raise invalid(f"ONNX's {op_type} cannot take {described}: {reason}") from None
     symbols = {dim.text: dim for x in inputs if x for dim in x.shape or () if isinstance(dim, Expr)}
     if "Sequence" in op_type and op_type != "SequenceLength" and inputs and inputs[0]:
         dtypes[formal.output(0).variable] = inputs[0].dtype  # A sequence and its elements have two variables.

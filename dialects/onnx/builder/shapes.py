@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from ....ir import sizes
 from ....ir.sizes import Dim, Shape, add, bounds, floordiv, mul, shape_text, sub
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import invalid
 from .facts import Facts
 
 Attributes: TypeAlias = Mapping[str, Any]
@@ -40,7 +40,7 @@ def broadcast_shapes(shapes: Iterable[Shape | None]) -> Shape | None:
         return None
     columns = list(zip_longest(*(shape[::-1] for shape in known), fillvalue=1))
     if any(len({dim for dim in column if isinstance(dim, int)} - {1}) > 1 for column in columns):
-        raise CompileError(f"the shapes {' and '.join(map(shape_text, known))} do not broadcast")
+        raise invalid(f"the shapes {' and '.join(map(shape_text, known))} do not broadcast")
     return tuple(reduce(sizes.broadcast, column) for column in reversed(columns))
 
 
@@ -71,9 +71,7 @@ def matmul(_: Attributes, a: Facts, b: Facts) -> Shape | None:
     if not a.shape or not b.shape:
         return None
     if sizes.differ(a.shape[-1], b.shape[-2:][0]):
-        raise CompileError(
-            f"cannot multiply matrices of shapes {shape_text(a.shape)} and {shape_text(b.shape)}"
-        )
+        raise invalid(f"cannot multiply matrices of shapes {shape_text(a.shape)} and {shape_text(b.shape)}")
     batch = broadcast_shapes([a.shape[:-2], b.shape[:-2]]) or ()
     return (*batch, *a.shape[-2:-1], *b.shape[1:][-1:])
 
@@ -113,7 +111,7 @@ def reshape(attributes: Attributes, x: Facts, shape: Facts) -> Shape | None:
         left, right = (sizes.product((dims - shared).elements()) for dims in (Counter(old), others))
         new[new.index(-1)] = floordiv(left, right)
     if sizes.differ(sizes.product(old), sizes.product(new)):
-        raise CompileError(f"cannot reshape {shape_text(tuple(old))} to {shape_text(shape.elements)}")
+        raise invalid(f"cannot reshape {shape_text(tuple(old))} to {shape_text(shape.elements)}")
     return tuple(new)
 
 

@@ -9,7 +9,7 @@ from xdsl.ir import SSAValue
 from ....ir import sizes
 from ....ir.sizes import Dim, Shape
 from ....ir.tensors import Array, DenseAttr
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import CompileError, invalid
 from ....support.dtypes import DType
 from .. import ConstantOp
 from .facts import Facts
@@ -81,7 +81,7 @@ class Value:
         """PyTorch's `dim` as an axis from 0, among `rank + extra`. A 0-d tensor counts as having one."""
         count = max(self.rank + extra, 1)
         if not -count <= dim < count:
-            raise CompileError(f"dimension {dim} is out of range for a tensor of type {self.facts.info}")
+            raise invalid(f"dimension {dim} is out of range for a tensor of type {self.facts.info}")
         return dim % count
 
     def __bool__(self) -> NoReturn:

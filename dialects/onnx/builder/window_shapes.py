@@ -7,7 +7,7 @@ import numpy as np
 
 from ....ir import sizes
 from ....ir.sizes import Dim, Shape, add, bounds, floordiv, mul, shape_text, sub
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import invalid
 from .facts import Facts
 from .shapes import Attributes, rule
 
@@ -88,7 +88,7 @@ def sliding(attributes: Attributes, x: Facts, weight: Facts | None = None, *_: F
         channels = filters
     counts = [_positions(attributes, window) for window in _windows(attributes, spatial, kernel)]
     if any(bounds(count)[1] <= 0 for count in counts):
-        raise CompileError(f"an input of shape {shape_text(x.shape or ())} is smaller than the kernel")
+        raise invalid(f"an input of shape {shape_text(x.shape or ())} is smaller than the kernel")
     return [(batch, channels, *counts)] * 2
 
 
@@ -113,4 +113,4 @@ def conv_transpose(attributes: Attributes, x: Facts, weight: Facts, *_: Facts | 
 
 def _require_channels(channels: Dim, taken: Dim) -> None:
     if sizes.differ(channels, taken):
-        raise CompileError(f"the input has {channels} channels, but the convolution takes {taken}")
+        raise invalid(f"the input has {channels} channels, but the convolution takes {taken}")

@@ -70,13 +70,11 @@ class _Conversion:
         except CompileError as error:
             self.doubtful.update(result for result in op.results if Typed.of_type(result.type) is None)
             if self._serves_only_checks(op):
-                error = CompileError(*(each.message + _ONLY_FOR_CHECKS for each in error.blockers))
+                error = error.reworded(after=_ONLY_FOR_CHECKS)
             named = f"{operator_name(op)} " if isinstance(op, prim.CustomOp) else ""
             if _QUANTIZED.match(operator_name(op)) and find_lowering(operator_name(op)) is None:
-                raise CompileError(named + _NOT_FOR_QUANTIZED) from None
-            if named:
-                raise CompileError(*(named + each.message for each in error.blockers)) from None
-            raise error from None
+                error = CompileError(_NOT_FOR_QUANTIZED, kind=NO_LOWERING.kind)
+            raise error.reworded(before=named) from None
 
     def _serves_only_checks(self, op: Operation) -> bool:
         return not self._needed[1].isdisjoint(op.results) and self._needed[0].isdisjoint(op.results)
@@ -106,7 +104,9 @@ class _Conversion:
         if op in self.blind_reads:
             raise CompileError(memory_layout.NOT_ADDRESSABLE)
         if isinstance(op, prim.CustomOp) and find_lowering(name) is None and not self.keep_custom:
-            raise CompileError(f"{NO_LOWERING}, or keep it as a custom node with --keep-custom-ops")
+            raise CompileError(NO_LOWERING).reworded(
+                after=", or keep it as a custom node with --keep-custom-ops"
+            )
         arguments = [bridging.argument(b, operand) for operand in op.operands]
         if isinstance(op, prim.UnpackOp):
             lowered = _unpack(b, arguments[0], len(op.results))

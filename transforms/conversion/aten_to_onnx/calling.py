@@ -12,11 +12,14 @@ from ....analysis.promotion import Operand, Plan, Tier
 from ....dialects.aten.schema import Argument, Schema, find_schema
 from ....dialects.onnx.builder import Complex, GraphBuilder, Value
 from ....ir.types import NUMBER_HOLDERS
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import Blocker, BlockerKind, CompileError
 from ....support.dtypes import DType, Kind
 from .lowering_table import Lowering, find_lowering
 
-NO_LOWERING = "has no lowering to ONNX; rewrite the model without it, or register one with --plugin"
+NO_LOWERING = Blocker(
+    "has no lowering to ONNX; rewrite the model without it, or register one with --plugin",
+    kind=BlockerKind.NO_LOWERING,
+)
 
 # Arguments that choose where or how PyTorch computes, and not what.
 _MEANINGLESS = frozenset(

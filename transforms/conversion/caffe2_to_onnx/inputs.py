@@ -10,7 +10,7 @@ from ....dialects.caffe2 import IfOp, NetOp, WhileOp
 from ....ir import program
 from ....ir.op import yielded
 from ....ir.specs import Spec
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import Blocker, BlockerKind, CompileError
 
 _NAMES_SHOWN = 12
 
@@ -72,15 +72,16 @@ def _mismatch(
             f"to feed a blob that the init net fills, name it, as in --input 'NAME:f32[batch,3]'"
         )
     data = [name for name in wanting if _is_read_as_data(arguments[name])] or wanting
-    example = " ".join(f"--input {shlex.quote(f'{name}:f32[batch,...]')}" for name in data[:_NAMES_SHOWN])
+    specs = tuple(f"{name}:f32[batch,...]" for name in data[:_NAMES_SHOWN])
+    example = " ".join(f"--input {shlex.quote(spec)}" for spec in specs)
     remedy = f"a net stores no types, so describe each data input: {example}"
     if count:
         remedy = f"{count} specs without a name are too few for them, and {remedy}"
     if lacks_init:
         remedy = f"give the net that fills the weights with --init-net; {remedy}"
-    return CompileError(
-        f"these inputs have no spec{', and no value' * lacks_init}: {_listed(wanting)}; {remedy}"
-    )
+    message = f"these inputs have no spec{', and no value' * lacks_init}: {_listed(wanting)}; {remedy}"
+    kind = BlockerKind.NEEDS_INIT_NET if lacks_init else BlockerKind.NEEDS_SPEC
+    return CompileError(Blocker(message, kind=kind, specs=() if count else specs))
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ import importlib
 import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias, TypeVar
 
 from xdsl.ir import Block, Operation, SSAValue
@@ -14,7 +15,7 @@ from ....dialects.onnx.builder import END, Facts, Value
 from ....ir import sizes
 from ....ir.op import yielded
 from ....ir.scopes import stamp
-from ....support.diagnostics import Blocker, CompileError
+from ....support.diagnostics import Blocker, BlockerKind, CompileError, blaming
 from ....support.dtypes import DType
 from ..aten_to_onnx.calling import OnnxBuilder
 from .converter_table import CONVERTERS, Arguments
@@ -81,9 +82,10 @@ class NetConverter:
         for op in caffe2.operators(block, caffe2.SSA):
             self.b.origin = op
             try:
-                results = self._convert(op, [blobs.get(operand) for operand in op.operands])
+                with blaming(place=partial(op.blocker, "")):
+                    results = self._convert(op, [blobs.get(operand) for operand in op.operands])
             except CompileError as error:
-                found = [each if each.operator else op.blocker(each.message) for each in error.blockers]
+                found = error.at(*op.place).blockers
                 self.blockers += () if self.lazy else found
                 results = [Failed(tuple(dict.fromkeys(found)))] * len(op.results)
             blobs.update(zip(op.results, results))
@@ -96,7 +98,7 @@ class NetConverter:
         if isinstance(op, WhileOp):
             return self._while(op, inputs)
         if (converter := CONVERTERS.get(op.op_type)) is None:
-            raise CompileError(_UNKNOWN)
+            raise CompileError(_UNKNOWN, kind=BlockerKind.NO_LOWERING)
         if caffe2.ODD_ARGUMENTS in op.attributes:
             raise CompileError("has an argument that is given twice, or that holds tensors or several nets")
         if any(blob is None for blob in inputs):  # Caffe2 would fail here, so this path is never taken.
@@ -213,7 +215,7 @@ class NetConverter:
 
 def unknown_operators(net: Operation) -> list[Blocker]:
     plain = [op for op in net.walk() if isinstance(op, NetOp) and not op.regions]
-    return [op.blocker(_UNKNOWN) for op in plain if op.op_type not in CONVERTERS]
+    return [op.blocker(_UNKNOWN, BlockerKind.NO_LOWERING) for op in plain if op.op_type not in CONVERTERS]
 
 
 def present(blob: Blob) -> Value:

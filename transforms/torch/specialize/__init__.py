@@ -15,9 +15,8 @@ from ....ir.op import yielded
 from ....ir.rewriting import ops_below
 from ....ir.specs import Spec
 from ....ir.types import dtype_of, shape_of
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import BlockerKind, CompileError
 from ...conversion.aten_to_onnx.aten_types import TypeInference
-from ...conversion.aten_to_onnx.calling import NO_LOWERING
 from ..set_mode import SetMode
 from . import custom, dicts, gradient_flags, lists, nested, pieces, python_ops, squeezing, structure, tensors
 from .control import Interpreter
@@ -74,7 +73,7 @@ def _specialized(module: ModuleOp, main: FuncOp, specs: list[Spec]) -> FuncOp:
     try:
         run = _last_run(module, main, specs, ranks)
         new = run.function()
-        has_failed = any(NO_LOWERING not in each.message for each in run.machine.failures)
+        has_failed = any(each.kind is not BlockerKind.NO_LOWERING for each in run.machine.failures)
         if not (ranks.are_open and (has_failed or _needs_ranks_later(module, new))):
             return new
     except CompileError:

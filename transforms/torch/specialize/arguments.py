@@ -14,7 +14,7 @@ from ....ir import program, types
 from ....ir.sizes import Dim, Expr, differ
 from ....ir.specs import Spec
 from ....ir.types import DictType, ListType, OptionalType, TensorInfo, TupleType, UnionType
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import Blocker, BlockerKind, CompileError
 from ....support.dtypes import Kind
 from .machine import Machine
 from .naming import is_below, tuple_leaves
@@ -69,7 +69,8 @@ class Arguments:
     def require_all(self) -> None:
         if self.missing:
             lines = "".join(f"\n    --input {shlex.quote(spec)}" for spec in self.missing)
-            raise CompileError(f"the file does not record the types of some arguments; edit and add:{lines}")
+            message = f"the file does not record the types of some arguments; edit and add:{lines}"
+            raise CompileError(Blocker(message, kind=BlockerKind.NEEDS_SPEC, specs=tuple(self.missing)))
 
     def labels_below(self, name: str) -> list[str]:
         """The next parts of the spec names that reach into `name`, with "" for `name` itself."""

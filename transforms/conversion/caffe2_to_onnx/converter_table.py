@@ -19,7 +19,7 @@ from ....dialects.onnx import ConstantOp
 from ....dialects.onnx.builder import Value
 from ....ir import sizes, types
 from ....ir.tensors import INLINE_LIMIT, tensor_data
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import CompileError, invalid
 from ....support.dtypes import DType
 from ..aten_to_onnx.bridging import from_onnx
 from ..aten_to_onnx.calling import OnnxBuilder
@@ -115,14 +115,14 @@ class Arguments:
     @property
     def channels_last(self) -> bool:
         if (order := self.text("order", "NCHW").upper()) not in ("NCHW", "NHWC"):
-            raise CompileError(f"its order {order!r} is neither NCHW nor NHWC")
+            raise invalid(f"its order {order!r} is neither NCHW nor NHWC")
         return order == "NHWC"
 
 
 def to_nchw(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
     """An input with its channels second. `onnx-canonicalize` cancels the transposes between layers."""
     if x.rank < 2:
-        raise CompileError(f"expected a batch and channels, found {x.facts.info}")
+        raise invalid(f"expected a batch and channels, found {x.facts.info}")
     return b.move_axis(x, -1, 1) if args.channels_last else x
 
 
@@ -142,7 +142,7 @@ def known_numbers(x: Value, what: str) -> list[Any]:
 
 def require_dtype(x: Value, fits: bool, called: str) -> Value:
     if not fits:
-        raise CompileError(f"expected a tensor of {called}, found {x.facts.info}")
+        raise invalid(f"expected a tensor of {called}, found {x.facts.info}")
     return x
 
 
@@ -169,7 +169,7 @@ def within(x: Value, axis: int, positions: Value) -> Value:
     """The positions, unless they are known to lie outside the axis."""
     known, size = positions.array, x.shape[x.axis(axis)]
     if known is not None and isinstance(size, int) and ((known < -size) | (known >= size)).any():
-        raise CompileError(f"an index lies outside dimension {axis} of {x.facts.info}")
+        raise invalid(f"an index lies outside dimension {axis} of {x.facts.info}")
     return positions
 
 

@@ -6,7 +6,7 @@ from functools import reduce
 
 from ....dialects.onnx.builder import Value
 from ....ir import sizes
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import CompileError, invalid
 from ....support.dtypes import DType
 from ..aten_to_onnx.calling import OnnxBuilder
 from ..aten_to_onnx.nn.layers import trailing
@@ -141,7 +141,7 @@ def scale(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
 def mod(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
     require_dtype(x, x.dtype.is_integer, "integers")
     if (divisor := args.integer("divisor")) == 0:
-        raise CompileError("its divisor must not be 0")
+        raise invalid("its divisor must not be 0")
     return x % divisor if args.flag("sign_follow_divisor") else x - x / divisor * divisor
 
 
@@ -168,12 +168,12 @@ def _lined_up(b: OnnxBuilder, args: Arguments, x: Value, y: Value) -> Value:
         return y
     axis = args.integer("axis", -1)
     if (letter := args.text("axis_str", "")) and (axis := args.text("order", "NCHW").find(letter)) < 0:
-        raise CompileError(f"its axis_str {letter!r} is not a letter of its order")
+        raise invalid(f"its axis_str {letter!r} is not a letter of its order")
     if all(size == 1 for size in y.shape):
         return b.reshape(y, []) if y.rank > x.rank else y
     spare = x.rank - y.rank
     if spare < 0 or not -1 <= axis <= spare:
-        raise CompileError(f"cannot line {y.facts.info} up with {x.facts.info} at axis {axis}")
+        raise invalid(f"cannot line {y.facts.info} up with {x.facts.info} at axis {axis}")
     return y if axis == -1 else trailing(b, y, spare - axis)
 
 
@@ -202,7 +202,7 @@ def _differ(first: sizes.Shape, second: sizes.Shape) -> bool:
 @converts("WeightedSum")
 def weighted_sum(b: OnnxBuilder, args: Arguments, *pairs: Value) -> Value:
     if not pairs or len(pairs) % 2:
-        raise CompileError("needs a weight after each tensor")
+        raise invalid("needs a weight after each tensor")
     _require_one_shape(*pairs[::2])
     return reduce(b.Add, (x * b.reshape(weight, []) for x, weight in zip(pairs[::2], pairs[1::2])))
 

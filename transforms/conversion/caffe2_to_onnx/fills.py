@@ -13,7 +13,7 @@ from ....ir.sizes import shape_text
 from ....ir.tensors import Array, Dense, DenseAttr, TensorData, contiguous_strides, tensor_data
 from ....ir.unpacked import Unpacked
 from ....ir.weights import Weight
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import CompileError, invalid
 from ....support.dtypes import DType
 from ....support.limits import MAX_FILL_BYTES
 from ..aten_to_onnx.calling import OnnxBuilder
@@ -86,7 +86,7 @@ def given_tensor_fill(b: OnnxBuilder, args: Arguments, like: Value | None = None
         wanted = (
             "a shape that is known only at run time" if shape is None else f"the shape {shape_text(shape)}"
         )
-        raise CompileError(f"has {data.numel} values for {wanted}")
+        raise invalid(f"has {data.numel} values for {wanted}")
     if isinstance(data, Weight):
         return _weight(b, args, replace(data, shape=shape, strides=contiguous_strides(shape)))
     return _weight(b, args, replace(data, shape=shape))
@@ -129,7 +129,7 @@ def range_(
     if step is None:
         return b.Range(start, stop, 1)
     if (step := b.reshape(step, [])).item == 0:
-        raise CompileError("its step must not be 0")
+        raise invalid("its step must not be 0")
     if step.dtype.is_integer:  # Counting down, Caffe2 leaves out a last step that is not a whole one.
         stop = b.Where(step < 0, start + (stop - start) / step * step, stop)
     return b.Range(start, stop, step)

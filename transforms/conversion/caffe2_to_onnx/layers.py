@@ -2,7 +2,7 @@
 
 from ....dialects.onnx.builder import Value
 from ....ir import sizes
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import CompileError, invalid
 from ..aten_to_onnx.calling import OnnxBuilder
 from ..aten_to_onnx.linalg.products import linear
 from ..aten_to_onnx.nn.layers import total, trailing
@@ -19,7 +19,7 @@ def fully_connected(b: OnnxBuilder, args: Arguments, x: Value, weight: Value, bi
     weight = weight if args.op_type == "FC" else b.permute(weight, [1, 0])
     bias = flatten(b, bias)
     if sizes.differ(bias.shape[0], weight.shape[0]):
-        raise CompileError(f"a bias of type {bias.facts.info} does not fit {weight.shape[0]} outputs")
+        raise invalid(f"a bias of type {bias.facts.info} does not fit {weight.shape[0]} outputs")
     return linear(b, as_matrix(b, x, 1) if axis == 1 else flatten(b, x, axis), weight, bias)
 
 
@@ -74,7 +74,7 @@ def elementwise_linear(b: OnnxBuilder, args: Arguments, x: Value, weight: Value,
 
 def _per_channel(b: OnnxBuilder, args: Arguments, x: Value, vector: Value) -> Value:
     if x.rank < 2:
-        raise CompileError(f"expected a batch and channels, found {x.facts.info}")
+        raise invalid(f"expected a batch and channels, found {x.facts.info}")
     return trailing(b, flatten(b, vector), 0 if args.channels_last else x.rank - 2)
 
 
@@ -87,7 +87,7 @@ def prelu(b: OnnxBuilder, args: Arguments, x: Value, slope: Value) -> Value:
 def affine_channel(b: OnnxBuilder, args: Arguments, x: Value, scale: Value, bias: Value) -> Value:
     channels = x.shape[-1 if args.channels_last else 1] if x.rank > 1 else None
     if any(sizes.differ(sizes.product(each.shape), channels) for each in (scale, bias)):
-        raise CompileError(f"needs a scale and a bias for each channel of {x.facts.info}")
+        raise invalid(f"needs a scale and a bias for each channel of {x.facts.info}")
     if x.rank > 1 and not all(sizes.same(sizes.product(each.shape), channels) for each in (scale, bias)):
         # Too few must fail, and not broadcast. ONNX Runtime would turn a Gather into a Slice, which cannot.
         each_channel = b.arange(b.size(x, -1 if args.channels_last else 1))
@@ -103,7 +103,7 @@ def shuffle(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
 
 def _groups(args: Arguments, default: int) -> int:
     if (groups := args.integer("group", default)) < 1:
-        raise CompileError("its number of groups must be positive")
+        raise invalid("its number of groups must be positive")
     return groups
 
 
@@ -137,7 +137,7 @@ def normalize_groups(b: OnnxBuilder, args: Arguments, x: Value, scale: Value, bi
 def normalize_layer(b: OnnxBuilder, args: Arguments, x: Value, *affine: Value) -> list[Value]:
     axis, epsilon = floats(x).axis(args.integer("axis", 1)), args.number("epsilon", 1e-5)
     if len(affine) != 2 * args.flag("elementwise_affine"):
-        raise CompileError("takes a scale and a bias if it has elementwise_affine, and otherwise neither")
+        raise invalid("takes a scale and a bias if it has elementwise_affine, and otherwise neither")
     shape = b.sizes(x)[axis:]
     scale, bias = [b.reshape(each, shape) for each in affine] or (None, None)
     rows = flatten(b, x, axis)
@@ -160,7 +160,7 @@ def local_response_norm(b: OnnxBuilder, args: Arguments, x: Value) -> list[Value
     size, alpha, beta = args.integer("size"), args.number("alpha"), args.number("beta")
     x, bias = to_nchw(b, args, floats(x)), args.number("bias", 1)
     if x.rank != 4 or size < 1 or size % 2 == 0 or not (alpha > 0 and beta > 0):
-        raise CompileError("needs an image, an odd size, and an alpha and a beta above 0")
+        raise invalid("needs an image, an odd size, and an alpha and a beta above 0")
     results = [b.LRN(x, size=size, alpha=alpha, beta=beta, bias=bias)]
     if args.output_count > 1:
         window = {"kernel_shape": [size, 1, 1], "pads": [size // 2, 0, 0] * 2}

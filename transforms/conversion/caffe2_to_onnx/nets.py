@@ -15,7 +15,7 @@ from ....dialects.onnx.builder import END, Facts, Value
 from ....ir import sizes
 from ....ir.op import yielded
 from ....ir.scopes import stamp
-from ....support.diagnostics import Blocker, BlockerKind, CompileError, blaming
+from ....support.diagnostics import Blocker, BlockerKind, CompileError, blaming, invalid
 from ....support.dtypes import DType
 from ..aten_to_onnx.calling import OnnxBuilder
 from .converter_table import CONVERTERS, Arguments
@@ -123,7 +123,7 @@ class NetConverter:
     def _condition(self, blob: Blob) -> Value:
         x = present(blob)
         if x.dtype is not DType.BOOL or any(sizes.differ(size, 1) for size in x.facts.shape or ()):
-            raise CompileError(f"its condition must be one bool, but is {x.facts.info}")
+            raise invalid(f"its condition must be one bool, but is {x.facts.info}")
         return x
 
     def _if(self, op: IfOp, inputs: list[Blob]) -> Sequence[Blob]:

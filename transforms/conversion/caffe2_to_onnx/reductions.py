@@ -6,7 +6,7 @@ import numpy as np
 
 from ....dialects.onnx.builder import Value, dim_of
 from ....ir import sizes
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import invalid
 from ..aten_to_onnx.calling import OnnxBuilder
 from ..aten_to_onnx.indexing.scattering import index_reduce
 from ..aten_to_onnx.nn.layers import trailing, widened
@@ -45,7 +45,7 @@ def reduce_axes(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
 @converts("ReduceFrontSum ReduceFrontMean ReduceFrontMax ReduceBackSum ReduceBackMean ReduceBackMax")
 def reduce_end(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
     if not 0 <= (count := args.integer("num_reduce_dim", 1)) <= x.rank:
-        raise CompileError(f"cannot reduce {count} dimensions of {x.facts.info}")
+        raise invalid(f"cannot reduce {count} dimensions of {x.facts.info}")
     args.ignore("num_reduce_dims")  # Caffe2 documents this name, but reads another.
     axes = range(count) if "Front" in args.op_type else range(x.rank - count, x.rank)
     kind = args.op_type.removeprefix("ReduceFront").removeprefix("ReduceBack")
@@ -66,7 +66,7 @@ def sum_elements(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
 def lp_norm(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
     """Despite its name, it takes no root."""
     if (power := args.integer("p", 2)) not in (1, 2):
-        raise CompileError("its argument 'p' must be 1 or 2")
+        raise invalid("its argument 'p' must be 1 or 2")
     terms = flatten(b, b.Abs(x) if power == 1 else x * x)
     return _reduce(b, "Mean" if args.flag("average") else "Sum", terms, [0], keep=True)
 
@@ -81,7 +81,7 @@ def matrix_max(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
 def arg_extreme(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
     axis = x.axis(args.integer("axis", -1))
     if x.shape[axis] == 0:
-        raise CompileError(f"dimension {axis} of {x.facts.info} has no element to pick")
+        raise invalid(f"dimension {axis} of {x.facts.info} has no element to pick")
     return b.one(args.op_type, x, axis=axis, keepdims=args.flag("keepdims", True))
 
 
@@ -92,10 +92,10 @@ def top_k(b: OnnxBuilder, args: Arguments, x: Value, given: Value | None = None)
     if count == -1 and given is not None:
         count = b.known(b.reshape(indices(b, given), []))
     if sizes.at_most(dim_of(count), 0):
-        raise CompileError("its k must be at least 1")
+        raise invalid("its k must be at least 1")
     axis = x.axis(args.integer("axis", -1))
     if sizes.at_most(sizes.add(x.shape[axis], 1), dim_of(count)):
-        raise CompileError(f"its k is {dim_of(count)}, more than dimension {axis} of {x.facts.info} holds")
+        raise invalid(f"its k is {dim_of(count)}, more than dimension {axis} of {x.facts.info} holds")
     there = b.minimum(count, b.size(x, axis))
     values, *positions = b.several("TopK", 2, x, b.vector([there]), axis=axis)
     if args.output_count > 2:
@@ -116,7 +116,7 @@ def _reduce_runs(
     require_dtype(lengths, lengths.rank == 1 and lengths.dtype.is_integer, "lengths")
     require_dtype(rows, rows.rank > 0, "rows")
     if lengths.array is not None and sizes.differ(total := int(lengths.array.sum()), rows.shape[0]):
-        raise CompileError(f"its lengths add up to {total}, but it has {rows.shape[0]} rows")
+        raise invalid(f"its lengths add up to {total}, but it has {rows.shape[0]} rows")
     if weights is not None:
         rows *= trailing(b, flatten(b, weights), rows.rank - 1)
     kind = next((kind for name, kind in _RUN_KINDS.items() if args.op_type.endswith(name)), "sum")

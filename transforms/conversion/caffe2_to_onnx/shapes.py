@@ -2,7 +2,7 @@
 
 from ....dialects.onnx.builder import END, Size, Value, dim_of
 from ....ir import sizes
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import CompileError, invalid
 from ....support.dtypes import DType
 from ..aten_to_onnx.calling import OnnxBuilder
 from ..aten_to_onnx.shape.splitting import split_with_sizes
@@ -58,7 +58,7 @@ def to_vector(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
 @converts("PrependDim")
 def prepend_dim(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
     if (size := args.integer("dim_size")) < 1:
-        raise CompileError("its dim_size must be positive")
+        raise invalid("its dim_size must be positive")
     return unflatten(b, x, 0, [size, -1])
 
 
@@ -77,7 +77,7 @@ def change_rank(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
 def transpose(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
     order = args.integers("axes", ()) or list(reversed(range(x.rank)))
     if sorted(order) != list(range(x.rank)):
-        raise CompileError(f"{order} is not an order of the dimensions of {x.facts.info}")
+        raise invalid(f"{order} is not an order of the dimensions of {x.facts.info}")
     return b.permute(x, order)
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ....dialects.onnx.builder import Size, Value
 from ....ir import sizes
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import CompileError, invalid
 from ....support.dtypes import DType
 from ..aten_to_onnx.calling import OnnxBuilder
 from ..aten_to_onnx.nn.layers import at_least
@@ -39,7 +39,7 @@ def _per_axis(args: Arguments, name: str, default: Sequence[int], sides: str = "
         values += map(args.integer, named)
     args.ignore(*named)
     if values and len(values) != len(default):
-        raise CompileError(f"has {len(values)} values of '{name}', where its input calls for {len(default)}")
+        raise invalid(f"has {len(values)} values of '{name}', where its input calls for {len(default)}")
     if any(abs(value) >= 2**31 for value in values):
         raise CompileError(f"its '{name}' does not fit in 32 bits")
     return values or list(default)
@@ -47,7 +47,7 @@ def _per_axis(args: Arguments, name: str, default: Sequence[int], sides: str = "
 
 def _image(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
     if x.rank < 3:
-        raise CompileError(f"expected a batch, channels and spatial dimensions, found {x.facts.info}")
+        raise invalid(f"expected a batch, channels and spatial dimensions, found {x.facts.info}")
     return to_nchw(b, args, x)
 
 
@@ -56,9 +56,7 @@ def _windows(args: Arguments, x: Value, weight: Value | None = None) -> list[Win
     own = [size if isinstance(size, int) else 0 for size in weight.shape[2:]] if weight is not None else None
     kernel = _per_axis(args, "kernel", own or [0] * count)
     if weight is not None and (weight.rank != x.rank or any(map(sizes.differ, kernel, weight.shape[2:]))):
-        raise CompileError(
-            f"a weight of type {weight.facts.info} does not fit its input and its kernel {kernel}"
-        )
+        raise invalid(f"a weight of type {weight.facts.info} does not fit its input and its kernel {kernel}")
     strides, dilations = (_per_axis(args, name, [1] * count) for name in ("stride", "dilation"))
     pads = _per_axis(args, "pad", [0, 0] * count, "tlbr")
     at_least(1, kernel=kernel, stride=strides, dilation=dilations)
@@ -79,11 +77,11 @@ def _slide(
     windows = _windows(args, x, *parameters[:1])
     mode, spatial = args.integer("legacy_pad", _EXPLICIT), x.shape[2:]
     if mode not in (_EXPLICIT, _VALID, _SAME, _CAFFE):
-        raise CompileError(f"{mode} is not a value of legacy_pad")
+        raise invalid(f"{mode} is not a value of legacy_pad")
     if mode in (_VALID, _SAME) and any(w.before or w.after for w in windows):
-        raise CompileError("cannot have both a padding and legacy_pad VALID or SAME")
+        raise invalid("cannot have both a padding and legacy_pad VALID or SAME")
     if (mode in (_SAME, _CAFFE) or op_type != "Conv") and any(w.dilation > 1 for w in windows):
-        raise CompileError("Caffe2 has a dilation only in a convolution with explicit padding")
+        raise invalid("Caffe2 has a dilation only in a convolution with explicit padding")
     if mode == _CAFFE:
         windows = list(map(_rounded_up, windows, spatial))
         if op_type != "Conv":
@@ -97,7 +95,7 @@ def _slide(
             return b.refine(b.one(op_type, x, *parameters, **attributes, **extra), (None, None, *counts))
         windows = padded
     if op_type != "Conv" and any(max(w.before, w.after) >= w.kernel for w in windows):
-        raise CompileError("its padding must be smaller than its kernel")
+        raise invalid("its padding must be smaller than its kernel")
     return b.one(op_type, x, *parameters, **_attributes(windows), **extra)
 
 
@@ -152,9 +150,9 @@ def _rounded_up(window: Window, size: sizes.Dim) -> Window:
 
 def _require_parameters(weight: Value, bias: Value | None, group: int, filters: sizes.Dim) -> None:
     if group < 1 or sizes.differ(sizes.mod(weight.shape[0], group), 0):
-        raise CompileError(f"a weight of type {weight.facts.info} cannot be split into {group} groups")
+        raise invalid(f"a weight of type {weight.facts.info} cannot be split into {group} groups")
     if bias is not None and (bias.rank != 1 or sizes.differ(bias.shape[0], filters)):
-        raise CompileError(f"a bias of type {bias.facts.info} does not fit {filters} output channels")
+        raise invalid(f"a bias of type {bias.facts.info} does not fit {filters} output channels")
 
 
 @converts("Conv Conv1D Conv2D Conv3D")
@@ -173,9 +171,9 @@ def conv_transpose(
     windows, extra = _windows(args, x, weight), _per_axis(args, "adj", [0] * (x.rank - 2))
     mode = args.integer("legacy_pad", _EXPLICIT)
     if mode not in (_EXPLICIT, _VALID, _SAME) or any(w.dilation > 1 for w in windows):
-        raise CompileError("Caffe2 has neither a dilation nor this legacy_pad in a transposed convolution")
+        raise invalid("Caffe2 has neither a dilation nor this legacy_pad in a transposed convolution")
     if not all(0 <= amount < w.stride for amount, w in zip(extra, windows)):
-        raise CompileError(f"its adj {extra} must be less than its stride, and not negative")
+        raise invalid(f"its adj {extra} must be less than its stride, and not negative")
     attributes = _attributes(windows) | {"output_padding": extra if any(extra) else None}
     return from_nchw(b, args, b.ConvTranspose(x, weight, bias, group=group, **attributes))
 
@@ -204,9 +202,9 @@ def pool(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
 def pad_image(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
     x, mode = _image(b, args, x), args.text("mode", "constant")
     if mode not in ("constant", "reflect", "edge"):
-        raise CompileError(f"its mode {mode!r} is none of constant, reflect and edge")
+        raise invalid(f"its mode {mode!r} is none of constant, reflect and edge")
     if x.rank != 4:
-        raise CompileError(f"needs an image with two spatial dimensions, not {x.facts.info}")
+        raise invalid(f"needs an image with two spatial dimensions, not {x.facts.info}")
     top, left, bottom, right = _per_axis(args, "pad", [0] * 4, "tlbr")
     args.ignore("kernel", "stride", "dilation", "legacy_pad")
     for size, amount in zip(x.shape[2:], (max(top, bottom), max(left, right))):

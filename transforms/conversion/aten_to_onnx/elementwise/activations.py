@@ -4,7 +4,7 @@ import math
 
 from .....analysis.promotion import FLOATING
 from .....dialects.onnx.builder import Scalar, Value
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -37,7 +37,7 @@ def elu(b: OnnxBuilder, x: Value, alpha: float, scale: float = 1, input_scale: f
 @lowers("aten.celu")
 def celu(b: OnnxBuilder, x: Value, alpha: float) -> Value:
     if alpha == 0:
-        raise CompileError("alpha must not be 0")
+        raise invalid("alpha must not be 0")
     return b.Celu(x, alpha=alpha) if x.dtype is DType.F32 and alpha > 0 else elu(b, x, alpha, 1, 1 / alpha)
 
 
@@ -66,7 +66,7 @@ def log_sigmoid_forward(b: OnnxBuilder, x: Value) -> tuple[Value, None]:
 @lowers("aten.gelu")
 def gelu(b: OnnxBuilder, x: Value, approximate: str) -> Value:
     if approximate not in ("none", "tanh"):
-        raise CompileError(f"there is no approximation {approximate!r}")
+        raise invalid(f"there is no approximation {approximate!r}")
     if x.dtype is not DType.F64:
         return b.Gelu(x, approximate=None if approximate == "none" else approximate)
     if approximate == "none":
@@ -145,7 +145,7 @@ def glu(b: OnnxBuilder, x: Value, dim: int) -> Value:
 def _normalize(b: OnnxBuilder, op_type: str, x: Value, dim: int, dtype: DType | None) -> Value:
     x = b.cast(x, dtype or x.dtype)  # PyTorch converts the input, not the result.
     if not x.dtype.is_float:
-        raise CompileError(f"PyTorch has no softmax of {x.dtype}")
+        raise invalid(f"PyTorch has no softmax of {x.dtype}")
     if x.facts.shape == ():  # ONNX needs an axis to normalise over.
         return b.squeeze(b.one(op_type, b.unsqueeze(x, [0]), axis=0), [0])
     return b.one(op_type, x, axis=dim)

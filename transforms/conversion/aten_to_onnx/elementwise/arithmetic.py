@@ -7,7 +7,7 @@ import numpy as np
 from .....analysis.promotion import COMMON, FLOATING, Promote, promote_types
 from .....dialects.onnx.builder import Scalar, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -27,7 +27,7 @@ def add(b: OnnxBuilder, x: Value, other: Value, alpha: Scalar = 1) -> Value:
 @lowers(*every("sub subtract"), promote=_WITH_ALPHA)
 def sub(b: OnnxBuilder, x: Value, other: Value, alpha: Scalar = 1) -> Value:
     if x.dtype is DType.BOOL:
-        raise CompileError("PyTorch does not subtract bools; use ^ or ~")
+        raise invalid("PyTorch does not subtract bools; use ^ or ~")
     return x - scaled(b, other, alpha)
 
 
@@ -55,7 +55,7 @@ def div_rounded(b: OnnxBuilder, x: Value, other: Value, rounding_mode: str | Non
     if rounding_mode == "trunc":
         return trunc(b, x / other)
     if rounding_mode is not None:
-        raise CompileError(f"there is no rounding mode {rounding_mode!r}")
+        raise invalid(f"there is no rounding mode {rounding_mode!r}")
     if x.dtype.is_integer and x.dtype is not DType.I64 and 0 in (x.rank, other.rank):
         # Promotion has narrowed the 0-d operand to an integer type, as the rounding modes need.
         raise CompileError(f"rounding_mode=None is not supported for {x.dtype} and a number; leave it out")

@@ -5,7 +5,7 @@ from typing import TypeAlias, TypeVar, cast
 
 from .....dialects.onnx.builder import Complex, Value
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 
@@ -56,7 +56,7 @@ def to_pairs(b: OnnxBuilder, z: Complex) -> Value:
 @lowers("aten.view_as_complex", "aten.view_as_complex_copy")
 def from_pairs(b: OnnxBuilder, x: Value) -> Complex:
     if not x.rank or sizes.differ(x.shape[-1], 2):
-        raise CompileError(f"expected a last dimension of size 2, found {x.facts.info}")
+        raise invalid(f"expected a last dimension of size 2, found {x.facts.info}")
     return Complex(b.Gather(x, 0, axis=-1), b.Gather(x, 1, axis=-1))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .....dialects.onnx.builder import Scalar, Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -34,11 +34,11 @@ def _by_axis(x: Value, indices: Sequence[Value | None]) -> dict[int, Value]:
                     f"cannot index with {index.facts.info}; use integers, or a mask with an axis"
                 )
             if _is_mask(index) and any(map(sizes.differ, index.shape, x.shape[axis:])):
-                raise CompileError(f"the mask {index.facts.info} does not fit {x.facts.info}")
+                raise invalid(f"the mask {index.facts.info} does not fit {x.facts.info}")
             found[axis] = index
         axis += index.rank if index is not None and _is_mask(index) else 1
     if axis > x.rank:
-        raise CompileError(f"too many indices for {x.facts.info}")
+        raise invalid(f"too many indices for {x.facts.info}")
     return found
 
 

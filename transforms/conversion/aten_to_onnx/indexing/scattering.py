@@ -6,7 +6,7 @@ import numpy as np
 
 from .....dialects.onnx.builder import Scalar, Value
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -92,7 +92,7 @@ def _combine(
 ) -> Value:
     """`index` and `src` have one shape."""
     if reduce not in _REDUCTIONS:
-        raise CompileError(f"{reduce!r} is not a reduction")
+        raise invalid(f"{reduce!r} is not a reduction")
     reduction = _REDUCTIONS[reduce]
 
     def onto(data: Value, updates: Value, reduction: str | None) -> Value:

@@ -2,7 +2,7 @@
 
 from .....analysis.promotion import COMMON
 from .....dialects.onnx.builder import Value
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -51,7 +51,7 @@ def searchsorted(
     sorter: Value | None = None,
 ) -> Value:
     if side not in (None, "left", "right"):
-        raise CompileError(f"there is no side {side!r}")
+        raise invalid(f"there is no side {side!r}")
     if sorter is not None:
         sorted_sequence = b.GatherElements(sorted_sequence, sorter, axis=-1)
     found = insertion_points(b, sorted_sequence, x, right or side == "right")

@@ -2,7 +2,7 @@
 
 from .....dialects.onnx.builder import END, Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -18,7 +18,7 @@ def from_start(b: OnnxBuilder, index: Size, size: Size) -> Size:
 def _require_in_range(x: Value, dim: int, index: Size) -> None:
     size, position = x.shape[x.axis(dim)] if x.rank else 0, dim_of(index)
     if sizes.at_most(size, position) or sizes.at_most(sizes.add(position, size), -1):
-        raise CompileError(f"index {position} is out of range for dimension {dim} of {x.facts.info}")
+        raise invalid(f"index {position} is out of range for dimension {dim} of {x.facts.info}")
 
 
 @lowers("aten.select.int", "aten.select_copy.int")
@@ -34,12 +34,12 @@ def slice_(
     b: OnnxBuilder, x: Value, dim: int = 0, start: Size | None = None, end: Size | None = None, step: Size = 1
 ) -> Value:
     if sizes.at_most(dim_of(step), 0):
-        raise CompileError("the step of a slice must be positive")
+        raise invalid("the step of a slice must be positive")
     start, end = 0 if start is None else start, END if end is None else end
     if x.facts.shape is None:
         return b.Slice(x, [start], [end], [dim], [step])
     if x.rank == 0:
-        raise CompileError("a 0-d tensor cannot be sliced")
+        raise invalid("a 0-d tensor cannot be sliced")
     return b.slice(x, dim, start, end, step)
 
 

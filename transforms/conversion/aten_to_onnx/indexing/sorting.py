@@ -4,7 +4,7 @@ import math
 
 from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..elementwise.arithmetic import lerp
@@ -127,7 +127,7 @@ def _quantiles(b: OnnxBuilder, rows: Value, q: Value, interpolation: str, skip_n
     if interpolation in _ROUNDINGS:
         return at(_ROUNDINGS[interpolation])
     if interpolation not in ("linear", "midpoint"):
-        raise CompileError(f"there is no interpolation {interpolation!r}")
+        raise invalid(f"there is no interpolation {interpolation!r}")
     return lerp(b, at("Floor"), at("Ceil"), rank - b.Floor(rank) if interpolation == "linear" else 0.5)
 
 

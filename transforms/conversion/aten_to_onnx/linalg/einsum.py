@@ -8,7 +8,7 @@ from string import ascii_letters
 from .....analysis.promotion import COMMON
 from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -21,7 +21,7 @@ def _labels(term: str, rank: int) -> list[str | int]:
     before, ellipsis, after = term.partition("...")
     hidden = rank - len(before + after)
     if hidden < 0 or (hidden and not ellipsis) or not set(before + after) <= set(ascii_letters):
-        raise CompileError(f"the subscripts {term!r} do not fit a tensor of {rank} dimensions")
+        raise invalid(f"the subscripts {term!r} do not fit a tensor of {rank} dimensions")
     return [*before, *range(-hidden, 0), *after]
 
 
@@ -29,7 +29,7 @@ def parse_equation(equation: str, ranks: Sequence[int]) -> tuple[list[Labels], L
     """The labels of each operand, and those of the result."""
     left, arrow, right = equation.replace(" ", "").partition("->")
     if len(terms := left.split(",")) != len(ranks):
-        raise CompileError(f"the equation {equation!r} does not have {len(ranks)} operands")
+        raise invalid(f"the equation {equation!r} does not have {len(ranks)} operands")
     inputs = [_labels(term, rank) for term, rank in zip(terms, ranks)]
     counts = Counter(label for labels in inputs for label in labels)
     if not arrow:
@@ -37,7 +37,7 @@ def parse_equation(equation: str, ranks: Sequence[int]) -> tuple[list[Labels], L
     hidden = sum(isinstance(label, int) for label in counts) if "..." in right else 0
     output = _labels(right, len(right.replace("...", "")) + hidden)
     if not set(output) <= set(counts):
-        raise CompileError(f"the result of {equation!r} has a subscript that no operand has")
+        raise invalid(f"the result of {equation!r} has a subscript that no operand has")
     return list(inputs), output
 
 
@@ -45,7 +45,7 @@ def _broadcast(b: OnnxBuilder, m: Size, n: Size) -> Size:
     if sizes.same(dim_of(m), dim_of(n)) or dim_of(n) == 1:
         return m
     if isinstance(m, int) and isinstance(n, int) and m != 1:
-        raise CompileError(f"the sizes {m} and {n} share a subscript, but do not broadcast")
+        raise invalid(f"the sizes {m} and {n} share a subscript, but do not broadcast")
     if isinstance(m, int):
         return n if m == 1 else m
     return n if isinstance(n, int) else b.Where(b.Equal(m, 1), n, m)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .....dialects.onnx.builder import Size, Value, broadcast_shapes
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -17,7 +17,7 @@ from .products import transposed
 
 def order_of(b: OnnxBuilder, a: Value) -> Size:
     if a.rank < 2 or sizes.differ(a.shape[-1], a.shape[-2]):
-        raise CompileError(f"expected square matrices, found {a.facts.info}")
+        raise invalid(f"expected square matrices, found {a.facts.info}")
     return b.size(a, -2 if isinstance(a.shape[-2], int) else -1)
 
 

@@ -5,7 +5,7 @@ from functools import reduce
 from .....analysis.promotion import COMMON
 from .....dialects.onnx.builder import END, Scalar, Value
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -53,7 +53,7 @@ def multi_dot(b: OnnxBuilder, factors: list[Value]) -> Value:
 @lowers("aten.linear")
 def linear(b: OnnxBuilder, x: Value, weight: Value, bias: Value | None) -> Value:
     if sizes.differ((x.facts.shape or (None,))[-1], weight.shape[-1]):
-        raise CompileError(f"the input has {x.shape[-1]} features, but the layer takes {weight.shape[-1]}")
+        raise invalid(f"the input has {x.shape[-1]} features, but the layer takes {weight.shape[-1]}")
     if x.facts.shape is not None and x.rank == weight.rank == 2 and x.dtype.is_float:
         return b.Gemm(x, weight, bias, transB=1)
     product = b.MatMul(x, transposed(b, weight) if weight.rank > 1 else weight)

@@ -10,7 +10,7 @@ import numpy as np
 
 from .....dialects.onnx.builder import Scalar, Value
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -38,7 +38,7 @@ def _total(b: OnnxBuilder, x: Value, *dims: int) -> Value:
 def _orthogonalize(b: OnnxBuilder, a: Value) -> Rotated:
     """One-sided Jacobi in f64. Step r rotates at once all pairs of columns with i + j = r modulo n."""
     if a.rank < 2 or not a.dtype.is_float:
-        raise CompileError(f"expected matrices of floating-point numbers, found {a.facts.info}")
+        raise invalid(f"expected matrices of floating-point numbers, found {a.facts.info}")
     a, n = b.cast(a, DType.F64), b.size(a, -1)
     norm = _total(b, b.Abs(a), -2, -1)
     scale = b.Where(norm > 0, norm, 1)
@@ -147,7 +147,7 @@ def matrix_norm(
 ) -> Value:
     axes = [a.axis(each) for each in dim]
     if len(set(axes)) != 2 or ord not in ("fro", "nuc", 1, -1, 2, -2, math.inf, -math.inf):
-        raise CompileError(f"there is no matrix norm of order {ord!r} over the dimensions {dim}")
+        raise invalid(f"there is no matrix norm of order {ord!r} over the dimensions {dim}")
     a = b.cast(a, dtype or a.dtype)
     if ord == "fro":
         return b.call("aten.linalg_vector_norm", a, 2, axes, keepdim)
@@ -176,7 +176,7 @@ def norm(
     if ord is not None and (x.rank if dim is None else len(dim)) == 2:
         return matrix_norm(b, x, ord, dim or [0, 1], keepdim, dtype=dtype)
     if isinstance(ord, str):
-        raise CompileError(f"the norm of order {ord!r} needs two dimensions")
+        raise invalid(f"the norm of order {ord!r} needs two dimensions")
     return b.call("aten.linalg_vector_norm", x, 2 if ord is None else ord, dim, keepdim, dtype=dtype)
 
 

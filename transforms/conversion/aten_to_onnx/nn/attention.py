@@ -4,7 +4,7 @@ import math
 
 from .....dialects.onnx.builder import Scalar, Size, Value
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -17,7 +17,7 @@ _KEY_PADDING_MASK = 1
 
 def _scores(b: OnnxBuilder, query: Value, key: Value, scale: Scalar | None) -> Value:
     if query.rank < 2 or key.rank < 2 or query.dtype is not key.dtype:
-        raise CompileError(f"cannot attend with the query {query.facts.info} to the key {key.facts.info}")
+        raise invalid(f"cannot attend with the query {query.facts.info} to the key {key.facts.info}")
     query, key = widened(b, query), widened(b, key)
     if scale is None:
         scale = b.Reciprocal(b.Sqrt(b.cast(b.size(query, -1), query.dtype)))
@@ -38,7 +38,7 @@ def _repeat_heads(b: OnnxBuilder, x: Value, query: Value) -> Value:
     if sizes.same(x.shape[x.axis(-3)], query.shape[query.axis(-3)]):
         return x
     if sizes.differ(sizes.mod(query.shape[-3], x.shape[-3]), 0):
-        raise CompileError(f"{query.shape[-3]} query heads cannot share {x.shape[-3]} key and value heads")
+        raise invalid(f"{query.shape[-3]} query heads cannot share {x.shape[-3]} key and value heads")
     *batch, heads, length, width = b.sizes(x)
     wanted = b.size(query, -3)
     copies = b.expand(b.unsqueeze(x, [x.rank - 2]), [wanted // heads, 1, 1])
@@ -121,9 +121,7 @@ def multi_head_attention(
 ) -> tuple[Value, Value | None]:
     """Here a mask is nonzero where attention is forbidden, and a fully masked row gives NaN."""
     if query.rank != 3 or sizes.differ(query.shape[2], embed_dim) or num_head < 1 or embed_dim % num_head:
-        raise CompileError(
-            f"the query {query.facts.info} does not fit {num_head} heads of {embed_dim} in all"
-        )
+        raise invalid(f"the query {query.facts.info} does not fit {num_head} heads of {embed_dim} in all")
 
     def heads(x: Value, third: int) -> Value:
         start, end = third * embed_dim, (third + 1) * embed_dim

@@ -5,7 +5,7 @@ from functools import partial
 
 from .....dialects.onnx.builder import Size, Value
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from .layers import at_least, batched, per_axis
@@ -37,7 +37,7 @@ def convolution(
     if padding == "same":
         x, pads = _pad_to_same(b, x, weight, strides, dilations)
     elif isinstance(padding, str) and padding != "valid":
-        raise CompileError(f"the padding {padding!r} is neither 'same' nor 'valid'")
+        raise invalid(f"the padding {padding!r} is neither 'same' nor 'valid'")
     else:
         pads = per_axis([0] if isinstance(padding, str) else padding, count, "padding") * 2
     at_least(0, padding=pads)
@@ -108,13 +108,13 @@ def _group_by_group(
 
 def _check_parameters(x: Value, weight: Value, bias: Value | None, groups: int, filters: sizes.Dim) -> None:
     if weight.rank < 3:
-        raise CompileError(f"a convolution's weight needs at least 3 dimensions, found {weight.facts.info}")
+        raise invalid(f"a convolution's weight needs at least 3 dimensions, found {weight.facts.info}")
     if x.dtype is not weight.dtype:
-        raise CompileError(f"the input is {x.dtype}, but the convolution's weight is {weight.dtype}")
+        raise invalid(f"the input is {x.dtype}, but the convolution's weight is {weight.dtype}")
     if groups < 1 or sizes.differ(sizes.mod(weight.shape[0], groups), 0):
-        raise CompileError(f"a weight of type {weight.facts.info} cannot be split into {groups} groups")
+        raise invalid(f"a weight of type {weight.facts.info} cannot be split into {groups} groups")
     if bias is not None and (bias.rank != 1 or sizes.differ(bias.shape[0], filters)):
-        raise CompileError(f"a bias of type {bias.facts.info} does not fit {filters} output channels")
+        raise invalid(f"a bias of type {bias.facts.info} does not fit {filters} output channels")
 
 
 def _kernel_shape(weight: Value) -> sizes.Shape | None:
@@ -127,7 +127,7 @@ def _pad_to_same(
 ) -> tuple[Value, list[int]]:
     """The input and the pads that keep its size. An odd amount has its extra element at the end."""
     if set(strides) != {1}:
-        raise CompileError("padding='same' needs a stride of 1")
+        raise invalid("padding='same' needs a stride of 1")
     amounts = [(size - 1) * dilation for size, dilation in zip(b.sizes(weight)[2:], dilations)]
     before, after = [amount // 2 for amount in amounts], [amount - amount // 2 for amount in amounts]
     known = [pad for pad in before + after if isinstance(pad, int)]

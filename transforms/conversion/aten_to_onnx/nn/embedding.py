@@ -4,7 +4,7 @@ from typing import Any
 
 from .....dialects.aten.schema import Schema
 from .....dialects.onnx.builder import Size, Value, dim_of
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..indexing.advanced import index, index_put
@@ -22,7 +22,7 @@ def embedding(
     b: OnnxBuilder, weight: Value, indices: Value, padding_idx: int, scale_grad_by_freq: bool, sparse: bool
 ) -> Value:
     if indices.dtype.is_float:
-        raise CompileError(f"takes indices of i64 or i32, and gets {indices.dtype}; check the input specs")
+        raise invalid(f"takes indices of i64 or i32, and gets {indices.dtype}; check the input specs")
     return b.Gather(weight, indices)  # The other arguments affect only gradients.
 
 
@@ -53,7 +53,7 @@ def embedding_bag(
 ) -> tuple[Value, None, None, None]:
     """A `padding_idx` of -1 stands for none. The other results serve only the backward pass."""
     if mode not in _BAG_MODES:
-        raise CompileError(f"{mode} is not a mode of embedding_bag")
+        raise invalid(f"{mode} is not a mode of embedding_bag")
     indices, bounds = flatten(b, indices), b.cast(offsets, DType.I64)
     if not include_last_offset:
         bounds = b.concat([bounds, b.Shape(indices)], 0)

@@ -4,7 +4,7 @@ import math
 
 from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import in_f32
@@ -24,9 +24,9 @@ def grid_sampler(
 ) -> Value:
     fits = x.rank == grid.rank and x.rank in (4, 5) and x.dtype is grid.dtype
     if not fits or sizes.differ(grid.shape[-1], x.rank - 2) or sizes.differ(x.shape[0], grid.shape[0]):
-        raise CompileError(f"the grid {grid.facts.info} does not fit the input {x.facts.info}")
+        raise invalid(f"the grid {grid.facts.info} does not fit the input {x.facts.info}")
     if interpolation_mode not in range(3 if x.rank == 4 else 2) or padding_mode not in range(3):
-        raise CompileError(f"there is no such mode of interpolation or padding for {x.facts.info}")
+        raise invalid(f"there is no such mode of interpolation or padding for {x.facts.info}")
     mode, padding = _MODES[interpolation_mode], _PADDINGS[padding_mode]
 
     def sample(grid: Value) -> list[Value]:
@@ -57,7 +57,7 @@ def affine_grid(b: OnnxBuilder, theta: Value, size: list[Size], align_corners: b
     count = len(size) - 2
     if count not in (2, 3) or theta.rank != 3 or any(map(sizes.differ, theta.shape[1:], (count, count + 1))):
         shape = sizes.shape_text(tuple(map(dim_of, size)))
-        raise CompileError(f"the matrices {theta.facts.info} do not fit the size {shape}")
+        raise invalid(f"the matrices {theta.facts.info} do not fit the size {shape}")
     batch, spatial = b.size(theta, 0), size[2:]
     coordinates = [b.constant(1, theta.dtype)]
     for axis, length in enumerate(spatial):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from .....dialects.onnx.builder import Size, Value, dim_of
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 
@@ -14,19 +14,19 @@ _T = TypeVar("_T")
 def per_axis(values: Sequence[_T], count: int, name: str) -> list[_T]:
     """One value for each of `count` spatial axes. A single value serves them all."""
     if len(values) not in (1, count):
-        raise CompileError(f"'{name}' has {len(values)} values, but there are {count} spatial dimensions")
+        raise invalid(f"'{name}' has {len(values)} values, but there are {count} spatial dimensions")
     return list(values) * (count if len(values) == 1 else 1)
 
 
 def at_least(least: int, **arguments: Sequence[Size]) -> None:
     for name, values in arguments.items():
         if any(isinstance(value, int) and value < least for value in values):
-            raise CompileError(f"'{name}' must be at least {least}, but is {list(map(dim_of, values))}")
+            raise invalid(f"'{name}' must be at least {least}, but is {list(map(dim_of, values))}")
 
 
 def require_spatial(x: Value, count: int) -> None:
     if count < 1 or x.rank not in (count + 1, count + 2):
-        raise CompileError(
+        raise invalid(
             f"expected channels and {count} spatial dimensions, with or without a batch, found {x.facts.info}"
         )
 

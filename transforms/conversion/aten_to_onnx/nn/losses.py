@@ -5,7 +5,7 @@ import math
 from .....analysis.promotion import COMMON, FLOATING, Promote
 from .....dialects.onnx.builder import Scalar, Size, Value
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -19,7 +19,7 @@ NONE, MEAN, SUM = range(3)
 def reduced(b: OnnxBuilder, losses: Value, reduction: int, count: Scalar | None = None) -> Value:
     """The mean is over `count`, or else over all the elements."""
     if reduction not in (NONE, MEAN, SUM):
-        raise CompileError(f"the reduction {reduction} is none of 0 (none), 1 (mean) and 2 (sum)")
+        raise invalid(f"the reduction {reduction} is none of 0 (none), 1 (mean) and 2 (sum)")
     if reduction == NONE:
         return losses
     summed = b.call("aten.sum", losses)
@@ -164,7 +164,7 @@ def _class_axis(x: Value, target: Value) -> int:
     others = (*x.shape[:axis], *x.shape[axis + 1 :])
     single = x.rank == 1 and target.rank == 1  # PyTorch lets the one label be in a list.
     if axis < 0 or not (single or len(others) == target.rank) or any(map(sizes.differ, others, target.shape)):
-        raise CompileError(f"the target {target.facts.info} does not fit the scores {x.facts.info}")
+        raise invalid(f"the target {target.facts.info} does not fit the scores {x.facts.info}")
     return axis
 
 
@@ -221,7 +221,7 @@ def cross_entropy(
 
 def _as_rows(b: OnnxBuilder, x: Value) -> Value:
     if x.rank > 2:
-        raise CompileError(f"expected at most a batch and classes, found {x.facts.info}")
+        raise invalid(f"expected at most a batch and classes, found {x.facts.info}")
     return b.unsqueeze(x, range(2 - x.rank))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from .....dialects.onnx.builder import Scalar, Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -44,10 +44,10 @@ def _affine(b: OnnxBuilder, x: Value, weight: Value | None, bias: Value | None, 
 
 def _check_channels(x: Value, *parameters: Value | None) -> None:
     if x.rank < 2 or not x.dtype.is_float:
-        raise CompileError(f"expected a floating-point input with a batch and channels, found {x.facts.info}")
+        raise invalid(f"expected a floating-point input with a batch and channels, found {x.facts.info}")
     for each in parameters:
         if each is not None and (each.rank != 1 or sizes.differ(each.shape[0], x.shape[1])):
-            raise CompileError(
+            raise invalid(
                 f"the input has {x.shape[1]} channels, but a parameter of the layer is {each.facts.info}"
             )
 
@@ -88,7 +88,7 @@ def batch_norm(
         y = _batch_moments(b, x).standardize(b, x, eps)
         return b.cast(_affine(b, y, weight, bias, x.rank - 2), x.dtype)
     if running_mean is None or running_var is None:
-        raise CompileError("outside training, it needs a running mean and a running variance")
+        raise invalid("outside training, it needs a running mean and a running variance")
     dtype = running_mean.dtype
     affine = _scale_and_shift(b, b.sizes(running_mean), dtype, weight, bias)
     if dtype is DType.F64:  # An attribute is an f32.
@@ -191,7 +191,7 @@ def instance_norm(
         return batch_norm(b, x, weight, bias, running_mean, running_var, False, momentum, eps)
     _check_channels(x, weight, bias)
     if x.rank < 3:
-        raise CompileError(f"expected an input with spatial dimensions, found {x.facts.info}")
+        raise invalid(f"expected an input with spatial dimensions, found {x.facts.info}")
     if x.dtype is DType.F64:  # ONNX Runtime has the fused op only in lower precision.
         y = Moments.of(b, x, range(2, x.rank)).standardize(b, x, eps)
         return _affine(b, y, weight, bias, x.rank - 2)
@@ -204,7 +204,7 @@ def _grouped(b: OnnxBuilder, x: Value, groups: int) -> Value:
     """[batch, group, elements of the group]"""
     batch, channels, *spatial = b.sizes(x)
     if groups < 1 or sizes.differ(sizes.mod(x.shape[1], groups), 0):
-        raise CompileError(f"{x.shape[1]} channels cannot be split into {groups} groups")
+        raise invalid(f"{x.shape[1]} channels cannot be split into {groups} groups")
     return b.reshape(x, [batch, groups, b.product([channels // groups, *spatial])])
 
 
@@ -239,12 +239,12 @@ def _normalized_axes(x: Value, normalized_shape: Sequence[Size], *parameters: Va
     shape = tuple(map(dim_of, normalized_shape))
     first = x.rank - len(shape)
     if not shape or first < 0 or any(map(sizes.differ, shape, x.shape[first:])):
-        raise CompileError(
+        raise invalid(
             f"the input {x.facts.info} does not end in the normalized_shape {sizes.shape_text(shape)}"
         )
     for each in parameters:
         if each is not None and (each.rank != len(shape) or any(map(sizes.differ, shape, each.shape))):
-            raise CompileError(
+            raise invalid(
                 f"a parameter {each.facts.info} does not have the normalized_shape {sizes.shape_text(shape)}"
             )
     return list(range(first, x.rank))

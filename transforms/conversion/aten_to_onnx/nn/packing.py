@@ -5,7 +5,7 @@ in order. `batch_sizes` counts those rows for each step.
 """
 
 from .....dialects.onnx.builder import Scalar, Size, Value, dim_of
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -19,7 +19,7 @@ def _count(b: OnnxBuilder, mask: Value, axis: int) -> Value:
 @lowers("aten._pack_padded_sequence")
 def pack(b: OnnxBuilder, x: Value, lengths: Value, batch_first: bool) -> tuple[Value, Value]:
     if x.rank < 2 or lengths.rank != 1:
-        raise CompileError("expected a batch of sequences, and one length for each")
+        raise invalid("expected a batch of sequences, and one length for each")
     lengths = b.cast(lengths, DType.I64)
     within = b.unsqueeze(b.arange(b.ReduceMax(lengths, keepdims=0)), [1]) < lengths
     places = b.Transpose(b.NonZero(within), perm=[1, 0])
@@ -67,7 +67,7 @@ def pad_sequence(
         [batch] = b.loop(count, [], row)
         return batch if batch_first else b.move_axis(batch, 0, 1)
     if not sequences:
-        raise CompileError("there must be at least one sequence")
+        raise invalid("there must be at least one sequence")
     steps: Size = 0
     for x in sequences:
         steps = b.maximum(steps, b.size(x, 0))

@@ -2,7 +2,7 @@
 
 from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -46,7 +46,7 @@ def col2im(
     height, width = per_axis(output_size, 2, "output_size")
     area, patches = rows.kernel * columns.kernel, dim_of(rows.places(height) * columns.places(width))
     if sizes.differ(sizes.mod(x.shape[-2], dim_of(area)), 0) or sizes.differ(x.shape[-1], patches):
-        raise CompileError(f"expected {patches} patches of {area} elements a channel, found {x.facts.info}")
+        raise invalid(f"expected {patches} patches of {area} elements a channel, found {x.facts.info}")
     kernel, strides, pads, _, dilations = zip(*windows)
     missing = [0] * (3 - x.rank)
     summed = b.unsqueeze(b.cast(x, DType.F32) if x.dtype is DType.BOOL else x, missing)

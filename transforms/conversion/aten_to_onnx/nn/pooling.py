@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -26,7 +26,7 @@ def _windows(
     require_spatial(x, count)
     windows = sliding_windows(count, kernel_size, stride or kernel_size, padding, dilation)
     if any(sizes.at_most(dim_of(window.extent + 1), dim_of(2 * window.before)) for window in windows):
-        raise CompileError("the padding is more than half of the kernel")
+        raise invalid("the padding is more than half of the kernel")
     return [w.rounded_up(b, size) for w, size in zip(windows, x.shape[-count:])] if ceil_mode else windows
 
 
@@ -209,7 +209,7 @@ def _register_fixed(count: int) -> None:
         divisor_override: int | None = None,
     ) -> Value:
         if divisor_override == 0:
-            raise CompileError("'divisor_override' must not be 0")
+            raise invalid("'divisor_override' must not be 0")
         windows = _windows(b, x, count, kernel_size, stride, padding, [1], ceil_mode)
         return average_pool(b, x, windows, count_include_pad, divisor_override)
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from .....dialects.onnx import OnnxOp
 from .....dialects.onnx.builder import END, Value
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..linalg.products import linear
@@ -152,7 +152,7 @@ def _layers(
     directions = 1 + bidirectional
     each, extra = divmod(len(params), max(num_layers * directions, 1))
     if num_layers < 1 or extra or each - 2 * has_biases not in (2, 3):
-        raise CompileError(f"{len(params)} weights do not fit {num_layers} layers")
+        raise invalid(f"{len(params)} weights do not fit {num_layers} layers")
     groups = (params[i : i + each] for i in range(0, len(params), each))
     found = [Weights(*w) if has_biases else Weights(w[0], w[1], None, None, *w[2:]) for w in groups]
     return [found[i : i + directions] for i in range(0, len(found), directions)]
@@ -164,7 +164,7 @@ def _run(
     """All layers, on a [time, batch, features] input. The output is zero past each length."""
     first = layers[0][0]
     if x.rank != 3 or sizes.differ(x.shape[2], first.input.shape[1]):
-        raise CompileError(f"expected sequences of {first.input.shape[1]} features, found {x.facts.info}")
+        raise invalid(f"expected sequences of {first.input.shape[1]} features, found {x.facts.info}")
     # ONNX has no projection. ONNX Runtime has no recurrent kernel for f64.
     fits = first.projection is None and x.dtype is not DType.F64
     lower = _layer_as_node if fits else _layer_as_loop

@@ -12,7 +12,7 @@ import numpy as np
 
 from .....dialects.onnx.builder import Scalar, Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -81,7 +81,7 @@ def _scaled(b: OnnxBuilder, size: Size, scale: Scalar) -> Size:
     if isinstance(scale, Value):
         return b.cast(b.cast(size, DType.F64) * scale, DType.I64)
     if not 0 < scale < math.inf:
-        raise CompileError(f"the scale factor must be positive, but is {scale}")
+        raise invalid(f"the scale factor must be positive, but is {scale}")
     if isinstance(size, int):
         return math.floor(size * scale)
     if _is_short(scale):
@@ -98,9 +98,9 @@ def _is_short(scale: float) -> bool:
 
 def _axes(b: OnnxBuilder, x: Value, size: Any, scale: Any) -> list[Axis]:
     if x.rank not in (3, 4, 5):
-        raise CompileError(f"expected a batch, channels and 1 to 3 spatial dimensions, found {x.facts.info}")
+        raise invalid(f"expected a batch, channels and 1 to 3 spatial dimensions, found {x.facts.info}")
     if (size is None) == (scale is None):
-        raise CompileError("exactly one of a size and a scale factor must be given")
+        raise invalid("exactly one of a size and a scale factor must be given")
     spatial = b.sizes(x)[2:]
     if scale is None:
         counts, scales = _each_axis(b, size, len(spatial), "size"), [None] * len(spatial)
@@ -109,7 +109,7 @@ def _axes(b: OnnxBuilder, x: Value, size: Any, scale: Any) -> list[Axis]:
         scales = [b.cast(each, DType.F64) if isinstance(each, Value) else each for each in scales]
         counts = [_scaled(b, *pair) for pair in zip(spatial, scales)]
     if any(isinstance(count, float) or sizes.at_most(dim_of(count), 0) for count in counts):
-        raise CompileError("the output sizes must be positive integers")
+        raise invalid("the output sizes must be positive integers")
     return [Axis(2 + i, spatial[i], b.known(counts[i]), scales[i]) for i in range(len(spatial))]
 
 
@@ -125,13 +125,13 @@ def interpolate(
     antialias: bool,
 ) -> Value:
     if mode not in _MODES:
-        raise CompileError(f"the mode {mode!r} is none of {', '.join(_MODES)}")
+        raise invalid(f"the mode {mode!r} is none of {', '.join(_MODES)}")
     kind, count = _MODES[mode]
     if count is None and (align_corners is not None or antialias):
-        raise CompileError(f"the mode {mode!r} takes neither align_corners nor antialias")
+        raise invalid(f"the mode {mode!r} takes neither align_corners nor antialias")
     axes = _axes(b, x, size, scale_factor)
     if count not in (None, len(axes)):
-        raise CompileError(f"the mode {mode!r} is for {count} spatial dimensions, found {x.facts.info}")
+        raise invalid(f"the mode {mode!r} is for {count} spatial dimensions, found {x.facts.info}")
     if recompute_scale_factor:
         axes = [axis._replace(scale=None) for axis in axes]
     return resample(b, x, axes, kind, bool(align_corners), antialias)
@@ -186,7 +186,7 @@ def resample(
             f"PyTorch filters {x.dtype} in fixed point, which ONNX cannot; convert it to float"
         )
     if kind == "lanczos" and not antialias:
-        raise CompileError("the mode 'lanczos' needs antialias=True")
+        raise invalid("the mode 'lanczos' needs antialias=True")
     y = None if antialias or x.dtype is DType.F64 else _resize(b, x, axes, kind, align_corners)
     if y is None:
         y = widened(b, x)

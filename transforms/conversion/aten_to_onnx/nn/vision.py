@@ -6,7 +6,7 @@ import numpy as np
 
 from .....dialects.onnx.builder import END, Scalar, Size, Value
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -17,7 +17,7 @@ from .layers import total, trailing
 
 def _require_rows(x: Value, width: int, name: str) -> None:
     if x.rank != 2 or sizes.differ(x.shape[1], width):
-        raise CompileError(f"expected {name} as rows of {width} numbers, found {x.facts.info}")
+        raise invalid(f"expected {name} as rows of {width} numbers, found {x.facts.info}")
 
 
 @lowers("torchvision.nms")
@@ -45,7 +45,7 @@ def _regions(b: OnnxBuilder, x: Value, rois: Value, scale: Scalar) -> tuple[Valu
     """For each region, the index of its image, and its box in the coordinates of `x`."""
     _require_rows(rois, 5, "regions")
     if x.rank != 4:
-        raise CompileError(f"expected a batch of images, found {x.facts.info}")
+        raise invalid(f"expected a batch of images, found {x.facts.info}")
     return b.Gather(rois, 0, axis=1), scaled(b, b.slice(rois, 1, 1, 5), scale)
 
 
@@ -124,7 +124,7 @@ def roi_pool(
 
 def _bin_channels(b: OnnxBuilder, x: Value, bins: int) -> Size:
     if bins < 1 or sizes.differ(sizes.mod(x.shape[1], bins), 0):
-        raise CompileError(f"{x.shape[1]} channels cannot be shared among {bins} bins")
+        raise invalid(f"{x.shape[1]} channels cannot be shared among {bins} bins")
     return b.size(x, 1) // bins
 
 

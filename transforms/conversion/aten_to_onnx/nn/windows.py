@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from ..calling import OnnxBuilder
 from .layers import at_least, per_axis, trailing
 
@@ -30,7 +30,7 @@ class Window(NamedTuple):
     def places(self, size: Size) -> Size:
         count = (size + (self.before + self.after - self.extent + self.stride)) // self.stride
         if sizes.at_most(dim_of(count), 0):
-            raise CompileError(f"an input of size {dim_of(size)} is smaller than the kernel")
+            raise invalid(f"an input of size {dim_of(size)} is smaller than the kernel")
         return count
 
     def rounded_up(self, b: OnnxBuilder, size: sizes.Dim) -> "Window":

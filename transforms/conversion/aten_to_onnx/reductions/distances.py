@@ -3,7 +3,7 @@
 from .....analysis.promotion import COMMON, FLOATING
 from .....dialects.onnx.builder import Value
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -47,7 +47,7 @@ def euclidean_distance(b: OnnxBuilder, x1: Value, x2: Value) -> Value:
 @lowers("aten.cdist", "aten._cdist_forward", promote=COMMON)
 def cdist(b: OnnxBuilder, x1: Value, x2: Value, p: float, compute_mode: int | None) -> Value:
     if min(x1.rank, x2.rank) < 2 or sizes.differ(x1.shape[-1], x2.shape[-1]):
-        raise CompileError(f"expected rows of one length, found {x1.facts.info} and {x2.facts.info}")
+        raise invalid(f"expected rows of one length, found {x1.facts.info} and {x2.facts.info}")
     few = all(sizes.at_most(x.shape[-2], _MOST_DIRECT_ROWS) for x in (x1, x2))
     if p == 2 and (compute_mode == 1 or not (compute_mode or few)):
         return euclidean_distance(b, x1, x2)
@@ -58,7 +58,7 @@ def cdist(b: OnnxBuilder, x1: Value, x2: Value, p: float, compute_mode: int | No
 @lowers("aten.pdist", "aten._pdist_forward")
 def pdist(b: OnnxBuilder, x: Value, p: float) -> Value:
     if x.rank != 2:
-        raise CompileError(f"expected a matrix, found {x.facts.info}")
+        raise invalid(f"expected a matrix, found {x.facts.info}")
     count = b.size(x, 0)
     index = b.arange(count)
     pairs = b.NonZero(trailing(b, index, 1) < index)
@@ -70,5 +70,5 @@ def pdist(b: OnnxBuilder, x: Value, p: float) -> Value:
 def _row_norms(b: OnnxBuilder, differences: Value, p: float) -> Value:
     """Rows of no elements are at distance 0, even in the maximum norm."""
     if p < 0:
-        raise CompileError(f"'p' must not be negative, but is {p}")
+        raise invalid(f"'p' must not be negative, but is {p}")
     return _norm(b, differences, 1 if differences.shape[-1] == 0 else p)

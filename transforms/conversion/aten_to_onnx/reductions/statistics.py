@@ -4,7 +4,7 @@ import math
 
 from .....analysis.promotion import promote_types
 from .....dialects.onnx.builder import Scalar, Value
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -107,7 +107,7 @@ def gradient(
     if not isinstance(spacing, list):
         spacing = [b.constant(1) if spacing is None else spacing] * len(dims)
     if len(spacing) != len(dims) or edge_order not in (1, 2):
-        raise CompileError("needs one spacing per dimension, and an edge order of 1 or 2")
+        raise invalid("needs one spacing per dimension, and an edge order of 1 or 2")
     return [
         _gradient_along(b, _floating(b, _with_coordinates(b, x, steps)), steps, axis, edge_order)
         for steps, axis in zip(spacing, dims)
@@ -144,7 +144,7 @@ def segment_reduce(
     else:
         raise CompileError("needs lengths or offsets")
     if reduce not in _NEUTRAL:
-        raise CompileError(f"there is no reduction {reduce!r}")
+        raise invalid(f"there is no reduction {reduce!r}")
     # The segments go along `axis`, and the elements along a new axis after it.
     positions, new_axes = along(b, b.arange(b.size(data, axis)), data, axis), range(axis + 1, data.rank + 1)
     member = (positions >= b.unsqueeze(starts, new_axes)) & (positions < b.unsqueeze(ends, new_axes))

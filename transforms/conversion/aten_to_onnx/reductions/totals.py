@@ -11,7 +11,7 @@ from .....dialects.onnx.builder import Size, Value, dim_of
 from .....dialects.onnx.builder.contents import has_at_most_bits
 from .....ir import sizes
 from .....ir.sizes import Dim
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -25,7 +25,7 @@ def axes_of(x: Value, dim: Dims) -> list[int]:
     given = [dim] if isinstance(dim, int) else dim or range(x.rank)
     axes = sorted({x.axis(each) for each in given})
     if len(axes) < len(given):
-        raise CompileError(f"the dimensions {list(given)} name an axis twice")
+        raise invalid(f"the dimensions {list(given)} name an axis twice")
     return axes if x.rank else []
 
 
@@ -135,7 +135,7 @@ def mean(
 ) -> Value:
     dtype = dtype or x.dtype
     if not dtype.is_float:
-        raise CompileError(f"PyTorch has no mean of {dtype}")
+        raise invalid(f"PyTorch has no mean of {dtype}")
     x = b.cast(x, DType.F64 if dtype is DType.F64 else DType.F32)
     count = count_of(b, x, dim)
     if sizes.differ(dim_of(count), 0):

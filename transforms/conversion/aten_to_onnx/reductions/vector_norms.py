@@ -4,7 +4,7 @@ import math
 
 from .....analysis.promotion import Promote
 from .....dialects.onnx.builder import Scalar, Value
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -36,7 +36,7 @@ def vector_norm(
 ) -> Value:
     x = b.cast(x, dtype or x.dtype)
     if not x.dtype.is_float:
-        raise CompileError(f"PyTorch has no norm of {x.dtype}")
+        raise invalid(f"PyTorch has no norm of {x.dtype}")
     return _norm(b, x, 2 if p is None else p, dim, keepdim)
 
 

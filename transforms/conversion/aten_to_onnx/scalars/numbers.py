@@ -13,7 +13,7 @@ from .....dialects.aten.schema import overloads
 from .....dialects.onnx.builder import Scalar, Size, Value
 from .....ir.sizes import differ
 from .....ir.types import NUMBER_HOLDERS
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder, number_dtype
 from ..lowering_table import lowers
@@ -164,7 +164,7 @@ def divmod_(b: OnnxBuilder, x: Scalar, y: Scalar) -> tuple[Value, Value]:
 @lowers("aten.__range_length")
 def range_length(b: OnnxBuilder, start: Size, stop: Size, step: Size) -> Size:
     if isinstance(step, int) and step == 0:
-        raise CompileError("the step of a range is 0")
+        raise invalid("the step of a range is 0")
     if isinstance(step, int) and step > 0:
         return b.maximum(b.maximum(stop - start, 0) + (step - 1), 0) // step
     return b.maximum(-((start - stop) // step), 0)
@@ -184,7 +184,7 @@ def number_of_number(b: OnnxBuilder, x: Value) -> Value:
 @lowers("aten.IntImplicit", "aten.FloatImplicit", "aten.ScalarImplicit", "aten._local_scalar_dense")
 def number_of_tensor(b: OnnxBuilder, x: Value) -> Value:
     if any(differ(size, 1) for size in x.facts.shape or ()):
-        raise CompileError(f"a tensor of type {x.facts.info} is not one number")
+        raise invalid(f"a tensor of type {x.facts.info} is not one number")
     return x
 
 

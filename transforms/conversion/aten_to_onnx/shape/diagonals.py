@@ -1,7 +1,7 @@
 """Diagonals and triangles of matrices."""
 
 from .....dialects.onnx.builder import Scalar, Size, Value, dim_of
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..indexing.advanced import nonzero
@@ -71,7 +71,7 @@ def trace(b: OnnxBuilder, x: Value) -> Value:
 @lowers("aten.fill_diagonal")
 def fill_diagonal(b: OnnxBuilder, x: Value, fill_value: Scalar, wrap: bool = False) -> Value:
     if x.rank < 2:
-        raise CompileError(f"{x.facts.info} has no diagonal")
+        raise invalid(f"{x.facts.info} has no diagonal")
     rows, columns = b.size(x, 0), b.size(x, 1)
     if x.rank == 2:
         offsets = _offsets(b, rows, columns)

@@ -5,7 +5,7 @@ from itertools import pairwise
 from .....analysis.promotion import COMMON
 from .....dialects.onnx.builder import Size, Value
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from .padding import pad_axes
@@ -14,7 +14,7 @@ from .views import flatten, meshgrid, unsqueeze, with_rank
 
 def _require_some(tensors: list[Value]) -> None:
     if not tensors:
-        raise CompileError("expects at least one tensor, but the list is empty")
+        raise invalid("expects at least one tensor, but the list is empty")
 
 
 def _without_skipped(b: OnnxBuilder, tensors: Value) -> Value:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from .....dialects.onnx.builder import Scalar, Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 
@@ -28,7 +28,7 @@ def pad_axes(b: OnnxBuilder, x: Value, amounts: Amounts, value: Scalar = 0, mode
 def _amounts(x: Value, pad: list[Size]) -> Amounts:
     """PyTorch lists pairs from the last axis backwards."""
     if len(pad) % 2 or len(pad) > 2 * x.rank:
-        raise CompileError(f"{len(pad)} amounts of padding do not fit {x.facts.info}")
+        raise invalid(f"{len(pad)} amounts of padding do not fit {x.facts.info}")
     return {x.rank - 1 - i: pair for i, pair in enumerate(zip(pad[::2], pad[1::2]))}
 
 
@@ -59,7 +59,7 @@ def _with_padded_shape(b: OnnxBuilder, result: Value, x: Value, amounts: Amounts
 def reflection_pad(b: OnnxBuilder, x: Value, padding: list[Size]) -> Value:
     for axis, pair in _amounts(x, padding).items():
         if any(sizes.at_most(x.shape[axis], dim_of(amount)) for amount in pair):
-            raise CompileError(f"dimension {axis} of {x.facts.info} is too short to reflect that far")
+            raise invalid(f"dimension {axis} of {x.facts.info} is too short to reflect that far")
     return _pad_from_inside(b, x, padding, "reflect")
 
 
@@ -90,5 +90,5 @@ def pad(b: OnnxBuilder, x: Value, pad: list[Size], mode: str | int, value: Scala
     if name == "constant":
         return constant_pad(b, x, pad, 0 if value is None else value)
     if name not in _PADDERS:
-        raise CompileError(f"{mode!r} is not a mode of padding")
+        raise invalid(f"{mode!r} is not a mode of padding")
     return _PADDERS[name](b, x, pad)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .....dialects.onnx.builder import Scalar, Size, Value
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..indexing.searching import insertion_points
@@ -32,7 +32,7 @@ def _blank(b: OnnxBuilder, size: Sequence[Size] | Value, dtype: DType | None) ->
 def rand_like(b: OnnxBuilder, x: Value, dtype: DType | None = None) -> Value:
     dtype = dtype or x.dtype
     if not dtype.is_float:
-        raise CompileError(f"PyTorch draws no fractions of type {dtype}")
+        raise invalid(f"PyTorch draws no fractions of type {dtype}")
     drawn = _draw(b, "Uniform", x, dtype)
     if drawn.dtype is not dtype:  # Rounding to nearest could give 1.
         drawn = b.Floor(drawn * 2 ** DIGITS[dtype]) / 2 ** DIGITS[dtype]

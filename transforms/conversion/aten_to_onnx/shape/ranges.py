@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from .....dialects.onnx.builder import Scalar, Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -20,7 +20,7 @@ def arange_to(b: OnnxBuilder, end: Scalar, dtype: DType | None = None) -> Value:
 @lowers("aten.arange.start", "aten.arange.start_step")
 def arange(b: OnnxBuilder, start: Scalar, end: Scalar, step: Scalar = 1, dtype: DType | None = None) -> Value:
     if not isinstance(step, Value) and step == 0:
-        raise CompileError("the step of a range must not be 0")
+        raise invalid("the step of a range must not be 0")
     natural = default_dtype(start, end, step, 0)
     dtype = dtype or natural
     # For an i64 result, and no other, PyTorch truncates the bounds before it counts.

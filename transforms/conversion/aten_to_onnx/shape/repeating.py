@@ -1,7 +1,7 @@
 """Repeating and reordering the elements along an axis."""
 
 from .....dialects.onnx.builder import END, Size, Value, dim_of
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..indexing.advanced import index
@@ -51,7 +51,7 @@ def repeat_interleave(
 @lowers("aten.roll")
 def roll(b: OnnxBuilder, x: Value, shifts: list[Size], dims: list[int]) -> Value:
     if len(shifts) != max(len(dims), 1):
-        raise CompileError("needs one shift for each dimension")
+        raise invalid("needs one shift for each dimension")
     if not dims:
         return reshape_as(b, roll(b, flatten(b, x), shifts, [0]), x)
     for shift, dim in zip(shifts, dims):
@@ -81,6 +81,6 @@ def flipud(b: OnnxBuilder, x: Value) -> Value:
 @lowers("aten.rot90")
 def rot90(b: OnnxBuilder, x: Value, k: int, dims: list[int]) -> Value:
     if len(dims) != 2:
-        raise CompileError("needs two dimensions to rotate in")
+        raise invalid("needs two dimensions to rotate in")
     flipped = flip(b, x, [[], dims[1:], dims, dims[:1]][k % 4])
     return transpose(b, flipped, *dims) if k % 2 else flipped

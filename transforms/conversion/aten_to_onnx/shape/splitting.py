@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from .....dialects.onnx.builder import END, Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 
@@ -19,7 +19,7 @@ def split_with_sizes(b: OnnxBuilder, x: Value, lengths: list[Size] | Value, dim:
     if isinstance(lengths, Value):
         return b.SplitToSequence(x, lengths, axis=axis)
     if sizes.differ(sizes.total(map(dim_of, lengths)), dim_of(b.size(x, axis))):
-        raise CompileError(f"the lengths do not add up to the size of dimension {dim} of {x.facts.info}")
+        raise invalid(f"the lengths do not add up to the size of dimension {dim} of {x.facts.info}")
     if len(lengths) < 2:
         return [x] * len(lengths)
     return b.several("Split", len(lengths), x, lengths, axis=axis)
@@ -46,7 +46,7 @@ def split(b: OnnxBuilder, x: Value, step: Size, dim: int = 0) -> Pieces:
 @lowers("aten.chunk", "aten.unsafe_chunk")
 def chunk(b: OnnxBuilder, x: Value, chunks: Size, dim: int = 0) -> Pieces:
     if sizes.at_most(dim_of(chunks), 0):
-        raise CompileError("the number of chunks must be positive")
+        raise invalid("the number of chunks must be positive")
     size = b.size(x, dim)
     step = _ceil_div(b, size, chunks)
     if sizes.mod(dim_of(size), dim_of(chunks)) == 0:
@@ -66,7 +66,7 @@ def unbind(b: OnnxBuilder, x: Value, dim: int = 0) -> Pieces:
 @lowers("aten.tensor_split.sections")
 def split_in_sections(b: OnnxBuilder, x: Value, sections: Size, dim: int = 0) -> Pieces:
     if sizes.at_most(dim_of(sections), 0):
-        raise CompileError("the number of sections must be positive")
+        raise invalid("the number of sections must be positive")
     longest = b.size(x, dim) + sections - 1
     if isinstance(sections, Value):
         return split_with_sizes(b, x, (longest - b.arange(sections)) / sections, dim)

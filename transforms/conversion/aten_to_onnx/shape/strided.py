@@ -2,7 +2,7 @@
 
 from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from ..calling import OnnxBuilder
 from ..indexing.advanced import put
 from ..lowering_table import lowers
@@ -23,7 +23,7 @@ def unfold(b: OnnxBuilder, x: Value, dimension: int, size: Size, step: Size) -> 
     axis = x.axis(dimension)
     room = b.size(x, axis) - size
     if sizes.at_most(dim_of(room), -1) or sizes.at_most(dim_of(step), 0):
-        raise CompileError(f"no such window fits dimension {dimension} of {x.facts.info}")
+        raise invalid(f"no such window fits dimension {dimension} of {x.facts.info}")
     windows = b.Gather(x, _positions(b, [room // step + 1, size], [step, 1], 0), axis=axis)
     return b.move_axis(windows, axis + 1, -1)
 
@@ -31,7 +31,7 @@ def unfold(b: OnnxBuilder, x: Value, dimension: int, size: Size, step: Size) -> 
 def _in_memory(b: OnnxBuilder, x: Value, size: list[Size], stride: list[Size], offset: Size | None) -> Value:
     """Positions in `x`, which `transforms.layout` has shown to lie in memory in row-major order."""
     if len(size) != len(stride):
-        raise CompileError("needs one stride for each size")
+        raise invalid("needs one stride for each size")
     offset = 0 if offset is None else offset
     last = dim_of(sum(((count - 1) * step for count, step in zip(size, stride)), offset))
     if sizes.at_most(sizes.product(x.shape), last) and all(dim_of(count) != 0 for count in size):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .....dialects.onnx.builder import Size, Value, broadcast_shapes, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 
@@ -28,7 +28,7 @@ def flatten(b: OnnxBuilder, x: Value, start_dim: int = 0, end_dim: int = -1) -> 
         return b.refine(b.Flatten(x, axis=1), (None, None))
     first, last, shape = x.axis(start_dim), x.axis(end_dim), b.sizes(x)
     if first > last:
-        raise CompileError(f"start_dim {start_dim} comes after end_dim {end_dim}")
+        raise invalid(f"start_dim {start_dim} comes after end_dim {end_dim}")
     if first == last and rank:
         return x
     return b.reshape(x, [*shape[:first], b.product(shape[first : last + 1]), *shape[last + 1 :]])
@@ -104,7 +104,7 @@ def expand(b: OnnxBuilder, x: Value, size: list[Size] | Value) -> Value:
     if x.rank > len(size) or any(
         sizes.differ(a, 1) and sizes.differ(a, c) for a, c in zip(x.shape[::-1], wanted[::-1])
     ):
-        raise CompileError(f"cannot expand {x.facts.info} to {sizes.shape_text(wanted)}")
+        raise invalid(f"cannot expand {x.facts.info} to {sizes.shape_text(wanted)}")
     return b.refine(b.expand(x, target), wanted)
 
 
@@ -159,7 +159,7 @@ def permute(b: OnnxBuilder, x: Value, dims: list[int]) -> Value:
     if x.facts.shape is None:
         x = b.refine(x, (None,) * len(dims))
     if sorted(map(x.axis, dims)) != list(range(x.rank)):
-        raise CompileError(f"{dims} is not an order of the dimensions of {x.facts.info}")
+        raise invalid(f"{dims} is not an order of the dimensions of {x.facts.info}")
     return b.permute(x, dims)
 
 
@@ -184,7 +184,7 @@ def movedim(b: OnnxBuilder, x: Value, source: int | list[int], destination: int 
     sources, destinations = ([dims] if isinstance(dims, int) else dims for dims in (source, destination))
     moved = dict(zip(map(x.axis, destinations), map(x.axis, sources)))
     if not len(sources) == len(destinations) == len(set(moved.values())):
-        raise CompileError(f"cannot move the dimensions {source} to {destination}")
+        raise invalid(f"cannot move the dimensions {source} to {destination}")
     others = (axis for axis in range(x.rank) if axis not in moved.values())
     return b.permute(x, [moved[axis] if axis in moved else next(others) for axis in range(x.rank)])
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from .....dialects.onnx.builder import Complex, Scalar, Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..elementwise.complex_parts import (
@@ -66,7 +66,7 @@ def _forward(b: OnnxBuilder, x: Tensor, axis: int, onesided: bool = False) -> Co
     """The unscaled transform along one axis."""
     length = b.size(real_part(x), axis)
     if isinstance(length, int) and length < 1:
-        raise CompileError("a Fourier transform needs at least one point")
+        raise invalid("a Fourier transform needs at least one point")
     x = each_part(x, lambda part: b.move_axis(part, axis, -1))
     if isinstance(length, int) and length.bit_count() == 1:
         spectrum = _by_node(b, x, length, onesided, x.dtype.real)
@@ -104,7 +104,7 @@ def _plan(
     dims = range(-(x.rank if s is None else len(s)), 0) if dim is None else dim
     axes = [x.axis(each) for each in dims]
     if not x.rank or len(set(axes)) != len(axes) or (s is not None and len(s) != len(axes)):
-        raise CompileError(f"cannot transform these dimensions of {x.facts.info}")
+        raise invalid(f"cannot transform these dimensions of {x.facts.info}")
     lengths: dict[int, Size] = {}
     for axis, given in zip(axes, s or [-1] * len(axes)):
         own = (b.size(x, axis) - 1) * 2 if from_half and axis == axes[-1] else b.size(x, axis)
@@ -127,11 +127,11 @@ def fourier(
 ) -> Tensor:
     """Any transform of torch.fft. Along the last of `dim`, result or input may be half a Hermitian signal."""
     if (norm or "backward") not in _NORMS:
-        raise CompileError(f"{norm!r} is not a normalization")
+        raise invalid(f"{norm!r} is not a normalization")
     if isinstance(x, Value) and not x.dtype.is_float:
         x = b.cast(x, DType.F32)
     if to_half and isinstance(x, Complex):
-        raise CompileError("takes a real input")
+        raise invalid("takes a real input")
     lengths = _plan(b, real_part(x), s, dim, from_half)
     if not lengths:
         return as_complex(b, x)

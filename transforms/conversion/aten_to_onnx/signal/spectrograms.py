@@ -1,7 +1,7 @@
 """The short-time Fourier transform and its inverse."""
 
 from .....dialects.onnx.builder import END, Complex, Size, Value
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from ..calling import OnnxBuilder
 from ..elementwise.complex_parts import Tensor, as_complex, each_part, real_part, to_pairs
 from ..lowering_table import lowers
@@ -49,7 +49,7 @@ def stft(
     hop = n_fft // 4 if hop_length is None else hop_length
     count = (b.size(real_part(x), -1) - n_fft) // hop + 1
     if isinstance(count, int) and count < 1:
-        raise CompileError("the signal is shorter than one frame")
+        raise invalid("the signal is shorter than one frame")
     positions = _positions(b, count, n_fft, hop)
     frames = each_part(x, lambda part: b.Gather(part, positions, axis=-1))
     if window is not None or win_length is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, Protocol, cast
+from typing import Protocol, TypeAlias
 
 from xdsl.ir import Attribute, SSAValue
 
@@ -68,6 +68,10 @@ class Typed:
         return self if self.facts.contents is None else Typed(self.role, self.facts._replace(contents=None))
 
 
+Constant: TypeAlias = bool | int | float | complex | str | None
+Described: TypeAlias = Typed | Constant | list["Described"] | tuple["Described", ...]
+"""An operand or a result as inference sees it: itself if it is known, and a list element by element."""
+
 _PLAIN_TYPES = {"Tensor": types.TENSOR, "int": types.INT, "float": types.FLOAT, "bool": types.BOOL}
 _PLAIN_TYPES.update(Scalar=types.NUMBER, str=types.STR)
 
@@ -93,16 +97,16 @@ def list_type(elements: Sequence[Attribute]) -> Attribute:
     return ListType(common if len(present) == len(elements) else OptionalType(common))
 
 
-def type_of(described: Any) -> Attribute:
+def type_of(described: Described) -> Attribute:
     """The type of a result that `TypeInference` describes."""
     if isinstance(described, Typed):
         return described.type
     if isinstance(described, list):
-        return list_type([type_of(item) for item in cast("list[Any]", described)])
+        return list_type([type_of(item) for item in described])
     return prim.literal_type(described)
 
 
-def describe_value(value: SSAValue) -> Any:
+def describe_value(value: SSAValue) -> Described:
     """An operand as `TypeInference` takes it."""
     op = value.owner
     if isinstance(op, prim.ConstantOp):
@@ -118,4 +122,4 @@ def describe_value(value: SSAValue) -> Any:
 class Inference(Protocol):
     """The result types of aten ops. Lowerings know them, so a pass hands this to the analyses."""
 
-    def results(self, name: str, arguments: Sequence[Any], count: int) -> list[Any]: ...
+    def results(self, name: str, arguments: Sequence[Described], count: int) -> list[Described]: ...

@@ -30,8 +30,11 @@ class PrimType(ParametrizedAttribute, TypeAttribute):
 
 
 def _atomic(name: str) -> Attribute:
-    """A type without parameters. Its class matters only to the parser."""
-    return irdl_attr_definition(type(f"{name.title()}Type", (PrimType,), {"name": f"prim.{name}"}))()
+    """A type without parameters. It exists once, also when it is parsed, so `is` can compare it."""
+    kind: Any = irdl_attr_definition(type(f"{name.title()}Type", (PrimType,), {"name": f"prim.{name}"}))
+    only = kind()
+    kind.new = lambda _parameters: only  # pyright: ignore[reportUnknownLambdaType]
+    return only
 
 
 TENSOR = _atomic("tensor")

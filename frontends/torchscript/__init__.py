@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from xdsl.dialects.builtin import ModuleOp
 
+from ...analysis.static_types import type_text
 from ...support.diagnostics import CompileError
 from ..archive import Archive
 from .entry import default_method, load_root, public_methods, read_program
 from .library import Function
-from .static_types import type_text
 from .unit import Unit
 
 

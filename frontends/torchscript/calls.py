@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from xdsl.ir import Attribute
 
+from ...analysis.static_types import list_of, members, tuple_of, union_of
 from ...dialects import prim
 from ...ir.types import (
     ANY,
@@ -26,7 +27,6 @@ from ...ir.types import (
 from .emitter import LiteralList, Operand, Value
 from .expressions import Expressions, Meaning, Pick
 from .library import Class, Function, Parameter
-from .static_types import list_of, members, tuple_of, union_of
 from .syntax import dotted_name, literal_value
 
 _BUILTIN_OPERATORS = {

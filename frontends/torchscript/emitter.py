@@ -10,14 +10,14 @@ from xdsl.dialects.builtin import LocationAttr
 from xdsl.ir import Attribute, Block, Region, SSAValue
 from xdsl.rewriter import Rewriter
 
+from ...analysis.static_types import is_subtype, list_of, may_be, static_type, tuple_of, type_text, unify
 from ...dialects import aten, prim
 from ...dialects.aten.schema import Argument, overloads
 from ...ir.literals import to_attribute
 from ...ir.op import Op
 from ...ir.types import BOOL, COMPLEX, FLOAT, INT, NUMBER, TENSOR, ListType, TupleType, is_tensor
 from ..prologue import Prologue
-from .overloads import default_type, resolve, static_type
-from .static_types import is_subtype, list_of, may_be, tuple_of, type_text, unify
+from .overloads import default_type, resolve
 
 _FROM_TENSOR = {
     INT: "IntImplicit",

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 from xdsl.ir import Attribute, Block
 
+from ...analysis.static_types import dict_of, is_subtype, list_of, members, union_of
 from ...dialects import prim
 from ...ir.types import INT, STR, TENSOR, ClassType, DictType, ListType, ModuleType, TupleType
 from ...support.diagnostics import CompileError
 from ...support.limits import MAX_INDEXED_MODULES
 from .emitter import Emitter, Value
 from .library import Class, File, Function
-from .static_types import dict_of, is_subtype, list_of, members, union_of
 from .syntax import NOT_LITERAL, literal_value
 from .unit import Unit
 from .values import Loader, enum_member

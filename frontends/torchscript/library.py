@@ -7,13 +7,13 @@ from functools import cached_property
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute
 
+from ...analysis.static_types import PLAIN_TYPES, dict_of, list_of, tuple_of, union_of
 from ...ir.types import ANY, NONE, ModuleType, ObjectType
 from ...support.diagnostics import CompileError
 from ...support.limits import MAX_CODE_BYTES
 from ..archive import Archive
 from ..pickles import load_debug_pickle
 from .locations import SourceMap, fingerprint
-from .static_types import PLAIN_TYPES, dict_of, list_of, tuple_of, union_of
 from .syntax import Parser, Tree, dotted_name, literal_value, string_value
 
 _NATIVE = "__torch__.torch.classes."

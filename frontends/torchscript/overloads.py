@@ -5,6 +5,13 @@ from functools import lru_cache
 
 from xdsl.ir import Attribute
 
+from ...analysis.static_types import (
+    SCHEMA_TYPES,
+    is_subtype,
+    members,
+    static_type,
+    union_of,
+)
 from ...dialects.aten.schema import Schema, SchemaType, overloads
 from ...ir.types import (
     ANY,
@@ -23,9 +30,7 @@ from ...ir.types import (
     TupleType,
     is_number,
 )
-from .static_types import PLAIN_TYPES, dict_of, is_subtype, list_of, members, tuple_of, union_of
 
-_PLAIN = PLAIN_TYPES | {"Scalar": NUMBER}
 # `view(x, 3)` could mean a size as well as a dtype, so PyTorch never reads it as this one.
 _NEVER_PICKED = "aten.view.dtype"
 
@@ -105,8 +110,8 @@ def _fits(declared: SchemaType, actual: Attribute, bound: _Bindings, lenient: bo
         parts = (actual.key, actual.value) if isinstance(actual, DictType) else ()
     elif kind == "Tuple":
         parts = actual.elements.data if isinstance(actual, TupleType) else ()
-    elif kind in _PLAIN:
-        return is_subtype(actual, _PLAIN[kind]) or (lenient and kind == "Device" and actual is STR)
+    elif kind in SCHEMA_TYPES:
+        return is_subtype(actual, SCHEMA_TYPES[kind]) or (lenient and kind == "Device" and actual is STR)
     elif isinstance(actual, ClassType):
         return kind in ("AnyClassType", actual.class_name.data)
     else:  # Such as a Generator, whose type we do not keep.
@@ -120,27 +125,11 @@ def _conversion(declared: SchemaType, actual: Attribute, bound: _Bindings, lenie
         given = actual.elements.data if isinstance(actual, TupleType) else repeated
         fits = given is not None and all(_fits(declared.items[0], part, bound, False) for part in given)
         return static_type(declared, bound) if fits else None
-    wanted = _PLAIN.get(declared.kind)
+    wanted = SCHEMA_TYPES.get(declared.kind)
     if lenient and actual is TENSOR and wanted in (INT, FLOAT, COMPLEX, NUMBER):
         return wanted
     from_number = (actual is NUMBER and wanted is INT) or (actual in (NUMBER, INT, BOOL) and wanted is FLOAT)
     return wanted if lenient and from_number else None
-
-
-def static_type(declared: SchemaType, bound: _Bindings) -> Attribute:
-    """The type of a schema's argument or result."""
-    parts = [static_type(item, bound) for item in declared.items]
-    match declared.kind, parts:
-        case "List", [element]:
-            return list_of(element)
-        case "Optional", [element]:
-            return union_of([element, NONE])
-        case "Dict", [key, value]:
-            return dict_of(key, value)
-        case "Tuple", _:
-            return tuple_of(parts)
-        case kind, _:
-            return bound.get(kind) or _PLAIN.get(kind, ANY)
 
 
 def default_type(declared: SchemaType, default: object) -> Attribute | None:

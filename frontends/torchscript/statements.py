@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block
 
+from ...analysis.static_types import tuple_of, unify
 from ...dialects import prim
 from ...ir import program
 from ...ir.types import INT, NONE, TENSOR, ListType, TupleType
@@ -14,7 +15,6 @@ from .calls import Calls
 from .emitter import Emitter, Value, name_attribute
 from .expressions import Meaning
 from .library import File, Function
-from .static_types import tuple_of, unify
 from .unit import Unit
 
 _ENDLESS = 2**63 - 1

@@ -1,12 +1,13 @@
 """TorchScript's rules for types: which value can stand for which, and what two branches have in common."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from xdsl.dialects.builtin import ArrayAttr
 from xdsl.ir import Attribute
 
-from ...ir.types import (
+from ..dialects.aten.schema import SchemaType
+from ..ir.types import (
     ANY,
     BOOL,
     COMPLEX,
@@ -25,14 +26,14 @@ from ...ir.types import (
     UnionType,
     is_number,
 )
-from ...support.diagnostics import CompileError
-from ...support.limits import MAX_TYPE_PARTS
+from ..support.diagnostics import CompileError
+from ..support.limits import MAX_TYPE_PARTS
 
-# Types without parameters exist once, so that this package compares them with `is`.
 PLAIN_TYPES = {
     **{"Tensor": TENSOR, "int": INT, "float": FLOAT, "bool": BOOL, "complex": COMPLEX, "str": STR},
     **{"number": NUMBER, "Device": DEVICE, "NoneType": NONE, "Any": ANY},
 }
+SCHEMA_TYPES = PLAIN_TYPES | {"Scalar": NUMBER}
 _NAMES = {id(type): name for name, type in PLAIN_TYPES.items()}
 
 
@@ -89,18 +90,25 @@ def is_subtype(type: Attribute, of: Attribute) -> bool:
     return is_number(type) if of is NUMBER else type == of
 
 
-def may_be(type: Attribute, wanted: Attribute) -> bool:
-    """False if no value of `type` could do where `wanted` is declared."""
-    if is_subtype(type, wanted) or type is ANY or (is_number(type) and is_number(wanted)):
+def _are_numbers(first: Attribute, second: Attribute) -> bool:
+    return is_number(first) and is_number(second)
+
+
+def may_be(
+    type: Attribute, wanted: Attribute, alike: Callable[[Attribute, Attribute], bool] = _are_numbers
+) -> bool:
+    """False if no value of `type` could do where `wanted` is declared. `alike` tells what else will do."""
+    if is_subtype(type, wanted) or type is ANY or alike(type, wanted):
         return True
     if isinstance(type, (OptionalType, UnionType)) or isinstance(wanted, (OptionalType, UnionType)):
-        return any(may_be(each, other) for each in members(type) for other in members(wanted))
+        return any(may_be(each, other, alike) for each in members(type) for other in members(wanted))
     if isinstance(type, TupleType) and isinstance(wanted, TupleType):
-        return len(type.elements) == len(wanted.elements) and all(map(may_be, type.elements, wanted.elements))
+        pairs = zip(type.elements, wanted.elements)
+        return len(type.elements) == len(wanted.elements) and all(may_be(*pair, alike) for pair in pairs)
     if isinstance(type, ListType) and isinstance(wanted, ListType):
-        return may_be(type.element, wanted.element)
+        return may_be(type.element, wanted.element, alike)
     if isinstance(type, DictType) and isinstance(wanted, DictType):
-        return may_be(type.key, wanted.key) and may_be(type.value, wanted.value)
+        return may_be(type.key, wanted.key, alike) and may_be(type.value, wanted.value, alike)
     return is_subtype(wanted, type)
 
 
@@ -117,6 +125,22 @@ def unify(first: Attribute, second: Attribute) -> Attribute:
         if len(first.elements) == len(second.elements):
             return tuple_of(common)
     return union_of([first, second])
+
+
+def static_type(declared: SchemaType, bound: Mapping[str, Attribute]) -> Attribute:
+    """The type of a schema's argument or result. `bound` has the types of its variables, such as `t`."""
+    parts = [static_type(item, bound) for item in declared.items]
+    match declared.kind, parts:
+        case "List", [element]:
+            return list_of(element)
+        case "Optional", [element]:
+            return union_of([element, NONE])
+        case "Dict", [key, value]:
+            return dict_of(key, value)
+        case "Tuple", _:
+            return tuple_of(parts)
+        case kind, _:
+            return bound.get(kind) or SCHEMA_TYPES.get(kind, ANY)
 
 
 def type_text(type: Attribute) -> str:

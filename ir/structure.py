@@ -1,5 +1,7 @@
 """Whether IR is well formed, with the checks that xDSL's verifier leaves out."""
 
+from dataclasses import replace
+
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Block, Operation, SSAValue
@@ -10,6 +12,7 @@ from . import program
 from .literals import from_attribute
 from .op import Op, require
 from .scopes import blocker_at
+from .text import position_of
 
 _IMPOSSIBLE_OPSET = 1000
 _TERMINATORS = ("onnx.Yield", "prim.yield")
@@ -19,9 +22,14 @@ def verify(module: ModuleOp) -> None:
     """Refuse malformed IR. Unlike `module.verify()`, this also finds a use before its definition."""
     opset = from_attribute(module.attributes.get(program.WRITTEN_OPSET))
     if opset is not None and not (type(opset) is int and 0 < opset < _IMPOSSIBLE_OPSET):
-        raise CompileError(f"the IR does not verify: {program.WRITTEN_OPSET} must be the number of an opset")
+        raise rejection(module, f"{program.WRITTEN_OPSET} must be the number of an opset")
     _verify_block(module.body.block, set())
     _verify_op(module)
+
+
+def rejection(op: Operation, reason: object) -> CompileError:
+    """The error for an op that does not verify, with its place in the text, if it was read from one."""
+    return CompileError(replace(blocker_at(op, f"does not verify: {reason}"), position=position_of(op)))
 
 
 def _verify_block(block: Block, visible: set[SSAValue]) -> None:
@@ -29,7 +37,7 @@ def _verify_block(block: Block, visible: set[SSAValue]) -> None:
     visible.update(defined)
     for op in block.ops:
         if not visible.issuperset(op.operands):
-            raise CompileError(blocker_at(op, "does not verify: an operand is used before its definition"))
+            raise rejection(op, "an operand is used before its definition")
         for region in op.regions:
             for inner in region.blocks:
                 _verify_block(inner, visible)
@@ -56,4 +64,4 @@ def _verify_op(op: Operation) -> None:
             # xDSL's traits read an op's parts before anything has checked that they are there.
             raise VerifyException(f"a part is missing or malformed: {error}") from None
     except VerifyException as error:
-        raise CompileError(blocker_at(op, f"does not verify: {error}")) from None
+        raise rejection(op, error) from None

@@ -18,6 +18,8 @@ from .weights import Source
 
 _WIDEST_INTEGER = 128
 _TROUBLE = re.compile(r"[^\x00-\x7f]|(_\d+)+$")
+_RESULT_NAMES = re.compile(r"(%[^=]*=\s*)?")
+_READ_AT = "read_at"
 
 
 class _Lexer(MLIRLexer):
@@ -32,6 +34,12 @@ class TextParser(Parser):
         super().__init__(context, "", name)
         self._parser_state = ParserState(_Lexer(Input(text, name)))
         self.weight_source = find_weights
+
+    def parse_operation(self) -> Operation:
+        start = self.pos
+        op = super().parse_operation()
+        vars(op)[_READ_AT] = self.lexer.input, start  # Its `location` is that of the model's source.
+        return op
 
     def parse_optional_str_literal(self) -> str | None:
         # xDSL prints non-ASCII text with escapes, and would read that back as bytes.
@@ -52,6 +60,16 @@ class TextParser(Parser):
         if isa(found, IntegerType) and found.bitwidth > _WIDEST_INTEGER:
             self.raise_error(f"an integer type has at most {_WIDEST_INTEGER} bits")
         return found
+
+
+def position_of(op: Operation) -> str:
+    """Where the name of an op stands in the text, as `file.mlir:3:8`. Empty if it was not read from text."""
+    if _READ_AT not in vars(op):
+        return ""
+    text, start = vars(op)[_READ_AT]
+    names = _RESULT_NAMES.match(text.content, start)
+    lines = text.content[: names.end() if names else start].split("\n")
+    return f"{text.name}:{len(lines)}:{len(lines[-1]) + 1}"
 
 
 class TextPrinter(Printer):

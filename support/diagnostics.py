@@ -29,10 +29,11 @@ class Blocker:
     source: str = ""
     kind: BlockerKind = BlockerKind.UNSUPPORTED
     specs: tuple[str, ...] = ()
+    position: str = ""  # In IR text that does not verify: `file.mlir:3:8`.
 
     @property
     def headline(self) -> str:
-        return f"{self.operator}: {self.message}" if self.operator else self.message
+        return "".join(f"{part}: " for part in (self.position, self.operator) if part) + self.message
 
     @property
     def place(self) -> str:

@@ -157,9 +157,9 @@ def load(
             init_net=None if init_net is None else to_source(init_net),
             weights=[to_source(each) for each in settings.listed(weights)],
         )
-        settings.store(module, specs, opset, remove_ops, output_names, keep_custom_ops)
-        settings.store_behaviour(module, checks, mode)
-        settings.store_scopes(module, extract, outline)
+        settings.store(
+            module, specs, opset, remove_ops, output_names, keep_custom_ops, checks, mode, extract, outline
+        )
         return module
 
 

@@ -28,6 +28,7 @@ from .console import VersionAction, run_command
 from .plugins import load_plugin
 
 _SEPARATOR = "// -----"
+_FOR_READING = ("inputs", "method", "init_net", "weights", "plugins")
 
 _FLAGS = {
     "--list-passes": "list our passes with their options, and exit",
@@ -119,14 +120,13 @@ class TorchdownOpt(xDSLOptMain):
             print(error, flush=True)
 
     def _read(self, source: Source) -> ModuleOp:
-        args = self.args
+        args, given = self.args, options.model_options(self.args)
         is_text = args.split_input_file or detect_format(source) is Format.MLIR
         if not is_text or args.method or args.init_net:
-            return api.load(source, **options.model_options(args))
+            return api.load(source, **given)
         module = mlir.parse(source, [api.to_source(path) for path in args.weights or ()], self.ctx)
-        specs = settings.parse_specs(args.inputs)
-        settings.store(module, specs, args.opset, args.remove_ops, args.output_names, args.keep_custom_ops)
-        settings.store_scopes(module, args.extract, args.outline)
+        stored = {name: value for name, value in given.items() if name not in _FOR_READING}
+        settings.store(module, settings.parse_specs(args.inputs), **stored)
         return module
 
     def apply_passes(self, prog: ModuleOp) -> None:

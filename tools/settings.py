@@ -49,7 +49,7 @@ def _has_input_types(module: ModuleOp) -> bool:
     return bool(bound) or onnx.IR_VERSION in module.attributes or kinds == {"onnx"}
 
 
-def store_scopes(module: ModuleOp, extract: object, outline: Sequence[str] | None) -> None:
+def _store_scopes(module: ModuleOp, extract: object, outline: Sequence[str] | None) -> None:
     if extract is not None:
         if not (isinstance(extract, str) and extract):
             raise CompileError(f"the module to extract is a path such as 'encoder.layer.3', not {extract!r}")
@@ -58,7 +58,7 @@ def store_scopes(module: ModuleOp, extract: object, outline: Sequence[str] | Non
         program.put(module, program.OUTLINE, classes)
 
 
-def store_behaviour(module: ModuleOp, checks: bool, mode: object) -> None:
+def _store_behaviour(module: ModuleOp, checks: bool, mode: object) -> None:
     modes.require_mode(mode)
     if mode is not None:
         settled = {"set-mode", "specialize"} & {*program.names(module, program.HISTORY)}
@@ -78,6 +78,10 @@ def store(
     remove_ops: Sequence[str] | None,
     output_names: Sequence[str] | None,
     keep_custom_ops: bool,
+    checks: bool,
+    mode: str | None,
+    extract: str | None,
+    outline: Sequence[str] | None,
 ) -> None:
     """What is not given keeps the value that IR text already has."""
     if onnx.IR_VERSION in module.attributes and opset not in (None, own := onnx.opset_of(module)):
@@ -111,3 +115,5 @@ def store(
     for name, value in given.items():
         if value:
             program.put(module, name, value)
+    _store_behaviour(module, checks, mode)
+    _store_scopes(module, extract, outline)

@@ -23,6 +23,7 @@ class Legalizer(GraphBuilder):
     def __init__(self, target: int) -> None:
         super().__init__()
         self.target = target
+        self.has_retyped = False  # Whether a rule has changed an op in place, which `rewrite` does not see.
 
     def inputs(self, op: OnnxOp, count: int = 0) -> list[Value]:
         """The operands that are given, or the first `count`."""

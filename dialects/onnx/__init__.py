@@ -148,8 +148,19 @@ class OnnxOp(Op):
         kinds = _signature(self.op_type, opset_of(self))[2]
         return sorted((name for name, kind in kinds.items() if kind == "GRAPH"), reverse=True)
 
+    @property
+    def spelled_for(self) -> int:
+        """The module's opset, or `BASE_OPSET` for an op of that spelling which awaits `onnx-legalize`."""
+        opset = opset_of(self)
+        if opset >= BASE_OPSET:
+            return opset
+        inputs, _, kinds, _ = _signature(self.op_type, opset)
+        fits = len(self.operands) in inputs and self.onnx_attributes.keys() <= kinds.keys()
+        may_await = not fits and IR_VERSION not in getattr(self.get_toplevel_object(), "attributes", ())
+        return BASE_OPSET if may_await else opset
+
     def check(self) -> None:
-        inputs, outputs, kinds, required = _signature(self.op_type, opset_of(self))
+        inputs, outputs, kinds, required = _signature(self.op_type, self.spelled_for)
         self.require_counts(None, None, regions=list(kinds.values()).count("GRAPH"))
         for values, allowed, noun in ((self.operands, inputs, "inputs"), (self.results, outputs, "outputs")):
             if len(values) not in allowed:

@@ -27,6 +27,7 @@ def carry_as_f32(b: Legalizer, op: OnnxOp) -> None:
     results = list(filter(affected, op.results))
     if not results:
         return
+    b.has_retyped = True
     for user in (op, *filter(None, (block.last_op for block in op.blocks))):
         user.operands = [
             _cast(x, DType.F32, op, before=user).results[0] if affected(x) and dtype_of(x) else x

@@ -39,7 +39,7 @@ def grid_sample(b: Legalizer, op: OnnxOp) -> Replacement:
 def _along_axis(b: Legalizer, op: OnnxOp, coordinate: Value, extent: Size) -> tuple[Value, Value]:
     """The pixels around each coordinate, or -1 for those outside, and the share of each."""
     size, aligned = b.cast(extent, coordinate.dtype), op.get("align_corners", 0)
-    mode, padding = op.get("mode", "linear"), op.get("padding_mode", "zeros")
+    mode, padding = op.get("mode", "linear").removeprefix("bi"), op.get("padding_mode", "zeros")
     low, span = (0, size - 1) if aligned else (-0.5, size)
 
     def pad(place: Value) -> Value:

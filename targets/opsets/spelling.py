@@ -17,7 +17,6 @@ _REDUCTIONS = frozenset(
     f"Reduce{name}" for name in ("L1", "L2", "LogSum", "LogSumExp", "Max", "Mean", "Min", "Prod", "SumSquare")
 )
 _KEEP_ONE_ELEMENT = ("ReduceMax", "ReduceMean", "ReduceMin", "ReduceProd", "ReduceLogSumExp")
-_OLD_GRID_MODES = {"linear": "bilinear", "cubic": "bicubic", "nearest": "nearest"}
 _ROI_MODE = "coordinate_transformation_mode"
 
 # The opset that brought a value of an attribute.
@@ -30,7 +29,7 @@ def _differs(op_type: str, source: int, target: int) -> bool:
 
 
 def respell(b: Legalizer, op: OnnxOp, source: int) -> Replacement:
-    """An op of the opset `source`, as `b.target` spells it."""
+    """An op of the opset `source`, as `b.target` spells it. One that is already so spelled stays."""
     if op.regions or isinstance(op, onnx.CustomOp) or not _differs(op.op_type, source, b.target):
         return None
     operands: list[SSAValue | None] = [operand(op, position) for position in range(len(op.operands))]
@@ -66,12 +65,12 @@ def _upgrade(
             operands.append(b.constant(attributes.pop("axes"), DType.I64).ssa)
         case "Split" if crosses(18) and operand(op, 1) is None:
             attributes["num_outputs"] = len(op.results)
-        case "DFT" if crosses(20):
+        case "DFT" if crosses(20) and operand(op, 2) is None:
             operands[1:] = operand(op, 1), b.constant(attributes.pop("axis", 1)).ssa
         case "GridSample" if crosses(20) and "mode" in attributes:
             attributes["mode"] = attributes["mode"].removeprefix("bi")
         case "RoiAlign" if crosses(16):
-            attributes[_ROI_MODE] = "output_half_pixel"
+            attributes.setdefault(_ROI_MODE, "output_half_pixel")
         case "BatchNormalization" if crosses(14) and len(op.results) > 1:
             raise CompileError("its form for training changed in opset 14; keep the model's own opset")
         case _:
@@ -94,15 +93,15 @@ def _downgrade(
             del operands[1:]
             attributes.pop("noop_with_empty_axes", None)
             attributes.update({"axes": axes} if axes else {})
-        case "DFT" if crosses(20):
+        case "DFT" if crosses(20) and "axis" not in attributes:
             axis = -2 if operand(op, 2) is None else number_of(op.operands[2])
             if axis is None:
                 raise needs_opset(20, "an axis that is chosen at run time")
             attributes["axis"] = b.wrap(op.operands[0]).axis(axis)
             del operands[2:]
-        case "GridSample" if crosses(20):
-            attributes["mode"] = _OLD_GRID_MODES.get(op.get("mode", "linear"), op.get("mode"))
-        case "RoiAlign" if crosses(16):
+        case "GridSample" if crosses(20) and op.get("mode") in ("linear", "cubic"):
+            attributes["mode"] = f"bi{op.get('mode')}"
+        case "RoiAlign" if crosses(16) and (_ROI_MODE in attributes or onnx.opset_of(op) >= 16):
             if attributes.pop(_ROI_MODE, None) != "output_half_pixel":  # The boxes move by half a pixel.
                 raise needs_opset(16, "aligning to the middle of pixels")
         case "AveragePool" | "LpPool" if set(op.get("dilations", ())) == {1}:

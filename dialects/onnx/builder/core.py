@@ -58,6 +58,8 @@ class CoreBuilder(Emitter):
             raise CompileError(f"would become more than {MAX_LOWERED_OPS:,} ONNX ops")
         operands = self._operands(op_type, inputs)
         kinds = signature(op_type, self.opset).attribute_kinds
+        if op_type == "RoiAlign" and self.opset >= 16:  # Older opsets take its absence for the other mode.
+            attributes.setdefault("coordinate_transformation_mode", "half_pixel")
         items = tuple(
             (key, _plain(value, kinds[key])) for key, value in attributes.items() if value is not None
         )

@@ -1,6 +1,7 @@
 """The one pass that knows about opset versions, and about the kernels that ONNX Runtime has."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -8,9 +9,9 @@ from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from ....dialects import onnx
-from ....dialects.onnx.matching import Replacement, inherit_types, target_opset
+from ....dialects.onnx.matching import Replacement, Rules, inherit_types, target_opset
 from ....ir import program
-from ....ir.rewriting import rewrite
+from ....ir.rewriting import ops_below, rewrite
 from ....support.diagnostics import CompileError
 from ....targets.legalizer import STEPS, Legalizer
 from ....targets.onnxruntime import element_types, optimiser_faults, randomness
@@ -35,12 +36,17 @@ __all__ = [
 ]
 
 
+GUARDED = "torchdown.guarded"
+"""Marks what legalizing has written, where a workaround would else take it for one more op to guard."""
+
+
 @dataclass(frozen=True)
 class OnnxLegalize(ModulePass):
     """Rewrite onnx ops for `opset`, with element types that ONNX Runtime's CPU provider runs, or refuse.
 
-    `opset` defaults to the one that the module asks for, or else to 20. A module that states its own
-    `onnx.opset`, as one read from an ONNX file does, is left alone unless another is asked for.
+    `opset` defaults to the one that the module asks for, or else to 20. A module that was read from an ONNX
+    file is left alone unless another opset is asked for. Run again, the pass touches only what is not legal,
+    such as ops that a later pass has added, which may be spelled for opset 20 or for the module's.
     The result that stands for the checks goes, and the model's own come to depend on them instead.
     """
 
@@ -49,33 +55,61 @@ class OnnxLegalize(ModulePass):
     opset: int | None = None
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        source = onnx.opset_of(op)
-        tie_checks(op)
-        target = target_opset(op) if self.opset is None else self.opset
-        if onnx.OPSET in op.attributes and target == source:
-            return
-        for opset in (source, target):
-            if not program.OLDEST_OPSET <= opset <= program.NEWEST_OPSET:
-                raise CompileError(
-                    f"cannot convert from opset {source} to opset {target}: "
-                    f"both must be from {program.OLDEST_OPSET} to {program.NEWEST_OPSET}"
-                )
-        if onnx.IR_VERSION in op.attributes and len(program.functions(op)) > 1:
-            raise CompileError(f"a model with local functions keeps its opset, which is {source}")
-        base = max(source, onnx.BASE_OPSET)  # Later opsets only add to the base opset.
-        changed = _respell_all(op, source, base)
-        if onnx.OPSET not in op.attributes:  # An ONNX model means what the runtime makes of it.
-            for rules in (EMPTY_TENSORS, LONG_SUMS):
-                changed |= rewrite(op, Legalizer(target), rules.patterns)
-        while rewrite(op, Legalizer(target), _legalize):
-            changed = True
-        changed |= _respell_all(op, base, target)
-        program.put(op, onnx.OPSET, target)
-        if program.TARGET_OPSET in op.attributes:
-            program.put(op, program.TARGET_OPSET, target)
-        if changed:
-            merge_equal_ops(op)
-            remove_dead_code(op)
+        legalize(op, self.opset)
+
+
+def legalize(module: ModuleOp, opset: int | None = None) -> bool:
+    """Whether anything had to change. If not, the module is exactly as it was."""
+    source, opset = onnx.opset_of(module), target_opset(module) if opset is None else opset
+    opsets = range(program.OLDEST_OPSET, program.NEWEST_OPSET + 1)
+    is_ours = onnx.IR_VERSION not in module.attributes
+    changed = tie_checks(module)
+    if opset == source and not (is_ours and opset in opsets):
+        return changed
+    if source not in opsets or opset not in opsets:
+        raise CompileError(
+            f"cannot convert from opset {source} to opset {opset}: "
+            f"both must be from {opsets[0]} to {opsets[-1]}"
+        )
+    if not is_ours and len(program.functions(module)) > 1:
+        raise CompileError(f"a model with local functions keeps its opset, which is {source}")
+    while _one_round(module, opset, is_ours):
+        merge_equal_ops(module)
+        remove_dead_code(module)
+        changed = True
+        if not is_ours:
+            break
+    return _state_opset(module, opset) or changed
+
+
+def _one_round(module: ModuleOp, opset: int, is_ours: bool) -> bool:
+    """Merging ops and removing them can bring a fault's pattern about, so ours take rounds until none is."""
+    source = onnx.opset_of(module)
+    base = max(source, onnx.BASE_OPSET)  # Later opsets only add to the base opset.
+    changed = source != opset and _respell_all(module, source, base)
+    given = set(ops_below(module))
+    guards = (
+        (EMPTY_TENSORS, LONG_SUMS) if is_ours else ()
+    )  # An ONNX model means what the runtime makes of it.
+    for rules in guards:
+        changed |= rewrite(module, Legalizer(opset), dict.fromkeys(rules, partial(_guard, rules)))
+    while rewrite(module, b := Legalizer(opset), _step) or b.has_retyped:
+        changed = True
+    for op in ops_below(module) if changed else ():
+        if op not in given and any(op.name in rules for rules in guards):
+            program.put(op, GUARDED, True)
+    changed |= _respell_all(module, base, opset)
+    if changed:
+        _state_opset(module, opset)
+    return changed
+
+
+def _state_opset(module: ModuleOp, opset: int) -> bool:
+    names = [onnx.OPSET, *{program.TARGET_OPSET} & module.attributes.keys()]
+    outdated = [name for name in names if program.get(module, name) != opset]
+    for name in outdated:
+        program.put(module, name, opset)
+    return bool(outdated)
 
 
 def _respell_all(module: ModuleOp, source: int, target: int) -> bool:
@@ -85,7 +119,11 @@ def _respell_all(module: ModuleOp, source: int, target: int) -> bool:
     return source != target and rewrite(module, Legalizer(target), pattern)
 
 
-def _legalize(b: Legalizer, op: Operation) -> Replacement:
+def _guard(rules: Rules, b: Legalizer, op: onnx.OnnxOp) -> Replacement:
+    return None if GUARDED in op.attributes else rules.first_match(b, op)
+
+
+def _step(b: Legalizer, op: Operation) -> Replacement:
     if op.__class__ in (onnx.ConstantOp, onnx.CustomOp) or not isinstance(op, onnx.OnnxOp):
         return None
     values = STEPS.first_match(b, op) or widen(b, op)

@@ -35,11 +35,12 @@ class _Operand(NamedTuple):
         return self.user.operands[self.position]
 
 
-def tie_checks(module: ModuleOp) -> None:
-    for function in program.functions(module):
+def tie_checks(module: ModuleOp) -> bool:
+    """Whether there were any to tie."""
+    checking = [each for each in program.functions(module) if program.get(each, program.ENDS_IN_CHECKS)]
+    for function in checking:
         body, end = function.body.block, function.body.block.last_op
-        if end is None or not program.get(function, program.ENDS_IN_CHECKS):
-            continue
+        assert end is not None
         program.put(function, "outputs", program.output_names(function)[:-1])
         program.put(function, program.ENDS_IN_CHECKS, None)
         last, end.operands = end.operands[-1], end.operands[:-1]
@@ -51,6 +52,7 @@ def tie_checks(module: ModuleOp) -> None:
         program.update_signature(function)
         merge_equal_ops(module)
         remove_dead_code(module)
+    return bool(checking)
 
 
 def _open_tokens(token: SSAValue) -> list[SSAValue]:

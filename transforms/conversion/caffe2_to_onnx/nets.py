@@ -1,6 +1,5 @@
 """Converting a net in SSA form op by op, with its branches and loops."""
 
-import importlib
 import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,10 +17,8 @@ from ....ir.scopes import stamp
 from ....support.diagnostics import Blocker, BlockerKind, CompileError, blaming, invalid
 from ....support.dtypes import DType
 from ..aten_to_onnx.calling import OnnxBuilder
+from . import elementwise, fills, layers, reductions, shapes, windows  # noqa: F401  # pyright: ignore[reportUnusedImport]
 from .converter_table import CONVERTERS, Arguments
-
-for _family in ("elementwise", "fills", "layers", "reductions", "shapes", "windows"):
-    importlib.import_module(f".{_family}", __package__)
 
 _Op = TypeVar("_Op", bound=Operation)
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from .....dialects.aten.schema import overloads
+from .....dialects.aten.schema import overloads_taking
 from .....dialects.onnx.builder import Scalar, Size, Value
 from .....ir.sizes import differ
 from .....ir.types import NUMBER_HOLDERS
@@ -30,12 +30,10 @@ _Table = dict[str, tuple[_Python, str | _Emit | None]]
 
 def _on_numbers(name: str) -> list[str]:
     """The overloads of `aten::add` that take and give nothing but real numbers."""
-    kinds = {"int", "float", "bool", "Scalar"}
-    return [
-        schema.op_name
-        for schema in overloads(name if "::" in name else f"aten::{name}")
-        if all(each.type.kind in kinds for each in (*schema.arguments, *schema.results))
-    ]
+    number = "(int|float|bool|Scalar)"
+    # By their text: parsing every overload of all these operators would slow each conversion down.
+    signature = rf"({number} \w+(, )?)+\) -> \(?({number}(, )?)+\)?$"
+    return overloads_taking(name if "::" in name else f"aten::{name}", signature)
 
 
 def _common(b: OnnxBuilder, numbers: list[Scalar], least: DType = DType.BOOL) -> list[Value]:

@@ -15,7 +15,7 @@ from ..ir import program, structure, text
 from ..ir.weights import Source, sources_of
 from ..support.diagnostics import CompileError, call_back
 from . import live, settings
-from .plugins import load_plugin
+from .plugins import load_plugins, plugins_of, with_plugins
 from .surroundings import guarded
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def convert(
     outline          the names of module classes to write as ONNX local functions
     example_args     the arguments to export an nn.Module with
     weights          the files outside its folder that IR text refers to
-    plugins          Python files to import first; what they register lasts as long as the process
+    plugins          Python files whose lowerings, passes and substitutions hold for this model
     external_data    put the weights into OUTPUT.data even below 2 GB
     source_paths     give each node the file and line of the model's source
     progress         is called with a description of the work, and the fraction that is done
@@ -134,14 +134,16 @@ def load(
     weights: Sequence[File] | None = None,
     plugins: Sequence[PathLike] | None = None,
 ) -> ModuleOp:
-    """Read a model as IR, with the settings stored in it. The arguments are those of `convert`."""
+    """Read a model as IR, with the settings stored in it. The arguments are those of `convert`.
+
+    The module and its clones keep what `plugins` register. IR text does not.
+    """
     from ..frontends.detect import read_model
 
     with guarded("reading"):
         specs = settings.parse_specs(inputs)
         settings.check_opset(opset)
-        for plugin in settings.listed(plugins):
-            load_plugin(Path(plugin))
+        overlay = load_plugins(settings.listed(plugins))
         if live.is_live(model):
             source, specs = live.save_live(model, example_args, specs, method, mode)
             mode = "saved" if live.is_exported_in_eval_mode(model, mode) else mode
@@ -160,7 +162,7 @@ def load(
         settings.store(
             module, specs, opset, remove_ops, output_names, keep_custom_ops, checks, mode, extract, outline
         )
-        return module
+        return with_plugins(module, overlay)
 
 
 def run_passes(
@@ -175,7 +177,7 @@ def run_passes(
     """
     from ..transforms import pipeline
 
-    with guarded():
+    with guarded(), plugins_of(module):
         steps: list[ModulePass] = []
         for each in [passes] if isinstance(passes, (str, ModulePass)) else passes:
             steps += parse_passes(each) if isinstance(each, str) else [each]
@@ -221,7 +223,7 @@ def parse_passes(pipeline: str) -> tuple[ModulePass, ...]:
 
     try:
         unknown = {spec.name for spec in parse_pipeline(pipeline)} - PASSES.keys()
-        known = {**get_all_passes(), **PASSES} if unknown else PASSES
+        known = {**get_all_passes(), **PASSES} if unknown else PASSES.copy()
         if missing := sorted(unknown - known.keys()):
             raise CompileError(f"there is no pass {missing[0]}; torchdown has: {', '.join(PASSES)}")
         return PassPipeline.parse_spec(known, pipeline).passes

@@ -25,7 +25,7 @@ from ..ir.weights import Source
 from ..support.diagnostics import CompileError, InternalError
 from . import api, options, settings
 from .console import VersionAction, run_command
-from .plugins import load_plugin
+from .plugins import load_plugins
 
 _SEPARATOR = "// -----"
 _FOR_READING = ("inputs", "method", "init_net", "weights", "plugins")
@@ -79,12 +79,12 @@ class TorchdownOpt(xDSLOptMain):
         options.add_writer_options(arg_parser)
 
     def setup_pipeline(self) -> None:
-        for plugin in self.args.plugins or ():
-            load_plugin(plugin)
+        self.plugins = load_plugins(self.args.plugins or ())
         if self.args.split_input_file and self.args.target != "mlir":
             self.arg_parser.error("--split-input-file needs -t mlir")
         try:
-            self.pipeline = PassPipeline(api.parse_passes(self.args.passes) if self.args.passes else ())
+            with self.plugins.applied():
+                self.pipeline = PassPipeline(api.parse_passes(self.args.passes) if self.args.passes else ())
         except CompileError as error:
             self.arg_parser.error(str(error))
 
@@ -216,7 +216,9 @@ def describe_passes() -> str:
 
 def main(argv: Sequence[str] | None = None) -> int:
     def command() -> int:
-        TorchdownOpt(__doc__ or "", argv).run()
+        tool = TorchdownOpt(__doc__ or "", argv)
+        with tool.plugins.applied():
+            tool.run()
         return 0
 
     return run_command(command, whole_process=argv is None)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from xdsl.passes import ModulePass
 
+from ..support.tables import Table
+
 _PREFIXES = {"common": "", "torch": "", "caffe2": "caffe2-", "onnx": "onnx-", "conversion": "convert-"}
 """The pass `onnx-fold` is the module `onnx/fold`, and so on for each folder."""
 
@@ -26,7 +28,7 @@ def _own_passes() -> Iterator[tuple[str, Callable[[], type[ModulePass]]]]:
                 yield name, partial(_load, f".{folder}.{module.name}", name)
 
 
-PASSES = {**dict(_own_passes()), "to-onnx": partial(_load, ".pipeline", "to-onnx")}
+PASSES = Table([*_own_passes(), ("to-onnx", partial(_load, ".pipeline", "to-onnx"))])
 
 
 def register_pass(pass_class: type[ModulePass]) -> type[ModulePass]:

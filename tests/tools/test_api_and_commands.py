@@ -18,7 +18,6 @@ import torchdown
 from support.onnx_models import dims, run
 from torchdown import CompileError
 from torchdown.tools import cli, console, opt
-from torchdown.transforms.pass_table import PASSES
 
 SPEC = "f32[batch,16]"
 
@@ -174,8 +173,7 @@ def test_wrong_usage(tool, words):
     assert exit.value.code == 2
 
 
-def test_a_plugin_adds_a_pass(model, tmp_path, request):
-    request.addfinalizer(lambda: PASSES.pop("mark", None))
+def test_a_plugin_adds_a_pass(model, tmp_path):
     (tmp_path / "mark.py").write_text("""
 from dataclasses import dataclass
 from xdsl.passes import ModulePass

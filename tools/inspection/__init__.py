@@ -26,6 +26,7 @@ from ...ir.weights import Source
 from ...support.diagnostics import Blocker, BlockerKind, CompileError, ConversionWarning
 from ...transforms.pipeline import remaining_steps
 from .. import api
+from ..plugins import plugins_of
 from . import modules
 from .operators import Operator, operators_of
 
@@ -118,7 +119,8 @@ def _survey(module: ModuleOp, found: _Findings, format: Format) -> None:
         str(x) for x in typed if x.info and x.info.shape is not None
     ]
     api.run_passes(module, [step for step in remaining_steps(module) if step in _INLINING])
-    found.operators, found.tree = operators_of(main), modules.called_modules(main)
+    with plugins_of(module):
+        found.operators, found.tree = operators_of(main), modules.called_modules(main)
     found.written = _written_attributes(module)
     if format not in (Format.TORCHSCRIPT, Format.EXPORTED):
         modules.add_constants(found.tree, module)

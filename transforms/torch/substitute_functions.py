@@ -13,10 +13,9 @@ from ...dialects import aten, prim
 from ...dialects.aten.schema import Schema, overloads
 from ...ir import program
 from ...ir.rewriting import Emitter, rewrite
+from ...support.tables import Table
 
-SUBSTITUTIONS: dict[str, str] = {
-    "__torch__.torch.nn.functional.interpolate": "aten::__interpolate",
-}
+SUBSTITUTIONS: Table[str, str] = Table([("__torch__.torch.nn.functional.interpolate", "aten::__interpolate")])
 """The operator that stands for each function. A plugin may add to it."""
 
 # TorchScript tells a function's overloads apart by this part of the qualified name.

@@ -20,9 +20,7 @@ In-place and `out=` forms are derived by `functionalize`, and need no lowering.
 
 import importlib
 import inspect
-import re
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -30,6 +28,7 @@ from typing import Any, TypeVar
 
 from ....analysis.promotion import Promote
 from ....dialects.aten.schema import Schema, find_schema, overloads
+from ....support.tables import Table
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
@@ -46,8 +45,8 @@ class Lowering:
 
 
 # Keyed by name, and by whether the lowering is the one for complex operands.
-_TABLE: dict[tuple[str, bool], Lowering] = {}
-_LOADING = threading.RLock()
+_OURS: dict[tuple[str, bool], Lowering] = {}
+_THEIRS: Table[tuple[str, bool], Lowering] = Table()
 
 
 def lowers(
@@ -64,41 +63,17 @@ def lowers(
     """
 
     def register(function: _F) -> _F:
-        if not function.__module__.startswith(f"{__package__}."):
-            _load_families()  # So that a plugin replaces ours, and not the other way round.
-        lowering = Lowering(function, promote, generic)
-        _TABLE.update({(name, complex): lowering for name in names})
-        find_lowering.cache_clear()
+        table = _OURS if function.__module__.startswith(f"{__package__}.") else _THEIRS
+        table.update(dict.fromkeys([(name, complex) for name in names], Lowering(function, promote, generic)))
         return function
 
     return register
 
 
 @cache
-def _sources() -> dict[str, bytes]:
-    paths = sorted(Path(__file__).parent.glob("*/*.py"))
-    return {f"{path.parent.name}.{path.stem}": path.read_bytes() for path in paths if path.stem != "__init__"}
-
-
-def _load(family: str) -> None:
-    importlib.import_module(f"{__package__}.{family}")
-
-
-@cache
 def _load_families() -> None:
-    for family in _sources():
-        _load(family)
-
-
-def _likeliest_first(name: str) -> Iterator[str]:
-    """A model needs few of the families, so those whose text mentions its operator are loaded first."""
-    base = ".".join(name.split(".")[:2])
-    word = base.rpartition(".")[2]
-    stem = re.sub(r"\dd.*", "", word)  # Tables spell max_pool2d as f"max_pool{n}d".
-    hints = (f'@lowers("{name}"', f'"{base}.*"', f'"{name}"', f'"{word}"', f"aten.{stem}", stem)
-    sources = _sources()
-    for hint in (*hints, ""):
-        yield from (family for family in sources if hint.encode() in sources[family])
+    for path in sorted(Path(__file__).parent.glob("*/[!_]*.py")):
+        importlib.import_module(f".{path.parent.name}.{path.stem}", __package__)
 
 
 def _matches_wildcard(schema: Schema) -> bool:
@@ -107,28 +82,26 @@ def _matches_wildcard(schema: Schema) -> bool:
 
 
 @lru_cache(maxsize=8192)
+def _keys(name: str, complex: bool) -> list[tuple[str, bool]]:
+    """Where the lowering of an op may stand: under its own name, or else under a wildcard."""
+    schema = find_schema(name)
+    wildcards = [f"{schema.base_name}.*"] if schema and _matches_wildcard(schema) else []
+    return [(each, complex) for each in (name, *wildcards)]
+
+
 def find_lowering(name: str, complex: bool = False) -> Lowering | None:
-    with _LOADING:  # Another thread's family may be half imported.
-        found = _registered(name, complex)
-        for family in () if found else _likeliest_first(name):
-            _load(family)
-            if found := _registered(name, complex):
-                break
-    return found
-
-
-def _registered(name: str, complex: bool) -> Lowering | None:
-    if found := _TABLE.get((name, complex)):
-        return found
-    found = _TABLE.get((".".join([*name.split(".")[:2], "*"]), complex))
-    return found if found and (schema := find_schema(name)) and _matches_wildcard(schema) else None
+    _load_families()
+    for key in _keys(name, complex):
+        if found := _THEIRS.get(key) or _OURS.get(key):
+            return found
+    return None
 
 
 def lowered_names(complex: bool = False) -> list[str]:
     """The name of every op that has a lowering, with wildcards spelled out."""
     _load_families()
     names: set[str] = set()
-    for name in (name for name, for_complex in _TABLE if for_complex == complex):
+    for name in (name for name, for_complex in (*_OURS, *_THEIRS) if for_complex == complex):
         schemas = overloads(name.removesuffix(".*").replace(".", "::")) if name.endswith(".*") else ()
         names.update([schema.op_name for schema in schemas if _matches_wildcard(schema)] or [name])
     return sorted(names)

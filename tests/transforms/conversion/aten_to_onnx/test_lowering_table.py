@@ -1,30 +1,28 @@
-"""Families are loaded on demand, so no answer of the registry may depend on their order."""
+"""No answer of the table may depend on the order in which the families are imported."""
 
 import subprocess
 import sys
 
 CHECK = """
-import sys
 from collections import defaultdict
-from torchdown.transforms.conversion.aten_to_onnx import lowering_table as registry
+from torchdown.transforms.conversion.aten_to_onnx import lowering_table as table
 
-families, original = defaultdict(set), registry.lowers
+families, original = defaultdict(set), table.lowers
 
 def lowers(*names, complex=False, **options):
     def register(function):
         for name in names:
-            schemas = registry.overloads(name[:-2].replace(".", "::")) if name.endswith(".*") else ()
-            for each in [s.op_name for s in schemas if registry._matches_wildcard(s)] or [name]:
+            schemas = table.overloads(name[:-2].replace(".", "::")) if name.endswith(".*") else ()
+            for each in [s.op_name for s in schemas if table._matches_wildcard(s)] or [name]:
                 families[each, complex].add(function.__module__)
         return original(*names, complex=complex, **options)(function)
     return register
 
-registry.lowers = lowers
-assert registry.find_lowering("aten.conv2d") and len(families) < 300, "one operator loads everything"
-assert len(registry.lowered_names()) > 1000
+table.lowers = lowers
+assert len(table.lowered_names()) > 1000 and len(families) > 1000
 shared = {name: found for name, found in families.items() if len(found) > 1}
 assert not shared, shared
-unknown = [name for name, _ in families if registry.find_schema(name) is None]
+unknown = [name for name, _ in families if table.find_schema(name) is None]
 assert not unknown, unknown
 """
 

@@ -6,18 +6,9 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, BlockArgument, Operation, OpResult, SSAValue
 
 from ..dialects import prim
-from ..dialects.aten import AtenOp
 from ..ir.op import yielded
 from ..ir.rewriting import erase, ops_below
-
-
-def has_effect(op: Operation) -> bool:
-    """Whether the op itself does more than give results. Nobody knows what an unknown operator does."""
-    if isinstance(op, AtenOp):
-        return bool(op.schema.written)
-    if isinstance(op, prim.CustomOp):
-        return not op.get("pure")
-    return isinstance(op, (prim.SetAttrOp, prim.RaiseOp, prim.CheckOp, prim.CallOp, prim.CallMethodOp))
+from ..ir.traits import has_effect
 
 
 def _sources(value: SSAValue) -> Iterator[SSAValue]:

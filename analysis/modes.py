@@ -11,6 +11,7 @@ from ..dialects import prim
 from ..dialects.aten import AtenOp
 from ..ir import types
 from ..ir.scopes import scope_of
+from ..ir.traits import Draws, trait_of
 from ..support.diagnostics import CompileError
 
 MODES = ("eval", "saved")
@@ -24,10 +25,6 @@ POSSIBLE = "possible"
 """The file does not tell whether eval mode would make the same call."""
 
 _OFF = {"train": False, "training": False, "use_input_stats": False, "dropout_p": 0.0}
-_DRAWS = re.compile(
-    r"aten\.(bernoulli|binomial|cauchy|exponential|geometric|log_normal|multinomial|normal|poisson"
-    r"|rand|randint|randn|random|randperm|uniform)(_|_like)?"
-)
 _DROPPING_MODULE = re.compile(r"drop|stochastic", re.IGNORECASE)
 
 
@@ -48,12 +45,12 @@ def switches(op: AtenOp) -> dict[int, bool | float]:
 
 
 def draws(op: Operation) -> bool:
-    """Whether `op` makes random numbers, which the model's code may do only in training."""
-    return isinstance(op, AtenOp) and _DRAWS.fullmatch(op.schema.base_name) is not None
+    """Whether `op` is random and has no switch for that. The model's code may call it only in training."""
+    return trait_of(op, Draws) == Draws()
 
 
 def _is_norm(op: AtenOp) -> bool:
-    return "_norm" in op.schema.base_name and not draws(op)
+    return "momentum" in op.schema.positions
 
 
 def drops(op: AtenOp) -> bool:

@@ -5,10 +5,9 @@ from typing import TypeAlias
 
 from xdsl.ir import Operation, SSAValue
 
-from ..dialects.aten.layouts import Rule
+from ..dialects.aten.effects import UNMARKED_VIEWS
 from .memory_layout.strides import Layout
 from .memory_layout.views import Step
-from .sharing import UNMARKED_VIEWS
 
 
 @dataclass(eq=False)
@@ -45,7 +44,7 @@ class View:
 
     def __post_init__(self) -> None:
         self.roots: tuple[Root, ...] = self.base.roots
-        unmarked = self.step.op.schema.base_name in UNMARKED_VIEWS and self.step.rule is not Rule.ELEMENT
+        unmarked = self.step.op.schema.base_name in UNMARKED_VIEWS
         self.apparent_base: Place = self if unmarked else apparent_base(self.base)
 
     @property

@@ -8,50 +8,10 @@ from ..dialects import prim
 from ..dialects.aten import AtenOp
 from ..dialects.aten.schema import Argument, Schema, overloads
 from ..ir import types
+from ..ir.traits import viewed_operands
 
-# PyTorch's schemas do not mark these, though they can return their operand or a view of it.
-UNMARKED_VIEWS = frozenset(
-    {
-        *("aten.dropout", "aten.feature_dropout", "aten.alpha_dropout", "aten.feature_alpha_dropout"),
-        *("aten.type_as", "aten.atleast_1d", "aten.atleast_2d", "aten.atleast_3d", "aten._unsafe_view"),
-        *("aten.unsafe_split", "aten.unsafe_chunk", "aten.unsafe_split_with_sizes", "aten.sum_to_size"),
-        *("aten.conj_physical", "aten.lift", "aten.to_dense", "aten.cartesian_prod", "aten.dequantize"),
-        *("aten.einsum", "aten.broadcast_tensors", "aten.meshgrid", "aten.__getitem__", "aten.as_tensor"),
-        *(
-            "aten.add.t",
-            "aten.slice.t",
-            "aten.mul.left_t",
-            "aten.mul.right_",
-            "prim.list_insert",
-            "prim.list_erase",
-        ),
-        *(
-            f"aten._cast_{name}"
-            for name in ("Byte", "Char", "Short", "Int", "Long", "Half", "Float", "Double")
-        ),
-    }
-)
-RUNNING_STATISTICS = ("running_mean", "running_var")
 RESIZES = "resizes"
 """An attribute of an `out=` op: which results are their target with a new shape."""
-
-
-@cache
-def shared_operands(schema: Schema) -> tuple[int, ...]:
-    """The positions of the operands whose memory the results may share, for an op that writes nothing."""
-    holders = [
-        position
-        for position, argument in enumerate(schema.arguments)
-        if argument.type.mentions("Tensor") or argument.type.mentions("t")
-    ]
-    if schema.base_name == "aten.histogramdd":  # It returns the edges that it is given.
-        return tuple(holders[1:])
-    if schema.base_name in UNMARKED_VIEWS or schema.op_name in UNMARKED_VIEWS:
-        return tuple(holders if holders and schema.arguments[holders[0]].type.kind == "List" else holders[:1])
-    marks = {result.alias for result in schema.results} - {""}
-    return tuple(
-        i for i in holders if marks and schema.arguments[i].alias and schema.arguments[i].alias != "*"
-    )
 
 
 def is_unshared(tensor: SSAValue, may_be_written: bool = True, is_input: bool = False) -> bool:
@@ -64,7 +24,7 @@ def is_unshared(tensor: SSAValue, may_be_written: bool = True, is_input: bool = 
             return False
         if op.schema.written:
             return may_be_written and all(x.first_use is None or x is tensor for x in op.results)
-        return not shared_operands(op.schema) or _converts(op)
+        return not viewed_operands(op) or _converts(op)
 
     is_new = is_input or isinstance(tensor.owner, prim.ConstantOp) or keeps_apart(tensor.owner)
     return is_new and all(keeps_apart(use.operation) for use in tensor.uses)
@@ -84,12 +44,6 @@ def is_out_form(schema: Schema) -> bool:
 def resized_results(op: AtenOp) -> tuple[int, ...]:
     found = op.get(RESIZES, ())
     return found if found.__class__ is tuple else ()
-
-
-def training_flag(schema: Schema) -> str | bool:
-    """The argument that makes a norm update its running statistics, or else whether it always does."""
-    flags = (name for name in ("training", "use_input_stats") if name in schema.positions)
-    return next(flags, schema.base_name.startswith("aten._batch_norm_with_update"))
 
 
 def read_arguments(schema: Schema) -> list[int]:

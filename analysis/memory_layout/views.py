@@ -8,12 +8,12 @@ from xdsl.ir import OpResult, SSAValue
 
 from ...dialects import prim
 from ...dialects.aten import AtenOp
-from ...dialects.aten.layouts import Rule, rule_of
+from ...dialects.aten.layouts import ResultLayout, Rule
 from ...dialects.prim.operands import UNKNOWN, constant_argument
 from ...ir import sizes, types
 from ...ir.sizes import Dim, Shape
+from ...ir.traits import trait_of, viewed_operands
 from ...ir.types import shape_of
-from ..sharing import shared_operands
 from .integers import Integers
 from .strides import Strided
 
@@ -34,7 +34,8 @@ class Step:
 
     @property
     def rule(self) -> Rule | None:
-        return rule_of(self.op.schema)
+        layout = trait_of(self.op, ResultLayout)
+        return layout and layout.rule
 
     @property
     def name(self) -> str:
@@ -51,7 +52,7 @@ class Step:
         operands = self.op.operands
         if self.unpack and self.name in _MEMBERWISE and isinstance(items := operands[0].owner, prim.ListOp):
             return [items.operands[self.index]]
-        return [operands[i] for i in shared_operands(self.op.schema) if i < len(operands)]
+        return viewed_operands(self.op)
 
     @property
     def order(self) -> list[int] | None:

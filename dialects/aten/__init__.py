@@ -8,12 +8,14 @@ The `torchvision` and `quantized` operators, and the `prim` ones that have a sch
 from functools import cache
 from typing import ClassVar
 
-from xdsl.ir import Attribute, Dialect, SSAValue
+from xdsl.ir import Attribute, Dialect, OpTraits, SSAValue
+from xdsl.traits import OpTrait
 from xdsl.utils.exceptions import VerifyException
 
 from ...ir import types
 from ...ir.op import Op, require
 from ...ir.types import DictType, ListType, OptionalType, TupleType, UnionType, is_number, is_tensor
+from .effects import traits_of
 from .schema import Schema, SchemaType, find_schema, op_names
 
 NAMESPACES = ("aten", "torchvision", "quantized")
@@ -77,7 +79,12 @@ def accepts(declared: SchemaType, actual: Attribute) -> bool:
 
 @cache
 def _make_class(name: str) -> type[AtenOp]:
-    return type(name, (AtenOp,), {"name": name})
+    def traits() -> tuple[OpTrait, ...]:
+        schema = find_schema(name)
+        assert schema is not None
+        return tuple(traits_of(schema))
+
+    return type(name, (AtenOp,), {"name": name, "traits": OpTraits(traits)})
 
 
 @cache

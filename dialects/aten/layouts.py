@@ -1,11 +1,14 @@
-"""What is known of where each operator puts its results. `tests/test_layouts.py` holds it to PyTorch.
+"""What is known of where each operator puts its results. A test holds it to PyTorch.
 
 Of an operator that is not here, nothing is known but what its schema says.
 """
 
+from dataclasses import dataclass
 from enum import Enum, auto
 
-from .schema import Schema
+from xdsl.traits import OpTrait
+
+from .schema import Schema, named
 
 
 class Rule(Enum):
@@ -33,6 +36,11 @@ class Rule(Enum):
     """A view that may show an element more than once."""
     ELEMENT = auto()
     """A tensor that a list holds."""
+
+
+@dataclass(frozen=True)
+class ResultLayout(OpTrait):
+    rule: Rule
 
 
 _OPERATORS = {
@@ -134,11 +142,7 @@ _OPERATORS = {
     Rule.SPREAD: "expand expand_as broadcast_to unfold as_strided",
     Rule.ELEMENT: "aten.__getitem__.t",
 }
-RULES = {
-    name if "." in name else f"aten.{name}": rule
-    for rule, names in _OPERATORS.items()
-    for name in names.split()
-}
+RULES = {name: rule for rule, names in _OPERATORS.items() for name in named(names)}
 """By the name of one overload, or of all."""
 
 

@@ -83,7 +83,7 @@ class Schema:
     def written(self) -> tuple[int, ...]:
         """The positions of the arguments that the op changes.
 
-        Only some schemas of norms mark their running statistics, so `functionalize` has a rule for those.
+        Only some schemas of norms mark their running statistics, so those have a trait of their own.
         """
         marked = (i for i, argument in enumerate(self.arguments) if argument.written)
         return tuple(i for i in marked if self.arguments[i].name not in ("running_mean", "running_var"))
@@ -192,6 +192,11 @@ def overloads_taking(operator: str, first_type: str) -> list[str]:
     """The op names of the overloads whose first argument's type, as written, matches a pattern."""
     heads = (line.partition("(") for line in _lines().get(operator, ()))
     return [name.replace("::", ".") for name, _, rest in heads if re.match(first_type, rest)]
+
+
+def named(names: str) -> frozenset[str]:
+    """The entries of a table: `add` stands for `aten.add`, and a name with a dot for itself."""
+    return frozenset(name if "." in name else f"aten.{name}" for name in names.split())
 
 
 def op_names(namespace: str) -> list[str]:

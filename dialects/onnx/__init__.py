@@ -20,9 +20,9 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from xdsl.dialects.builtin import NoneType, StringAttr
-from xdsl.ir import Attribute, Dialect, Operation, OpTraits, ParametrizedAttribute, TypeAttribute
-from xdsl.irdl import irdl_attr_definition
-from xdsl.traits import IsTerminator
+from xdsl.ir import Attribute, Dialect, Operation, ParametrizedAttribute, TypeAttribute
+from xdsl.irdl import irdl_attr_definition, traits_def
+from xdsl.traits import IsTerminator, Pure, RecursiveMemoryEffect
 from xdsl.utils.exceptions import VerifyException
 
 from ...ir import program
@@ -30,6 +30,7 @@ from ...ir.literals import from_attribute
 from ...ir.op import ConstantBase, Op, require, yielded
 from ...ir.scopes import SCOPE
 from ...ir.tensors import tensor_data
+from ...ir.traits import Distinct, Draws, Raises, UnknownEffects
 from ...ir.types import tensor_info, tensor_type
 
 if TYPE_CHECKING:
@@ -133,6 +134,8 @@ def _is_of_kind(value: Any, kind: str) -> bool:
 class OnnxOp(Op):
     """A standard operator. Attributes with a dot in their name are ours, and not the operator's."""
 
+    traits = traits_def(RecursiveMemoryEffect())
+
     @property
     def op_type(self) -> str:
         return self.name.removeprefix("onnx.")
@@ -200,10 +203,17 @@ class LoopOp(OnnxOp):
         require(len(self.results) >= len(self.operands) - 2, "every carried value is a result")
 
 
+def _is_enclosed(op: Operation) -> bool:
+    """The subgraph of an unknown operator may be unable to see the values around it."""
+    outer = op.parent_op()
+    return outer is not None and (isinstance(outer, CustomOp) or _is_enclosed(outer))
+
+
 class ConstantOp(ConstantBase):
     """A constant tensor. It is written as an initializer, under its `name` if it has one."""
 
     name = "onnx.Constant"
+    traits = traits_def(Distinct(when=_is_enclosed))
 
     @staticmethod
     def of(value: Attribute, name: str | None = None) -> "ConstantOp":
@@ -223,6 +233,7 @@ class OpaqueConstantOp(ConstantBase):
     """An initializer of an opaque type. Its value is its strings, or its raw data as a tensor of u8."""
 
     name = "onnx.OpaqueConstant"
+    traits = traits_def(Distinct(when=_is_enclosed))
 
     def check(self) -> None:
         self.require_counts(0, 1)
@@ -235,6 +246,7 @@ class NoValueOp(Op):
     """Stands for an optional input that is left out."""
 
     name = "onnx.NoValue"
+    traits = traits_def(Pure())
 
     def check(self) -> None:
         self.require_counts(0, 1)
@@ -245,7 +257,7 @@ class YieldOp(Op):
     """Ends a subgraph."""
 
     name = "onnx.Yield"
-    traits = OpTraits(lambda: (IsTerminator(),))
+    traits = traits_def(IsTerminator(), Pure())
 
     def check(self) -> None:
         self.require_counts(None, 0)
@@ -259,6 +271,7 @@ class CustomOp(OnnxOp):
     """
 
     name = "onnx.Custom"
+    traits = traits_def(UnknownEffects())
 
     @property
     def op_type(self) -> str:
@@ -287,12 +300,41 @@ _WRITTEN_OUT = {
     op.name: op for op in (IfOp, LoopOp, ConstantOp, OpaqueConstantOp, NoValueOp, YieldOp, CustomOp)
 }
 
+RANDOM = (
+    "RandomNormal",
+    "RandomNormalLike",
+    "RandomUniform",
+    "RandomUniformLike",
+    "Bernoulli",
+    "Multinomial",
+)
+
+
+def _may_train(dropout: OnnxOp) -> bool:
+    if opset_of(dropout) < 7:
+        return not dropout.get("is_test")
+    if len(dropout.operands) < 3 or (mode := dropout.operands[2]).type == ABSENT:
+        return False
+    return not isinstance(mode.owner, ConstantOp) or bool(mode.owner.value.data.read().any())
+
+
+_TRAITS = {
+    **dict.fromkeys(RANDOM, traits_def(Draws())),
+    "Dropout": traits_def(Draws(when=_may_train)),
+    "Gather": traits_def(Raises(when=lambda op: CHECK_KEY in program.pairs(op, NOTES))),
+    **dict.fromkeys(("Scan", "SequenceMap"), OnnxOp.traits),
+    **dict.fromkeys(("SequenceEmpty", "Optional"), ConstantOp.traits),
+}
+"""Of the operators that are not simply pure."""
+_PURE = traits_def(Pure())
+
 
 @cache
 def op_class(op_type: str) -> type[Op]:
     """The class of `Conv`."""
     name = f"onnx.{op_type}"
-    return _WRITTEN_OUT.get(name) or type(op_type, (OnnxOp,), {"name": name})
+    members = {"name": name, "traits": _TRAITS.get(op_type, _PURE)}
+    return _WRITTEN_OUT.get(name) or type(op_type, (OnnxOp,), members)
 
 
 @cache

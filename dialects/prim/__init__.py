@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from xdsl.ir import Attribute, Block, Dialect, OpTraits, SSAValue
-from xdsl.traits import IsTerminator
+from xdsl.ir import Attribute, Block, Dialect, SSAValue
+from xdsl.irdl import traits_def
+from xdsl.traits import IsTerminator, MemoryReadEffect, Pure, RecursiveMemoryEffect
 
 from ...ir import types
 from ...ir.computed import ComputedAttr
 from ...ir.literals import to_attribute
 from ...ir.op import ConstantBase, Op, require, yielded
 from ...ir.tensors import DenseAttr, tensor_data
+from ...ir.traits import ByReference, Distinct, Raises, UnknownEffects, Views, Writes
 from ...ir.types import ClassType, DictType, ListType, TupleType, tensor_type
 from ...ir.weights import WeightAttr
 from .. import aten
@@ -34,6 +36,7 @@ class ConstantOp(ConstantBase):
     """
 
     name = "prim.constant"
+    traits = traits_def(ByReference())
 
     @staticmethod
     def of(value: Any, type: Attribute | None = None, **attributes: object) -> "ConstantOp":
@@ -81,6 +84,7 @@ class UninitializedOp(Op):
     """A value that is never read. It fills the results of a branch that raises, breaks or returns."""
 
     name = "prim.uninitialized"
+    traits = traits_def(Pure())
 
     def check(self) -> None:
         self.require_counts(0, 1)
@@ -90,6 +94,7 @@ class ListOp(Op):
     """A new list of its operands."""
 
     name = "prim.list"
+    traits = traits_def(ByReference(), Views())
 
     def check(self) -> None:
         self.require_counts(None, 1)
@@ -100,6 +105,7 @@ class TupleOp(Op):
     """A tuple of its operands. The field names of a named tuple are in its type."""
 
     name = "prim.tuple"
+    traits = traits_def(ByReference(), Views())
 
     def check(self) -> None:
         self.require_counts(None, 1)
@@ -112,6 +118,7 @@ class DictOp(Op):
     """A new dict. The operands are key, value, key, value."""
 
     name = "prim.dict"
+    traits = traits_def(ByReference(), Views())
 
     def check(self) -> None:
         self.require_counts(None, 1)
@@ -123,6 +130,7 @@ class UnpackOp(Op):
     """The elements of a tuple or list, which must have as many as the op has results."""
 
     name = "prim.unpack"
+    traits = traits_def(ByReference(), Views())
 
     def check(self) -> None:
         self.require_counts(1, None)
@@ -132,6 +140,7 @@ class TupleIndexOp(Op):
     """`tuple[index]`, with the index as the second operand."""
 
     name = "prim.tuple_index"
+    traits = traits_def(Pure(), Views())
 
     def check(self) -> None:
         self.require_counts(2, 1)
@@ -144,6 +153,7 @@ class ObjectOp(Op):
     """
 
     name = "prim.object"
+    traits = traits_def(ByReference(), Views())
 
     @property
     def fields(self) -> dict[str, SSAValue]:
@@ -160,6 +170,7 @@ class GetAttrOp(Op):
     """The attribute `name` of a module or object."""
 
     name = "prim.get_attr"
+    traits = traits_def(MemoryReadEffect(), Views())
 
     def check(self) -> None:
         self.require_counts(1, 1)
@@ -170,6 +181,7 @@ class SetAttrOp(Op):
     """Bind the attribute `name` of the first operand to the second."""
 
     name = "prim.set_attr"
+    traits = traits_def(Writes((0,)), Views())
 
     def check(self) -> None:
         self.require_counts(2, 0)
@@ -184,6 +196,7 @@ class LoadedOp(Op):
     """
 
     name = "prim.loaded"
+    traits = traits_def(UnknownEffects())
 
     def check(self) -> None:
         self.require_counts(1, 0)
@@ -196,6 +209,7 @@ class DefaultOp(Op):
     """
 
     name = "prim.default"
+    traits = traits_def(Pure(), Views())
 
     def check(self) -> None:
         self.require_counts(2, 1)
@@ -205,6 +219,7 @@ class CallOp(Op):
     """A call of the function `callee`, with every argument given."""
 
     name = "prim.call"
+    traits = traits_def(UnknownEffects())
 
     def check(self) -> None:
         self.require_counts(None, 1)
@@ -215,6 +230,7 @@ class CallMethodOp(Op):
     """A call of the `method` of the first operand's class, with every argument given."""
 
     name = "prim.call_method"
+    traits = traits_def(UnknownEffects())
 
     def check(self) -> None:
         self.require_counts(None, 1)
@@ -230,6 +246,7 @@ class CustomOp(Op):
     """
 
     name = "prim.custom"
+    traits = traits_def(Distinct(), UnknownEffects(when=lambda op: not op.get("pure")))
 
     @property
     def keywords(self) -> tuple[str, ...]:
@@ -246,6 +263,7 @@ class IsInstanceOp(Op):
     """Whether the operand has one of the `types`. `!prim.any` inside one matches every element type."""
 
     name = "prim.isinstance"
+    traits = traits_def(ByReference())
 
     def check(self) -> None:
         self.require_counts(1, 1)
@@ -257,6 +275,7 @@ class NarrowOp(Op):
     """The operand, an optional or union, as the member that the program has found it to be."""
 
     name = "prim.narrow"
+    traits = traits_def(Pure(), Views())
 
     def check(self) -> None:
         self.require_counts(1, 1)
@@ -266,6 +285,7 @@ class ToListOp(Op):
     """`tensor.tolist()`. The result type gives the depth and the kind of number."""
 
     name = "prim.to_list"
+    traits = traits_def(ByReference())
 
     def check(self) -> None:
         self.require_counts(1, 1)
@@ -275,6 +295,7 @@ class RaiseOp(Op):
     """Raise an exception, with the first operand as its message. The rest of the block never runs."""
 
     name = "prim.raise"
+    traits = traits_def(Raises())
 
     def check(self) -> None:
         self.require_counts(None, 0)
@@ -287,6 +308,7 @@ class CheckOp(Op):
     """
 
     name = "prim.check"
+    traits = traits_def(Raises())
 
     def check(self) -> None:
         self.require_counts(1, 0)
@@ -298,7 +320,7 @@ class YieldOp(Op):
     """Ends a region of `prim.if` or `prim.loop`."""
 
     name = "prim.yield"
-    traits = OpTraits(lambda: (IsTerminator(),))
+    traits = traits_def(IsTerminator(), Pure())
 
     def check(self) -> None:
         self.require_counts(None, 0)
@@ -315,6 +337,7 @@ class IfOp(Op):
     """`prim.if(%condition) ({ then }, { else })`. Each region yields the results."""
 
     name = "prim.if"
+    traits = traits_def(RecursiveMemoryEffect(), Views())
 
     def check(self) -> None:
         self.require_counts(1, None, regions=2)
@@ -330,6 +353,7 @@ class LoopOp(Op):
     """
 
     name = "prim.loop"
+    traits = traits_def(RecursiveMemoryEffect(), Views())
 
     def check(self) -> None:
         self.require_counts(len(self.results) + 2, None, regions=1)

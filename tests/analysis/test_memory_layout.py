@@ -16,8 +16,9 @@ from xdsl.ir import Block
 from support.operator_calls import calls_by_overload, tensors_in
 from torchdown.analysis.memory_layout import Layouts
 from torchdown.analysis.memory_layout.strides import Overlap
-from torchdown.analysis.sharing import pure_form, shared_operands
+from torchdown.analysis.sharing import pure_form
 from torchdown.dialects import aten, prim
+from torchdown.dialects.aten.effects import shared_operands
 from torchdown.dialects.aten.layouts import RULES, Rule, rule_of
 from torchdown.dialects.aten.schema import find_schema, overloads
 from torchdown.ir import types

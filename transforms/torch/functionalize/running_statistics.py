@@ -2,9 +2,9 @@
 
 from xdsl.dialects.func import FuncOp
 
-from ....analysis.sharing import RUNNING_STATISTICS, training_flag
 from ....dialects import prim
 from ....dialects.aten import AtenOp
+from ....dialects.aten.effects import RUNNING_STATISTICS, training_flag
 from ....dialects.prim.operands import constant_argument
 from ....ir import types
 from ....ir.rewriting import ops_below

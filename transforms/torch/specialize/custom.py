@@ -5,9 +5,9 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ....analysis.sharing import shared_operands
 from ....dialects import prim
 from ....dialects.aten import AtenOp
+from ....dialects.aten.effects import shared_operands
 from ....ir import types
 from ....support.diagnostics import CompileError
 from ...conversion.aten_to_onnx.lowering_table import find_lowering

@@ -9,9 +9,9 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 
 from ....analysis.liveness import reaching
-from ....analysis.sharing import shared_operands
 from ....dialects import prim
 from ....dialects.aten import AtenOp
+from ....dialects.aten.effects import shared_operands
 from ....ir.scopes import blocker_at
 from ....support.diagnostics import CompileError
 from .machine import Machine, handles

@@ -9,9 +9,9 @@ from typing import Any, TypeVar, cast
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from ....analysis.sharing import shared_operands
 from ....analysis.typed import Role, Typed, declared_type, list_type, type_of
 from ....dialects import aten, prim
+from ....dialects.aten.effects import shared_operands
 from ....dialects.onnx.builder import Facts
 from ....ir import program, types
 from ....ir.op import Op

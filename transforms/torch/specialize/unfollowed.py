@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from xdsl.ir import Operation, SSAValue
 
-from ....analysis.sharing import shared_operands
 from ....dialects import prim
 from ....dialects.aten import AtenOp
+from ....dialects.aten.effects import shared_operands
 from ....ir import types
 from ....ir.op import yielded
 from ....ir.scopes import blocker_at

@@ -5,18 +5,11 @@ from typing import Any
 
 from xdsl.ir import BlockArgument, SSAValue
 
-from ....analysis.sharing import (
-    RESIZES,
-    RUNNING_STATISTICS,
-    is_out_form,
-    is_unshared,
-    pure_form,
-    read_arguments,
-    training_flag,
-)
+from ....analysis.sharing import RESIZES, is_out_form, is_unshared, pure_form, read_arguments
 from ....analysis.typed import Role, Typed
 from ....dialects import prim
 from ....dialects.aten import AtenOp
+from ....dialects.aten.effects import RUNNING_STATISTICS, training_flag
 from ....dialects.onnx.builder import Facts
 from ....ir.sizes import differ, same_shape
 from ....support.diagnostics import CompileError

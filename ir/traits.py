@@ -1,0 +1,206 @@
+"""What an op does besides giving results, as xDSL traits, so that stock passes and ours ask in one place.
+
+PyTorch's tensors, lists and objects are references. So whether an op on them is pure depends on whether
+anything may write to them, which `ByReference` finds out. An op without any `MemoryEffect` may do anything.
+"""
+
+from collections.abc import Callable, Sequence, Set
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation, SSAValue
+from xdsl.traits import EffectInstance, IsTerminator, MemoryEffect, MemoryEffectKind, OpTrait
+
+from . import program, types
+from .op import ConstantBase, yielded
+
+_T = TypeVar("_T", bound=OpTrait)
+_Effects = Set[EffectInstance]
+
+_IMMUTABLE = frozenset(map(type, (*types.NUMBER_DTYPES, types.NUMBER, types.STR, types.DEVICE, types.NONE)))
+_MOST_USES = 512
+"""A search for writes gives up after this many uses, so that asking about every op takes linear time."""
+
+
+def trait_of(op: Operation, kind: type[_T]) -> _T | None:
+    """`op.get_trait(kind)`, for passes that ask about every op."""
+    return _first(op.traits.traits, kind)
+
+
+@cache
+def _first(traits: frozenset[OpTrait], kind: type[_T]) -> _T | None:
+    return next((trait for trait in traits if isinstance(trait, kind)), None)
+
+
+def _each(kind: MemoryEffectKind, values: Sequence[SSAValue]) -> _Effects:
+    return {EffectInstance(kind, value) for value in values}
+
+
+@dataclass(frozen=True)
+class Effect(MemoryEffect):
+    """An effect that every op of a class has, or those `when` picks. Ask as in `Draws.holds(op)`."""
+
+    when: Callable[[Any], bool] | None = None
+
+    @classmethod
+    def holds(cls, op: Operation) -> bool:
+        trait = trait_of(op, cls)
+        return trait is not None and (trait.when is None or trait.when(op))
+
+
+class Distinct(Effect):
+    """No other op can stand in for it. It may go if nothing needs its results."""
+
+    @classmethod
+    def get_effects(cls, op: Operation) -> _Effects:
+        return _each(MemoryEffectKind.ALLOC, op.results if cls.holds(op) else ())
+
+
+class Draws(Distinct):
+    """Its results are random."""
+
+
+class Raises(Effect):
+    """It is there to end the program if something is wrong. As for MLIR's `cf.assert`, that is a write."""
+
+    @classmethod
+    def get_effects(cls, op: Operation) -> _Effects:
+        return {EffectInstance(MemoryEffectKind.WRITE)} if cls.holds(op) else set()
+
+
+class UnknownEffects(Effect):
+    """It may do anything, and keep its operands."""
+
+    @classmethod
+    def get_effects(cls, op: Operation) -> _Effects | None:
+        return None if cls.holds(op) else set()
+
+
+@dataclass(frozen=True)
+class Writes(MemoryEffect):
+    """It changes the operands at these positions."""
+
+    positions: tuple[int, ...]
+
+    def operands(self, op: Any) -> Sequence[SSAValue]:
+        return [op.operands[i] for i in self.positions]
+
+    @classmethod
+    def get_effects(cls, op: Operation) -> _Effects:
+        return _each(MemoryEffectKind.WRITE, written_operands(op))
+
+
+@dataclass(frozen=True)
+class Views(OpTrait):
+    """Its results, and what it writes, may be, view or hold the operands at these positions, or any."""
+
+    positions: tuple[int, ...] | None = None
+
+
+class ComparesIdentity(OpTrait):
+    """It can tell two equal tensors or lists apart, as `is` does."""
+
+
+class ByReference(MemoryEffect):
+    """It reads the operands that may change, and allocates the results that may. Without any, it is pure."""
+
+    @classmethod
+    def get_effects(cls, op: Operation) -> _Effects:
+        read = {operand: may_change(operand) for operand in op.operands}
+        # Between two equal reads, xDSL's cse searches for writes. That takes long if there are hundreds.
+        made = [x for x in op.results if None in read.values() or may_change(x) is not False]
+        changing = [operand for operand, changes in read.items() if changes is not False]
+        return _each(MemoryEffectKind.READ, changing) | _each(MemoryEffectKind.ALLOC, made)
+
+
+def written_operands(op: Operation) -> Sequence[SSAValue]:
+    trait = trait_of(op, Writes)
+    return trait.operands(op) if trait else ()
+
+
+def viewed_operands(op: Operation) -> Sequence[SSAValue]:
+    if (trait := trait_of(op, Views)) is None:
+        return ()
+    operands = op.operands
+    return (
+        operands if trait.positions is None else [operands[i] for i in trait.positions if i < len(operands)]
+    )
+
+
+def is_unknown(op: Operation) -> bool:
+    return UnknownEffects.holds(op) or not (trait_of(op, MemoryEffect) or trait_of(op, IsTerminator))
+
+
+def has_effect(op: Operation) -> bool:
+    """Whether it must run though nothing needs its results. The ops in its regions do not count."""
+    return bool(written_operands(op)) or Raises.holds(op) or is_unknown(op)
+
+
+def is_temporary(tensor: SSAValue) -> bool:
+    """Whether it is new, and made for one op of its block, so that no other could see a write to it."""
+    maker, user = tensor.owner, tensor.get_user_of_unique_use()
+    if not isinstance(maker, Operation) or user is None or user.parent is not maker.parent:
+        return False
+    return not (isinstance(maker, ConstantBase) or trait_of(maker, Views) or has_effect(maker))
+
+
+def may_change(value: SSAValue) -> bool | None:
+    """Whether anything may write to what `value` refers to, under any name. None if the search gave up."""
+    names, seen, steps = [value], {value}, 0
+    for name in names:
+        if name.type.__class__ in _IMMUTABLE:
+            continue
+        if (others := _names_from_maker(name)) is None:
+            return True
+        for use in name.uses:
+            if (steps := steps + 1) > _MOST_USES:
+                return None
+            if not _only_reads(use.operation.traits.traits):
+                if (more := _names_from_user(use.operation, use.index)) is None:
+                    return True
+                others += more
+        names += [other for other in dict.fromkeys(others) if other not in seen]
+        seen.update(others)
+    return False
+
+
+@cache
+def _only_reads(traits: frozenset[OpTrait]) -> bool:
+    further = (Views, Writes, UnknownEffects, ComparesIdentity, IsTerminator)
+    return bool(_first(traits, MemoryEffect)) and not any(isinstance(trait, further) for trait in traits)
+
+
+def _names_from_maker(value: SSAValue) -> list[SSAValue] | None:
+    """The values that may share memory with `value` by its making. None if it may change out of sight."""
+    op = value.owner if isinstance(value.owner, Operation) else value.owner.parent_op()
+    if isinstance(op, FuncOp):
+        return [] if _is_entry(op) else None
+    if isinstance(op, ConstantBase):  # With these attributes, other constants lie in the same memory.
+        return None if "index" in op.attributes or op.get("overlaps") else []
+    return None if op is None else _linked_by(op) if trait_of(op, Views) else None if is_unknown(op) else []
+
+
+def _names_from_user(op: Operation, position: int) -> list[SSAValue] | None:
+    """Likewise, by being an operand."""
+    if trait_of(op, IsTerminator) and (outer := op.parent_op()):
+        if isinstance(outer, FuncOp):  # The next call may write to state.
+            is_final = _is_entry(outer) and not program.output_names(outer)[position].endswith(".next")
+            return [] if is_final else None
+        return _linked_by(outer)
+    if is_unknown(op) or trait_of(op, ComparesIdentity) or op.operands[position] in written_operands(op):
+        return None
+    return _linked_by(op) if op.operands[position] in viewed_operands(op) else []
+
+
+def _linked_by(op: Operation) -> list[SSAValue] | None:
+    if has_effect(op):
+        return None
+    inner = (x for region in op.regions for x in (*region.block.args, *yielded(region.block)))
+    return [*viewed_operands(op), *op.results, *inner]
+
+
+def _is_entry(function: FuncOp) -> bool:
+    """The inputs of a model lie apart. Those of a function that it calls may be anything."""
+    return function.sym_name.data == "main" or not (function.prev_op or function.next_op)

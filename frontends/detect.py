@@ -1,18 +1,23 @@
 """Tell model files apart by their content, and hand each to its reader."""
 
-import codecs
+import io
+import json
 import os
 import re
+import sys
 from collections.abc import Sequence
 from enum import Enum
 from importlib import import_module
+from itertools import islice
 from typing import Any, BinaryIO
 
+from google.protobuf.message import DecodeError
 from xdsl.dialects.builtin import ModuleOp
 
 from ..ir.weights import Source
 from ..support.diagnostics import CompileError
 from .archive import Archive
+from .wire import fields_in
 
 
 class Format(Enum):
@@ -74,7 +79,7 @@ def _check_options(
             )
 
 
-_HEAD_BYTES = 1 << 16
+HEAD_BYTES = 1 << 16
 _SAVE_PROGRAM = (
     "build the model in PyTorch, load the weights, and save the whole program with "
     "torch.export.save(torch.export.export(model, example_inputs), 'model.pt2') or torch.jit.save"
@@ -98,7 +103,7 @@ def _head(source: Source) -> bytes:
         if not os.path.isfile(source.path):
             raise _mistake(source, "a pipe or a device; save the model to a file first")
     with source.open() as file:
-        head = file.read(_HEAD_BYTES)
+        head = file.read(HEAD_BYTES)
     if not head:
         raise _mistake(source, f"empty; {_DOWNLOAD}")
     return head
@@ -176,8 +181,8 @@ _MLIR_TEXT = r'\s*(//|%|[#!][\w.]+\s*=|"\w+\.[\w.]+"|module\b|\w+\.\w)'
 
 
 def _plain_format(source: Source, head: bytes) -> Format:
-    if (text := as_text(head)) is not None:
-        return _text_format(source, text)
+    if is_text(head):
+        return _text_format(source, decoded(head, errors="replace"))
     with source.open() as file:
         fields, whole = _protobuf_fields(file)
     found = Format.CAFFE2 if fields and fields <= _NET_FIELDS else None
@@ -192,11 +197,15 @@ def _plain_format(source: Source, head: bytes) -> Format:
     raise _mistake(source, f"not a model that torchdown knows; {_EXPECTED}")
 
 
-def as_text(head: bytes) -> str | None:
-    wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = head.decode("utf-16" if wide else "utf-8-sig", errors="replace")
-    binary = re.search(r"[\0-\x08\x0e-\x1f]", text) or head.startswith(b"PK") or head == b"P"
-    return None if binary else text
+def decoded(raw: bytes, errors: str = "strict") -> str:
+    """Text with "\\n" for each line end. It is UTF-8, unless a byte order mark says otherwise."""
+    encoding = json.detect_encoding(raw[:3])  # With more bytes it would take a 0 in protobuf for UTF-16.
+    return io.TextIOWrapper(io.BytesIO(raw), encoding, errors).read()
+
+
+def is_text(head: bytes) -> bool:
+    is_zip = head.startswith(b"PK") or head == b"P"
+    return not is_zip and not re.search(r"[\0-\x08\x0e-\x1f]", decoded(head, errors="replace"))
 
 
 def _text_format(source: Source, text: str) -> Format:
@@ -222,30 +231,15 @@ _FIELDS_LOOKED_AT = 10_000
 
 def _protobuf_fields(file: BinaryIO) -> tuple[set[int], bool]:
     """The tags at the top level of a message, and whether its fields lie within the file."""
-
-    def varint() -> int | None:
-        number = 0
-        for shift in range(0, 70, 7):
-            byte = file.read(1)
-            if not byte:
-                break
-            number |= (byte[0] & 0x7F) << shift
-            if byte[0] < 0x80:
-                return number
-        return None
-
-    size = file.seek(0, os.SEEK_END)
-    file.seek(0)
-    tags: set[int] = set()
-    for _ in range(_FIELDS_LOOKED_AT):
-        if file.tell() == size:
-            break
-        tag, number = varint(), varint()
-        if tag is None or number is None or tag & 7 not in (0, 2):
-            return tags, False
-        tags.add(tag)
-        if tag & 7:
-            if number > size - file.tell():
+    size, tags = file.seek(0, os.SEEK_END), set[int]()
+    try:
+        # Read as if the file went on, so that the field in which it is cut short counts too.
+        for field in islice(fields_in(file, 0, sys.maxsize), _FIELDS_LOOKED_AT):
+            if field.tag & 7 not in (0, 2):
                 return tags, False
-            file.seek(number, os.SEEK_CUR)
+            tags.add(field.tag)
+            if field.end >= size:
+                return tags, field.end == size
+    except DecodeError:
+        return tags, False
     return tags, True

@@ -13,6 +13,7 @@ from ..dialects import new_context
 from ..ir import program, structure, text
 from ..ir.weights import Source, file_below
 from ..support.diagnostics import CompileError
+from .detect import decoded
 
 _LONGEST_EXCERPT = 160
 
@@ -26,8 +27,11 @@ def read(source: Source, weights: Sequence[Source] = ()) -> ModuleOp:
 def parse(source: Source, weights: Sequence[Source], context: Context) -> ModuleOp:
     """Read without verifying."""
     name = source.path.name
-    with source.open() as file:
-        content = _decode(file.read(), name)
+    try:
+        with source.open() as file:
+            content = decoded(file.read())
+    except UnicodeDecodeError as error:
+        raise CompileError(f"{name} is not IR text: byte {error.start} is not UTF-8") from None
     find = cache(partial(_find_weights, source.path.parent, weights))
     parser: text.TextParser | None = None
     try:
@@ -49,14 +53,6 @@ def parse(source: Source, weights: Sequence[Source], context: Context) -> Module
             "print it again from the model"
         )
     return module
-
-
-def _decode(raw: bytes, name: str) -> str:
-    encoding = "utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    try:
-        return raw.decode(encoding).replace("\r\n", "\n")
-    except UnicodeDecodeError as error:
-        raise CompileError(f"{name} is not IR text: byte {error.start} is not UTF-8") from None
 
 
 def _syntax_error(name: str, content: str, position: int, message: str) -> CompileError:

@@ -12,6 +12,7 @@ _FIXED_WIDTHS = {1: 8, 5: 4}
 class Field(NamedTuple):
     """`number` is 0 unless the field is length-delimited. `content` is where its value starts."""
 
+    tag: int
     number: int
     start: int
     content: int
@@ -21,7 +22,7 @@ class Field(NamedTuple):
 def fields_in(file: BinaryIO, position: int, end: int) -> Iterator[Field]:
     while position < end:
         file.seek(position)
-        number, kind = divmod(_varint(file), 8)
+        number, kind = divmod(tag := _varint(file), 8)
         if kind in (_VARINT, _DELIMITED):
             size = _varint(file) * (kind == _DELIMITED)
         elif (size := _FIXED_WIDTHS.get(kind)) is None:
@@ -29,7 +30,7 @@ def fields_in(file: BinaryIO, position: int, end: int) -> Iterator[Field]:
         content = file.tell()
         if content + size > end:
             raise DecodeError
-        yield Field(number * (kind == _DELIMITED), position, content, content + size)
+        yield Field(tag, number * (kind == _DELIMITED), position, content, content + size)
         position = content + size
 
 

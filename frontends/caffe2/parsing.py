@@ -1,6 +1,5 @@
 """A file as a NetDef message. The long lists of floats that hold the weights stay in the file."""
 
-import codecs
 import os
 import re
 import zlib
@@ -16,7 +15,7 @@ from ...ir.weights import Record, Source, Weight, WeightAttr
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 from ...support.limits import MAX_NET_TEXT_BYTES
-from ..detect import as_text
+from ..detect import HEAD_BYTES, decoded, is_text
 from ..wire import Field, fields_in, whole
 
 LargeValues: TypeAlias = dict[int, dict[int, Attribute]]
@@ -25,7 +24,6 @@ LargeValues: TypeAlias = dict[int, dict[int, Attribute]]
 LARGEST_INLINE = 1 << 14
 
 _NET_OP, _OP_ARGUMENT, _ARGUMENT_NAME, _ARGUMENT_FLOATS = 2, 5, 1, 5
-_HEAD_BYTES = 1 << 16
 _STEP = TAGGED_FLOAT.itemsize
 
 
@@ -33,9 +31,8 @@ def parse_net(source: Source) -> tuple[Any, LargeValues]:
     net: Any = netdef.new_message("NetDef")
     large: LargeValues = {}
     with source.open() as file:
-        is_text = as_text(file.read(_HEAD_BYTES)) is not None
         try:
-            if is_text:
+            if is_text(file.read(HEAD_BYTES)):
                 _parse_text(source, file, net)
             else:
                 large = _parse_binary(source, file, net)
@@ -55,12 +52,9 @@ def _parse_text(source: Source, file: BinaryIO, net: Any) -> None:
     if file.seek(0, os.SEEK_END) > MAX_NET_TEXT_BYTES:
         raise CompileError(f"{name} is over {MAX_NET_TEXT_BYTES >> 20} MB of text; save it in binary form")
     file.seek(0)
-    raw = file.read()
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = re.sub(r"\r\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig"))
         # Until 2018, this was the name of the field.
-        text_format.Parse(re.sub(r"\bcuda_gpu_id(?=\s*:\s*\d)", "device_id", text), net)
+        text_format.Parse(re.sub(r"\bcuda_gpu_id(?=\s*:\s*\d)", "device_id", decoded(file.read())), net)
     except UnicodeDecodeError as error:
         raise CompileError(
             f"{name}: byte {error.start} is not UTF-8; save the file in that encoding"

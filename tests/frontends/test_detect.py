@@ -38,6 +38,7 @@ WEIGHTS = {"weight": torch.ones(2)}
         (NET, Format.CAFFE2),
         (NET[5:], Format.CAFFE2),
         (b"\n\x06UNET34" + NET[5:], Format.CAFFE2),  # Its name reads as ExecuTorch's mark.
+        (b"\n\0\x12\x20\x22\x1e" + b"x" * 30, Format.CAFFE2),  # Its empty name reads as a line in UTF-16.
     ],
     ids=lambda value: getattr(value, "name", ""),
 )

@@ -13,8 +13,8 @@ from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
 
 from .literals import from_attribute, parse_literal, print_literal, to_attribute
-from .quick import QuickOperation
 from .scopes import SCOPE, is_well_formed
+from .xdsl_internals import QuickOperation
 
 
 class Op(QuickOperation):

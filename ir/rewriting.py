@@ -148,8 +148,3 @@ def erase_unused(root: Operation, removable: Callable[[Operation], bool]) -> Non
     for op in reversed(ops_below(root)):
         if op.results and op.parent is not None and is_unused(op) and removable(op):
             erase(op)
-
-
-def retype(value: SSAValue, type: Attribute) -> None:
-    """xDSL's own way makes a new value, which would leave stale ones in the tables of a pass."""
-    value._type = type  # pyright: ignore[reportPrivateUsage]

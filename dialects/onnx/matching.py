@@ -10,10 +10,10 @@ from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 from ...ir import program
 from ...ir.computed import attribute_of
 from ...ir.literals import to_attribute
-from ...ir.rewriting import retype
 from ...ir.sizes import Shape, same
 from ...ir.tensors import TensorData
 from ...ir.types import shape_of, static_shape_of, tensor_info, tensor_type
+from ...ir.xdsl_internals import retype
 from ...support.dtypes import DType
 from .. import onnx
 from . import OnnxOp

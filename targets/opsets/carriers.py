@@ -6,9 +6,9 @@ from ...dialects import onnx
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Facts
 from ...dialects.onnx.matching import with_dtype
-from ...ir.rewriting import retype
 from ...ir.scopes import stamp
 from ...ir.types import dtype_of
+from ...ir.xdsl_internals import retype
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 from ..legalizer import STEPS, Legalizer

@@ -14,10 +14,11 @@ from ...dialects import onnx
 from ...ir import program
 from ...ir.literals import from_attribute
 from ...ir.op import ConstantBase
-from ...ir.rewriting import erase, erase_unused, retype
+from ...ir.rewriting import erase, erase_unused
 from ...ir.scopes import SCOPE, calls_of, root_scope, scope_of
 from ...ir.tensors import INLINE_LIMIT, tensor_data
 from ...ir.types import tensor_info, tensor_type
+from ...ir.xdsl_internals import retype
 from ...support.diagnostics import CompileError
 from ..conversion.prim_to_onnx.check_tokens import requirement_of
 from ..pipeline import prepare_for

@@ -18,9 +18,10 @@ from ...dialects.onnx.builder.trusted import is_known
 from ...dialects.onnx.matching import data_of, is_absent
 from ...ir import program, sizes
 from ...ir.op import yielded
-from ...ir.rewriting import ops_below, replace, retype
+from ...ir.rewriting import ops_below, replace
 from ...ir.sizes import Dim, Shape
 from ...ir.tensors import TensorData
+from ...ir.xdsl_internals import retype
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 

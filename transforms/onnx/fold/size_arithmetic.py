@@ -9,8 +9,8 @@ from ....dialects.onnx import CustomOp, OnnxOp
 from ....dialects.onnx.builder import Facts, Value
 from ....dialects.onnx.builder.contents import TRACKED
 from ....dialects.onnx.matching import Replacement
-from ....ir.rewriting import retype
 from ....ir.types import dtype_of, shape_of, static_shape_of
+from ....ir.xdsl_internals import retype
 from ....support.dtypes import DType, Kind
 from ..derive_shapes import derived_results
 from .folder import FOLDS, Folder

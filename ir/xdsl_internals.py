@@ -1,15 +1,27 @@
-"""An `Operation` that behaves like xDSL's, and is quicker at the few things that passes do all the time.
+"""All that we do with xDSL's private fields and methods, which is why its minor version is pinned."""
 
-This is the one place that knows xDSL's private fields, and the reason why its minor version is pinned.
-"""
-
+import re
 from abc import ABCMeta
 from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self
 
-from xdsl.dialects.builtin import UNKNOWN_LOC, LocationAttr
-from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue, SSAValues, Use
+from xdsl.context import Context
+from xdsl.dialects.builtin import UNKNOWN_LOC, IntegerType, LocationAttr
+from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue, SSAValues, TypeAttribute, Use
+from xdsl.parser import Parser, ParserState
+from xdsl.printer import Printer
+from xdsl.utils.hints import isa
+from xdsl.utils.lexer import Input
+from xdsl.utils.mlir_lexer import MLIRLexer
+
+_WIDEST_INTEGER = 128
+_UNPRINTABLE = re.compile(r"[^\x00-\x7f]|(_\d+)+$")
+
+
+def retype(value: SSAValue, type: Attribute) -> None:
+    """xDSL's own way makes a new value, which would leave stale ones in the tables of a pass."""
+    value._type = type  # pyright: ignore[reportPrivateUsage]
 
 
 class _PlainInstanceCheck(ABCMeta):
@@ -39,6 +51,8 @@ class _Result(OpResult):
 
 
 class QuickOperation(Operation, metaclass=_PlainInstanceCheck):
+    """Behaves like xDSL's `Operation`, and is quicker at the few things that passes do all the time."""
+
     if not TYPE_CHECKING:
         __hash__, __eq__ = object.__hash__, object.__eq__
         next_op = property(attrgetter("_next_op"))
@@ -86,3 +100,46 @@ class QuickOperation(Operation, metaclass=_PlainInstanceCheck):
 
     def is_ancestor(self, op: Any) -> bool:
         return super().is_ancestor(op) if self.regions else op is self
+
+
+class _Lexer(MLIRLexer):
+    # xDSL's pattern takes exponential time on a string that is not closed.
+    _unescaped_characters_regex = re.compile(r'"(?:[^"\\\n\v\f]++|\\(?:["nt\\]|[0-9A-Fa-f]{2}))*+"')
+
+
+class MendedParser(Parser):
+    def __init__(self, context: Context, text: str, name: str) -> None:
+        super().__init__(context, "", name)
+        self._parser_state = ParserState(_Lexer(Input(text, name)))
+
+    def parse_optional_str_literal(self) -> str | None:
+        # xDSL prints non-ASCII text with escapes, and would read that back as bytes.
+        if (text := super().parse_optional_str_literal()) is not None:
+            return text
+        start = self.pos
+        if (raw := self.parse_optional_bytes_literal()) is None:
+            return None
+        try:
+            return raw.decode()
+        except UnicodeDecodeError:
+            self._resume_from(start)
+            return None
+
+    def _parse_optional_integer_or_float_type(self) -> TypeAttribute | None:
+        found = super()._parse_optional_integer_or_float_type()
+        # xDSL would compute 2**width.
+        if isa(found, IntegerType) and found.bitwidth > _WIDEST_INTEGER:
+            self.raise_error(f"an integer type has at most {_WIDEST_INTEGER} bits")
+        return found
+
+
+class MendedPrinter(Printer):
+    def print_ssa_value(self, value: SSAValue) -> str:
+        # xDSL would print `%x_1` for both the hint `x_1` and a second `x`, and letters that it cannot read.
+        hint = value.name_hint
+        if hint and value not in self._ssa_values and (stem := _UNPRINTABLE.sub("", hint)) != hint:
+            stem = _UNPRINTABLE.sub("", stem) or "v"
+            count = self.ssa_names.get(stem, 0)
+            self.ssa_names[stem] = count + 1
+            self._ssa_values[value] = f"{stem}_{count}" if count else stem
+        return super().print_ssa_value(value)

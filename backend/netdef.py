@@ -15,6 +15,7 @@ from ..ir.tensors import tensor_data
 from ..ir.unpacked import TAGGED_FLOAT
 from ..support.diagnostics import CompileError
 from ..support.dtypes import DType
+from ..support.protobuf_text import merge_text
 from .names import Names
 
 _FIELDS: dict[type, tuple[str, str]] = {int: ("i", "ints"), float: ("f", "floats"), bytes: ("s", "strings")}
@@ -56,7 +57,7 @@ def _write_header(net: Any, block: Block) -> None:
 def _write_name_and_rest(message: Any, holder: Operation) -> None:
     if name := program.get(holder, caffe2.NAME):
         message.name = str(name).encode()
-    netdef.merge_text(program.get(holder, caffe2.REST), message)
+    merge_text(program.get(holder, caffe2.REST), message)
 
 
 def _add_plain(net: Any, op_type: str, inputs: Sequence[str], outputs: Sequence[str]) -> Any:
@@ -69,7 +70,7 @@ def _add_operator(net: Any, op: NetOp, inputs: Sequence[str], outputs: Sequence[
     for name, value in op.arguments.items():
         if not _set_value(proto.arg.add(name=name.encode()), value):
             raise op.refusal(f"its argument '{name}' is not a number, a string, or a list of one of these")
-    netdef.merge_text(op.get(caffe2.ODD_ARGUMENTS), proto)
+    merge_text(op.get(caffe2.ODD_ARGUMENTS), proto)
     return proto
 
 

@@ -11,9 +11,8 @@ import numpy as np
 from ..ir.tensors import INLINE_LIMIT, DenseAttr, TensorAttr
 from ..ir.weights import Record, Source, Weight, WeightAttr
 from ..support.dtypes import DType
+from ..support.limits import MAX_RANK
 from .archive import Archive
-
-_MOST_DIMS = 64  # As in NumPy.
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Tensor:
     @staticmethod
     def view(archive: Archive, weight: Weight, conjugated: bool = False, negated: bool = False) -> "Tensor":
         """Refuses shapes that NumPy cannot hold, and counts what `expand` makes of a small storage."""
-        if len(weight.shape) > _MOST_DIMS or math.prod(size or 1 for size in weight.shape) >= 2**58:
+        if len(weight.shape) > MAX_RANK or math.prod(size or 1 for size in weight.shape) >= 2**58:
             raise archive.damaged("a tensor has an impossible shape")
         if weight.nbytes > weight.record.size or conjugated or negated:
             archive.count_unpacked(weight.nbytes)

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from ..support.diagnostics import CompileError
 from ..support.dtypes import DType
+from ..support.limits import MAX_RANK
 from .sizes import Dim, symbol
 from .types import TensorInfo
 
@@ -16,7 +17,6 @@ _INFINITY = re.compile(r"([\[(, -])inf(?=[\]), ])")
 _ALIASES = {"half": "f16", "float": "f32", "double": "f64", "int": "i32", "long": "i64"}
 _WORDS = {"true": True, "false": False, "none": None, "inf": float("inf"), "-inf": float("-inf")}
 _FORM = "expected [NAME:]DTYPE[DIM,...], such as ids:i64[batch,128], or NAME=LITERAL"
-_MOST_DIMS = 64
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ def _parse(text: str) -> Spec:
     except CompileError:
         raise ValueError(f"{typed[2]} is none of f16 bf16 f32 f64 i8 i16 i32 i64 u8 bool") from None
     dims = [_dim(dim.strip()) for dim in typed[3].split(",")] if typed[3].strip() else []
-    if len(dims) > _MOST_DIMS:
-        raise ValueError(f"a tensor has at most {_MOST_DIMS} dimensions")
+    if len(dims) > MAX_RANK:
+        raise ValueError(f"a tensor has at most {MAX_RANK} dimensions")
     return Spec((typed[1] or "").strip(), TensorInfo(dtype, tuple(dims)))
 
 

@@ -1,5 +1,8 @@
 """The stated limits. Each lies well above real models, and a file that passes one is refused."""
 
+MAX_RANK = 64
+"""Dimensions of one tensor, as in NumPy."""
+
 # Archives and pickles
 MAX_MEMBER_BYTES = 128 << 20
 """Of one archive member that is read into memory: code, a pickle or a graph, but not a weight."""

@@ -12,12 +12,12 @@ from ...ir import program
 from ...ir.op import yielded
 from ...ir.sizes import Dim, Expr, evaluate, symbol
 from ...ir.types import TensorInfo, shape_in, tensor_info
-from . import protos
+from ...support.protobuf_text import merge_text
 
 
 def restore_declarations(graph: GraphProto, module: ModuleOp) -> None:
     main, rest = program.main_function(module), ModelProto()
-    protos.merge_text(program.get(module, onnx.REST), rest)
+    merge_text(program.get(module, onnx.REST), rest)
     inputs, outputs = ({x.name: x.type for x in ports} for ports in (rest.graph.input, rest.graph.output))
     spelling = {name: str(old) for name, old in program.pairs(module, onnx.AXIS_NAMES).items()}
     taken: set[str] = set()

@@ -13,6 +13,7 @@ from ...ir.op import ConstantBase, yielded
 from ...ir.scopes import refusal_at, scope_of, source_of
 from ...ir.types import tensor_info
 from ...support.diagnostics import CompileError
+from ...support.protobuf_text import merge_text
 from ..names import Names, node_prefix
 from . import protos
 from .initializers import Initializer
@@ -123,7 +124,7 @@ class GraphWriter:
         self.model.domains.add(node.domain)
         if overload := op.get(onnx.OVERLOAD):
             node.overload = str(overload)
-        protos.merge_text(op.get(onnx.REST), node)
+        merge_text(op.get(onnx.REST), node)
         if isinstance(graph, GraphProto):  # ONNX cannot infer these types.
             inner = [
                 value for value in op.results if not any(_is_terminator(use.operation) for use in value.uses)

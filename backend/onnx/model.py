@@ -16,6 +16,7 @@ from ...ir.tensors import tensor_data
 from ...ir.types import tensor_info
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
+from ...support.protobuf_text import merge_text
 from ..names import wanted_output_names
 from . import protos
 from .declared import restore_declarations
@@ -48,7 +49,7 @@ def build_model(module: ModuleOp, *, source_paths: bool = False) -> Model:
 
     proto = ModelProto(producer_name="torchdown")
     proto.graph.name = calls_of(root)[0].class_name
-    protos.merge_text(program.get(module, onnx.REST), proto)
+    merge_text(program.get(module, onnx.REST), proto)
     initializers = _write_main(proto.graph, module, ops, state)
     if onnx.IR_VERSION in module.attributes:
         restore_declarations(proto.graph, module)
@@ -156,7 +157,7 @@ def _write_function(proto: FunctionProto, function: FuncOp, state: ModelState) -
     proto.name, proto.domain = (str(program.get(function, key, "")) for key in (onnx.OP_TYPE, onnx.DOMAIN))
     if overload := program.get(function, onnx.OVERLOAD):
         proto.overload = str(overload)
-    protos.merge_text(program.get(function, onnx.REST), proto)
+    merge_text(program.get(function, onnx.REST), proto)
     state.domains.add(proto.domain)
     writer, block = GraphWriter(state), function.body.block
     proto.input.extend(writer.taken.fresh(f"input_{argument.index}") for argument in block.args)

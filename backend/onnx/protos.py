@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, cast
 
-from google.protobuf.message import Message
 from onnx import AttributeProto, TensorProto, TypeProto, ValueInfoProto
 from xdsl.ir import Attribute
 
@@ -12,18 +11,7 @@ from ...ir.sizes import Expr
 from ...ir.tensors import TensorData, tensor_data
 from ...ir.types import tensor_info
 from ...support.diagnostics import CompileError
-
-
-def merge_text(text: object, message: Message) -> None:
-    """Merge protobuf text, as `onnx.rest` and opaque types hold it, into `message`."""
-    if not text:
-        return
-    from google.protobuf import text_format
-
-    try:
-        text_format.Merge(str(text), message)
-    except (text_format.ParseError, ValueError) as error:
-        raise CompileError(f"this is not the text of a {type(message).__name__}: {error}") from None
+from ...support.protobuf_text import merge_text
 
 
 def fill_type(proto: TypeProto, type: Attribute) -> None:

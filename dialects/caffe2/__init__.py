@@ -31,7 +31,6 @@ from ...ir import program
 from ...ir.literals import from_attribute, parse_literal, print_literal, to_attribute
 from ...ir.op import Op, require, yielded
 from ...ir.scopes import SCOPE, blocker_at, scope_of, source_of
-from ...ir.scopes import refusal_at as refusal_at
 from ...ir.unpacked import UnpackedAttr
 from ...support.diagnostics import Blocker, BlockerKind, CompileError
 

@@ -3,9 +3,7 @@
 from functools import cache
 from typing import Any
 
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format
-
-from ...support.diagnostics import CompileError
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 # `number name type`, with `*` for a repeated field. Text is declared as bytes, since proto2 does not promise
 # UTF-8. Where Caffe2 packs numbers and we do not, either side reads both.
@@ -79,15 +77,3 @@ def _pool() -> Any:
 def new_message(name: str) -> Any:
     """An empty `NetDef`, `OperatorDef` or `Argument`."""
     return message_factory.GetMessageClass(_pool().FindMessageTypeByName(f"caffe2.{name}"))()
-
-
-def one_line(message: Any) -> str:
-    return text_format.MessageToString(message, as_one_line=True)
-
-
-def merge_text(text: object, message: Any) -> None:
-    """Add the fields that an attribute holds as text."""
-    try:
-        text_format.Merge(str(text or ""), message)
-    except (text_format.ParseError, RecursionError) as error:
-        raise CompileError(f"an attribute is not the text of a {message.DESCRIPTOR.name}: {error}") from None

@@ -61,6 +61,11 @@ def constant_of(value: SSAValue | None) -> Any:
     return value.owner.value if value is not None and isinstance(value.owner, ConstantOp) else None
 
 
+def items_of(value: SSAValue) -> Sequence[SSAValue]:
+    """The items of a `prim.list`, and any other value by itself."""
+    return value.owner.operands if isinstance(value.owner, ListOp) else [value]
+
+
 def literal_type(value: Any) -> Attribute:
     if (data := tensor_data(value)) is not None:
         return tensor_type(data.dtype, data.shape)

@@ -17,6 +17,7 @@ from ...ir.tensors import INLINE_LIMIT, DenseAttr
 from ...ir.weights import Source
 from ...support.diagnostics import CompileError
 from ...support.limits import MAX_SUBNET_NESTING
+from ...support.protobuf_text import message_text
 from .parsing import LargeValues, parse_net
 
 _PLAIN_FIELDS = {"f", "i", "s", "floats", "ints", "strings", "n"}
@@ -53,7 +54,7 @@ class _Reader:
         for field in (caffe2.EXTERNAL_INPUT, caffe2.EXTERNAL_OUTPUT):
             program.put(holder, field, self._take(net, field))
         net.ClearField("op")
-        program.put(holder, caffe2.REST, netdef.one_line(net) or None)
+        program.put(holder, caffe2.REST, message_text(net) or None)
 
     def _operator(self, proto: Any, large: Mapping[int, Attribute], depth: int) -> Operation:
         op_type, name, inputs, outputs = (self._take(proto, f) for f in ("type", "name", "input", "output"))
@@ -78,8 +79,8 @@ class _Reader:
             caffe2.TYPE: op_type if kind is caffe2.CustomOp else None,
             caffe2.NAME: name,
             caffe2.NETS: list(subnets),
-            caffe2.ODD_ARGUMENTS: netdef.one_line(odd),
-            caffe2.REST: netdef.one_line(proto),
+            caffe2.ODD_ARGUMENTS: message_text(odd),
+            caffe2.REST: message_text(proto),
             SCOPE: self._scope(op_type, name or "".join(outputs[:1])),
         }
         values.update((key, value) for key, value in optional.items() if value)

@@ -8,15 +8,14 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
 
-from ...dialects import new_context as new_context
 from ...dialects import onnx
 from ...ir import program, structure
-from ...ir import text as text
 from ...ir.scopes import root_scope
 from ...ir.weights import Source
 from ...support.diagnostics import CompileError
+from ...support.protobuf_text import message_text
 from .graph import GraphReader, Values
-from .messages import STANDARD_DOMAINS, checked_text, damaged, graphs_below, message_text
+from .messages import STANDARD_DOMAINS, checked_text, damaged, graphs_in
 from .parsing import LARGEST_INLINE, read_outline
 from .tensors import TensorReader
 from .types import DTYPES, infer_element_types, ir_type, name_axes_apart, shapeless
@@ -33,7 +32,7 @@ def read(source: Source) -> ModuleOp:
     opset = _standard_opset(model.opset_import, *(function.opset_import for function in model.functions))
     tensors, rest = TensorReader(source), _rest_of_model(model)
     defaults = _take_defaults(model, tensors, places)
-    for graph in (model.graph, *graphs_below(model.graph)):
+    for graph in graphs_in(model.graph):
         for tensor in graph.initializer:
             tensors.inline(tensor, LARGEST_INLINE)  # Shape inference may need the values.
     symbols = name_axes_apart(model.graph)

@@ -16,7 +16,8 @@ from ...ir.op import Op
 from ...ir.scopes import SCOPE, source_line
 from ...ir.tensors import Array
 from ...support.diagnostics import CompileError
-from .messages import STANDARD_DOMAINS, checked_text, damaged, message_text, subgraphs
+from ...support.protobuf_text import message_text
+from .messages import STANDARD_DOMAINS, checked_text, damaged, notes_of, subgraphs
 from .scopes import is_ours, recover_scope
 from .tensors import TensorReader
 from .types import DTYPES, declared_type, ir_type, shapeless
@@ -84,7 +85,7 @@ class GraphReader:
         self, nodes: Iterable[NodeProto], block: Block, values: Values, type_of: Callable[[str], Attribute]
     ) -> None:
         for node in nodes:
-            notes = {checked_text(entry.key): checked_text(entry.value) for entry in node.metadata_props}
+            notes = notes_of(node)
             namespace, source = notes.pop(onnx.SCOPE_KEY, ""), notes.pop(onnx.SOURCE_KEY, "")
             scope = recover_scope(self.root_scope, checked_text(node.name), namespace)
             try:

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from google.protobuf.message import Message
-from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto
+from onnx import AttributeProto, GraphProto, NodeProto
 
 from ...support.diagnostics import CompileError
 
@@ -21,20 +20,21 @@ def checked_text(text: object) -> str:
     return text
 
 
-def message_text(message: Message) -> str:
-    from google.protobuf import text_format
-
-    return text_format.MessageToString(message, as_one_line=True)
-
-
 def subgraphs(node: NodeProto) -> Iterator[tuple[str, GraphProto]]:
     for attribute in node.attribute:
         if attribute.type == AttributeProto.GRAPH and not attribute.ref_attr_name:
             yield attribute.name, attribute.g
 
 
-def graphs_below(graph: GraphProto | FunctionProto) -> Iterator[GraphProto]:
-    for node in graph.node:
-        for _, subgraph in subgraphs(node):
-            yield subgraph
-            yield from graphs_below(subgraph)
+def graphs_in(graph: GraphProto) -> list[GraphProto]:
+    """The graph, and then those in its nodes, at any depth."""
+    children = (child for node in graph.node for _, child in subgraphs(node))
+    return [graph, *(each for child in children for each in graphs_in(child))]
+
+
+def nodes_in(graph: GraphProto) -> Iterator[NodeProto]:
+    return (node for each in graphs_in(graph) for node in each.node)
+
+
+def notes_of(node: NodeProto) -> dict[str, str]:
+    return {checked_text(entry.key): checked_text(entry.value) for entry in node.metadata_props}

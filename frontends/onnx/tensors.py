@@ -15,11 +15,10 @@ from ...ir.tensors import DenseAttr, contiguous_strides
 from ...ir.weights import Record, Source, Weight, WeightAttr, file_below
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
+from ...support.limits import MAX_RANK
 from .messages import checked_text, damaged
 from .parsing import LARGEST_INLINE
 from .types import DTYPES, ir_type
-
-_MOST_DIMS = 64
 
 
 class TensorReader:
@@ -112,7 +111,7 @@ def _bits(data_type: int) -> int:
 
 def _byte_size(tensor: TensorProto) -> int:
     dims = tensor.dims
-    if len(dims) > _MOST_DIMS or min(dims, default=0) < 0 or math.prod(filter(None, dims)) >= 2**56:
+    if len(dims) > MAX_RANK or min(dims, default=0) < 0 or math.prod(filter(None, dims)) >= 2**56:
         raise _wrong_size(tensor)
     if tensor.HasField("segment"):
         raise CompileError(f"the tensor '{tensor.name}' is stored in segments, which is not supported")

@@ -16,7 +16,8 @@ from ...dialects import onnx
 from ...ir.sizes import Dim, symbol
 from ...ir.types import tensor_type
 from ...support.dtypes import DType
-from .messages import checked_text, graphs_below, message_text
+from ...support.protobuf_text import message_text
+from .messages import checked_text, graphs_in
 
 DTYPES = {dtype.onnx: dtype for dtype in DType}
 
@@ -99,7 +100,7 @@ def infer_element_types(model: ModelProto) -> ModelProto:
 
     This uses up `model`.
     """
-    graphs = model.graph, *graphs_below(model.graph)
+    graphs = graphs_in(model.graph)
     ports = [GraphProto(input=graph.input, output=graph.output) for graph in graphs]
     declared = [{x.name: shapeless(x.type) for x in (*g.value_info, *g.output)} for g in graphs]
     for graph in graphs:
@@ -109,9 +110,9 @@ def infer_element_types(model: ModelProto) -> ModelProto:
             port.type.CopyFrom(shapeless(port.type))  # An error about shapes would hide the element types.
     model.graph.ClearField("output")
     model = _inferred(model)
-    if sum(map(_fill_gaps, (model.graph, *graphs_below(model.graph)), declared)):
+    if sum(map(_fill_gaps, graphs_in(model.graph), declared)):
         model = _inferred(model)
-    for graph, stated in zip((model.graph, *graphs_below(model.graph)), ports):
+    for graph, stated in zip(graphs_in(model.graph), ports):
         graph.value_info.extend(graph.output)
         for port, inferred in zip(stated.input, graph.input):
             if not port.type.ListFields():

@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import ModuleOp
 from ...analysis import modes
 from ...dialects.aten import AtenOp
 from ...frontends.detect import Format, detect_format
-from ...frontends.onnx.messages import graphs_below
+from ...frontends.onnx.messages import nodes_in
 from ...frontends.onnx.parsing import read_outline
 from ...ir import program
 from ...ir.tensors import Array
@@ -215,8 +215,7 @@ class Verification:
         )
 
     def _hints(self) -> Iterable[str]:
-        graphs = self.graph, *graphs_below(self.graph)
-        if any(node.op_type.startswith(_RANDOM_OPS) for graph in graphs for node in graph.node):
+        if any(node.op_type.startswith(_RANDOM_OPS) for node in nodes_in(self.graph)):
             yield "note: the model draws random numbers, and ONNX Runtime draws others than PyTorch"
         if self.mode_note:
             yield f"note: {self.mode_note}"

@@ -15,6 +15,7 @@ import numpy as np
 from onnx import GraphProto, NodeProto
 
 from ...dialects import onnx
+from ...frontends.onnx.messages import notes_of
 from ...frontends.onnx.scopes import recover_scope
 from ...ir.scopes import calls_of, root_scope
 from ...ir.tensors import Array
@@ -70,7 +71,7 @@ class Search:
         return self._search(body) or next(last, None)
 
     def _scope(self, node: NodeProto, body: _Body) -> str:
-        namespace = next((each.value for each in node.metadata_props if each.key == onnx.SCOPE_KEY), "")
+        namespace = notes_of(node).get(onnx.SCOPE_KEY, "")
         scope = recover_scope(root_scope(self.tracer.model.graph.name), node.name, namespace)
         return "/".join([body.call, *scope.split("/")[1:]]) if body.call else scope
 

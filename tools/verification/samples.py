@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from ...ir.sizes import Expr, Shape, evaluate, parse_dim, shape_text, symbol
+from ...ir.sizes import Expr, Shape, evaluate, shape_text, symbol, symbols
 from ...ir.tensors import Array
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
@@ -114,7 +114,7 @@ class Sampler(Generic[_T]):
             shape.append(
                 dim := symbol(f"axis {axis}" + f" (was {size})" * bool(size)) if dim is None else dim
             )
-            for name in _symbols(dim):
+            for name in sorted(symbols(dim)):
                 self.is_leading[name] = self.is_leading.get(name, True) and axis == 0 < len(port.shape) - 1
                 if size is not None and dim == symbol(name):
                     self.known.setdefault(name, size)
@@ -218,15 +218,6 @@ class Sampler(Generic[_T]):
         except Rejected as error:
             self.reason = str(error)
             return None
-
-
-def _symbols(dim: object) -> list[str]:
-    if not isinstance(dim, Expr):
-        return []
-    if dim.name is not None:
-        return [dim.name]
-    atoms = (atom for monomial in dim.terms for atom in monomial)
-    return [name for atom in atoms for x in atom.arguments or [parse_dim(atom.text)] for name in _symbols(x)]
 
 
 def _label(kind: str, sizes: Mapping[str, int]) -> str:

@@ -6,7 +6,7 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...backend.onnx.model import build_model
 from ...dialects import onnx
-from ...frontends.onnx.messages import graphs_below
+from ...frontends.onnx.messages import nodes_in, notes_of
 from ...ir.scopes import module_path, scope_of, source_of
 from ...support.diagnostics import CompileError
 from .. import api
@@ -38,8 +38,8 @@ def describe(found: Divergence, module: ModuleOp) -> list[str]:
 def _line_of_node(name: str, scope: str, module: ModuleOp) -> str:
     with suppress(CompileError):
         graph = build_model(api.run_passes(module), source_paths=True).proto.graph
-        for node in (node for each in (graph, *graphs_below(graph)) for node in each.node):
-            notes = {entry.key: entry.value for entry in node.metadata_props}
+        for node in nodes_in(graph):
+            notes = notes_of(node)
             if node.name == name and notes[onnx.SCOPE_KEY] == scope:
                 return notes.get(onnx.SOURCE_KEY, "")
     return ""

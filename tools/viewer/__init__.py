@@ -13,7 +13,7 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...backend.onnx.model import build_model
 from ...dialects import onnx
-from ...frontends.onnx.messages import graphs_below
+from ...frontends.onnx.messages import nodes_in, notes_of
 from ...ir import program
 from ...ir.scopes import calls_of, module_path
 from ...ir.weights import Source
@@ -72,11 +72,9 @@ def gather(module: ModuleOp, source: Source) -> dict[str, Any]:
 
 def _nodes(module: ModuleOp, listing: Listing) -> list[Line]:
     """The lines of the main graph that become nodes, with the names that the writer gives those."""
-    graph = build_model(module).proto.graph
     names = defaultdict[tuple[str, str], deque[str]](deque)
-    for node in (node for each in (graph, *graphs_below(graph)) for node in each.node):
-        scope = next(entry.value for entry in node.metadata_props if entry.key == onnx.SCOPE_KEY)
-        names[scope, node.op_type].append(node.name)
+    for node in nodes_in(build_model(module).proto.graph):
+        names[notes_of(node)[onnx.SCOPE_KEY], node.op_type].append(node.name)
     lines = dict(listing.lines(module))
     ops = list(program.main_function(module).walk())
     blocks = (region.block for op in ops for region in op.regions)  # Graph by graph, as above.

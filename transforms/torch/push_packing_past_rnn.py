@@ -15,8 +15,10 @@ from xdsl.passes import ModulePass
 
 from ...dialects import prim
 from ...dialects.aten import AtenOp
+from ...dialects.prim import items_of
 from ...ir import types
 from ...ir.rewriting import erase_unused, ops_below, rewrite
+from ...ir.types import shape_of
 from ..conversion.aten_to_onnx.aten_builder import AtenBuilder
 
 _PACK = "aten._pack_padded_sequence"
@@ -51,15 +53,6 @@ def _unwrapped(number: SSAValue) -> SSAValue:
     if isinstance(op, AtenOp) and op.name in ("aten.Int.Tensor", "prim.NumToTensor.Scalar"):
         return _unwrapped(op.operands[0])
     return number
-
-
-def _shape(value: SSAValue) -> Sequence[Any] | None:
-    info = types.tensor_info(value.type)
-    return None if info is None else info.shape
-
-
-def _items(value: SSAValue) -> Sequence[SSAValue]:
-    return value.owner.operands if isinstance(value.owner, prim.ListOp) else [value]
 
 
 def _filled(b: AtenBuilder, x: SSAValue, rank: int, packing: _Packing, fill: SSAValue | int) -> SSAValue:
@@ -126,7 +119,7 @@ class _Pusher:
     def pad(self, b: AtenBuilder, op: AtenOp) -> list[SSAValue] | None:
         """Padding does not undo packing: it sets what lies past each length, and the number of steps."""
         twin, (batch_first, fill, total_length) = self.twin_for(op), op.operands[2:]
-        if twin is None or prim.constant_of(batch_first) is None or (shape := _shape(twin.tensor)) is None:
+        if twin is None or prim.constant_of(batch_first) is None or (shape := shape_of(twin.tensor)) is None:
             return None
         x, (lengths, steps) = twin.tensor, twin.packing
         if _unwrapped(total_length) is not _unwrapped(steps) and prim.constant_of(total_length) != 0:
@@ -140,13 +133,13 @@ class _Pusher:
     def embedding(self, b: AtenBuilder, op: AtenOp) -> None:
         """The padding may hold indices that are out of range, so it is cleared first."""
         table, indices, *options = op.operands
-        if (twin := self.twins.get(indices)) and (shape := _shape(twin.tensor)):
+        if (twin := self.twins.get(indices)) and (shape := shape_of(twin.tensor)):
             cleared = _filled(b, twin.tensor, len(shape), twin.packing, 0)
             self.twins[op.result] = _Padded(b.call(op.name, table, cleared, *options), twin.packing)
 
     def row_by_row(self, b: AtenBuilder, op: AtenOp, name: str) -> None:
         """Give the result a twin by doing the same on the operands' twins."""
-        leaves = [leaf for operand in op.operands for leaf in _items(operand)]
+        leaves = [leaf for operand in op.operands for leaf in items_of(operand)]
         twins = [self.twins[leaf] for leaf in leaves if leaf in self.twins]
         if not twins or any(twin.packing.lengths is not twins[0].packing.lengths for twin in twins):
             return
@@ -154,7 +147,7 @@ class _Pusher:
             return
         operands: list[Any] = []
         for argument, operand in zip(op.schema.arguments, op.operands):
-            padded = [self.twins[leaf].tensor if leaf in self.twins else leaf for leaf in _items(operand)]
+            padded = [self.twins[leaf].tensor if leaf in self.twins else leaf for leaf in items_of(operand)]
             if argument.name == "dim" and prim.constant_of(operand) > 0:
                 operands.append(prim.constant_of(operand) + 1)
             else:
@@ -170,20 +163,20 @@ class _Pusher:
         ):
             rank = len(result.shape)
             return all(self.broadcasts_by_row(x, rank) for x in op.operands if types.is_tensor(x.type))
-        first = _items(op.operands[0])
-        rank = len(_shape(first[0]) or ()) if first else 0
+        first = items_of(op.operands[0])
+        rank = len(shape_of(first[0]) or ()) if first else 0
         if any(x not in self.twins for x in first) or any(x in self.twins for x in op.operands[1:]):
             return False
         if name in _ALONG_DIM.split() and "dim" in op.schema.positions:
             dim = prim.constant_of(op.operand("dim"))
             return isinstance(dim, int) and dim not in (0, -rank)
         if name == "layer_norm":
-            return rank > len(prim.constant_of(op.operands[1]) or _items(op.operands[1]))
+            return rank > len(prim.constant_of(op.operands[1]) or items_of(op.operands[1]))
         bias = op.operand("bias") if name == "linear" else None
-        return name == "linear" and rank > 1 and (bias is None or len(_shape(bias) or ()) < 2)
+        return name == "linear" and rank > 1 and (bias is None or len(shape_of(bias) or ()) < 2)
 
     def broadcasts_by_row(self, operand: SSAValue, rank: int) -> bool:
-        if (shape := _shape(operand)) is None:
+        if (shape := shape_of(operand)) is None:
             return False
         return len(shape) == rank if operand in self.twins else len(shape) < rank or shape[0] == 1
 

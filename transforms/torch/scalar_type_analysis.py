@@ -51,10 +51,6 @@ class _Builder(AtenBuilder):
         return self._retyped[key]
 
 
-def _members(value: SSAValue) -> Sequence[SSAValue]:
-    return value.owner.operands if isinstance(value.owner, prim.ListOp) else [value]
-
-
 def _operand(value: SSAValue) -> Operand | None:
     if (info := tensor_info(value.type)) is not None:
         return Operand(info.dtype, tier_of(info.shape))
@@ -68,11 +64,9 @@ def _promote(b: _Builder, op: Operation) -> Sequence[SSAValue] | None:
         return None
     operands = list(op.operands)
     positions = [
-        i
-        for i in lowering.promote.positions(op.schema)
-        if i < len(operands) and operands[i].type.__class__ is not NONE.__class__
+        i for i in lowering.promote.positions(op.schema) if i < len(operands) and operands[i].type is not NONE
     ]
-    found = [_operand(member) for i in positions for member in _members(operands[i])]
+    found = [_operand(member) for i in positions for member in prim.items_of(operands[i])]
     known = [operand for operand in found if operand is not None]
     if not known or len(known) != len(found):
         return None
@@ -81,7 +75,7 @@ def _promote(b: _Builder, op: Operation) -> Sequence[SSAValue] | None:
         return None
     b.block = op.parent
     for i in positions:
-        members = [_converted(b, member, plan) for member in _members(operands[i])]
+        members = [_converted(b, member, plan) for member in prim.items_of(operands[i])]
         operands[i] = b.operand(members) if isinstance(operands[i].owner, prim.ListOp) else members[0]
     if plan.result is None or (info := tensor_info(op.result.type)) is None:
         op.operands = operands

@@ -16,7 +16,6 @@ from ....ir import program
 from ....ir.op import yielded
 from ....ir.rewriting import erase, erase_unused
 from ....ir.scopes import blocker_at, stamp
-from ....ir.scopes import refusal_at as refusal_at
 from ....ir.specs import Spec
 from ....ir.tensors import DenseAttr
 from ....ir.types import TensorInfo, tensor_type

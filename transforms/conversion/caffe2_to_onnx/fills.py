@@ -15,7 +15,7 @@ from ....ir.unpacked import Unpacked
 from ....ir.weights import Weight
 from ....support.diagnostics import CompileError, invalid
 from ....support.dtypes import DType
-from ....support.limits import MAX_FILL_BYTES
+from ....support.limits import MAX_FILL_BYTES, MAX_RANK
 from ..aten_to_onnx.calling import OnnxBuilder
 from .converter_table import Arguments, converts, indices
 
@@ -28,7 +28,6 @@ _GIVEN = {
     "GivenTensorBoolFill": DType.BOOL,
     "GivenTensorByteStringToUInt8Fill": DType.U8,
 }
-_MOST_DIMS = 64
 _LARGEST_STORED_FILL = 1 << 16
 
 
@@ -36,8 +35,8 @@ def _shape(b: OnnxBuilder, args: Arguments, like: Value | None) -> Value:
     """The shape to fill: an argument, or what an input has or holds and then `extra_shape`."""
     listed = args.integers("shape" if like is None else "extra_shape", ())
     args.ignore("shape", "extra_shape", "input_as_shape")
-    if min(listed, default=0) < 0 or len(listed) > _MOST_DIMS:
-        raise CompileError(f"cannot fill the shape {shape_text(tuple(listed[:_MOST_DIMS]))}")
+    if min(listed, default=0) < 0 or len(listed) > MAX_RANK:
+        raise CompileError(f"cannot fill the shape {shape_text(tuple(listed[:MAX_RANK]))}")
     if like is None:
         return b.vector(listed)
     shape = indices(b, like) if args.flag("input_as_shape") else b.Shape(like)

@@ -14,9 +14,7 @@ from ....dialects.aten import AtenOp
 from ....ir import program, types
 from ....ir.rewriting import Pattern, erase, ops_below, rewrite
 from ....ir.scopes import blocker_at, stamp
-from ....ir.scopes import refusal_at as refusal_at
 from ....ir.tensors import tensor_data
-from ....support.diagnostics import Blocker as Blocker
 from ....support.diagnostics import CompileError
 from ..aten_to_onnx import bridging
 from ..aten_to_onnx.bridging import from_onnx, held_in, require_typed, to_onnx

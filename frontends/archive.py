@@ -9,14 +9,13 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO, Self
 
-from ..ir.weights import Record, Source
+from ..ir.weights import Record, Source, read_chunks
 from ..support.diagnostics import CompileError
 from ..support.limits import MAX_INFLATED_BYTES, MAX_INFLATION_RATIO, MAX_MEMBER_BYTES
 
 # The records that lie directly in the top folder, and so tell where that is.
 _LANDMARKS = ("data.pkl", "constants.pkl", "archive_format", "serialized_exported_program.json")
 _LOCAL_HEADER = struct.Struct("<4s22xHH")
-_CHUNK = 1 << 22
 
 
 class Archive:
@@ -136,22 +135,14 @@ class Archive:
 
     def _chunks(self, name: str, offset: int) -> Iterator[bytes]:
         member = self._members[name]
-        inflater = zlib.decompressobj(-zlib.MAX_WBITS) if member.compress_type else None
-        packed_left, left = member.compress_size, member.file_size
         self._file.seek(offset)
-        while left:
-            packed = inflater.unconsumed_tail if inflater else b""
-            if not packed:
-                packed = self._file.read(min(packed_left, _CHUNK))
-                packed_left -= len(packed)
-            try:
-                chunk = inflater.decompress(packed, min(left, _CHUNK)) if inflater else packed
-            except zlib.error:
-                raise self.damaged(f"the record {name} cannot be unpacked") from None
-            if not chunk and (not packed or (inflater and inflater.eof)):
-                raise self.damaged(f"the record {name} is cut short")
-            left -= len(chunk)
-            yield chunk
+        try:
+            deflated_size = member.compress_size if member.compress_type else None
+            yield from read_chunks(self._file, member.file_size, deflated_size)
+        except zlib.error:
+            raise self.damaged(f"the record {name} cannot be unpacked") from None
+        except EOFError:
+            raise self.damaged(f"the record {name} is cut short") from None
 
 
 class _Window(io.RawIOBase):

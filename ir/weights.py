@@ -59,6 +59,24 @@ def file_below(folder: Path, name: str) -> Path:
     return folder / name
 
 
+def read_chunks(file: BinaryIO, size: int, deflated_size: int | None) -> Iterator[bytes]:
+    """The next `size` bytes, inflated from at most `deflated_size`. Raises EOFError or zlib.error."""
+    inflater = None if deflated_size is None else zlib.decompressobj(-zlib.MAX_WBITS)
+    unread = deflated_size or 0
+    while size:
+        if inflater is None:
+            chunk = packed = file.read(min(size, _CHUNK))
+        else:
+            if not (packed := inflater.unconsumed_tail):
+                unread -= len(packed := file.read(min(unread, 1 << 16)))
+            chunk = inflater.decompress(packed, min(size, _CHUNK))
+        if chunk:
+            size -= len(chunk)
+            yield chunk
+        elif not packed or (inflater and inflater.eof):
+            raise EOFError
+
+
 @dataclass
 class _Memo:
     """Lets many small views of one large record be read without a pass over the record for each."""
@@ -95,29 +113,14 @@ class Record:
             raise self._damaged()
 
     def _unchecked_chunks(self) -> Iterator[bytes]:
-        left = self.size
         with self.source.open() as file:
-            if self.offset > file.seek(0, os.SEEK_END):
+            if self.offset > (end := file.seek(0, os.SEEK_END)):
                 raise self._damaged()
             file.seek(self.offset)
-            inflater = zlib.decompressobj(-zlib.MAX_WBITS) if self.deflated else None
-            while left:
-                wanted = min(left, _CHUNK)
-                chunk = file.read(wanted) if inflater is None else self._inflate(inflater, file, wanted)
-                if not chunk:
-                    raise self._damaged()
-                left -= len(chunk)
-                yield chunk
-
-    def _inflate(self, inflater: "zlib._Decompress", file: BinaryIO, wanted: int) -> bytes:  # pyright: ignore[reportPrivateUsage]
-        try:
-            while not inflater.eof:
-                packed = inflater.unconsumed_tail or file.read(1 << 16)
-                if (chunk := inflater.decompress(packed, wanted)) or not packed:
-                    return chunk
-        except zlib.error:
-            raise self._damaged() from None
-        return b""
+            try:
+                yield from read_chunks(file, self.size, end - self.offset if self.deflated else None)
+            except (EOFError, zlib.error):
+                raise self._damaged() from None
 
     def read(self) -> Array:
         raw, filled = np.empty(self.size, np.uint8), 0

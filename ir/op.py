@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 from xdsl.dialects.builtin import StringAttr
-from xdsl.ir import Attribute, Block, OpTraits, Region, SSAValue
+from xdsl.ir import Attribute, Block, Operation, OpTraits, Region, SSAValue
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
@@ -138,10 +138,13 @@ def require(condition: object, message: str) -> None:
         raise VerifyException(message)
 
 
-def yielded(block: Block) -> Sequence[SSAValue]:
-    """The operands of a block's terminator."""
+def terminator(block: Block) -> Operation:
     assert block.last_op is not None
-    return block.last_op.operands
+    return block.last_op
+
+
+def yielded(block: Block) -> Sequence[SSAValue]:
+    return terminator(block).operands
 
 
 def _parse_attributes(parser: Parser) -> dict[str, Attribute]:

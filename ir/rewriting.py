@@ -127,6 +127,12 @@ def replace(op: Operation, values: Iterable[SSAValue]) -> None:
     erase(op)
 
 
+def add_operand(op: Operation, value: SSAValue) -> int:
+    """One more value for a loop to start with, or for a terminator to yield. Returns its position."""
+    op.operands = [*op.operands, value]
+    return len(op.operands) - 1
+
+
 def add_result(op: Operation, type: Attribute) -> SSAValue:
     """One more result of a branch or loop, which its regions must then yield."""
     op.results = SSAValues([*op.results, OpResult(type, op, len(op.results))])

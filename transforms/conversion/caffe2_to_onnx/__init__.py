@@ -13,7 +13,7 @@ from ....dialects.onnx import ConstantOp, OnnxOp
 from ....dialects.onnx.builder import Value
 from ....dialects.onnx.matching import data_of, producer
 from ....ir import program
-from ....ir.op import yielded
+from ....ir.op import terminator, yielded
 from ....ir.rewriting import erase, erase_unused
 from ....ir.scopes import blocker_at, stamp
 from ....ir.specs import Spec
@@ -80,8 +80,7 @@ def _drop_masks(main: FuncOp) -> None:
             )
         else:
             kept.append((name, value))
-    assert main.body.block.last_op is not None
-    main.body.block.last_op.operands = [value for _, value in kept]
+    terminator(main.body.block).operands = [value for _, value in kept]
     program.put(main, "outputs", [name for name, _ in kept])
 
 

@@ -9,7 +9,8 @@ from xdsl.ir import Operation, SSAValue
 from ....dialects import caffe2
 from ....dialects.caffe2 import NetOp
 from ....ir import program
-from ....ir.op import yielded
+from ....ir.op import terminator, yielded
+from ....support.closure import reachable
 from .elementwise import IDENTITIES
 
 
@@ -22,12 +23,11 @@ def drop_idle_state(main: FuncOp, fed: Container[str]) -> None:
     kept = {name for name in results if name not in unlisted}
     changing = {name for name in unlisted if name not in fed and not _settles(arguments[name], results[name])}
     while True:
-        read = _read_by(results[name] for name in kept)
+        read = reachable([results[name] for name in kept], _computed_from)
         if not (found := {name for name in changing - kept if arguments[name] in read}):
             break
         kept |= found
-    assert body.last_op is not None
-    body.last_op.operands = [value for name, value in results.items() if name in kept]
+    terminator(body).operands = [value for name, value in results.items() if name in kept]
     program.put(main, "outputs", [name for name in results if name in kept])
     program.put(main, caffe2.OVERWRITTEN, [name for name in unlisted if name in kept])
 
@@ -47,13 +47,6 @@ def _listed(shape: object) -> tuple[int, ...]:
     return cast("tuple[int, ...]", shape) if isinstance(shape, tuple) else ()
 
 
-def _read_by(values: Iterable[SSAValue]) -> set[SSAValue]:
-    """The values, and all that they are computed from. A subnet gets what it reads as operands."""
-    pending = list(values)
-    found = set(pending)
-    while pending:
-        op = pending.pop().owner
-        new = set(op.operands) - found if isinstance(op, Operation) else set[SSAValue]()
-        found |= new
-        pending += new
-    return found
+def _computed_from(value: SSAValue) -> Iterable[SSAValue]:
+    """A subnet gets what it reads as operands."""
+    return value.owner.operands if isinstance(value.owner, Operation) else ()

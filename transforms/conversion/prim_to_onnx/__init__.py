@@ -12,6 +12,7 @@ from ....analysis.typed import Role, Typed
 from ....dialects import onnx, prim
 from ....dialects.aten import AtenOp
 from ....ir import program, types
+from ....ir.op import terminator
 from ....ir.rewriting import Pattern, erase, ops_below, rewrite
 from ....ir.scopes import blocker_at, stamp
 from ....ir.tensors import tensor_data
@@ -84,9 +85,7 @@ def _flat(b: OnnxBuilder, values: Sequence[SSAValue], expected: Sequence[Typed])
 
 
 def _end_with_yield(b: OnnxBuilder, block: Block, expected: Sequence[Typed]) -> None:
-    old = block.last_op
-    assert old is not None
-    inner = OnnxBuilder(b.opset)
+    old, inner = terminator(block), OnnxBuilder(b.opset)
     inner.add(onnx.YieldOp.make(_flat(inner, old.operands, expected)))
     inner.insert_before(old)
     erase(old)

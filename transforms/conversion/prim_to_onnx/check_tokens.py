@@ -9,8 +9,8 @@ from xdsl.ir import Block, Operation, SSAValue
 from ....dialects import onnx, prim
 from ....dialects.onnx.builder import GraphBuilder, Value
 from ....ir import program, types
-from ....ir.op import Op
-from ....ir.rewriting import add_result, erase, ops_below
+from ....ir.op import Op, terminator
+from ....ir.rewriting import add_operand, add_result, erase, ops_below
 from ....ir.scopes import scope_of
 from ....support.dtypes import DType
 from ..aten_to_onnx.bridging import from_onnx, require_typed, to_onnx
@@ -74,7 +74,7 @@ def _hold_back(loop: prim.LoopOp, tokens: list[SSAValue]) -> None:
 def _pass_out(op: Op, tokens: list[list[SSAValue]]) -> SSAValue:
     if isinstance(op, (prim.LoopOp, onnx.LoopOp)):
         b, (body,) = OnnxBuilder(), op.blocks
-        op.operands = [*op.operands, b.constant(1).ssa]
+        add_operand(op, b.constant(1).ssa)
         b.insert_before(op)
         tokens[0].append(body.insert_arg(_TOKEN, len(body.args)))
     for block, own in zip(op.blocks, tokens):
@@ -83,9 +83,8 @@ def _pass_out(op: Op, tokens: list[list[SSAValue]]) -> SSAValue:
 
 
 def _also_yield(block: Block, tokens: list[SSAValue]) -> None:
-    b, end = OnnxBuilder(), block.last_op
-    assert end is not None
-    end.operands = [*end.operands, all_of(b, tokens).ssa]
+    b, end = OnnxBuilder(), terminator(block)
+    add_operand(end, all_of(b, tokens).ssa)
     b.insert_before(end)
 
 

@@ -61,8 +61,8 @@ class Aliases:
                 for result, position in zip(op.results, op.schema.written):
                     if result.index in resized_results(op):
                         self._add_root(result, [])
-                    else:
-                        result.replace_all_uses_with(op.operands[position])
+                    elif result.first_use and op.operands[position] in self.places:
+                        self.places[result] = self.places[op.operands[position]]
             else:
                 for result in filter(holds_tensors, op.results):
                     self._visit_result(op, result)

@@ -9,6 +9,7 @@ from xdsl.ir import Block, Operation, OpResult, SSAValue
 
 from ..dialects import prim
 from ..dialects.aten import AtenOp
+from ..dialects.aten.arithmetic import ON_SIZES
 from ..ir import sizes, types
 from ..ir.op import yielded
 from ..ir.sizes import Dim, Expr
@@ -27,15 +28,6 @@ _INFIX = {
     **{"aten.floordiv": "//", "aten.remainder": "%", **RELATIONS},
 }
 _UNSPOKEN = ("aten.Bool", "aten.Int.Tensor", "aten.Float", "aten.item")
-_ARITHMETIC: dict[str, Callable[[Dim, Dim], Dim]] = {
-    "aten.add.int": sizes.add,
-    "aten.sub.int": sizes.sub,
-    "aten.mul.int": sizes.mul,
-    "aten.floordiv.int": sizes.floordiv,
-    "aten.remainder.int": sizes.mod,
-    "prim.min.int": sizes.minimum,
-    "prim.max.int": sizes.maximum,
-}
 _DEEPEST_TEXT = 4
 _MOST_SPOKEN_OPERANDS = 3
 _DEEPEST_CONDITION = 8
@@ -82,8 +74,8 @@ class Reader:
             return op.value if op.value.__class__ is int else None
         if not isinstance(op, AtenOp) or depth > _DEEPEST_SIZE:
             return None
-        if op.name in _ARITHMETIC:
-            return _ARITHMETIC[op.name](*(self.size(each, depth + 1) for each in op.operands))
+        if op.name in ON_SIZES:
+            return ON_SIZES[op.name](*(self.size(each, depth + 1) for each in op.operands))
         if op.name == "aten.neg.int":
             return sizes.mul(self.size(op.operands[0], depth + 1), -1)
         if not (self._specs_are_bound and op.operands and (shape := types.shape_in(op.operands[0].type))):

@@ -1,37 +1,50 @@
-"""Dead code in a PyTorch program, down to single results of branches and values carried by loops."""
+"""Which values a program needs, down to single results of branches and values carried by loops."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Block, BlockArgument, Operation, OpResult, SSAValue
+from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
-from ..dialects import prim
+from ..dialects import onnx, prim
 from ..ir.op import yielded
-from ..ir.rewriting import erase, ops_below
 from ..ir.traits import has_effect
 
+_BRANCHES = (prim.IfOp, onnx.IfOp)
+_LOOPS = (prim.LoopOp, onnx.LoopOp)
 
-def _sources(value: SSAValue) -> Iterator[SSAValue]:
+
+def _sources(value: SSAValue) -> Sequence[SSAValue]:
     """The values that `value` is computed from."""
-    op = value.block.parent_op() if isinstance(value, BlockArgument) else value.owner
-    if isinstance(op, prim.LoopOp):
-        assert isinstance(value, (BlockArgument, OpResult))
-        position = value.index + isinstance(value, OpResult)
-        body = op.blocks[0]
-        yield from _controls(op)
-        if position:
-            yield from (op.operands[position + 1], yielded(body)[position], body.args[position])
-    elif isinstance(op, prim.IfOp) and isinstance(value, OpResult):
-        yield from (op.operands[0], *(yielded(block)[value.index] for block in op.blocks))
-    elif isinstance(value, OpResult):
-        for inner in value.op.walk() if value.op.regions else [value.op]:
-            yield from inner.operands
+    op = value.owner if isinstance(value.owner, Operation) else value.owner.parent_op()
+    if op is None or not op.regions:
+        return op.operands if op else ()
+    assert isinstance(value, (BlockArgument, OpResult))
+    if isinstance(op, _LOOPS):
+        return [*_controls(op), *_carried_with(op, value)]
+    if isinstance(value, BlockArgument):
+        return ()
+    ends = [yielded(block) for region in op.regions for block in region.blocks]
+    picked = [end[value.index] for end in ends] if isinstance(op, _BRANCHES) else [x for e in ends for x in e]
+    return [*op.operands, *picked]
 
 
-def _controls(op: Operation) -> list[SSAValue]:
-    if isinstance(op, prim.LoopOp):
-        return [*op.operands[:2], yielded(op.blocks[0])[0]]
-    return [op.operands[0]] if isinstance(op, prim.IfOp) else []
+def _carried_with(loop: Operation, value: BlockArgument | OpResult) -> list[SSAValue]:
+    """All the names of one carried value: before the loop, in it, at the end of a trip, and after it."""
+    body, first = loop.regions[0].block, loop.operands[2:]
+    counters = len(body.args) - len(first)
+    if (i := value.index - counters * isinstance(value, BlockArgument)) < 0:
+        return []
+    # ONNX's scanned results come after the carried ones, and have only the last two.
+    return [
+        *first[i : i + 1],
+        *body.args[counters + i : counters + i + 1],
+        yielded(body)[i + 1],
+        loop.results[i],
+    ]
+
+
+def _controls(op: Operation) -> Sequence[SSAValue]:
+    return [*op.operands[:2], yielded(op.regions[0].block)[0]] if isinstance(op, _LOOPS) else op.operands
 
 
 def reaching(values: Iterable[SSAValue], stop: Callable[[SSAValue], bool] | None = None) -> set[SSAValue]:
@@ -47,57 +60,16 @@ def reaching(values: Iterable[SSAValue], stop: Callable[[SSAValue], bool] | None
     return found
 
 
-def _effectful(function: FuncOp) -> set[Operation]:
-    """The ops that have an effect, and those around them."""
+def with_effects(ops: Iterable[Operation], picks: Callable[[Operation], bool] = has_effect) -> set[Operation]:
+    """Those that must run in any case, and the branches and loops around them."""
     found: set[Operation] = set()
-    for op in filter(has_effect, ops_below(function)):
-        while op is not None and op is not function:
+    for op in filter(picks, ops):
+        while op is not None and op not in found and not isinstance(op, FuncOp):
             found.add(op)
             op = op.parent_op()
     return found
 
 
-def _read_by(ops: Iterable[Operation]) -> list[SSAValue]:
-    return [x for op in ops for x in (_controls(op) if op.regions else op.operands)]
-
-
-def needed_by_effects(function: FuncOp) -> list[SSAValue]:
-    """The values that matter even if no result follows from them, such as the condition of a check."""
-    return _read_by(_effectful(function))
-
-
-def remove_dead_code(function: FuncOp) -> None:
-    ops, needed = ops_below(function), _effectful(function)
-    live = reaching([*yielded(function.body.block), *_read_by(needed)])
-    for op in ops:
-        if isinstance(op, prim.LoopOp):  # A carried value keeps its result as long as the body needs it.
-            live.update(result for result, arg in zip(op.results, op.blocks[0].args[1:]) if arg in live)
-    for op in ops:
-        if op.results or op.regions:
-            if op not in needed and live.isdisjoint(op.results):
-                erase(op)
-            elif isinstance(op, (prim.IfOp, prim.LoopOp)) and not live.issuperset(op.results):
-                _keep_results(op, [result in live for result in op.results])
-
-
-def _keep_results(op: prim.IfOp | prim.LoopOp, kept: list[bool]) -> None:
-    def selected(values: Iterable[SSAValue]) -> list[SSAValue]:
-        values = list(values)
-        head = len(values) - len(kept)
-        return values[:head] + [value for value, keep in zip(values[head:], kept) if keep]
-
-    looping = isinstance(op, prim.LoopOp)
-    blocks: list[Block] = [region.detach_block(0) for region in op.regions]
-    for block in blocks:
-        assert block.last_op is not None
-        block.last_op.operands = selected(block.last_op.operands)
-        for arg in [arg for arg, keep in zip(block.args[1:], kept) if not keep]:
-            block.erase_arg(arg, safe_erase=False)
-    old = selected(op.results)
-    new = op.make(selected(op.operands) if looping else op.operands, [x.type for x in old], blocks)
-    new.attributes, new.location = op.attributes, op.location
-    assert op.parent is not None
-    op.parent.insert_op_before(new, op)
-    for old_result, result in zip(old, new.results):
-        old_result.replace_all_uses_with(result)
-    erase(op)
+def read_by(ops: Iterable[Operation]) -> list[SSAValue]:
+    """What they need in order to run, even if nothing needs their results."""
+    return [value for op in ops for value in _controls(op)]

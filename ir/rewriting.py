@@ -139,6 +139,36 @@ def add_result(op: Operation, type: Attribute) -> SSAValue:
     return op.results[-1]
 
 
+def drop_results(op: Operation, dead: Sequence[int]) -> None:
+    """Make the op anew without these results. A branch or loop stops yielding and carrying them too."""
+
+    def without(values: Sequence[SSAValue], first: int) -> list[SSAValue]:
+        return [value for position, value in enumerate(values) if position - first not in dead]
+
+    operands, kept = list(op.operands), without(op.results, 0)
+    for block in (region.block for region in op.regions):
+        end = block.last_op
+        assert end is not None
+        end.operands = without(end.operands, len(end.operands) - len(op.results))
+        if block.args:  # A loop takes its trip count and a condition, and then the carried values.
+            carried, operands = block.args[len(block.args) - len(operands) + 2 :], without(operands, 2)
+            for argument in [each for position, each in enumerate(carried) if position in dead]:
+                block.erase_arg(argument, safe_erase=False)
+    new = op.create(
+        operands=operands,
+        result_types=[result.type for result in kept],
+        attributes=op.attributes,
+        regions=[op.detach_region(region) for region in op.regions],
+        location=op.location,
+    )
+    assert op.parent is not None
+    op.parent.insert_op_before(new, op)
+    for old, result in zip(kept, new.results):
+        result.name_hint = old.name_hint
+        old.replace_all_uses_with(result)
+    erase(op)
+
+
 def erase(op: Operation) -> None:
     """Remove an op whose results have no uses."""
     op.detach()

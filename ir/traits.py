@@ -179,7 +179,9 @@ def _names_from_maker(value: SSAValue) -> list[SSAValue] | None:
         return [] if _is_entry(op) else None
     if isinstance(op, ConstantBase):  # With these attributes, other constants lie in the same memory.
         return None if "index" in op.attributes or op.get("overlaps") else []
-    return None if op is None else _linked_by(op) if trait_of(op, Views) else None if is_unknown(op) else []
+    if op is None or is_unknown(op):
+        return None
+    return _linked_by(op) if op.regions or trait_of(op, Views) else []
 
 
 def _names_from_user(op: Operation, position: int) -> list[SSAValue] | None:
@@ -195,7 +197,7 @@ def _names_from_user(op: Operation, position: int) -> list[SSAValue] | None:
 
 
 def _linked_by(op: Operation) -> list[SSAValue] | None:
-    if has_effect(op):
+    if has_effect(op) or not trait_of(op, Views):
         return None
     inner = (x for region in op.regions for x in (*region.block.args, *yielded(region.block)))
     return [*viewed_operands(op), *op.results, *inner]

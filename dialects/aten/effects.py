@@ -9,6 +9,7 @@ from xdsl.ir import SSAValue
 from xdsl.traits import MemoryReadEffect, OpTrait
 
 from ...ir import types
+from ...ir.folding import Simplifies
 from ...ir.op import ConstantBase
 from ...ir.traits import (
     ByReference,
@@ -20,6 +21,7 @@ from ...ir.traits import (
     Writes,
     is_temporary,
 )
+from . import arithmetic
 from .layouts import ResultLayout, rule_of
 from .schema import Schema, SchemaType, named
 
@@ -80,6 +82,8 @@ def traits_of(schema: Schema) -> Iterator[OpTrait]:
         yield MemoryReadEffect()
     if name in _COMPARING_IDENTITY or "Dict(Tensor" in schema.text:
         yield ComparesIdentity()
+    if schema.op_name in arithmetic.ON_CONSTANTS:
+        yield Simplifies(arithmetic.fold)
 
 
 @cache

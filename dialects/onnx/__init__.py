@@ -16,22 +16,25 @@ Its inputs share a symbol only by a spec. `onnx.axis_names` has each as `[symbol
 A node keeps its name and metadata in `onnx.notes`, as `[key, text]`. Like the scope, they carry no meaning.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from xdsl.dialects.builtin import NoneType, StringAttr
-from xdsl.ir import Attribute, Dialect, Operation, ParametrizedAttribute, TypeAttribute
+from xdsl.ir import Attribute, Dialect, Operation, ParametrizedAttribute, SSAValue, TypeAttribute
 from xdsl.irdl import irdl_attr_definition, traits_def
 from xdsl.traits import IsTerminator, Pure, RecursiveMemoryEffect
 from xdsl.utils.exceptions import VerifyException
 
 from ...ir import program
+from ...ir.folding import Constant, Simplifies, of_same_types, splice
 from ...ir.literals import from_attribute
 from ...ir.op import ConstantBase, Op, require, yielded
+from ...ir.rewriting import Emitter
 from ...ir.scopes import SCOPE
 from ...ir.tensors import tensor_data
 from ...ir.traits import Distinct, Draws, Raises, UnknownEffects
-from ...ir.types import tensor_info, tensor_type
+from ...ir.types import dtype_of, tensor_info, tensor_type
 
 if TYPE_CHECKING:
     from onnx.defs import OpSchema
@@ -180,8 +183,30 @@ class OnnxOp(Op):
             require(isinstance(block.last_op, YieldOp), "a region must end in onnx.Yield")
 
 
+def _flag(value: SSAValue) -> bool | None:
+    """The value of a constant condition."""
+    data = tensor_data(value.owner.value) if isinstance(value.owner, ConstantOp) else None
+    return bool(data.read().item()) if data and data.numel == 1 else None
+
+
+def take_branch(b: Emitter, op: OnnxOp) -> Sequence[SSAValue] | None:
+    if (condition := _flag(op.operands[0])) is None:
+        return None
+    block = op.blocks[0 if condition else 1]
+    pairs = zip(yielded(block), op.results)
+    if any(type(new.type) is not type(old.type) and not dtype_of(old) for new, old in pairs):
+        return None  # A branch may give a tensor where the If gives an optional.
+    return splice(b, block)
+
+
+def skip_identity(_: Emitter, op: OnnxOp) -> Sequence[SSAValue] | None:
+    """Unless it states a type."""
+    return of_same_types(op.operands, op)
+
+
 class IfOp(OnnxOp):
     name = "onnx.If"
+    traits = traits_def(RecursiveMemoryEffect(), Simplifies(take_branch))
 
     def check(self) -> None:
         super().check()
@@ -213,7 +238,7 @@ class ConstantOp(ConstantBase):
     """A constant tensor. It is written as an initializer, under its `name` if it has one."""
 
     name = "onnx.Constant"
-    traits = traits_def(Distinct(when=_is_enclosed))
+    traits = traits_def(Constant(), Distinct(when=_is_enclosed))
 
     @staticmethod
     def of(value: Attribute, name: str | None = None) -> "ConstantOp":
@@ -313,17 +338,16 @@ RANDOM = (
 def _may_train(dropout: OnnxOp) -> bool:
     if opset_of(dropout) < 7:
         return not dropout.get("is_test")
-    if len(dropout.operands) < 3 or (mode := dropout.operands[2]).type == ABSENT:
-        return False
-    return not isinstance(mode.owner, ConstantOp) or bool(mode.owner.value.data.read().any())
+    return any(mode.type != ABSENT and _flag(mode) is not False for mode in dropout.operands[2:])
 
 
 _TRAITS = {
     **dict.fromkeys(RANDOM, traits_def(Draws())),
+    "Identity": traits_def(Pure(), Simplifies(skip_identity)),
     "Dropout": traits_def(Draws(when=_may_train)),
     "Gather": traits_def(Raises(when=lambda op: CHECK_KEY in program.pairs(op, NOTES))),
     **dict.fromkeys(("Scan", "SequenceMap"), OnnxOp.traits),
-    **dict.fromkeys(("SequenceEmpty", "Optional"), ConstantOp.traits),
+    **dict.fromkeys(("SequenceEmpty", "Optional"), OpaqueConstantOp.traits),
 }
 """Of the operators that are not simply pure."""
 _PURE = traits_def(Pure())

@@ -9,6 +9,7 @@ from xdsl.traits import IsTerminator, MemoryReadEffect, Pure, RecursiveMemoryEff
 
 from ...ir import types
 from ...ir.computed import ComputedAttr
+from ...ir.folding import Constant, Simplifies
 from ...ir.literals import to_attribute
 from ...ir.op import ConstantBase, Op, require, yielded
 from ...ir.tensors import DenseAttr, tensor_data
@@ -16,6 +17,7 @@ from ...ir.traits import ByReference, Distinct, Raises, UnknownEffects, Views, W
 from ...ir.types import ClassType, DictType, ListType, TupleType, tensor_type
 from ...ir.weights import WeightAttr
 from .. import aten
+from . import folds
 
 _LITERAL_TYPES: dict[type, Attribute] = {
     type(None): types.NONE,
@@ -36,7 +38,7 @@ class ConstantOp(ConstantBase):
     """
 
     name = "prim.constant"
-    traits = traits_def(ByReference())
+    traits = traits_def(Constant(), ByReference())
 
     @staticmethod
     def of(value: Any, type: Attribute | None = None, **attributes: object) -> "ConstantOp":
@@ -135,7 +137,7 @@ class UnpackOp(Op):
     """The elements of a tuple or list, which must have as many as the op has results."""
 
     name = "prim.unpack"
-    traits = traits_def(ByReference(), Views())
+    traits = traits_def(ByReference(), Views(), Simplifies(folds.unpack))
 
     def check(self) -> None:
         self.require_counts(1, None)
@@ -145,7 +147,7 @@ class TupleIndexOp(Op):
     """`tuple[index]`, with the index as the second operand."""
 
     name = "prim.tuple_index"
-    traits = traits_def(Pure(), Views())
+    traits = traits_def(Pure(), Views(), Simplifies(folds.tuple_index))
 
     def check(self) -> None:
         self.require_counts(2, 1)
@@ -313,7 +315,7 @@ class CheckOp(Op):
     """
 
     name = "prim.check"
-    traits = traits_def(Raises())
+    traits = traits_def(Raises(), Simplifies(folds.passed_check))
 
     def check(self) -> None:
         self.require_counts(1, 0)
@@ -342,7 +344,7 @@ class IfOp(Op):
     """`prim.if(%condition) ({ then }, { else })`. Each region yields the results."""
 
     name = "prim.if"
-    traits = traits_def(RecursiveMemoryEffect(), Views())
+    traits = traits_def(RecursiveMemoryEffect(), Views(), Simplifies(folds.take_branch))
 
     def check(self) -> None:
         self.require_counts(1, None, regions=2)

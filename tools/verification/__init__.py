@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...analysis import modes
 from ...dialects.aten import AtenOp
+from ...dialects.onnx import RANDOM
 from ...frontends.detect import Format, detect_format
 from ...frontends.onnx.messages import nodes_in
 from ...frontends.onnx.parsing import read_outline
@@ -29,7 +30,6 @@ from .samples import Sample, Sampler, read_sample
 from .scripted import Scripted
 from .sources import describe
 
-_RANDOM_OPS = ("Random", "Bernoulli", "Multinomial")
 _FEWEST_CALLS = 3
 _MOST_GUARDED = 3
 
@@ -215,7 +215,7 @@ class Verification:
         )
 
     def _hints(self) -> Iterable[str]:
-        if any(node.op_type.startswith(_RANDOM_OPS) for node in nodes_in(self.graph)):
+        if any(node.op_type in RANDOM for node in nodes_in(self.graph)):
             yield "note: the model draws random numbers, and ONNX Runtime draws others than PyTorch"
         if self.mode_note:
             yield f"note: {self.mode_note}"

@@ -21,6 +21,7 @@ from ...ir.scopes import blocker_at, is_within, module_path, scope_of, stamp
 from ...support.diagnostics import CompileError
 from ..conversion.aten_to_onnx.aten_types import TypeInference
 from ..pipeline import prepare_for
+from ..torch.functionalize import use_targets_for_results
 
 _LITERALS = (ConstantBase, onnx.NoValueOp, prim.UninitializedOp)
 _SIZES = ("aten.size.int", "aten.sym_size.int")
@@ -116,6 +117,7 @@ class _Input(NamedTuple):
 
 class _Cut:
     def __init__(self, main: FuncOp, wanted: str) -> None:
+        use_targets_for_results(main)
         self.main, self.wanted, self.arithmetic = main, wanted, _size_arithmetic(main)
         within = list(_ops_within(main.body.block, wanted))
         if not within:

@@ -4,12 +4,12 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from ...analysis.liveness import remove_dead_code
 from ...dialects import onnx, prim
 from ...dialects.onnx.builder import GraphBuilder
 from ...ir import program
 from ...ir.rewriting import erase, ops_below, replace
 from ..conversion.prim_to_onnx.check_tokens import requirement_of
+from ..torch.remove_dead_code import remove_dead_code
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,8 @@ from ...ir.literals import from_attribute
 from ...ir.rewriting import replace
 from ...ir.scopes import SCOPE
 from ...ir.tensors import tensor_data
+from ...ir.traits import Draws, is_unknown, trait_of
 
-_NEVER_EQUAL = frozenset(
-    f"onnx.{op_type}"
-    for op_type in (
-        *("RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"),
-        *("Bernoulli", "Multinomial", "Dropout", "Custom"),
-    )
-)
 _LABELS = (SCOPE, onnx.NOTES)
 
 
@@ -30,8 +24,8 @@ _LABELS = (SCOPE, onnx.NOTES)
 class OnnxCse(ModulePass):
     """Replace an onnx op by an equal one that runs before it, in its own graph or one around it.
 
-    Scopes and the names of constants do not count: the first op keeps its own. Random ops, custom ops and
-    ops with subgraphs are never merged.
+    Unlike `cse`, it merges ops that differ in their scopes, notes, declared types or names of constants:
+    the first op keeps its own. Ops that can be random, custom ops and ops with subgraphs are never merged.
     """
 
     name = "onnx-cse"
@@ -74,7 +68,7 @@ def _identity(op: Operation) -> Hashable:
         return data_of(op.results[0])
     if op.__class__ is onnx.NoValueOp:
         return op.name
-    if not isinstance(op, onnx.OnnxOp) or op.regions or op.name in _NEVER_EQUAL:
+    if not isinstance(op, onnx.OnnxOp) or op.regions or trait_of(op, Draws) or is_unknown(op):
         return None
     attributes = [(name, _plain(value)) for name, value in op.attributes.items() if name not in _LABELS]
     results = tuple(map(is_absent, op.results)) if len(op.results) > 1 else ()

@@ -5,10 +5,12 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.passes import ModulePass
 
-from ...analysis.liveness import needed_by_effects, reaching, remove_dead_code
+from ...analysis.liveness import reaching, read_by, with_effects
 from ...dialects import prim
 from ...ir import program
+from ...ir.rewriting import ops_below
 from ...ir.scopes import stamp
+from .remove_dead_code import remove_dead_code
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,10 @@ class PruneState(ModulePass):
         inputs = dict(zip(program.input_names(main), body.args))
         outputs = dict(zip(program.output_names(main), end.operands))
         idle = {name for name in states if name in defaults and name in inputs}
+        needed_by_effects = read_by(with_effects(ops_below(main)))
         while True:
             kept = {name: value for name, value in outputs.items() if name not in {f"{n}.next" for n in idle}}
-            live = reaching([*kept.values(), *needed_by_effects(main)])
+            live = reaching([*kept.values(), *needed_by_effects])
             needed = {name for name in idle if inputs[name] in live}
             if not needed:
                 break

@@ -12,12 +12,12 @@ from xdsl.passes import ModulePass
 
 from ...analysis.conditions import RELATIONS, Comparison, Condition, Junction, Reader, parts_of
 from ...analysis.implications import Knowledge
-from ...analysis.liveness import remove_dead_code
 from ...dialects import prim
 from ...ir import program, sizes, types
 from ...ir.rewriting import erase, ops_below
 from ...ir.sizes import Expr
 from ..conversion.aten_to_onnx.aten_builder import AtenBuilder
+from .remove_dead_code import remove_dead_code
 
 _COMPARISONS = {relation: f"{name}.int" for name, relation in RELATIONS.items()}
 _FUNCTIONS = {

@@ -3,7 +3,7 @@
 from xdsl.ir import OpResult, SSAValue
 
 from ....dialects import onnx
-from ....dialects.onnx import OnnxOp
+from ....dialects.onnx import OnnxOp, skip_identity
 from ....dialects.onnx.builder import END, GraphBuilder
 from ....dialects.onnx.matching import (
     RESHAPES,
@@ -20,6 +20,7 @@ from ....dialects.onnx.matching import (
 )
 from ....ir import sizes
 from ....ir.sizes import Dim, Shape
+from ....ir.traits import Draws
 from ....ir.types import shape_of
 from ....support.dtypes import DType
 
@@ -37,18 +38,16 @@ def _elements(b: GraphBuilder, vector: SSAValue) -> Shape | None:
 
 
 @LAYOUT("Identity")
-def identity(_: GraphBuilder, op: OnnxOp) -> Replacement:
+def identity(b: GraphBuilder, op: OnnxOp) -> Replacement:
     """One that states a type stays, unless the op before it can state that instead."""
     x = op.operands[0]
     adjacent = isinstance(x, OpResult) and x.op.parent is op.parent and shape_of(op.result) is not None
-    return [x] if adjacent or x.type == op.result.type else None
+    return [x] if adjacent else skip_identity(b, op)
 
 
 @LAYOUT("Dropout")
 def dropout_at_inference(_: GraphBuilder, op: OnnxOp) -> Replacement:
-    training = operand(op, 2)
-    inactive = training is None or numbers_of(training) == [False]
-    return op.operands[:1] if inactive and len(op.results) == 1 else None
+    return op.operands[:1] if len(op.results) == 1 and not Draws.holds(op) else None
 
 
 @LAYOUT("Reshape Flatten Squeeze Unsqueeze Expand Tile")

@@ -7,25 +7,10 @@ from xdsl.ir import SSAValue
 from ....dialects import onnx
 from ....dialects.onnx import OnnxOp
 from ....dialects.onnx.matching import Replacement, number_of, numbers_of, operand, producer
-from ....ir.op import yielded
 from ....ir.types import dtype_of, shape_of
 from .folder import FOLDS, Folder
 
-
-@FOLDS("If")
-def take_branch(b: Folder, op: OnnxOp) -> Replacement:
-    if (condition := number_of(op.operands[0])) is None:
-        return None
-    block = op.blocks[0 if condition else 1]
-    results = list(yielded(block))
-    if any(
-        type(new.type) is not type(old.type) and not dtype_of(old) for new, old in zip(results, op.results)
-    ):
-        return None  # A branch may give a tensor where the If gives an optional.
-    for inner in list(block.ops)[:-1]:
-        inner.detach()
-        b.add(inner)
-    return results
+FOLDS("If")(onnx.take_branch)
 
 
 @FOLDS("SequenceEmpty SequenceConstruct SequenceInsert SequenceErase")

@@ -9,19 +9,18 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from ....analysis.aliases import Aliases
-from ....analysis.liveness import remove_dead_code
 from ....analysis.memory_layout import NOT_ADDRESSABLE
 from ....analysis.places import Chosen, Place, Root, View, apparent_base, is_inside
-from ....analysis.sharing import pure_form
+from ....analysis.sharing import pure_form, resized_results
 from ....dialects import prim
 from ....dialects.aten import AtenOp
 from ....ir import program, types
 from ....ir.rewriting import erase, ops_below
 from ....ir.scopes import blocker_at
-from ....ir.scopes import refusal_at as refusal_at
 from ....support.diagnostics import Blocker, CompileError
 from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
 from ...conversion.aten_to_onnx.aten_types import TypeInference
+from ..remove_dead_code import remove_dead_code
 from .copies import conditions_for_views
 from .questions import answer_layout_questions
 from .resizing import mark_resizes
@@ -58,6 +57,7 @@ class Functionalize(ModulePass):
             spell_out_updates(function)
             if not (writers := [each for each in ops_below(function) if _targets(each)]):
                 continue
+            use_targets_for_results(function)
             mark_resizes(function)
             aliases = Aliases(function.body.block, TypeInference())
             # To decide at run time what is a view takes branches, so see first whether it is needed.
@@ -67,6 +67,14 @@ class Functionalize(ModulePass):
                     aliases = Aliases(function.body.block, TypeInference(), conditions_for_views(aliases))
             if blockers := _rewrite(function, aliases):
                 raise CompileError(*blockers)
+
+
+def use_targets_for_results(function: FuncOp) -> None:
+    """A write returns its target. Leave one name for both."""
+    for op in (each for each in ops_below(function) if isinstance(each, AtenOp)):
+        for result, target in zip(op.results, _targets(op)):
+            if result.index not in resized_results(op):
+                result.replace_all_uses_with(target)
 
 
 def _may_reach_copies(aliases: Aliases, writers: list[Operation]) -> bool:

@@ -7,7 +7,6 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.passes import ModulePass
 
-from ....analysis.liveness import remove_dead_code
 from ....dialects.aten import AtenOp
 from ....dialects.onnx.matching import target_opset
 from ....ir import program
@@ -17,6 +16,7 @@ from ....ir.specs import Spec
 from ....ir.types import dtype_of, shape_of
 from ....support.diagnostics import BlockerKind, CompileError
 from ...conversion.aten_to_onnx.aten_types import TypeInference
+from ..remove_dead_code import remove_dead_code
 from ..set_mode import SetMode
 from . import custom, dicts, gradient_flags, lists, nested, pieces, python_ops, squeezing, structure, tensors
 from .control import Interpreter

@@ -61,7 +61,7 @@ def tuple_of(elements: Sequence[Attribute], fields: Sequence[str] = ()) -> Attri
 def members(type: Attribute) -> Sequence[Attribute]:
     """The alternatives of an optional or a union, or else the type itself."""
     if isinstance(type, OptionalType):
-        return (type.element, NONE)
+        return (*members(type.element), NONE)
     return type.members.data if isinstance(type, UnionType) else (type,)
 
 

@@ -18,7 +18,7 @@ from ...ir import program
 from ...ir.tensors import Array
 from ...ir.weights import Source
 from ...support.diagnostics import CompileError
-from ...transforms.torch.specialize.naming import is_below, name_specs
+from ...transforms.torch.specialize.entry.spec_names import is_below, name_specs
 from .calls import Call, Caller
 from .comparison import Difference, Tolerance, type_text
 from .divergence import Search

@@ -8,9 +8,9 @@ import numpy as np
 from ...ir.tensors import Array
 from ...ir.types import ListType
 from ...support.diagnostics import CompileError
-from ...transforms.torch.specialize.lazy import IS_SET
-from ...transforms.torch.specialize.naming import is_below
-from ...transforms.torch.specialize.state import is_made_up
+from ...transforms.torch.specialize.entry.spec_names import is_below
+from ...transforms.torch.specialize.state.lazy import IS_SET
+from ...transforms.torch.specialize.state.ports import is_made_up
 from .ports import Interface
 from .reference import Feed, Reference, Rejected
 from .samples import Sample, agree_on_symbols

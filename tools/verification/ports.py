@@ -12,7 +12,7 @@ from ...ir.specs import Spec
 from ...ir.types import TensorInfo
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
-from ...transforms.torch.specialize.naming import is_below, name_specs
+from ...transforms.torch.specialize.entry.spec_names import is_below, name_specs
 from .samples import Port
 
 

@@ -14,7 +14,7 @@ from ...ir import types
 from ...ir.tensors import Array
 from ...ir.weights import Source
 from ...support.diagnostics import CompileError
-from ...transforms.torch.specialize.naming import is_below
+from ...transforms.torch.specialize.entry.spec_names import is_below
 from .reference import (
     Feed,
     Guarded,

@@ -1,4 +1,4 @@
-"""`specialize`: an abstract interpreter. `machine` is its core, and the other modules teach it ops."""
+"""`specialize`: an abstract interpreter. `core` is the machinery, and `handlers` teach it ops."""
 
 from dataclasses import dataclass
 
@@ -12,32 +12,16 @@ from ....dialects.onnx.matching import target_opset
 from ....ir import program
 from ....ir.op import yielded
 from ....ir.rewriting import ops_below
-from ....ir.specs import Spec
 from ....ir.types import dtype_of, shape_of
 from ....support.diagnostics import BlockerKind, CompileError
 from ...conversion.aten_to_onnx.aten_types import TypeInference
 from ..remove_dead_code import remove_dead_code
 from ..set_mode import SetMode
-from . import custom, dicts, gradient_flags, lists, nested, pieces, python_ops, squeezing, structure, tensors
-from .control import Interpreter
-from .machine import Ranks, Survey
-from .naming import name_specs
-from .run import Run
-from .state import StatePlan
-
-__all__ = [
-    "Specialize",
-    "custom",
-    "dicts",
-    "gradient_flags",
-    "lists",
-    "nested",
-    "pieces",
-    "python_ops",
-    "squeezing",
-    "structure",
-    "tensors",
-]
+from .entry.spec_names import name_specs
+from .handlers.squeezing import Ranks
+from .run import Run, Source
+from .state.ports import StatePlan
+from .state.traced_constants import name_constants
 
 _MOST_RUNS = 50
 
@@ -59,7 +43,7 @@ class Specialize(ModulePass):
         SetMode().apply(ctx, op)
         main = program.main_function(op)
         specs = name_specs(main, program.specs(op), program.specs(op, program.RECORDED))
-        new = _specialized(op, main, specs)
+        new = _specialized(Source(op, main, specs, name_constants(main), ops_below(main), TypeInference()))
         op.body.block.insert_op_before(new, main)
         main.detach()
         program.put(op, program.SPECS, None)
@@ -67,25 +51,25 @@ class Specialize(ModulePass):
         remove_dead_code(new)
 
 
-def _specialized(module: ModuleOp, main: FuncOp, specs: list[Spec]) -> FuncOp:
+def _specialized(source: Source) -> FuncOp:
     """A rank is assumed, under a check, only if the model would not convert otherwise."""
     ranks = Ranks()
     try:
-        run = _last_run(module, main, specs, ranks)
+        run = _last_run(source, ranks)
         new = run.function()
-        has_failed = any(each.kind is not BlockerKind.NO_LOWERING for each in run.machine.failures)
-        if not (ranks.are_open and (has_failed or _needs_ranks_later(module, new))):
+        has_failed = any(each.kind is not BlockerKind.NO_LOWERING for each in run.emitter.failures)
+        if not (ranks.are_open and (has_failed or _needs_ranks_later(source.module, new))):
             return new
     except CompileError:
         if not ranks.are_open:
             raise
-    return _last_run(module, main, specs, Ranks(are_assumed=True)).function()
+    return _last_run(source, Ranks(are_assumed=True)).function()
 
 
-def _last_run(module: ModuleOp, main: FuncOp, specs: list[Spec], ranks: Ranks) -> Run:
+def _last_run(source: Source, ranks: Ranks) -> Run:
     """Interpret `main` until the plan of its state stands."""
-    inference, plan, survey = TypeInference(), StatePlan(), Survey.of(ops_below(main))
-    runs = (Run(Interpreter(module, inference, survey, ranks), main, specs, plan) for _ in range(_MOST_RUNS))
+    plan = StatePlan()
+    runs = (Run(source, plan, ranks) for _ in range(_MOST_RUNS))
     if (run := next(filter(Run.attempt, runs), None)) is None:
         raise CompileError("the types of the model's state do not settle; give each a spec")
     return run

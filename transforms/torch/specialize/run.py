@@ -1,72 +1,99 @@
 """One interpretation of `main`, under one plan of what is state."""
 
 from difflib import get_close_matches
-from typing import Any
+from typing import NamedTuple
 
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ....dialects import prim
 from ....ir import program
 from ....ir.op import yielded
 from ....ir.rewriting import ops_below
-from ....ir.scopes import SCOPE, scope_of
+from ....ir.scopes import SCOPE, blaming_op, scope_of
 from ....ir.specs import Spec
 from ....support.diagnostics import CompileError
-from .argument_changes import ArgumentChanges
-from .arguments import Arguments
-from .caches import Call
-from .constants import name_constants
-from .machine import Machine
-from .planning import Planner
-from .residual import flattened
-from .results import as_output, leaves, output_name
-from .state import State, StatePlan
-from .values import UNSET, Raised, Runtime
+from ...conversion.aten_to_onnx.aten_types import TypeInference
+from .core.assumptions import Assumptions
+from .core.builder import Builder
+from .core.compounds import flattened
+from .core.emitter import TypedEmitter
+from .core.heap import Heap
+from .core.interpreter import Interpreter
+from .core.raising import Raised
+from .core.values import (
+    UNSET,
+    Runtime,
+    Value,
+)
+from .entry.argument_changes import ArgumentChanges
+from .entry.arguments import Arguments
+from .entry.results import as_output, leaves, output_name
+from .handlers.control_flow import Loops, Traces
+from .handlers.gradient_flags import Gradients
+from .handlers.squeezing import Ranks
+from .state.caches import Call
+from .state.planning import Planner
+from .state.ports import State, StatePlan
+
+
+class Source(NamedTuple):
+    """What all runs share."""
+
+    module: ModuleOp
+    main: FuncOp
+    specs: list[Spec]
+    constants: dict[Operation, str]
+    """What the tensors that are in no attribute are called."""
+    ops: list[Operation]
+    inference: TypeInference
 
 
 class Run:
-    def __init__(self, machine: Machine, main: FuncOp, specs: list[Spec], plan: StatePlan) -> None:
-        self.machine, self.main, self.block = machine, main, Block()
-        self.arguments = Arguments(machine, self.block, specs)
-        self.state = State(machine, self.arguments, plan)
-        machine.peeled = plan.peeled
-        self.planner = Planner(self.state)
-        if plan.constants is None:
-            plan.constants = name_constants(main)
-        self.constants = plan.constants
+    def __init__(self, source: Source, plan: StatePlan, ranks: Ranks) -> None:
+        self.main, self.constants, self.block = source.main, source.constants, Block()
+        heap, loops, self.traces = Heap(len(source.ops)), Loops(plan.peeled), Traces()
+        self.emitter = TypedEmitter(source.module, heap, source.inference)
+        self.b = Builder(heap, self.emitter, Assumptions(source.inference))
+        gradients = Gradients(heap, self.emitter, source.ops)
+        self.interpreter = Interpreter(self.b, gradients, loops, ranks, self.traces)
+        self.arguments = Arguments(self.b, self.block, source.specs)
+        self.state = State(self.arguments, plan)
+        self.planner = Planner(self.state, loops)
         self.outputs: dict[str, SSAValue] = {}
 
     def attempt(self) -> bool:
         """False if the run has found more state, so that another is needed."""
-        try:
-            return self._attempt()
-        except Raised as raised:  # After an op that failed, the model's own checks may be misled.
-            raise CompileError(*(self.machine.failures or [raised.blocker])) from None
-        except CompileError as error:
-            raise CompileError(*self.machine.failures, *error.blockers) from None
+        with blaming_op(lambda: self.emitter.op):
+            try:
+                return self._attempt()
+            except Raised as raised:  # After an op that failed, the model's own checks may be misled.
+                raise CompileError(*(self.emitter.failures or [raised.blocker])) from None
+            except CompileError as error:
+                raise CompileError(*self.emitter.failures, *error.blockers) from None
 
     def _attempt(self) -> bool:
-        m, body = self.machine, self.main.body.block
+        values, emitter, body = self.interpreter.values, self.emitter, self.main.body.block
         ops = list(body.ops)[:-1]
         start = next((i + 1 for i, op in enumerate(ops) if isinstance(op, prim.LoadedOp)), 0)
-        m.op = root = _root_of(ops)
-        m.values.update(zip(body.args, self.arguments.bind(self.main)))
+        emitter.op = root = _root_of(ops)
+        values.update(zip(body.args, self.arguments.bind(self.main)))
         changes = ArgumentChanges(self.arguments, program.input_names(self.main))
         self._run(ops[:start])
         self._require_known_names(also=self.state.tensor_names)
         self.arguments.require_all()
-        self.block.add_ops(m.take())
+        self.block.add_ops(emitter.take())
 
         def call() -> Call | None:
-            m.traces = []
+            self.traces.clear()
             self._run(ops[start:])
-            m.op = root
+            emitter.op = root
             if self.planner.grow_plan():
                 return None
             self.state.require_unfit_apart()
-            outputs = self._outputs([m.values[value] for value in yielded(body)], changes)
-            return Call(m.take(), m.traces, outputs)
+            outputs = self._outputs([values[value] for value in yielded(body)], changes)
+            return Call(emitter.take(), list(self.traces), outputs)
 
         if (first := call()) is None:
             return False
@@ -81,21 +108,21 @@ class Run:
         return True
 
     def _run(self, ops: list[Operation]) -> None:
-        m = self.machine
+        values, emitter = self.interpreter.values, self.emitter
         for op in ops:
             if isinstance(op, prim.LoadedOp):
-                m.op = op
-                self.state.loaded(m.values[op.operands[0]])
+                emitter.op = op
+                self.state.loaded(values[op.operands[0]])
             elif isinstance(op, prim.DefaultOp):
-                m.values[op.result] = self._argument(op)
+                values[op.result] = self._argument(op)
             else:
-                m.run(op)
-                if isinstance(op, prim.ConstantOp) and isinstance(tensor := m.values[op.result], Runtime):
+                self.interpreter.run(op)
+                if isinstance(op, prim.ConstantOp) and isinstance(tensor := values[op.result], Runtime):
                     name = op.get("name", self.constants.get(op))
-                    m.values[op.result] = tensor if name is None else self.state.saved_tensor(tensor, name)
+                    values[op.result] = tensor if name is None else self.state.saved_tensor(tensor, name)
 
-    def _argument(self, op: prim.DefaultOp) -> Any:
-        given, default = (self.machine.values[operand] for operand in op.operands)
+    def _argument(self, op: prim.DefaultOp) -> Value:
+        given, default = (self.interpreter.values[operand] for operand in op.operands)
         if given is not UNSET and op.get("fixed") and flattened(given) != flattened(default):
             names: dict[SSAValue, str] = dict(zip(self.main.body.block.args, program.input_names(self.main)))
             name = names.get(op.operands[0])
@@ -112,20 +139,19 @@ class Run:
                     + (f", and among the attributes are {', '.join(similar)}" if similar else "")
                 )
 
-    def _outputs(self, results: list[Any], changes: ArgumentChanges) -> dict[str, SSAValue]:
-        m, names = self.machine, program.names(self.main, "outputs")
-        tree = dict(zip(names, results)) if names else results[0] if len(results) == 1 else results
-        own = [(path, as_output(m, leaf)) for path, leaf in list(leaves(m, tree))]
-        following = {
-            f"{name}.next": x for name, x in (changes.next_values() | self.state.next_values()).items()
-        }
+    def _outputs(self, results: list[Value], changes: ArgumentChanges) -> dict[str, SSAValue]:
+        b, names = self.b, program.names(self.main, "outputs")
+        tree: Value = dict(zip(names, results)) if names else results[0] if len(results) == 1 else results
+        own = [(path, as_output(b, leaf)) for path, leaf in list(leaves(b, tree))]
+        changed = changes.next_values() | self.state.next_values()
+        following = {f"{name}.next": value for name, value in changed.items()}
         outputs: dict[str, Runtime] = {}
         for path, value in own:
             name = ".".join(path) if names else output_name(path)
             while name in outputs or name in following:
                 name += "_"
             outputs[name] = value
-        return {name: m.ssa(value) for name, value in (outputs | following).items()}
+        return {name: self.emitter.ssa(value) for name, value in (outputs | following).items()}
 
     def function(self) -> FuncOp:
         new = program.new_function(self.main.sym_name.data, self.block, list(self.outputs.values()))
@@ -144,7 +170,7 @@ def _merge_equal_results(function: FuncOp) -> None:
     """A tensor that leaves a branch both in a variable and in an attribute is still one tensor."""
     for op in ops_below(function):
         if isinstance(op, prim.IfOp):
-            seen: dict[tuple[object, ...], SSAValue] = {}
+            seen: dict[tuple[Attribute | SSAValue, ...], SSAValue] = {}
             for result, *sides in zip(op.results, *map(yielded, op.blocks)):
                 if (first := seen.setdefault((result.type, *sides), result)) is not result:
                     result.replace_all_uses_with(first)

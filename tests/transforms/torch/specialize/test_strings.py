@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from support.harness import check, f32
-from torchdown.transforms.torch.specialize.strings import STRING_FUNCTIONS, encoded
+from torchdown.transforms.torch.specialize.handlers.strings import STRING_FUNCTIONS, encoded
 
 PIECES = [
     "a",

@@ -1,0 +1,79 @@
+"""Running the old program op by op, each through its handler."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from xdsl.ir import Block, Operation, SSAValue
+
+from .....dialects import prim
+from .....dialects.aten import AtenOp
+from .....ir.op import yielded
+from .....ir.scopes import refusal_at
+from .....support.diagnostics import CompileError
+from .builder import Builder
+from .compounds import swapped
+from .raising import Raised
+from .table import ANY_OTHER, HANDLERS, find_handler
+from .values import Box, Choice, Opaque, Unset, Value, content_of
+
+
+class Interpreter:
+    def __init__(self, b: Builder, *notes: object) -> None:
+        """`notes` are what families of handlers remember during a run, which they ask for by class."""
+        self.values: dict[SSAValue, Value] = {}
+        """Of the old program."""
+        self._b, self._heap, self._emitter = b, b.heap, b.emitter
+        self._parts = {type(part): part for part in (self, b, b.heap, b.emitter, *notes)}
+
+    def run_block(self, block: Block, arguments: Sequence[Value] = ()) -> list[Value]:
+        """The values that the block yields."""
+        self.values.update(zip(block.args, arguments))
+        outer, last = self._emitter.op, block.last_op
+        try:
+            for op in block.ops:
+                if op is not last:
+                    self.run(op)
+        except Raised:  # Not `finally`: after a bug, the current op is the one to name.
+            self._emitter.op = outer
+            raise
+        self._emitter.op = outer
+        return [self.values[value] for value in yielded(block)]
+
+    def run(self, op: Operation) -> None:
+        self._emitter.op, values = op, self.values
+        try:
+            self._heap.spend(1)
+            results = self._apply(op, [values[operand] for operand in op.operands])
+        except CompileError as error:
+            raise refusal_at(op, error) from None
+        values.update(zip(op.results, results))
+
+    def _apply(self, op: Operation, operands: list[Value]) -> Sequence[Value]:
+        handler = find_handler(op)
+        for value in operands[: handler.inspects] if handler else operands:
+            if isinstance(content := content_of(value), Opaque):
+                return [self._skip(op, operands, content)] * len(op.results)
+            if isinstance(value, (Choice, Unset)):
+                return self._b.on_undecided(
+                    value,
+                    len(op.results),
+                    lambda new, old=value: self._apply(op, swapped(operands, old, new)),
+                )
+        if handler is None or (results := handler.run(self._parts, op, operands)) is None:
+            results = HANDLERS[ANY_OTHER].run(self._parts, op, operands)
+        return results if op.results and results else ()
+
+    def _skip(self, op: Operation, operands: list[Value], opaque: Opaque) -> Opaque:
+        """An op with an opaque operand is not run, so whatever it would change must turn opaque too."""
+        if op.regions or isinstance(op, prim.CustomOp):
+            raise opaque.refusal()
+        written = op.schema.written if isinstance(op, AtenOp) else (0,) * isinstance(op, prim.SetAttrOp)
+        result = self._heap.unfollowed.skip(op, operands, opaque)
+        for position in written:
+            if isinstance(target := operands[position], Box):
+                self._heap.write(target.slot, replace(result, is_whole=False))
+            elif isinstance(target, Opaque) and target.attribute:
+                self._heap.unfollowed.write(op, position, target)
+            else:
+                raise opaque.refusal()
+        return result

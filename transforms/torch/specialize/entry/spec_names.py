@@ -1,0 +1,63 @@
+"""Which argument each spec is for."""
+
+from collections.abc import Sequence
+
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Attribute
+
+from .....dialects import prim
+from .....ir import program, types
+from .....ir.specs import Spec
+from .....ir.types import TupleType
+from .....support.diagnostics import CompileError
+
+
+def is_below(name: str, parent: str) -> bool:
+    return name == parent or name.startswith(f"{parent}.")
+
+
+def _overlaps(name: str, others: Sequence[str]) -> bool:
+    return any(is_below(name, other) or is_below(other, name) for other in others)
+
+
+def tuple_leaves(name: str, type: Attribute) -> list[tuple[str, Attribute]]:
+    if not isinstance(type, TupleType):
+        return [(name, type)]
+    labels = type.field_names or map(str, range(len(type.elements)))
+    return [
+        leaf for label, each in zip(labels, type.elements) for leaf in tuple_leaves(f"{name}.{label}", each)
+    ]
+
+
+def name_specs(main: FuncOp, given: Sequence[Spec], recorded: Sequence[Spec]) -> list[Spec]:
+    """Every spec with its name, followed by what the file records for the arguments that have none."""
+    _adopt_names(main, given)
+    arguments = list(zip(program.input_names(main), main.body.block.args))
+    places: list[str] = []
+    for name, arg in arguments:
+        if any(isinstance(use.operation, prim.DefaultOp) and use.operation.get("fixed") for use in arg.uses):
+            continue  # Its value is baked in, so no spec by position can mean it.
+        inner = [spec.name for spec in recorded if is_below(spec.name, name)]
+        places += inner or [leaf for leaf, _ in tuple_leaves(name, arg.type)]
+    named = [spec.name for spec in given if spec.name]
+    free = (place for place in places if not _overlaps(place, named))
+    specs = [spec if spec.name else Spec(next(free, ""), spec.info) for spec in given]
+    names = [spec.name for spec in specs]
+    if "" in names:
+        raise CompileError(f"there are more input specs than arguments, which are: {', '.join(places)}")
+    if repeated := next((name for name in names if names.count(name) > 1), None):
+        raise CompileError(f"there are two input specs for '{repeated}'")
+    typed = [Spec(name, info) for name, arg in arguments if (info := types.tensor_info(arg.type))]
+    specs += [spec for spec in recorded if not _overlaps(spec.name, names)]
+    return specs + [spec for spec in typed if not _overlaps(spec.name, [each.name for each in specs])]
+
+
+def _adopt_names(main: FuncOp, given: Sequence[Spec]) -> None:
+    """An argument whose name an old tracer has lost takes that of a spec that matches no other."""
+    names = program.input_names(main)
+    specified = [spec.name.partition(".")[0] for spec in given if spec.name]
+    nameless = [name for name in program.names(main, "nameless") if name not in specified]
+    adopted = dict(zip(nameless, dict.fromkeys(name for name in specified if name not in names)))
+    program.put(main, "nameless", None)
+    if adopted:
+        program.put(main, "inputs", [adopted.get(name, name) for name in names])

@@ -1,0 +1,14 @@
+"""What each op means to the interpreter. Importing a family enters its handlers in `core.table`."""
+
+from . import checks as checks
+from . import control_flow as control_flow
+from . import custom as custom
+from . import dicts as dicts
+from . import gradient_flags as gradient_flags
+from . import lists as lists
+from . import nested_tensors as nested_tensors
+from . import objects as objects
+from . import python_ops as python_ops
+from . import splitting as splitting
+from . import squeezing as squeezing
+from . import tensors as tensors

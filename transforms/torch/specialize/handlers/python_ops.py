@@ -1,0 +1,163 @@
+"""Ops that exist only at conversion time: strings, searches of lists, and questions about the runtime."""
+
+import operator
+from collections.abc import Callable
+
+from xdsl.ir import Operation
+
+from .....analysis.conditions import size_text
+from .....analysis.promotion import promote_types
+from .....dialects.aten import AtenOp
+from .....dialects.aten.schema import overloads_taking
+from .....ir.scopes import blocker_at
+from .....support.diagnostics import CompileError
+from .....support.dtypes import DType
+from .....support.limits import MAX_LIST_LENGTH
+from ....conversion.aten_to_onnx.lowering_table import find_lowering
+from ..core.builder import Builder
+from ..core.compounds import flattened
+from ..core.heap import Heap
+from ..core.raising import Raised
+from ..core.table import Several, handles
+from ..core.values import (
+    CPU,
+    Box,
+    Opaque,
+    Value,
+    content_of,
+    symbolic_size,
+)
+from .strings import STRING_FUNCTIONS, encoded, float_text, joined
+
+_MULTIPLYING = ("aten.replace", "aten.join")
+_TOO_LONG = f"makes a string of more than {MAX_LIST_LENGTH:,} characters"
+
+
+def _on_plain_lists(name: str) -> list[str]:
+    return overloads_taking(f"aten::{name}", r"(?!Tensor)\w+\[\]")
+
+
+def _promoted(a: int, b: int) -> int:
+    return promote_types(DType.from_torch(a), DType.from_torch(b)).torch
+
+
+_FUNCTIONS: dict[str, Callable[..., Value]] = {
+    **dict.fromkeys(_on_plain_lists("count"), list[Value].count),
+    **dict.fromkeys(_on_plain_lists("index"), list[Value].index),
+    **dict.fromkeys(_on_plain_lists("sorted"), sorted),
+    **STRING_FUNCTIONS,
+    **dict.fromkeys(("aten.eq.device", "aten.eq.str_list"), operator.eq),
+    **dict.fromkeys(("aten.ne.device", "aten.ne.str_list"), operator.ne),
+    "aten.__contains__.str_list": operator.contains,
+    "aten.promote_types": _promoted,
+}
+# The model runs on the CPU, whatever it calls its device, and without autocast.
+_RUNTIME: dict[str, Value] = {
+    "aten.device": CPU,
+    "aten.device.with_index": CPU,
+    "prim.type": "cpu",
+    "prim.index": None,
+    "aten.is_scripting": True,
+    "aten.is_autocast_enabled": False,
+    "aten.is_autocast_cpu_enabled": False,
+    "aten.get_autocast_dtype": DType.BF16.torch,
+    "aten._get_tracing_state": False,
+    "aten.has_torch_function": False,
+    "torchvision._cuda_version": -1,
+}
+
+
+def _is_plain(value: Value) -> bool:
+    if isinstance(value, list):
+        return all(map(_is_plain, value))
+    return isinstance(value, int | float | str | None)
+
+
+def _run_time_only(op: Operation, text: str = "...") -> Opaque:
+    return Opaque(blocker_at(op, "its operands must be known when converting"), text)
+
+
+@handles(*_FUNCTIONS)
+def evaluate(heap: Heap, op: AtenOp, *operands: Value) -> Value:
+    arguments = [flattened(operand) for operand in operands]
+    if not _is_plain(arguments):
+        if find_lowering(op.name):
+            return NotImplemented
+        return Several([_run_time_only(op)] * len(op.results))
+    if op.name in _MULTIPLYING and len(repr(arguments[0])) * len(repr(arguments[1:])) > 100 * MAX_LIST_LENGTH:
+        raise CompileError(_TOO_LONG)
+    try:
+        result = _FUNCTIONS[op.name](*arguments)
+    except (ValueError, IndexError, OverflowError) as error:
+        raise Raised(op, str(error)) from None
+    if isinstance(result, tuple):
+        return Several(result)
+    if isinstance(result, list):
+        return heap.box(result)
+    return _bounded(result) if isinstance(result, str) else result
+
+
+def _bounded(text: str) -> str:
+    if len(text) > MAX_LIST_LENGTH:
+        raise CompileError(_TOO_LONG)
+    return text
+
+
+@handles(*_on_plain_lists("sort"), *_on_plain_lists("remove"))
+def reorder(b: Builder, op: AtenOp, box: Box, argument: Value = False) -> None:
+    items = flattened(box)
+    kind = op.name.rpartition(".")[2]
+    if not isinstance(items, list) or not _is_plain([items, argument]):
+        if kind not in ("int", "float") or (op.schema.base_name == "aten.sort" and not _is_plain(argument)):
+            b.heap.store(box, _run_time_only(op))
+        elif op.schema.base_name == "aten.sort":
+            ascending = b.emit(f"aten.sorted.{kind}", box)
+            b.heap.store(box, b.emit("aten.slice.t", ascending, None, None, -1) if argument else ascending)
+        else:
+            b.heap.store(
+                box, b.emit("prim.list_erase", box, b.emit(f"aten.index.list_{kind}", box, argument))
+            )
+    elif op.schema.base_name == "aten.sort":
+        b.heap.store(box, sorted(items, key=encoded, reverse=bool(argument)))
+    elif argument in items:
+        b.heap.store(box, items[: items.index(argument)] + items[items.index(argument) + 1 :])
+    else:
+        raise Raised(op, f"{argument!r} is not in the list")
+
+
+def _text(value: Value) -> str:
+    value = content_of(value)
+    if isinstance(value, list | tuple):
+        items = [_text(item) for item in value]
+        if isinstance(value, list):
+            return f"[{', '.join(items)}]"
+        return f"({', '.join(items)}{',' * (len(items) == 1)})"
+    if isinstance(value, float):
+        return float_text(value)
+    if (size := symbolic_size(value)) is not None:
+        return size_text(size)
+    return str(value) if _is_plain(value) else value.text if isinstance(value, Opaque) else "..."
+
+
+@handles("aten.format", "aten.str", "aten.percentFormat", inspects=0)
+def format_(op: Operation, *operands: Value) -> Value:
+    """A message that holds run-time values is still good enough to report."""
+    is_known = _is_plain([flattened(operand) for operand in operands]) and op.name != "aten.percentFormat"
+    template, *values = ["{}", *operands] if op.name == "aten.str" else operands
+    pieces = _text(template).split("{}")
+    if is_known and len(values) < len(pieces) - 1:
+        raise Raised(op, f"too few arguments for the format {template!r}")
+    texts = [*map(_text, values), *[""] * len(pieces)][: len(pieces) - 1]
+    text = _bounded(joined([piece + filled for piece, filled in zip(pieces, [*texts, ""])]))
+    return text if is_known else _run_time_only(op, text)
+
+
+@handles(*_RUNTIME, inspects=0)
+def ask_runtime(op: Operation, *_: Value) -> Value:
+    return _RUNTIME[op.name]
+
+
+@handles("prim.Print", "aten._print", "aten.warn", "aten.record_stream", inspects=0)
+@handles("aten._assert_tensor_metadata", "aten._linalg_check_errors", inspects=0)
+def without_effect(*_: Value) -> None:
+    """Output for people, and checks of what the types settle or of what goes on inside an operator."""

@@ -17,7 +17,7 @@ from xdsl.dialects.builtin import (
     UnrankedTensorType,
 )
 from xdsl.ir import Attribute, ParametrizedAttribute, SSAValue, TypeAttribute
-from xdsl.irdl import irdl_attr_definition
+from xdsl.irdl import ParamAttrDef, irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
@@ -31,7 +31,10 @@ class PrimType(ParametrizedAttribute, TypeAttribute):
 
 def _atomic(name: str) -> Attribute:
     """A type without parameters. It exists once, also when it is parsed, so `is` can compare it."""
-    kind: Any = irdl_attr_definition(type(f"{name.title()}Type", (PrimType,), {"name": f"prim.{name}"}))
+    definition = ParamAttrDef(f"prim.{name}", [])
+    # `irdl_attr_definition` would generate a dataclass for each, at a millisecond of start-up.
+    kind: Any = type(f"{name.title()}Type", (PrimType,), {"name": definition.name})
+    kind.get_irdl_definition = staticmethod(lambda: definition)
     only = kind()
     kind.new = lambda _parameters: only  # pyright: ignore[reportUnknownLambdaType]
     return only

@@ -4,7 +4,7 @@ import ast
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xdsl.ir import Attribute, Block
 
@@ -23,8 +23,7 @@ _CONSTANT = re.compile(r"c(\d{1,9})")
 _MOST_CUSTOM_RESULTS = 256
 
 
-@dataclass(frozen=True)
-class Pick:
+class Pick(NamedTuple):
     """`modules[key]` with a key that only the running program knows."""
 
     modules: Value

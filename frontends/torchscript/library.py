@@ -3,6 +3,7 @@
 import ast
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute
@@ -76,8 +77,7 @@ class File:
         raise self.damaged(node, "a type is not one of TorchScript's")
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(NamedTuple):
     name: str
     type: Attribute
     default: ast.expr | None

@@ -1,7 +1,7 @@
 """Saved code names an operator but not its overload. This finds the one that PyTorch would run."""
 
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from xdsl.ir import Attribute
 
@@ -37,8 +37,7 @@ _NEVER_PICKED = "aten.view.dtype"
 _Bindings = dict[str, Attribute]
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     """For each operand, `sources` has the position of the call's argument, or None for the default."""
 
     schema: Schema

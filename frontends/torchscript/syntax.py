@@ -4,9 +4,8 @@ import ast
 import keyword
 import math
 import re
-from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 _STRING = r'"(?:\\.|[^"\\\n])*"?'
 # PyTorch writes the name in such a declaration as it is, even if it holds a quote or a backslash.
@@ -30,8 +29,7 @@ _NAMED_NUMBERS = {
 NOT_LITERAL: Any = object()
 
 
-@dataclass(frozen=True, eq=False)
-class Tree:
+class Tree(NamedTuple):
     statements: list[ast.stmt]
     line_starts: list[int]
 

@@ -91,6 +91,15 @@ def test_a_module_and_its_clones_keep_their_plugins(write):
     assert finished(plain) == "Tanh"
 
 
+def test_a_plugin_may_register_a_function_of_ours(write):
+    plugin = write(
+        "p.py",
+        "from torchdown.transforms.conversion.aten_to_onnx.lowering_table import find_lowering, lowers\n"
+        "lowers('aten.tanh')(find_lowering('aten.relu').function)",
+    )
+    assert [converted(plugin), converted()] == ["Relu", "Tanh"]
+
+
 def test_text_names_no_plugin(write):
     texts = [io.BytesIO(), io.BytesIO()]
     for text, plugins in zip(texts, ([], [write("p.py", A_PASS)])):

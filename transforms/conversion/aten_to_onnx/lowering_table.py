@@ -20,6 +20,7 @@ In-place and `out=` forms are derived by `functionalize`, and need no lowering.
 
 import importlib
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -44,9 +45,11 @@ class Lowering:
         return list(inspect.signature(self.function, eval_str=True).parameters.values())[1:]
 
 
-# Keyed by name, and by whether the lowering is the one for complex operands.
-_OURS: dict[tuple[str, bool], Lowering] = {}
-_THEIRS: Table[tuple[str, bool], Lowering] = Table()
+_Key = tuple[str, bool]
+"""A name, and whether the lowering is the one for complex operands."""
+
+_OURS: dict[_Key, Lowering] = {}
+_THEIRS: Table[_Key, Lowering] = Table()
 
 
 def lowers(
@@ -61,9 +64,10 @@ def lowers(
     `generic` function serves ops of any signature: it is called with the schema, and a dict of all the
     arguments as they are.
     """
+    caller = sys._getframe(1).f_globals.get("__name__", "")  # pyright: ignore[reportPrivateUsage]
+    table = _OURS if caller.startswith(f"{__package__}.") else _THEIRS
 
     def register(function: _F) -> _F:
-        table = _OURS if function.__module__.startswith(f"{__package__}.") else _THEIRS
         table.update(dict.fromkeys([(name, complex) for name in names], Lowering(function, promote, generic)))
         return function
 
@@ -82,17 +86,17 @@ def _matches_wildcard(schema: Schema) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _keys(name: str, complex: bool) -> list[tuple[str, bool]]:
-    """Where the lowering of an op may stand: under its own name, or else under a wildcard."""
+def _candidates(name: str, complex: bool) -> list[tuple[_Key, Lowering | None]]:
+    """Where the lowering of an op may stand, under its name or else a wildcard, and what we have there."""
+    _load_families()
     schema = find_schema(name)
     wildcards = [f"{schema.base_name}.*"] if schema and _matches_wildcard(schema) else []
-    return [(each, complex) for each in (name, *wildcards)]
+    return [((each, complex), _OURS.get((each, complex))) for each in (name, *wildcards)]
 
 
 def find_lowering(name: str, complex: bool = False) -> Lowering | None:
-    _load_families()
-    for key in _keys(name, complex):
-        if found := _THEIRS.get(key) or _OURS.get(key):
+    for key, ours in _candidates(name, complex):
+        if found := _THEIRS.get(key, ours):
             return found
     return None
 

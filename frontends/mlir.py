@@ -47,9 +47,14 @@ def parse(source: Source, weights: Sequence[Source], context: Context) -> Module
         message = str(error).partition("\n")[0] or "malformed IR"
         raise _syntax_error(name, content, parser.pos if parser else 0, message) from None
     version = program.get(module, program.FORMAT, program.FORMAT_VERSION)
-    if version != program.FORMAT_VERSION:
+    if version == 1:
+        from .migration import from_format_1
+
+        structure.verify(module)
+        from_format_1(module)
+    elif version != program.FORMAT_VERSION:
         raise CompileError(
-            f"{name} is IR of format {version}, and this torchdown reads format {program.FORMAT_VERSION}; "
+            f"{name} is IR of format {version}, and this torchdown reads 1 to {program.FORMAT_VERSION}; "
             "print it again from the model"
         )
     return module

@@ -14,6 +14,7 @@ from ..ir.tensors import DenseAttr, tensor_data
 from ..ir.types import TensorInfo, tensor_info, tensor_type
 from ..support.diagnostics import CompileError
 from ..support.dtypes import Kind
+from .onnx.derived_shapes import derive_shapes
 
 
 def narrow_inputs(module: ModuleOp, specs: list[Spec]) -> None:
@@ -53,6 +54,8 @@ def narrow_inputs(module: ModuleOp, specs: list[Spec]) -> None:
         main, "defaults", [each for each in defaults.items() if each[0] in kept and _fits(each, wanted)]
     )
     program.update_signature(main)
+    if onnx.IR_VERSION in module.attributes:
+        derive_shapes(module)
 
 
 def _keep_apart(module: ModuleOp, sizes: dict[str, Dim], given: list[TensorInfo]) -> None:

@@ -5,14 +5,13 @@ On the module:
     torchdown.specs     the user's input specs, until a pass has bound them to `main`
     torchdown.recorded  specs for the example inputs that the file records
     torchdown.opset     the opset that the user asks for
-    torchdown.history   the passes that have run, so that `to-onnx` can resume
     torchdown.remove_ops    the types of the operators that are still to be removed
     torchdown.keep_custom   true if operators without a lowering are to become custom nodes
     torchdown.mode          "eval" or "saved"
     torchdown.no_checks     true if assertions and guards are to be left out
     torchdown.output_names  the user's names for the model's own outputs, which the writer applies
-    torchdown.extract       the submodule that is to become the whole model
-    torchdown.outline       the module classes that are to become local functions
+    torchdown.extract       the submodule that is still to become the whole model
+    torchdown.outline       the module classes that are still to become local functions
 On `main`:
     inputs, outputs     the names of its arguments and results
     nameless            the inputs whose names an old tracer made up, which a spec may rename
@@ -34,7 +33,7 @@ from .literals import from_attribute, to_attribute
 from .op import yielded
 from .specs import Spec, parse_spec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_OPSET = 20
 OLDEST_OPSET = 13
 NEWEST_OPSET = 28  # The newest that ONNX Runtime 1.32 loads.
@@ -45,7 +44,6 @@ SPECS = "torchdown.specs"
 RECORDED = "torchdown.recorded"
 TARGET_OPSET = "torchdown.opset"
 WRITTEN_OPSET = "onnx.opset"
-HISTORY = "torchdown.history"
 REMOVE_OPS = "torchdown.remove_ops"
 KEEP_CUSTOM = "torchdown.keep_custom"
 ENDS_IN_CHECKS = "ends_in_checks"

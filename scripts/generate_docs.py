@@ -103,22 +103,14 @@ def passes():
     for name, factory in PASSES.items():
         kind = factory()
         sections += [f"### {name}", inspect.getdoc(kind)]
+        if needs := getattr(kind, "needs", ()):
+            sections.append(f"It needs {', '.join(f'`{each}`' for each in needs)} to have no work left.")
         if fields := dataclasses.fields(kind):
             types = [each.type.__name__ if type(each.type) is type else each.type for each in fields]
             rows = [[f"`{f.name}`", f"`{type_}`", f"`{f.default!r}`"] for f, type_ in zip(fields, types)]
             sections.append(table(["Option", "Type", "Default"], rows))
-        sections += [pipelines()] if kind is pipeline.ToOnnx else example(name)
+        sections += [] if kind is pipeline.ToOnnx else example(name)
     return "\n\n".join(sections)
-
-
-def pipelines():
-    stages = {
-        "From PyTorch": pipeline._FROM_TORCH,
-        "From Caffe2": pipeline._FROM_CAFFE2,
-        "Then, and from ONNX": (*pipeline._FROM_ONNX, *pipeline._TIDY),
-        "On request": pipeline._ON_REQUEST,
-    }
-    return table(["Stage", "Passes"], [[k, ", ".join(f"`{n}`" for n in v)] for k, v in stages.items()])
 
 
 def operators():

@@ -5,14 +5,11 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..analysis import modes
-from ..dialects import caffe2, onnx
+from ..analysis import modes, stages
+from ..dialects import onnx
 from ..ir import program
 from ..ir.specs import Spec, parse_spec
 from ..support.diagnostics import CompileError
-
-_BLIND_TO_SHAPES = frozenset({"remove-ops-by-type", "onnx-dce", "onnx-cse"})
-"""After these passes, the shapes of an ONNX model can still be derived afresh."""
 
 
 def listed(items: Any) -> list[Any]:
@@ -41,14 +38,6 @@ def check_opset(opset: object) -> None:
         raise CompileError(f"the opset must be a number from {oldest} to {newest}, not {opset!r}")
 
 
-def _has_input_types(module: ModuleOp) -> bool:
-    """Whether no pass is left that would bind specs: the model is ONNX, or IR from after that pass."""
-    bound = {"specialize", "convert-caffe2-to-onnx"} & {*program.names(module, program.HISTORY)}
-    ops = (op for function in program.functions(module) for op in function.body.walk())
-    kinds = set[str]() if bound else {op.name.partition(".")[0] for op in ops} - {"func"}
-    return bool(bound) or onnx.IR_VERSION in module.attributes or kinds == {"onnx"}
-
-
 def _store_scopes(module: ModuleOp, extract: object, outline: Sequence[str] | None) -> None:
     if extract is not None:
         if not (isinstance(extract, str) and extract):
@@ -61,8 +50,8 @@ def _store_scopes(module: ModuleOp, extract: object, outline: Sequence[str] | No
 def _store_behaviour(module: ModuleOp, checks: bool, mode: object) -> None:
     modes.require_mode(mode)
     if mode is not None:
-        settled = {"set-mode", "specialize"} & {*program.names(module, program.HISTORY)}
-        if settled and program.get(module, program.MODE, mode) != mode:
+        stored = program.get(module, program.MODE, mode)
+        if stored != mode and (stored == "eval" or not stages.takes_specs(module)):
             raise CompileError(
                 "the mode of this IR has been set already; start from the model, or leave out --mode"
             )
@@ -86,25 +75,11 @@ def store(
     """What is not given keeps the value that IR text already has."""
     if onnx.IR_VERSION in module.attributes and opset not in (None, own := onnx.opset_of(module)):
         raise CompileError(f"an ONNX model keeps its opset, which is {own}; leave out --opset")
-    if caffe2.nets(module, caffe2.SSA):
-        from ..frontends.caffe2.overwritten import return_overwritten
-
-        return_overwritten(module)
-    history = program.names(module, program.HISTORY)
-    is_unoptimised = onnx.IR_VERSION in module.attributes and _BLIND_TO_SHAPES.issuperset(history)
-    if is_unoptimised:
-        from ..frontends.onnx.stored import doubt_declarations
-
-        doubt_declarations(module)
-    if specs and _has_input_types(module):
+    if specs and not stages.takes_specs(module):
         from ..frontends.narrowing import narrow_inputs
 
         narrow_inputs(module, specs)
         specs = []
-    if is_unoptimised:
-        from ..transforms.onnx.derive_shapes import derive_shapes
-
-        derive_shapes(module)
     given = {
         program.SPECS: [str(spec) for spec in specs],
         program.TARGET_OPSET: opset,

@@ -24,8 +24,7 @@ def _own_passes() -> Iterator[tuple[str, Callable[[], type[ModulePass]]]]:
     for folder, prefix in _PREFIXES.items():
         for module in pkgutil.iter_modules([str(Path(__file__).with_name(folder))]):
             name = prefix + module.name.replace("_", "-")
-            if name != "onnx-derive-shapes":
-                yield name, partial(_load, f".{folder}.{module.name}", name)
+            yield name, partial(_load, f".{folder}.{module.name}", name)
 
 
 PASSES = Table([*_own_passes(), ("to-onnx", partial(_load, ".pipeline", "to-onnx"))])

@@ -1,57 +1,43 @@
-"""`to-onnx`, the pipeline that `convert` runs."""
+"""Running passes, and `to-onnx`, the pipeline that `convert` runs.
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+Its next step follows from the IR alone. That is why text printed after any step resumes to the same bytes,
+and why ops that someone's pass has added get all the steps that they need.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.passes import ModulePass
 
-from ..dialects import caffe2
+from ..analysis import stages
+from ..dialects import caffe2, new_context
 from ..ir import program
 from ..ir.rewriting import ops_below
-from ..support.diagnostics import blaming
+from ..support.diagnostics import CompileError, blaming
 from .pass_table import PASSES
 
-_FROM_TORCH = (
-    "substitute-functions",
-    "inline",
-    "specialize",
-    "functionalize",
-    "prune-state",
-    "remove-ops-by-type",
-    "simplify-checks",
-    "scalar-type-analysis",
-    "push-packing-past-rnn",
-    "convert-aten-to-onnx",
-    "convert-prim-to-onnx",
+ON_ATEN = (
+    *("functionalize", "remove-ops-by-type", "simplify-checks", "prune-state"),
+    *("push-packing-past-rnn", "scalar-type-analysis"),
 )
-_FROM_CAFFE2 = ("caffe2-ssa-rewrite", "remove-ops-by-type", "convert-caffe2-to-onnx")
-_FROM_ONNX = ("remove-ops-by-type",)
-_TIDY = (
-    "onnx-dce",
-    "onnx-cse",
-    "onnx-fold",
-    "onnx-canonicalize",
-    "onnx-cse",
-    "onnx-dce",
-    "onnx-fuse",
-    "onnx-legalize",
-)
-_OPTIONAL = frozenset({"simplify-checks"})
-"""Steps that a pipeline of the user's may have gone past."""
-_ON_REQUEST = {
-    "set-mode": program.MODE,
-    "remove-checks": program.NO_CHECKS,
-    "extract-scope": program.EXTRACT,
-    "outline-scopes": program.OUTLINE,
-}
-"""Passes that `to-onnx` runs if the module has that attribute."""
+OPTIMISING = ("onnx-dce", "onnx-cse", "onnx-fold", "onnx-canonicalize", "onnx-fuse")
+ON_REQUEST = {"extract-scope": program.EXTRACT, "outline-scopes": program.OUTLINE}
+"""Passes that have a place in `to-onnx`, with the attribute that asks for each until it has run."""
+
+_MOST_ROUNDS = 40
+"""Real models need a few. This is against rules that would undo each other for ever."""
 
 
 @dataclass(frozen=True)
 class ToOnnx(ModulePass):
-    """Run the whole pipeline, or what is left of it for IR that was printed on the way."""
+    """Run the passes that the ops of the program need, until they are legal ONNX.
+
+    The optimising passes take turns until none finds anything. A legalized program goes without them.
+    """
 
     name = "to-onnx"
 
@@ -59,55 +45,121 @@ class ToOnnx(ModulePass):
         run_passes(op, [self])
 
 
-def remaining_steps(module: ModuleOp, also: str = "") -> list[str]:
-    """What is left of `to-onnx`, with the passes that the module asks for, and `also`, in their places."""
-    history = program.names(module, program.HISTORY)
-    dialects = {op.name.partition(".")[0] for op in ops_below(module)}
-    if caffe2.nets(module) or _FROM_CAFFE2[-1] in history:
-        steps = [*_FROM_CAFFE2, *_FROM_ONNX, *_TIDY]
-    elif dialects - {"func", "onnx"} or _FROM_TORCH[-1] in history:
-        steps = [*_FROM_TORCH, *_FROM_ONNX, *_TIDY]
+def route(module: ModuleOp, also: str = "") -> list[str]:
+    """The steps of `to-onnx` for this module. Each leaves no work for those before it."""
+
+    def when(condition: object, *names: str) -> Sequence[str]:
+        return names if condition else ()
+
+    def on_request(name: str) -> Sequence[str]:
+        return when(name == also or ON_REQUEST[name] in module.attributes, name)
+
+    # These come before anything is merged across modules.
+    cuts = [*when(program.NO_CHECKS in module.attributes, "remove-checks"), *on_request("extract-scope")]
+    if caffe2.nets(module):
+        steps = [
+            "caffe2-ssa-rewrite",
+            "remove-ops-by-type",
+            "convert-caffe2-to-onnx",
+            "remove-ops-by-type",
+            *cuts,
+        ]
+    elif stages.is_pytorch(module):
+        is_new = stages.takes_specs(module)
+        steps = [
+            *when(is_new, "substitute-functions", "inline"),
+            *when(is_new and program.MODE in module.attributes, "set-mode"),
+            *when(is_new, "specialize"),
+            *cuts,
+            *when(not stages.is_past_aten(module), *ON_ATEN),
+            *("convert-aten-to-onnx", "convert-prim-to-onnx", "remove-ops-by-type"),
+        ]
     else:
-        steps = [*_FROM_ONNX, *_TIDY]
-    for name in history:
-        if name in steps and _OPTIONAL.issuperset(steps[: steps.index(name)]):
-            del steps[: steps.index(name) + 1]
-    asked = {name for name, key in _ON_REQUEST.items() if key in module.attributes and name not in history}
-    if "set-mode" in asked and "specialize" in steps:
-        steps.insert(steps.index("specialize"), "set-mode")
-    later = {*_FROM_TORCH[_FROM_TORCH.index("functionalize") :], *_TIDY} - {*_FROM_CAFFE2}
-    for early in ("remove-checks", "extract-scope"):  # Before anything is merged across modules.
-        if early in {*asked, also}:
-            steps.insert(next((i for i, name in enumerate(steps) if name in later), len(steps)), early)
-    return steps + ["outline-scopes"] * ("outline-scopes" in {*asked, also})
-
-
-def prepare_for(module: ModuleOp, name: str) -> None:
-    """Run the steps that are still to come before a pass on request. IR written by hand is left as it is."""
-    if program.FORMAT in module.attributes:
-        steps = remaining_steps(module, also=name)
-        run_passes(module, [PASSES[step]()() for step in steps[: steps.index(name)]])
-
-
-def _expanded(module: ModuleOp, passes: Sequence[ModulePass]) -> Iterator[ModulePass]:
-    for each in passes:
-        if isinstance(each, ToOnnx):
-            yield from (PASSES[name]()() for name in remaining_steps(module))
-        else:
-            yield each
+        steps = ["remove-ops-by-type", *cuts]
+    return [
+        *steps,
+        *when(not stages.is_legalized(module), *OPTIMISING),
+        "onnx-legalize",
+        *on_request("outline-scopes"),
+    ]
 
 
 def run_passes(
     module: ModuleOp, passes: Sequence[ModulePass], after: Callable[[ModulePass], None] | None = None
 ) -> None:
     """Run passes in order, and call `after` following each one, and each step of `to-onnx`."""
-    from ..dialects import new_context
+    runner = _Runner(module, after or (lambda _: None))
+    for each in passes:
+        if isinstance(each, ToOnnx):
+            runner.follow(route(module))
+            continue
+        if each.name in ON_REQUEST and program.FORMAT in module.attributes:  # Text by hand is cut as it is.
+            run_until(module, each.name)
+        _require_needs(module, each)
+        runner.run(each)
+        runner.after(each)
 
-    context = new_context()
-    for each in _expanded(module, passes):
-        with blaming(each.name):
-            each.apply(context, module)
-        if program.FORMAT in module.attributes:
-            program.put(module, program.HISTORY, [*program.names(module, program.HISTORY), each.name])
-        if after is not None:
-            after(each)
+
+def run_until(module: ModuleOp, name: str) -> None:
+    """Run the steps of `to-onnx` that come before that one."""
+    steps = route(module, also=name)
+    _Runner(module, lambda _: None).follow(steps[: steps.index(name)])
+
+
+def _require_needs(module: ModuleOp, step: ModulePass) -> None:
+    for earlier in getattr(step, "needs", ()):
+        if earlier not in stages.WORK_FOR:
+            raise CompileError(f"{step.name} needs {earlier}, but can need only {', '.join(stages.WORK_FOR)}")
+        if sign := next(stages.WORK_FOR[earlier](module), None):
+            raise CompileError(
+                replace(sign, message=f"{sign.message}; run {earlier} first, before {step.name}")
+            )
+
+
+class _Runner:
+    def __init__(self, module: ModuleOp, after: Callable[[ModulePass], None]) -> None:
+        self.module, self.after, self.context = module, after, new_context()
+
+    def run(self, step: ModulePass) -> None:
+        with blaming(step.name):
+            step.apply(self.context, self.module)
+
+    def follow(self, names: Sequence[str]) -> None:
+        for is_optimising, group in groupby(names, OPTIMISING.__contains__):
+            steps = [PASSES[name]()() for name in group]
+            if is_optimising:
+                self._optimise(*steps)
+                continue
+            for step in steps:
+                self.run(step)
+                self.after(step)
+
+    def _optimise(self, dce: ModulePass, *others: ModulePass) -> None:
+        """Always run the first pass that finds something, so that it does not matter where this starts."""
+        current, reported = _snapshot(self.module), set[str]()
+
+        def changes(step: ModulePass) -> bool:
+            nonlocal current
+            self.run(step)
+            before, current = current, _snapshot(self.module)
+            if current != before or step.name not in reported:
+                reported.add(step.name)
+                self.after(step)
+            return current != before
+
+        def improves(step: ModulePass) -> bool:
+            before = current
+            if changes(step):
+                changes(dce)  # A pattern that gives up may leave dead ops, and nothing else.
+            return current != before
+
+        changes(dce)
+        for _ in range(_MOST_ROUNDS):
+            if not any(map(improves, others)):
+                return
+
+
+def _snapshot(module: ModuleOp) -> tuple[list[Operation], list[SSAValue], list[Attribute]]:
+    """Equal as long as no op is added, removed, rewired or retyped."""
+    ops = ops_below(module)
+    return ops, [x for op in ops for x in op.operands], [y.type for op in ops for y in op.results]

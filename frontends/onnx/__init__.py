@@ -14,6 +14,7 @@ from ...ir.scopes import root_scope
 from ...ir.weights import Source
 from ...support.diagnostics import CompileError
 from ...support.protobuf_text import message_text
+from .derived_shapes import derive_shapes
 from .graph import GraphReader, Values
 from .messages import STANDARD_DOMAINS, checked_text, damaged, graphs_in
 from .parsing import LARGEST_INLINE, read_outline
@@ -58,6 +59,7 @@ def read(source: Source) -> ModuleOp:
     program.put(module, onnx.AXIS_NAMES, list(symbols.items()))
     program.put(module, onnx.REST, rest or None)
     structure.verify(module)
+    derive_shapes(module)
     return module
 
 

@@ -11,14 +11,13 @@ from torchdown.backend.onnx.writer import write_onnx
 from torchdown.ir import program, sizes, structure
 from torchdown.ir.types import tensor_type
 from torchdown.support.dtypes import DType
-from torchdown.transforms import pipeline
 from torchdown.transforms.conversion.aten_to_onnx.calling import OnnxBuilder
 from torchdown.transforms.pass_table import PASSES
 from torchdown.transforms.pipeline import run_passes
 
 onnxruntime.set_default_logger_severity(4)
 
-TIDY = pipeline._TIDY[:-1]
+TIDY = ("onnx-dce", "onnx-cse", "onnx-fold", "onnx-canonicalize", "onnx-cse", "onnx-dce", "onnx-fuse")
 
 
 def build(function, *arrays, dims="static", opset=None):

@@ -13,7 +13,7 @@ import torchdown
 from support.harness import assert_same, check_archive, convert, f32, i64, leaves, op_types, run, save
 from torchdown.analysis.promotion import Operand, Tier, result_type
 from torchdown.support.dtypes import DType
-from torchdown.transforms.pipeline import remaining_steps
+from torchdown.transforms.pipeline import route
 
 
 class Net(nn.Module):
@@ -107,7 +107,7 @@ def test_text_printed_after_any_pass_resumes_to_the_same_bytes(everything):
 
 def with_steps(archive, specs, change):
     module, output = torchdown.load(io.BytesIO(archive), specs), io.BytesIO()
-    torchdown.save(torchdown.run_passes(module, change(remaining_steps(module))), output)
+    torchdown.save(torchdown.run_passes(module, change(route(module))), output)
     return onnx.load_from_string(output.getvalue())
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
+from xdsl.passes import ModulePass
 
 from ...backend.names import wanted_output_names
 from ...backend.onnx.check import check_model
@@ -24,13 +25,14 @@ from ...ir.op import yielded
 from ...ir.specs import Spec
 from ...ir.weights import Source
 from ...support.diagnostics import Blocker, BlockerKind, CompileError, ConversionWarning
-from ...transforms.pipeline import remaining_steps
+from ...transforms.pipeline import route
 from .. import api
 from ..plugins import plugins_of
 from . import modules
 from .operators import Operator, operators_of
 
 _ASKING = (BlockerKind.NEEDS_SPEC, BlockerKind.NEEDS_INIT_NET)
+_LAST_BEFORE_LOWERING = ("scalar-type-analysis", "caffe2-ssa-rewrite")
 _INLINING = ("substitute-functions", "inline")
 
 
@@ -118,7 +120,7 @@ def _survey(module: ModuleOp, found: _Findings, format: Format) -> None:
     found.recorded = program.names(module, program.RECORDED) or [
         str(x) for x in typed if x.info and x.info.shape is not None
     ]
-    api.run_passes(module, [step for step in remaining_steps(module) if step in _INLINING])
+    api.run_passes(module, [step for step in route(module) if step in _INLINING])
     with plugins_of(module):
         found.operators, found.tree = operators_of(main), modules.called_modules(main)
     found.written = _written_attributes(module)
@@ -128,11 +130,13 @@ def _survey(module: ModuleOp, found: _Findings, format: Format) -> None:
 
 def _compile(module: ModuleOp, found: _Findings) -> None:
     """Run the real pipeline, short of writing the weights."""
-    for step in remaining_steps(module):
-        found.lowered |= step in ("convert-aten-to-onnx", "convert-caffe2-to-onnx")
-        api.run_passes(module, step)
-        if step == "prune-state":
+
+    def note(step: ModulePass) -> None:
+        found.lowered |= step.name in _LAST_BEFORE_LOWERING
+        if step.name == "prune-state":
             _note_ports(module, found)
+
+    api.run_passes(module, after=note)
     _note_ports(module, found)
     model = build_model(module)
     found.checks = model.checks

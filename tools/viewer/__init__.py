@@ -10,6 +10,7 @@ from string import Template
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
 
 from ...backend.onnx.model import build_model
 from ...dialects import onnx
@@ -18,12 +19,18 @@ from ...ir import program
 from ...ir.scopes import calls_of, module_path
 from ...ir.weights import Source
 from ...support.diagnostics import CompileError
-from ...transforms.pipeline import remaining_steps
 from .. import api
 from .listing import Line, Listing
 from .quotes import texts_at
 
-_BEFORE_LOWERING = ("inline", "specialize", "functionalize", "prune-state", "caffe2-ssa-rewrite")
+_BEFORE_LOWERING = (
+    "inline",
+    "specialize",
+    "functionalize",
+    "prune-state",
+    "caffe2-ssa-rewrite",
+    "extract-scope",
+)
 
 
 def gather(module: ModuleOp, source: Source) -> dict[str, Any]:
@@ -39,16 +46,18 @@ def gather(module: ModuleOp, source: Source) -> dict[str, Any]:
         return found
 
     stages = [("read", numbered(line for _, line in listing.lines(module)))]
-    before, nodes, error = 0, list[int](), ""
+    nodes, error = list[int](), ""
+
+    def note(step: ModulePass) -> None:
+        stages.append((step.name, numbered(line for _, line in listing.lines(module))))
+
     try:
-        for step in remaining_steps(module):
-            api.run_passes(module, step)
-            before = len(stages) if step in (*_BEFORE_LOWERING, "extract-scope") else before
-            stages.append((step, numbered(line for _, line in listing.lines(module))))
+        api.run_passes(module, after=note)
         nodes = numbered(_nodes(module, listing))
     except CompileError as refusal:
         error = str(refusal)
 
+    before = max((i for i, (name, _) in enumerate(stages) if name in _BEFORE_LOWERING), default=0)
     lines = [line for line, _ in numbers]
     shown = [lines[number] for number in (*stages[before][1], *nodes)]
     modules = _modules(line.scope for line in shown)

@@ -20,7 +20,6 @@ from ...ir.op import ConstantBase, yielded
 from ...ir.scopes import blocker_at, is_within, module_path, scope_of, stamp
 from ...support.diagnostics import CompileError
 from ..conversion.aten_to_onnx.aten_types import TypeInference
-from ..pipeline import prepare_for
 from ..torch.functionalize import use_targets_for_results
 
 _LITERALS = (ConstantBase, onnx.NoValueOp, prim.UninitializedOp)
@@ -50,7 +49,7 @@ class ExtractScope(ModulePass):
         wanted = self.scope or str(program.get(op, program.EXTRACT, ""))
         if not wanted:
             raise CompileError('say which module to extract: extract-scope{scope="encoder.layer.3"}')
-        prepare_for(op, self.name)
+        program.put(op, program.EXTRACT, None)
         main = program.main_function(op)
         new = _Cut(main, wanted).function()
         op.body.block.insert_op_before(new, main)

@@ -21,7 +21,6 @@ from ...ir.types import tensor_info, tensor_type
 from ...ir.xdsl_internals import retype
 from ...support.diagnostics import CompileError
 from ..conversion.prim_to_onnx.check_tokens import requirement_of
-from ..pipeline import prepare_for
 
 DOMAIN = "torchdown.modules"
 
@@ -46,7 +45,7 @@ class OutlineScopes(ModulePass):
         classes = list(self.classes) or program.names(op, program.OUTLINE)
         if not classes:
             raise CompileError("say which classes to outline: outline-scopes{classes=Block,Attention}")
-        prepare_for(op, self.name)
+        program.put(op, program.OUTLINE, None)
         main = program.main_function(op)
         scopes = {scope_of(each) for each in main.walk() if isinstance(each, onnx.OnnxOp)} - {""}
         steps = {(depth, call.class_name) for scope in scopes for depth, call in enumerate(calls_of(scope))}

@@ -22,6 +22,7 @@ class PruneState(ModulePass):
     """
 
     name = "prune-state"
+    needs = ("inline", "specialize", "functionalize")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         main = program.main_function(op)

@@ -190,6 +190,7 @@ class PushPackingPastRnn(ModulePass):
     """
 
     name = "push-packing-past-rnn"
+    needs = ("inline", "specialize", "functionalize")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if any(each.name == _PACK for each in ops_below(op)):

@@ -28,6 +28,7 @@ class ScalarTypeAnalysis(ModulePass):
     """
 
     name = "scalar-type-analysis"
+    needs = ("inline", "specialize")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         rewrite(op, _Builder(), _promote)

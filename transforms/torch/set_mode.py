@@ -19,7 +19,6 @@ from ...ir.types import ModuleType
 from ...support.diagnostics import Blocker, BlockerKind, CompileError
 from .. import pipeline
 from ..conversion.aten_to_onnx.aten_builder import AtenBuilder
-from ..pass_table import PASSES
 
 _CHOOSE_A_MODE = Blocker(
     "the model was saved in training mode, and that changes what it computes; "
@@ -31,7 +30,6 @@ _NO_SWITCH = (
     "call eval() before you trace or export the model, or convert it as it is with --mode saved"
 )
 _WITH_FAST_PATHS = ("MultiheadAttention", "TransformerEncoderLayer")
-_LAST_COMPARED = "onnx-canonicalize"
 
 
 @dataclass(frozen=True)
@@ -153,10 +151,8 @@ def _require_no_difference(module: ModuleOp) -> None:
 def _lower(module: ModuleOp) -> tuple[Blocker, ...]:
     """Far enough that a dropout of nothing and an unread counter are gone. Returns what refuses that."""
     program.put(module, program.MODE, "saved")
-    steps = pipeline.remaining_steps(module)
-    steps = [*steps[: steps.index(_LAST_COMPARED) + 1], "onnx-dce"]
     try:
-        pipeline.run_passes(module, [PASSES[name]()() for name in steps])
+        pipeline.run_until(module, "onnx-fuse")
     except CompileError as error:
         return error.blockers
     return ()

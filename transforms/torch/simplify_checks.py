@@ -33,13 +33,16 @@ class SimplifyChecks(ModulePass):
     """Remove each `prim.check` that others imply, and spell the condition of the rest.
 
     A condition on sizes is computed anew from the sizes of the inputs, so that it waits for no tensor.
+    A function whose checks all have their condition is done.
     """
 
     name = "simplify-checks"
+    needs = ("inline", "specialize")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for function in program.functions(op):
-            if any(isinstance(each, prim.CheckOp) for each in ops_below(function)):
+            checks = (each for each in ops_below(function) if isinstance(each, prim.CheckOp))
+            if any("condition" not in check.attributes for check in checks):
                 _Simplifier(function).visit(function.body.block, [])
                 remove_dead_code(function)
 

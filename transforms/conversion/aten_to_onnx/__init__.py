@@ -38,6 +38,7 @@ class ConvertAtenToOnnx(ModulePass):
     """Replace every aten op with onnx ops, or report all those that cannot be lowered."""
 
     name = "convert-aten-to-onnx"
+    needs = ("inline", "specialize", "functionalize")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         keep_custom = bool(program.get(op, program.KEEP_CUSTOM))
@@ -99,8 +100,6 @@ class _Conversion:
 
     def _convert(self, b: OnnxBuilder, op: Operation) -> Sequence[SSAValue]:
         name = operator_name(op)
-        if isinstance(op, AtenOp) and op.schema.written:
-            raise CompileError("writes to its operand; run functionalize first")
         if op in self.blind_reads:
             raise CompileError(memory_layout.NOT_ADDRESSABLE)
         if isinstance(op, prim.CustomOp) and find_lowering(name) is None and not self.keep_custom:

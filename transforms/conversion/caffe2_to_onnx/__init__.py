@@ -38,13 +38,12 @@ class ConvertCaffe2ToOnnx(ModulePass):
     """
 
     name = "convert-caffe2-to-onnx"
+    needs = ("caffe2-ssa-rewrite",)
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         nets = caffe2.nets(op)
         if not nets:
             return
-        if caffe2.nets(op, caffe2.BLOBS):
-            raise CompileError("the net is not in SSA form; run caffe2-ssa-rewrite first")
         main = program.main_function(op)
         _drop_masks(main)
         if main not in nets or not program.output_names(main):

@@ -36,6 +36,7 @@ class ConvertPrimToOnnx(ModulePass):
     """
 
     name = "convert-prim-to-onnx"
+    needs = ("inline", "specialize")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         b = OnnxBuilder()

@@ -1,5 +1,6 @@
 """Sizes that ONNX's shape inference gets wrong. A runtime would fold what it says, so they are restated."""
 
+from ....analysis.onnx_shapes import can_infer, constant_facts
 from ....dialects import onnx
 from ....dialects.onnx import OnnxOp
 from ....dialects.onnx.builder import Facts
@@ -9,7 +10,6 @@ from ....ir import sizes
 from ....ir.types import dtype_of, tensor_type
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
-from ..derive_shapes import can_infer, constant_facts
 from .folder import FOLDS, Folder
 
 

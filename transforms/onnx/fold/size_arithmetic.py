@@ -5,6 +5,7 @@ from typing import Any
 
 from xdsl.ir import Block, Operation
 
+from ....analysis.onnx_shapes import derived_results
 from ....dialects.onnx import CustomOp, OnnxOp
 from ....dialects.onnx.builder import Facts, Value
 from ....dialects.onnx.builder.contents import TRACKED
@@ -12,7 +13,6 @@ from ....dialects.onnx.matching import Replacement
 from ....ir.types import dtype_of, shape_of, static_shape_of
 from ....ir.xdsl_internals import retype
 from ....support.dtypes import DType, Kind
-from ..derive_shapes import derived_results
 from .folder import FOLDS, Folder
 
 

@@ -51,6 +51,7 @@ class OnnxLegalize(ModulePass):
     """
 
     name = "onnx-legalize"
+    needs = ("convert-aten-to-onnx", "convert-prim-to-onnx", "convert-caffe2-to-onnx")
 
     opset: int | None = None
 

@@ -50,6 +50,7 @@ class Functionalize(ModulePass):
     """
 
     name = "functionalize"
+    needs = ("inline", "specialize")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for function in program.functions(op):

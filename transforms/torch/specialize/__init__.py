@@ -38,6 +38,7 @@ class Specialize(ModulePass):
     """
 
     name = "specialize"
+    needs = ("inline",)
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         SetMode().apply(ctx, op)

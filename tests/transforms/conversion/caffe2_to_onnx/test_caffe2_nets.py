@@ -21,7 +21,7 @@ from torchdown.ir import text
 from torchdown.support import limits
 from torchdown.support.diagnostics import ConversionWarning
 from torchdown.transforms.pass_table import PASSES
-from torchdown.transforms.pipeline import remaining_steps
+from torchdown.transforms.pipeline import route
 
 pytestmark = pytest.mark.filterwarnings("error::torchdown.ConversionWarning")
 
@@ -126,7 +126,7 @@ def test_text_from_after_any_pass_resumes_to_the_same_bytes(tmp_path):
     options = {"inputs": ["f32[n,80]", "bool[]"], "remove_ops": ["Dropout", "Neg.X", "onnx.Cos"], "opset": 17}
     torchdown.convert(source(predict), whole := io.BytesIO(), init_net=init, **options)
     module = torchdown.load(source(predict), init_net=init, **options)
-    for step in [*remaining_steps(module), None]:
+    for step in [*route(module), None]:
         torchdown.save(module, tmp_path / "step.mlir")
         torchdown.convert(tmp_path / "step.mlir", resumed := io.BytesIO())
         assert resumed.getvalue() == whole.getvalue(), f"before {step}"

@@ -1,4 +1,4 @@
-"""IR text of an ONNX model may repeat what the file declared. That is believed no more than the file is."""
+"""Format 1 repeats the shapes that an ONNX file declared. They are believed no more than the file is."""
 
 from onnx import GraphProto, TypeProto, ValueInfoProto, helper
 from xdsl.dialects.builtin import ModuleOp
@@ -10,7 +10,7 @@ from ...ir import program
 from ...ir.scopes import stamp
 from ...ir.sizes import Dim, Expr, symbol
 from ...ir.types import TensorInfo, tensor_info, tensor_type
-from .types import declared_type, name_axes_apart
+from ..onnx.types import declared_type, name_axes_apart
 
 
 def doubt_declarations(module: ModuleOp) -> None:

@@ -9,21 +9,20 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
-from ...dialects import onnx
-from ...dialects.onnx import CustomOp, OnnxOp
-from ...dialects.onnx.builder import Facts
-from ...dialects.onnx.builder.facts import MOST_CONTENTS
-from ...dialects.onnx.builder.inference import infer
-from ...dialects.onnx.builder.trusted import is_known
-from ...dialects.onnx.matching import data_of, is_absent
-from ...ir import program, sizes
-from ...ir.op import yielded
-from ...ir.rewriting import ops_below, replace
-from ...ir.sizes import Dim, Shape
-from ...ir.tensors import TensorData
-from ...ir.xdsl_internals import retype
-from ...support.diagnostics import CompileError
-from ...support.dtypes import DType
+from ..dialects import onnx
+from ..dialects.onnx import CustomOp, OnnxOp
+from ..dialects.onnx.builder import Facts
+from ..dialects.onnx.builder.facts import MOST_CONTENTS
+from ..dialects.onnx.builder.inference import infer
+from ..dialects.onnx.builder.trusted import is_known
+from ..dialects.onnx.matching import data_of, is_absent
+from ..ir import program, sizes
+from ..ir.op import yielded
+from ..ir.rewriting import ops_below
+from ..ir.sizes import Dim, Shape
+from ..ir.tensors import TensorData
+from ..support.diagnostics import CompileError
+from ..support.dtypes import DType
 
 _Known: TypeAlias = list[Facts | None]
 
@@ -32,19 +31,11 @@ _VISITS_PER_OP, _SPARE_VISITS = 20, 50_000  # Nested loops and calls could take 
 _DEEPEST_CALL = 16
 
 
-def derive_shapes(module: ModuleOp) -> None:
-    """Give each tensor and sequence in `main` the shape that it has for every input."""
-    main = program.main_function(module)
-    derivation = _Derivation(module)
-    derivation.through(main.body.block, [_stated(argument.type) for argument in main.body.block.args])
-    for op in ops_below(main):
-        for value in (*op.results, *(argument for region in op.regions for argument in region.block.args)):
-            if (old := Facts.of_type(value.type)) is not None:
-                found = derivation.facts.get(value)
-                retype(value, old._replace(shape=found and found.shape).type)
-        if onnx.is_declaration(op) and _settles(derivation.facts.get(op.operands[0]), op.results[0].type):
-            replace(op, op.operands)
-    program.update_signature(main)
+def derived_facts(module: ModuleOp) -> dict[SSAValue, Facts | None]:
+    """What holds of each value in `main`, for every input."""
+    body, derivation = program.main_function(module).body.block, _Derivation(module)
+    derivation.through(body, [_stated(argument.type) for argument in body.args])
+    return derivation.facts
 
 
 def constant_facts(data: TensorData) -> Facts:
@@ -94,7 +85,7 @@ def _stated(type: Attribute) -> Facts | None:
     return Facts(DType.U8, shape) if tensor.HasField("shape") else None
 
 
-def _settles(found: Facts | None, declared: Attribute) -> bool:
+def settles(found: Facts | None, declared: Attribute) -> bool:
     """Whether a declaration tells a runtime nothing that is not either derived or disproved."""
     stated = _stated(declared)
     if found is None or found.shape is None or stated is None or stated.shape is None:
@@ -141,7 +132,7 @@ class _Derivation:
         if op.regions:
             return self._control_flow(op, inputs)
         if onnx.is_declaration(op):
-            if _settles(inputs[0], op.results[0].type):
+            if settles(inputs[0], op.results[0].type):
                 return inputs
             return [x and x._replace(shape=x.shape and (None,) * len(x.shape)) for x in inputs]
         if isinstance(op, CustomOp):

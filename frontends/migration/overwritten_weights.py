@@ -1,4 +1,4 @@
-"""IR text may list a weight as overwritten without returning its next value. The blob names lead to it."""
+"""Format 1 may list a weight as overwritten without returning its next value. The blob names lead to it."""
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, OpResult, SSAValue, SSAValues

@@ -54,8 +54,8 @@ def parse(source: Source, weights: Sequence[Source], context: Context) -> Module
         from_format_1(module)
     elif version != program.FORMAT_VERSION:
         raise CompileError(
-            f"{name} is IR of format {version}, and this torchdown reads 1 to {program.FORMAT_VERSION}; "
-            "print it again from the model"
+            f"{name} is IR of format {version}, and this torchdown reads "
+            f"format 1 to {program.FORMAT_VERSION}; print it again from the model"
         )
     return module
 

@@ -34,7 +34,7 @@ _MOST_ROUNDS = 40
 
 @dataclass(frozen=True)
 class ToOnnx(ModulePass):
-    """Run the passes that the ops of the program need, until they are legal ONNX.
+    """Run the whole pipeline, as far as the ops that are present need it.
 
     The optimising passes take turns until none finds anything. A legalized program goes without them.
     """

@@ -35,10 +35,13 @@ _NOT_FOR_QUANTIZED = (
 
 @dataclass(frozen=True)
 class ConvertAtenToOnnx(ModulePass):
-    """Replace every aten op with onnx ops, or report all those that cannot be lowered."""
+    """Replace every aten op with onnx ops, or report all those that cannot be lowered.
+
+    Among those are the ops that still need `functionalize` or `scalar-type-analysis`.
+    """
 
     name = "convert-aten-to-onnx"
-    needs = ("inline", "specialize", "functionalize")
+    needs = ("inline", "specialize")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         keep_custom = bool(program.get(op, program.KEEP_CUSTOM))
@@ -100,6 +103,8 @@ class _Conversion:
 
     def _convert(self, b: OnnxBuilder, op: Operation) -> Sequence[SSAValue]:
         name = operator_name(op)
+        if isinstance(op, AtenOp) and op.schema.written:
+            raise CompileError("writes to its operand; run functionalize first")
         if op in self.blind_reads:
             raise CompileError(memory_layout.NOT_ADDRESSABLE)
         if isinstance(op, prim.CustomOp) and find_lowering(name) is None and not self.keep_custom:

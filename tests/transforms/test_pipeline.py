@@ -12,7 +12,9 @@ from torch import nn
 import torchdown
 from support.harness import assert_same, check_archive, convert, f32, i64, leaves, op_types, run, save
 from torchdown.analysis.promotion import Operand, Tier, result_type
+from torchdown.analysis.stages import WORK_FOR
 from torchdown.support.dtypes import DType
+from torchdown.transforms.pass_table import PASSES
 from torchdown.transforms.pipeline import route
 
 
@@ -87,22 +89,66 @@ def test_every_node_has_a_scope_and_a_name_of_its_own(everything):
     assert len({node.name for node in found}) == len(found)
 
 
-def test_text_printed_after_any_pass_resumes_to_the_same_bytes(everything):
-    module, printed = torchdown.load(everything, SPECS), []
+def assert_resumes(path, specs, **options):
+    module, printed = torchdown.load(path, specs, **options), {}
 
     def print_text(step=None):
-        printed.append(everything.with_name(f"{len(printed)}-{step and step.name}.mlir"))
-        torchdown.save(module, printed[-1])
+        text = path.with_name(f"{len(printed)}-{step and step.name}.mlir")
+        torchdown.save(module, text)
+        printed.setdefault(text.read_text(), text)
 
     print_text()
     torchdown.run_passes(module, after=print_text)
-    direct = io.BytesIO()
-    torchdown.convert(everything, direct, SPECS)
-    assert len(printed) > 10
-    for path in printed:
-        resumed = io.BytesIO()
-        torchdown.convert(path, resumed)
-        assert resumed.getvalue() == direct.getvalue(), path.name
+    torchdown.convert(path, direct := io.BytesIO(), specs, **options)
+    assert len(printed) > 4
+    for text in printed.values():
+        torchdown.convert(text, resumed := io.BytesIO())
+        assert resumed.getvalue() == direct.getvalue(), text.name
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"opset": 13, "checks": False}, {"extract": "net"}, {"outline": ["Net"]}], ids=str
+)
+def test_text_printed_after_any_pass_resumes_to_the_same_bytes(everything, options):
+    assert_resumes(everything, SPECS, **options)
+
+
+def test_a_norm_in_training_resumes_to_the_same_bytes(tmp_path):
+    model = nn.Sequential(nn.BatchNorm1d(3), nn.ReLU(inplace=True))
+    (tmp_path / "model.pt").write_bytes(save(model, via="script"))
+    assert_resumes(tmp_path / "model.pt", ["f32[n,3]"], mode="saved")
+
+
+def test_a_second_run_legalizes_what_a_pass_has_added():
+    def narrow(b, relu):
+        return [b.cast(b.Relu(b.cast(b.wrap(relu.operands[0]), DType.BF16)), DType.F32)]
+
+    module = torchdown.run_passes(torchdown.load(io.BytesIO(save(nn.ReLU(), via="script")), ["f32[4]"]))
+    torchdown.rewrite(module, torchdown.OnnxBuilder(), {"onnx.Relu": narrow})
+    torchdown.save(torchdown.run_passes(module), output := io.BytesIO())
+    x = f32(4)
+    assert_same(run(onnx.load_from_string(output.getvalue()), (x,)), leaves(x.bfloat16().relu().float()))
+
+
+@pytest.mark.parametrize(
+    ("passes", "missing"),
+    [
+        ("specialize", "inline"),
+        ("convert-aten-to-onnx", "inline"),
+        ("inline,functionalize", "specialize"),
+        ("inline,scalar-type-analysis", "specialize"),
+        ("inline,specialize,push-packing-past-rnn", "functionalize"),
+        ("inline,specialize,functionalize,onnx-legalize", "convert-aten-to-onnx"),
+    ],
+)
+def test_a_pass_says_which_to_run_first(everything, passes, missing):
+    with pytest.raises(torchdown.CompileError, match=f"run {missing} first, before {passes.split(',')[-1]}"):
+        torchdown.run_passes(torchdown.load(everything, SPECS), passes)
+
+
+def test_every_need_is_one_that_the_ops_can_show():
+    needs = {need for factory in PASSES.values() for need in getattr(factory(), "needs", ())}
+    assert needs == set(WORK_FOR)
 
 
 def with_steps(archive, specs, change):

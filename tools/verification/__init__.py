@@ -1,6 +1,5 @@
 """Running a saved model in PyTorch and its conversion in ONNX Runtime. Only this package imports those."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -239,15 +238,6 @@ def _mode_note(module: ModuleOp, reference: Reference) -> str:
 def _load_reference(model: Path, method: str | None, module: ModuleOp) -> Reference:
     main = program.main_function(module)
     arguments = dict(zip(program.input_names(main), main.body.block.arg_types))
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            if detect_format(Source(model)) is Format.EXPORTED:
-                return Exported(model, arguments)
-            return Scripted(model, method, arguments, evaluates=program.get(module, program.MODE) == "eval")
-    except CompileError:
-        raise
-    except Exception as error:
-        raise CompileError(
-            f"PyTorch cannot load {model}: {Rejected(error)}\n"
-            "if it needs a package's operators or classes, import that in a file given with --plugin"
-        ) from None
+    if detect_format(Source(model)) is Format.EXPORTED:
+        return Exported(model, arguments)
+    return Scripted(model, method, arguments, evaluates=program.get(module, program.MODE) == "eval")

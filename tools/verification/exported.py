@@ -20,6 +20,7 @@ from .reference import (
     Rejected,
     flatten,
     like,
+    loading,
     no_input_for,
     to_array,
     torch,
@@ -29,8 +30,10 @@ from .reference import (
 class Exported(Reference):
     def __init__(self, path: Path, arguments: Mapping[str, Attribute]) -> None:
         self.arguments = arguments
-        with path.open("rb") as file:  # PyTorch would object to another suffix than .pt2.
+        with loading(path), path.open("rb") as file:  # PyTorch would object to another suffix than .pt2.
             self.program = program = torch.export.load(file)
+            module = program.module()
+        self.guarded: Any = _only_guards(module)
         self.signature = program.graph_signature
         own = [spec.arg.name for spec in self.signature.input_specs if spec.kind.name == "USER_INPUT"]
         self.names = dict(zip(own, arguments))
@@ -38,7 +41,6 @@ class Exported(Reference):
         examples = zip(arguments, pytree.tree_leaves(program.example_inputs))
         self.recorded = {name: to_array(x) for name, x in examples if isinstance(x, (torch.Tensor, int))}
         self.given: dict[str, Any] = {}
-        self.guarded: Any = _only_guards(program.module())
         self.reset()
 
     def reset(self) -> None:

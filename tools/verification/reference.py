@@ -1,9 +1,12 @@
 """What the two ways of running a file in PyTorch have in common."""
 
+import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager
 from enum import Enum
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
@@ -39,6 +42,19 @@ class Rejected(Exception):
 
 class Guarded(Rejected):
     """An assertion or a guard of the model rejects these inputs, and not some operator."""
+
+
+@contextmanager
+def loading(model: Path) -> Generator[None]:
+    """Goes around PyTorch's own calls only, so that a bug of ours is not blamed on the file."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except Exception as error:
+        raise CompileError(
+            f"PyTorch cannot load {model}: {Rejected(error)}\n"
+            "if it needs a package's operators or classes, import that in a file given with --plugin"
+        ) from None
 
 
 def no_input_for(name: str) -> CompileError:

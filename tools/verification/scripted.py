@@ -24,6 +24,7 @@ from .reference import (
     Rejected,
     flatten,
     like,
+    loading,
     no_input_for,
     to_array,
     to_tensor,
@@ -49,7 +50,8 @@ class Scripted(Reference):
 
     def reset(self) -> None:
         self.module: Any = None  # So that two copies are never in memory.
-        self.module = torch.jit.load(str(self.path), map_location="cpu")
+        with loading(self.path):
+            self.module = torch.jit.load(str(self.path), map_location="cpu")
         if self.evaluates:
             self.module.eval()
         self.is_training = any(getattr(each, "training", False) for each in self.module.modules())

@@ -81,8 +81,9 @@ class DType(Enum):
         return _find(_BY_NAME, name, "the name")
 
     @staticmethod
+    @cache  # NumPy builds the name anew each time.
     def from_numpy(dtype: np.dtype[Any]) -> "DType":
-        return _from_numpy(dtype)
+        return _find(_BY_NAME, dtype.name, "NumPy's")
 
     @staticmethod
     def from_torch(number: int) -> "DType":
@@ -101,11 +102,6 @@ _BY_NAME = {name: dtype for dtype in DType for name in (dtype.short, dtype.long)
 _BY_TORCH = {dtype.torch: dtype for dtype in DType}
 _BY_ONNX = {dtype.onnx: dtype for dtype in DType}
 _BY_ELEMENT = {dtype.element: dtype for dtype in DType}
-
-
-@cache
-def _from_numpy(dtype: np.dtype[Any]) -> DType:
-    return _find(_BY_NAME, dtype.name, "NumPy's")  # NumPy builds that name anew each time.
 
 
 def _find(table: dict[Any, DType], key: object, called: str) -> DType:

@@ -29,7 +29,7 @@ from xdsl.traits import IsTerminator
 
 from ...ir import program
 from ...ir.literals import from_attribute, parse_literal, print_literal, to_attribute
-from ...ir.op import Op, require, yielded
+from ...ir.op import Op, require, terminator, yielded
 from ...ir.scopes import SCOPE, blocker_at, scope_of, source_of
 from ...ir.unpacked import UnpackedAttr
 from ...support.diagnostics import Blocker, BlockerKind, CompileError
@@ -278,9 +278,7 @@ def operators(block: Block, form: str) -> list[NetOp]:
 def header(block: Block) -> Operation:
     """The op that holds the fields of the net that `block` is."""
     owner = block.parent_op()
-    holder = owner if isinstance(owner, FuncOp) else block.last_op
-    assert holder is not None
-    return holder
+    return owner if isinstance(owner, FuncOp) else terminator(block)
 
 
 @cache

@@ -18,7 +18,7 @@ from ...support.dtypes import DType
 from .. import onnx
 from . import OnnxOp
 from .builder import GraphBuilder, Value
-from .builder.facts import MOST_CONTENTS
+from .builder.facts import MOST_CONTENTS, Facts
 
 OLDEST_KNOWN_OPSET = 9
 """Before it, even Add and Reshape meant something else. Only CSE and DCE touch older models."""
@@ -165,17 +165,8 @@ def inherit_types(values: Sequence[SSAValue | Value], op: Operation) -> list[SSA
     for old, new in zip(op.results, found, strict=True):
         # What holds inside a branch need not hold outside it.
         own = isinstance(new, OpResult) and new.op.parent in (None, op.parent)
-        if own and new.type is not old.type and (better := _better_type(new, old)) is not None:
-            retype(new, better)
+        if own and new.type is not old.type and (info := tensor_info(new.type)):
+            better = Facts(*info).refined(shape_of(old))
+            if better.shape != info.shape:
+                retype(new, better.type)
     return found
-
-
-def _better_type(new: SSAValue, old: SSAValue) -> Attribute | None:
-    info, shape = tensor_info(new.type), shape_of(old)
-    if info is None or shape is None or info.shape == shape:
-        return None
-    if info.shape is not None:
-        if len(info.shape) != len(shape):
-            return None
-        shape = tuple(a if isinstance(a, int) or b is None else b for a, b in zip(info.shape, shape))
-    return None if shape == info.shape else tensor_type(info.dtype, shape)

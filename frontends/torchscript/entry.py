@@ -13,13 +13,13 @@ from ...support.diagnostics import CompileError
 from ..pickles import load_pickle
 from ..saved import Instance
 from . import recorded
-from .contents import find_tensors, walk
 from .emitter import Emitter, Value, name_attribute
 from .library import Class, Function
+from .loader import Loader
 from .lost_writes import drop_lost_writes
+from .saved_tensors import find_tensors, walk
 from .statements import Statements, read_function
 from .unit import Unit
-from .values import Loader
 
 _INVENTED_NAME = re.compile(r"input\d*|argument_\d+")
 _PRE_HOOKS, _HOOKS = "__forward_pre_hooks__", "__forward_hooks__"

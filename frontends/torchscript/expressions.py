@@ -15,9 +15,9 @@ from ...support.diagnostics import CompileError
 from ...support.limits import MAX_INDEXED_MODULES
 from .emitter import Emitter, Value
 from .library import Class, File, Function
+from .loader import Loader, enum_member
 from .syntax import NOT_LITERAL, literal_value
 from .unit import Unit
-from .values import Loader, enum_member
 
 _CONSTANT = re.compile(r"c(\d{1,9})")
 _MOST_CUSTOM_RESULTS = 256

@@ -9,7 +9,7 @@ from ...support.diagnostics import CompileError
 from ..archive import Archive
 from ..pickles import load_pickle
 from ..saved import Tensor
-from .contents import walk
+from .saved_tensors import walk
 
 RECORD = "traced_inputs.pkl"
 

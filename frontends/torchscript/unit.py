@@ -6,8 +6,8 @@ from typing import cast
 
 from ..archive import Archive
 from ..pickles import load_pickle
-from .contents import Tensors, find_tensors, walk
 from .library import Class, Function, Library
+from .saved_tensors import Tensors, find_tensors, walk
 from .upgrades import Upgrader
 
 

@@ -13,8 +13,8 @@ from ...frontends.archive import Archive
 from ...frontends.exported import records
 from ...frontends.exported.document import MALFORMED, choice
 from ...frontends.saved import Instance, Tensor
-from ...frontends.torchscript.contents import walk
 from ...frontends.torchscript.entry import load_root
+from ...frontends.torchscript.saved_tensors import walk
 from ...frontends.torchscript.unit import Unit
 from ...ir.scopes import calls_of, module_path, scope_of
 from ...ir.tensors import tensor_data

@@ -18,8 +18,6 @@ from ...ir.tensors import Array
 from ...ir.weights import Source
 from ...support.diagnostics import CompileError
 from ...transforms.torch.specialize.entry.spec_names import is_below, name_specs
-from .calls import Call, Caller
-from .comparison import Difference, Tolerance, type_text
 from .divergence import Search
 from .exported import Exported
 from .ports import read_interface
@@ -28,6 +26,8 @@ from .runtime import RuntimeFailure, Session, Tracer
 from .samples import Sample, Sampler, read_sample
 from .scripted import Scripted
 from .sources import describe
+from .succession import Call, Caller
+from .tolerance import Difference, Tolerance, type_text
 
 _FEWEST_CALLS = 3
 _MOST_GUARDED = 3

@@ -13,8 +13,8 @@ from ...ir.sizes import Expr, Shape, evaluate, shape_text, symbol, symbols
 from ...ir.tensors import Array
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
-from .comparison import type_text
 from .reference import Rejected
+from .tolerance import type_text
 
 _T = TypeVar("_T")
 

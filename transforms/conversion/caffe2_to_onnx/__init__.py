@@ -23,9 +23,9 @@ from ....support.diagnostics import Blocker, CompileError, warn
 from ....support.dtypes import DType
 from ....support.limits import MAX_FILL_BYTES
 from ..prim_to_onnx.check_tokens import lower_checks
+from .idle_weights import drop_idle_state
 from .inputs import match_specs
 from .nets import Blob, Failed, NetConverter, StampingBuilder, present, unknown_operators
-from .state import drop_idle_state
 from .unwritten import require_written
 
 

@@ -17,7 +17,7 @@ from ....ir.scopes import stamp
 from ....support.diagnostics import Blocker, BlockerKind, CompileError, blaming, invalid
 from ....support.dtypes import DType
 from ..aten_to_onnx.calling import OnnxBuilder
-from . import elementwise, fills, layers, reductions, shapes, windows  # noqa: F401  # pyright: ignore[reportUnusedImport]
+from . import elementwise, fills, layers, rearranging, reductions, windows  # noqa: F401  # pyright: ignore[reportUnusedImport]
 from .converter_table import CONVERTERS, Arguments
 
 _Op = TypeVar("_Op", bound=Operation)

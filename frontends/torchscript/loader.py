@@ -8,9 +8,9 @@ from ...analysis.static_types import dict_of, is_subtype, list_of, members, type
 from ...dialects import prim
 from ...ir.types import ANY, DEVICE, FLOAT, NONE, TENSOR, ClassType, DictType, ListType, TupleType
 from ..saved import Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported
-from .contents import Tensors
 from .emitter import Emitter, Value, name_attribute
 from .library import Class
+from .saved_tensors import Tensors
 from .syntax import NOT_LITERAL, literal_value
 from .unit import Unit
 

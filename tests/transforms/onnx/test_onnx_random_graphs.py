@@ -13,7 +13,7 @@ from support.onnx_graphs import TIDY, assert_close, build, run, write
 from support.onnx_node_cases import assert_declared
 from torchdown.dialects import new_context
 from torchdown.dialects.onnx.builder import END
-from torchdown.frontends.onnx.messages import graphs_below
+from torchdown.frontends.onnx.messages import graphs_in
 from torchdown.ir import text
 from torchdown.support.dtypes import DType
 from torchdown.transforms.pass_table import PASSES
@@ -144,7 +144,7 @@ def with_first_sizes_declared(model, inputs):
         port.CopyFrom(
             onnx.helper.make_tensor_value_info(port.name, port.type.tensor_type.elem_type, result.shape)
         )
-    for graph in (model.graph, *graphs_below(model.graph)):
+    for graph in graphs_in(model.graph):
         for port in (*graph.input, *graph.value_info):
             for dim in (dim for dim in port.type.tensor_type.shape.dim if not dim.HasField("dim_value")):
                 if graph is model.graph and port in graph.input:

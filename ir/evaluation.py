@@ -25,7 +25,13 @@ class _Call:
 
     def axes(self, given: Array | None) -> tuple[int, ...]:
         """They are an attribute in old opsets."""
-        return tuple(self.attributes.get("axes", ()) if given is None else given.tolist())
+        return tuple(self.attributes.get("axes", ()) if given is None else _integers(given))
+
+
+def _integers(x: Array) -> list[int]:
+    if x.ndim != 1:
+        raise ValueError("sizes, axes and bounds come as vectors")
+    return x.tolist()
 
 
 def _divide(a: Array, b: Array) -> Array:
@@ -86,7 +92,9 @@ def _cast(call: _Call, x: Array) -> Array:
 
 def _reshape(call: _Call, x: Array, shape: Array) -> Array:
     copies = not call.attributes.get("allowzero")
-    return x.reshape([x.shape[i] if size == 0 and copies else size for i, size in enumerate(shape.tolist())])
+    return x.reshape(
+        [x.shape[i] if size == 0 and copies else size for i, size in enumerate(_integers(shape))]
+    )
 
 
 def _flatten(call: _Call, x: Array) -> Array:
@@ -100,31 +108,36 @@ def _squeeze(call: _Call, x: Array, axes: Array | None = None) -> Array:
     return x.squeeze(call.axes(axes) or None)
 
 
-def slices(shape: Sequence[int], *bounds: Sequence[int] | None) -> list[range]:
-    """The positions that Slice takes from each axis, given its starts, ends, axes and steps."""
+def slices(shape: Sequence[int], *bounds: Sequence[int] | None) -> list[range] | None:
+    """The positions that Slice takes from each axis, given its starts, ends, axes and steps, if valid."""
     starts, ends, axes, steps = (*bounds, None, None)[:4]
     if starts is None or ends is None:
-        raise ValueError("the bounds are missing")
+        return None
+    columns = starts, ends, axes or range(len(starts)), steps or [1] * len(starts)
+    if any(len(each) != len(starts) or {x.__class__ for x in each} - {int} for each in columns):
+        return None
     taken = [range(size) for size in shape]
-    for i, axis in enumerate(axes or range(len(starts))):
+    for start, end, axis, step in zip(*columns):
+        # Runtimes disagree on going backward to the largest integer.
+        if not -len(shape) <= axis < len(shape) or step == 0 or (step < 0 and end >= 2**31 - 1):
+            return None
         # Unlike in Python, a start before the first element means that element when going backward.
-        start = max(starts[i], -shape[axis])
-        step = steps[i] if steps else 1
-        if step < 0 and ends[i] >= 2**31 - 1:
-            raise ValueError("runtimes disagree on going backward to the largest integer")
-        taken[axis] = taken[axis][start : ends[i] : step]
+        taken[axis] = taken[axis][max(start, -shape[axis]) : end : step]
     return taken
 
 
 def _slice(_: _Call, x: Array, *bounds: Array | None) -> Array:
-    taken = slices(x.shape, *(None if each is None else each.tolist() for each in bounds))
-    return x[tuple(slice(r.start, None if r.stop < 0 else r.stop, r.step) if r else slice(0) for r in taken)]
+    taken = slices(x.shape, *(None if each is None else _integers(each) for each in bounds))
+    if taken is None:
+        raise ValueError("the bounds do not fit")
+    cuts = (slice(r.start, None if r.stop < 0 else r.stop, r.step) if r else slice(0) for r in taken)
+    return x[*cuts, ...]
 
 
 def _gather(call: _Call, x: Array, indices: Array) -> Array:
     axis = range(x.ndim)[int(call.attributes.get("axis", 0))]
     call.allow((*x.shape[:axis], *indices.shape, *x.shape[axis + 1 :]))
-    return np.take(x, indices, axis)
+    return np.asarray(np.take(x, indices, axis), x.dtype)
 
 
 def _gather_elements(call: _Call, x: Array, indices: Array) -> Array:
@@ -134,7 +147,7 @@ def _gather_elements(call: _Call, x: Array, indices: Array) -> Array:
 
 
 def _expand(call: _Call, x: Array, shape: Array) -> Array:
-    wanted = np.broadcast_shapes(x.shape, tuple(shape.tolist()))
+    wanted = np.broadcast_shapes(x.shape, tuple(_integers(shape)))
     call.allow(wanted)
     return np.broadcast_to(x, wanted)
 
@@ -145,20 +158,24 @@ def _fill(call: _Call, shape: Array) -> Array:
 
 
 def _tile(call: _Call, x: Array, repeats: Array) -> Array:
-    call.allow(size * count for size, count in zip(x.shape, repeats.tolist(), strict=True))
+    call.allow(size * count for size, count in zip(x.shape, _integers(repeats), strict=True))
     return np.tile(x, repeats)
 
 
 def _range(call: _Call, start: Array, limit: Array, delta: Array) -> Array:
+    if not all(math.isfinite(x.item()) for x in (start, limit, delta)):
+        raise ValueError("the range has no end")
     whole = [int(x.item()) for x in (start, limit, delta)]
     exact = call.dtype.is_integer or (call.dtype.itemsize >= 4 and max(map(abs, whole)) < 2**23)
     if not exact or whole != [x.item() for x in (start, limit, delta)]:
         raise ValueError("runtimes round differently")
-    call.allow([len(range(*whole))])
+    call.allow([(whole[1] - whole[0]) // (whole[2] or 1)])
     return np.array(range(*whole), np.int64)
 
 
 def _triangle(call: _Call, x: Array, shift: Array | None = None) -> Array:
+    if x.ndim < 2:
+        raise ValueError("only matrices have triangles")
     return (np.triu if call.attributes.get("upper", 1) else np.tril)(x, 0 if shift is None else shift.item())
 
 
@@ -180,7 +197,7 @@ def _reduce(function: Callable[..., Any], call: _Call, x: Array, axes: Array | N
 
 
 def _concat(call: _Call, *parts: Array) -> Array:
-    return np.concatenate(parts, call.attributes["axis"])
+    return np.concatenate(parts, call.attributes.get("axis", 1))
 
 
 def _transpose(call: _Call, x: Array) -> Array:
@@ -201,11 +218,42 @@ _OTHERS: dict[str, Callable[..., Array]] = {
 
 OPERATORS = frozenset({*_ELEMENTWISE, *_REDUCTIONS, *_OTHERS})
 
+_INDEXED = frozenset({*_REDUCTIONS, *_OTHERS}) - {"Mod", "MatMul", "Concat", "Range"}
+"""Their operands after the first are integers."""
+_COUNTS = {  # The operands that each needs, and those that it may have. Others take one.
+    **dict.fromkeys(["Add", "Sub", "Mul", "Div", "Mod", "Pow", "MatMul", "And", "Or", "Xor"], (2, 2)),
+    **dict.fromkeys(["Less", "LessOrEqual", "Equal", "Greater", "GreaterOrEqual"], (2, 2)),
+    **dict.fromkeys(["Reshape", "Gather", "GatherElements", "Expand", "Tile"], (2, 2)),
+    **dict.fromkeys(["Squeeze", "Unsqueeze", "Trilu", *_REDUCTIONS], (1, 2)),
+    **{"Where": (3, 3), "Range": (3, 3), "Slice": (3, 5)},
+}
+
+
+def _is_well_formed(op_type: str, attributes: Mapping[str, Any], inputs: Sequence[Array | None]) -> bool:
+    """A stranger's file can hold any op. Whether the shapes fit is left to NumPy."""
+    count = max(len(inputs), 1) if op_type in ("Min", "Max", "Concat") else 1
+    least, most = _COUNTS.get(op_type, (count, count))
+    kinds = "".join("-" if x is None else x.dtype.kind for x in inputs)
+    indices = kinds if op_type == "ConstantOfShape" else kinds[1:] if op_type in _INDEXED else ""
+    lists = ((attributes.get("axis", 0),), attributes.get("axes", ()), attributes.get("perm", ()))
+    return (
+        least <= len(inputs) <= most
+        and "-" not in kinds[:least]
+        and set(indices) <= set("i-")
+        and not (op_type in ("Sub", "Neg", "Sign") and "b" in kinds)
+        and all(each.__class__ is tuple and {x.__class__ for x in each} <= {int} for each in lists)
+    )
+
 
 def evaluate(
     op_type: str, attributes: Mapping[str, Any], inputs: Sequence[Array | None], dtype: DType, limit: int
 ) -> Array | None:
-    """The result as `dtype`. None if the op would fail, is not well defined, or exceeds `limit` elements."""
+    """The result as `dtype`. None if the op would fail, is not well defined, or exceeds `limit` elements.
+
+    The operators that only move elements also take arrays of objects, and give one.
+    """
+    if not _is_well_formed(op_type, attributes, inputs):
+        return None
     call = _Call(attributes, dtype, limit)
     try:
         with np.errstate(all="ignore"):
@@ -217,6 +265,8 @@ def evaluate(
             else:
                 result = _OTHERS[op_type](call, *inputs)
             result = np.asarray(result)
-            return result.astype(dtype.numpy, copy=False) if result.size <= limit else None
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+            if result.size > limit:
+                return None
+            return result if result.dtype == object else result.astype(dtype.numpy, copy=False)
+    except (ValueError, IndexError, OverflowError):  # How NumPy rejects shapes, axes and indices.
         return None

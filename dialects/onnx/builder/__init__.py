@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....ir import sizes
-from ....support.diagnostics import invalid
 from ....support.dtypes import DType
 from .core import CoreBuilder
 from .facts import Facts
@@ -29,9 +28,7 @@ class GraphBuilder(CoreBuilder):
             return self.constant(np.asarray(x).astype(dtype.numpy))
 
     def size(self, x: Value, dim: int) -> Size:
-        if x.rank == 0:
-            raise invalid("a 0-d tensor has no dimension to measure")
-        known = x.shape[x.axis(dim)]
+        known = x.size_at(dim)
         return known if isinstance(known, int) else self.Gather(self.Shape(x), x.axis(dim))
 
     def sizes(self, x: Value) -> list[Size]:
@@ -98,7 +95,7 @@ class GraphBuilder(CoreBuilder):
     def slice(self, x: Value, dim: int, start: Size = 0, end: Size = END, step: Size = 1) -> Value:
         """Bounds count from the end if negative, and are clamped."""
         axis, (first, last, stride) = x.axis(dim), map(dim_of, (start, end, step))
-        if (first, stride) == (0, 1) and (last == END or sizes.at_most(x.shape[axis], last)):
+        if (first, stride) == (0, 1) and (last == END or sizes.at_most(x.size_at(dim), last)):
             return x
         return self.Slice(x, [start], [end], [axis], None if stride == 1 else [step])
 

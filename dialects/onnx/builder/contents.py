@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from ....ir import sizes
+from ....ir.evaluation import evaluate
 from ....ir.sizes import Dim, Expr
 from ....ir.tensors import Array
 from ....support.dtypes import DType
-from .facts import Facts
-from .shapes import Attributes
+from .facts import MOST_CONTENTS, Facts
+from .shapes import Attributes, do_broadcast
 
 _Symbolic = Callable[[Any, Any], Any] | Callable[..., Any]
 
@@ -44,37 +45,29 @@ def _where(condition: bool | None, a: Dim, b: Dim) -> Dim:
     return (a if a == b else None) if condition is None else a if condition else b
 
 
-def _divide(a: Array, b: Array) -> Array:
-    return a / b if a.dtype.kind not in "iu" else (a - np.fmod(a, b)) // b
-
-
-# Per operator: the NumPy function for numbers, and the function for one symbolic element of each input.
-_ELEMENTWISE: dict[str, tuple[Callable[..., Any], _Symbolic | None]] = {
-    "Add": (np.add, sizes.add),
-    "Sub": (np.subtract, sizes.sub),
-    "Mul": (np.multiply, sizes.mul),
-    "Div": (_divide, sizes.truncdiv),
-    "Mod": (np.mod, sizes.mod),
-    "Neg": (np.negative, partial(sizes.mul, -1)),
-    "Abs": (np.abs, _absolute),
-    "Min": (_chained(np.minimum), _chained(sizes.minimum)),
-    "Max": (_chained(np.maximum), _chained(sizes.maximum)),
-    "Equal": (np.equal, lambda a, b: _decided(sizes.same(a, b), sizes.differ(a, b))),
-    "Less": (np.less, _less),
-    "LessOrEqual": (np.less_equal, _at_most),
-    "Greater": (np.greater, lambda a, b: _less(b, a)),
-    "GreaterOrEqual": (np.greater_equal, lambda a, b: _at_most(b, a)),
-    "Not": (np.logical_not, None),
-    "And": (np.logical_and, lambda a, b: _decided(bool(a and b), False in (a, b))),
-    "Or": (np.logical_or, lambda a, b: _decided(bool(a or b), a is False and b is False)),
-    "Xor": (np.logical_xor, None),
-    "Where": (np.where, _where),
-    "Floor": (np.floor, None),
-    "Ceil": (np.ceil, None),
-    "Round": (np.rint, None),
-    "Sqrt": (np.sqrt, None),
-    "Reciprocal": (np.reciprocal, None),
+# Per operator: the function for one symbolic element of each input.
+_SYMBOLIC: dict[str, _Symbolic] = {
+    "Add": sizes.add,
+    "Sub": sizes.sub,
+    "Mul": sizes.mul,
+    "Div": sizes.truncdiv,
+    "Mod": sizes.mod,
+    "Neg": partial(sizes.mul, -1),
+    "Abs": _absolute,
+    "Min": _chained(sizes.minimum),
+    "Max": _chained(sizes.maximum),
+    "Equal": lambda a, b: _decided(sizes.same(a, b), sizes.differ(a, b)),
+    "Less": _less,
+    "LessOrEqual": _at_most,
+    "Greater": lambda a, b: _less(b, a),
+    "GreaterOrEqual": lambda a, b: _at_most(b, a),
+    "And": lambda a, b: _decided(bool(a and b), False in (a, b)),
+    "Or": lambda a, b: _decided(bool(a or b), a is False and b is False),
+    "Where": _where,
 }
+_NUMERIC = frozenset(
+    {*_SYMBOLIC, "Not", "Xor", "Floor", "Ceil", "Round", "Sqrt", "Reciprocal", "Cast", "Range"}
+)
 _REDUCTIONS = {
     "ReduceProd": sizes.mul,
     "ReduceSum": sizes.add,
@@ -88,7 +81,7 @@ _MODULAR = frozenset({"Add", "Sub", "Mul", "Neg", "Where", "ReduceSum", "ReduceP
 """These give the same before wrapping around as after."""
 _LONG_AXIS = 2**24
 
-TRACKED = frozenset({*_ELEMENTWISE, *_REDUCTIONS, *_SAME_ELEMENTS, *_MOVES, "Shape", "Size", "Cast", "Range"})
+TRACKED = frozenset({*_NUMERIC, *_REDUCTIONS, *_SAME_ELEMENTS, *_MOVES, "Shape", "Size"})
 
 
 def contents_of(op_type: str, attributes: Attributes, inputs: Sequence[Facts | None], result: Facts) -> Facts:
@@ -96,11 +89,7 @@ def contents_of(op_type: str, attributes: Attributes, inputs: Sequence[Facts | N
     given = [x for x in inputs if x is not None]
     if op_type not in TRACKED or not result.is_small or len(given) != len(inputs) or given[0].sequence:
         return result
-    try:
-        with np.errstate(all="ignore"):
-            found = _compute(op_type, attributes, given, result)
-    except (IndexError, ValueError, TypeError):  # Such an op fails when it runs, if it ever does.
-        return result
+    found = _compute(op_type, attributes, given, result)
     if found is None or found.size != math.prod(result.static_shape or ()):
         return result
     if found.dtype != object:
@@ -148,57 +137,31 @@ def _compute(op_type: str, attributes: Attributes, inputs: list[Facts], result: 
     if op_type in _SAME_ELEMENTS:
         return arrays[0]
     if op_type in _MOVES:
-        return np.asarray(_move(op_type, attributes, arrays, result), object)
+        count = len(inputs) if op_type == "Concat" else 1
+        operands = [*arrays[:count], *(x.array for x in inputs[count:])]
+        if op_type == "Expand":  # Its sizes need not all be known, if those of the result are.
+            operands[1] = np.array(result.static_shape, np.int64)
+        is_known = all(x is not None for x in operands)
+        return evaluate(op_type, attributes, operands, result.dtype, MOST_CONTENTS) if is_known else None
+    if op_type in _NUMERIC and all(x.is_constant for x in inputs):
+        if op_type == "Range" and not result.dtype.is_integer:
+            return None
+        return evaluate(op_type, attributes, [x.array for x in inputs], result.dtype, MOST_CONTENTS)
     if op_type not in _MODULAR:
         arrays = [_objects([*map(_unless_wrapped, x.flat)], x.shape) for x in arrays]
-    if op_type == "Cast":
-        return _cast(first, arrays[0], result.dtype)
-    if op_type == "Range":
-        return np.array(range(*(x.item() for x in arrays)), np.int64) if result.dtype.is_integer else None
     if op_type in _REDUCTIONS:
-        return _objects([reduce(_REDUCTIONS[op_type], arrays[0].flat)]) if first.dtype.is_integer else None
-    numeric, symbolic = _ELEMENTWISE[op_type]
-    if attributes.get("fmod"):
-        numeric, symbolic = np.fmod, None
-    if all(x.is_constant for x in inputs):
-        if op_type in ("Div", "Mod") and first.dtype.is_integer and 0 in (inputs[1].contents or ()):
-            return None
-        numbers: list[Any] = [x.array for x in inputs]
-        return np.asarray(numeric(*numbers))
-    logical = op_type in ("And", "Or", "Where")
-    if symbolic is None or not (logical or first.dtype in _SIZE_DTYPES):
+        is_of_integers = first.dtype.is_integer and arrays[0].size
+        return _objects([reduce(_REDUCTIONS[op_type], arrays[0].flat)]) if is_of_integers else None
+    if op_type not in ("And", "Or", "Where") and any(x.dtype not in _SIZE_DTYPES for x in inputs):
         return None
-    return np.asarray(np.frompyfunc(symbolic, len(arrays), 1)(*arrays), object)
-
-
-def _move(op_type: str, attributes: Attributes, arrays: list[Array], result: Facts) -> Any:
-    data, *rest = arrays
-    if op_type == "Concat":
-        return np.concatenate(arrays, attributes["axis"])
-    if op_type == "Expand":
-        return np.broadcast_to(data, result.static_shape or ())
-    if op_type == "Transpose":
-        return data.transpose(attributes.get("perm"))
-    numbers = [array.astype(np.int64) for array in rest]
-    if op_type == "Gather":
-        return np.take(data, numbers[0], attributes.get("axis", 0))
-    starts, ends, *more = (array.tolist() for array in numbers)
-    axes, steps = more[0] if more else range(len(starts)), more[1] if len(more) > 1 else [1] * len(starts)
-    cuts = [slice(None)] * data.ndim
-    for axis, start, end, step in zip(axes, starts, ends, steps):
-        cuts[axis] = slice(start, end, step)
-    return data[tuple(cuts)]
-
-
-def _cast(x: Facts, elements: Array, dtype: DType) -> Array | None:
-    if (array := x.array) is not None:
-        if x.dtype.is_float and dtype.is_integer:
-            limits = np.iinfo(dtype.numpy)
-            if not all(limits.min <= number <= limits.max for number in x.contents or ()):
-                return None
-        return array
-    if x.dtype not in _SIZE_DTYPES:
+    if op_type == "Cast":
+        return _cast(arrays[0], result.dtype)
+    if op_type not in _SYMBOLIC or attributes.get("fmod") or not do_broadcast(x.shape for x in arrays):
         return None
+    return np.asarray(np.frompyfunc(_SYMBOLIC[op_type], len(arrays), 1)(*arrays), object)
+
+
+def _cast(elements: Array, dtype: DType) -> Array | None:
     if dtype is DType.BOOL:
         return _objects([_decided(sizes.differ(dim, 0), dim == 0) for dim in elements.flat])
     return elements if dtype in _SIZE_DTYPES else None

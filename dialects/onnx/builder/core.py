@@ -53,9 +53,8 @@ class CoreBuilder(Emitter):
 
     def several(self, op_type: str, count: int, *inputs: Input, **attributes: Any) -> list[Value]:
         """Emit an op with `count` results."""
+        self.require_room(count)
         self._made += count
-        if self._made > MAX_LOWERED_OPS:
-            raise CompileError(f"would become more than {MAX_LOWERED_OPS:,} ONNX ops")
         operands = self._operands(op_type, inputs)
         kinds = signature(op_type, self.opset).attribute_kinds
         if op_type == "RoiAlign" and self.opset >= 16:  # Older opsets take its absence for the other mode.
@@ -74,6 +73,11 @@ class CoreBuilder(Emitter):
             attributes={key: to_attribute(value) for key, value in items},
         )
         return self._results(op, results)
+
+    def require_room(self, count: int) -> None:
+        """To be asked before a list is made that has an item for each of `count` further results."""
+        if self._made + count > MAX_LOWERED_OPS:
+            raise CompileError(f"would become more than {MAX_LOWERED_OPS:,} ONNX ops")
 
     def take(self) -> list[Operation]:
         self._made = 0

@@ -12,7 +12,7 @@ from .. import attribute_kind, schema_at
 from . import window_shapes
 from .contents import contents_of
 from .facts import Facts
-from .shapes import RULES
+from .shapes import RULES, SINCE
 from .trusted import is_trusted
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ __all__ = ["disputed_shape", "infer", "signature", "window_shapes"]
 AttributeItems: TypeAlias = tuple[tuple[str, Any], ...]
 
 _ONNX_NAMES = {DType.F32: "float", DType.F64: "double"}
+_INDEX_TYPES = ((DType.I64,), (DType.I32, DType.I64))
 
 
 class Parameter(NamedTuple):
@@ -63,7 +64,7 @@ def infer(
 ) -> tuple[Facts, ...]:
     """The facts of `count` results. Refuses inputs that contradict the operator or each other."""
     named = dict(attributes)
-    shapes = _ask_rules(op_type, inputs, named)
+    shapes = _ask_rules(op_type, opset, inputs, named)
     claimed = _ask_onnx(op_type, opset, inputs, named, count)
     trusted = is_trusted(op_type, named, inputs)
     results = [x if trusted else x._replace(shape=None) for x in claimed]
@@ -85,7 +86,7 @@ def disputed_shape(
     op_type: str, opset: int, inputs: tuple[Facts | None, ...], attributes: dict[str, Any]
 ) -> Shape | None:
     """The true shape of the first result, if ONNX's inference gives another number for one of its sizes."""
-    shape = next(iter(_ask_rules(op_type, inputs, attributes)), None)
+    shape = next(iter(_ask_rules(op_type, opset, inputs, attributes)), None)
     claimed = _ask_onnx(op_type, opset, inputs, attributes, 1)[0].shape
     return shape if shape and shape != _undisputed(shape, claimed) else None
 
@@ -99,14 +100,14 @@ def _undisputed(shape: Shape, claimed: Shape | None) -> Shape:
 
 
 def _ask_rules(
-    op_type: str, inputs: Sequence[Facts | None], attributes: dict[str, Any]
+    op_type: str, opset: int, inputs: Sequence[Facts | None], attributes: dict[str, Any]
 ) -> list[Shape | None]:
-    if op_type not in RULES or inputs[0] is None or inputs[0].shape is None:
+    if op_type not in RULES or opset < SINCE.get(op_type, 0) or inputs[0] is None or inputs[0].shape is None:
         return []
-    try:
-        shapes = RULES[op_type](attributes, *inputs)
-    except (IndexError, ValueError, TypeError, KeyError, ZeroDivisionError, OverflowError):
-        return []  # ONNX's inference says what is wrong with such an op.
+    for i, x in enumerate(inputs):
+        if x and not x.dtype.is_integer and signature(op_type, opset).input(i).dtypes in _INDEX_TYPES:
+            raise invalid(f"ONNX's {op_type} takes integers as its input number {i + 1}, and not {x.info}")
+    shapes = RULES[op_type](attributes, *inputs)
     return [*shapes] if isinstance(shapes, list) else [shapes]
 
 
@@ -138,10 +139,11 @@ def _ask_onnx(
         types[f"i{i}"] = _type_proto(x if allowed else x._replace(dtype=parameter.dtypes[-1]))
         if allowed and (array := x.array) is not None:
             constants[f"i{i}"] = numpy_helper.from_array(array, f"i{i}")
+    imports = [helper.make_opsetid("", max(opset, schema.since_version))]
     try:
-        imports = [helper.make_opsetid("", max(opset, schema.since_version))]
         found = shape_inference.infer_node_outputs(schema, node, types, constants, opset_imports=imports)
     except (shape_inference.InferenceError, checker.ValidationError, ValueError, RuntimeError) as error:
+        # The last two are what other exceptions of its C++ become.
         reason = str(error).rpartition("Error] ")[2].strip()
         raise invalid(f"ONNX's {op_type} cannot take {described}: {reason}") from None
     symbols = {dim.text: dim for x in inputs if x for dim in x.shape or () if isinstance(dim, Expr)}

@@ -19,6 +19,8 @@ Attributes: TypeAlias = Mapping[str, Any]
 Rule: TypeAlias = Callable[..., Shape | list[Shape] | None]
 
 RULES: dict[str, Rule] = {}
+SINCE = {"Concat": 4, "Reshape": 5, "Tile": 6, "Slice": 10, "TopK": 10, "Pad": 11}
+"""Before these opsets the operators had other operands than their rules take."""
 _END = 2**62  # A slice bound beyond this means the end, whatever the size.
 
 
@@ -34,14 +36,26 @@ def _dims(x: Facts) -> list[Dim]:
     return list(x.shape or ())
 
 
+def checked_axes(axes: Iterable[int], x: Facts) -> list[int]:
+    rank, axes = len(_dims(x)), list(axes)
+    if not all(-rank <= axis < rank for axis in axes):
+        raise invalid(f"a tensor of type {x.info} lacks one of the axes {axes}")
+    return [axis % rank for axis in axes]
+
+
+def do_broadcast(shapes: Iterable[Shape]) -> bool:
+    columns = zip_longest(*(shape[::-1] for shape in shapes), fillvalue=1)
+    return all(len({dim for dim in column if isinstance(dim, int)} - {1}) <= 1 for column in columns)
+
+
 def broadcast_shapes(shapes: Iterable[Shape | None]) -> Shape | None:
     known = [shape for shape in shapes if shape is not None] if None not in (shapes := list(shapes)) else None
     if known is None:
         return None
-    columns = list(zip_longest(*(shape[::-1] for shape in known), fillvalue=1))
-    if any(len({dim for dim in column if isinstance(dim, int)} - {1}) > 1 for column in columns):
+    if not do_broadcast(known):
         raise invalid(f"the shapes {' and '.join(map(shape_text, known))} do not broadcast")
-    return tuple(reduce(sizes.broadcast, column) for column in reversed(columns))
+    columns = zip_longest(*(shape[::-1] for shape in known), fillvalue=1)
+    return tuple(reduce(sizes.broadcast, column) for column in columns)[::-1]
 
 
 @rule("Add Sub Mul Div Mod Pow Min Max Sum Mean Where And Or Xor BitShift BitwiseAnd BitwiseOr BitwiseXor")
@@ -80,6 +94,8 @@ def matmul(_: Attributes, a: Facts, b: Facts) -> Shape | None:
 def einsum(attributes: Attributes, *inputs: Facts) -> Shape | None:
     """Axes with one letter broadcast. A dot stands for all the axes of an ellipsis."""
     terms, arrow, result = attributes["equation"].replace(" ", "").replace("...", ".").partition("->")
+    if terms.count(",") + 1 != len(inputs) or not set(result) <= set(terms) - {","}:
+        return None
     found: dict[str, list[Shape]] = {}
     for term, x in zip(terms.split(","), inputs, strict=True):
         if x.shape is None:
@@ -129,7 +145,7 @@ def _merged(a: Facts, b: Facts) -> Facts:
 def concat(attributes: Attributes, *parts: Facts) -> Shape | None:
     if len({len(_dims(part)) for part in parts}) != 1:
         return None
-    axis: int = attributes["axis"]
+    (axis,) = checked_axes([attributes["axis"]], parts[0])
     dims = _dims(reduce(_merged, parts))
     dims[axis] = sizes.total(_dims(part)[axis] for part in parts)
     return tuple(dims)
@@ -140,7 +156,7 @@ def split(attributes: Attributes, x: Facts, lengths: Facts | None = None) -> lis
     if lengths is None or lengths.elements is None:
         return None
     dims = _dims(x)
-    axis = attributes.get("axis", 0) % len(dims)
+    (axis,) = checked_axes([attributes.get("axis", 0)], x)
     return [(*dims[:axis], length, *dims[axis + 1 :]) for length in lengths.elements]
 
 
@@ -182,7 +198,7 @@ def slice_(
         return (None,) * len(dims)
     count = len(starts.elements)
     each_step = (steps.elements or (None,) * count) if steps else (1,) * count
-    each_axis = (axes and axes.contents) or range(count)
+    each_axis = checked_axes((axes and axes.contents) or range(count), x)
     for axis, start, end, step in zip(each_axis, starts.elements, ends.elements, each_step):
         dims[axis] = slice_length(dims[axis], start, end, step)
     return tuple(dims)
@@ -196,8 +212,9 @@ def pad(
     if pads.elements is None or (axes and not axes.is_constant):
         return (None,) * len(dims)
     half = len(pads.elements) // 2
-    for i, axis in enumerate((axes and axes.contents) or range(half)):
-        dims[axis] = sizes.total([dims[axis], pads.elements[i], pads.elements[half + i]])
+    each_axis = checked_axes((axes and axes.contents) or range(half), x)
+    for axis, before, after in zip(each_axis, pads.elements, pads.elements[half:]):
+        dims[axis] = sizes.total([dims[axis], before, after])
     return tuple(dims)
 
 
@@ -208,9 +225,8 @@ def tile(_: Attributes, x: Facts, repeats: Facts) -> Shape | None:
 
 @rule("Range")
 def range_(_: Attributes, start: Facts, limit: Facts, delta: Facts) -> Shape | None:
-    if not (
-        start.dtype.is_integer and start.contents and limit.contents and delta.contents and delta.is_constant
-    ):
+    are_integers = all(x.dtype.is_integer for x in (start, limit, delta))
+    if not (are_integers and start.contents and limit.contents and delta.contents and delta.is_constant):
         return (None,)
     step = delta.contents[0]
     span = mul(sub(limit.contents[0], start.contents[0]), 1 if step > 0 else -1)
@@ -226,5 +242,6 @@ def non_zero(_: Attributes, x: Facts) -> Shape:
 @rule("TopK")
 def top_k(attributes: Attributes, x: Facts, k: Facts) -> list[Shape]:
     dims = _dims(x)
-    dims[attributes.get("axis", -1)] = k.contents[0] if k.contents else None
+    (axis,) = checked_axes([attributes.get("axis", -1)], x)
+    dims[axis] = k.contents[0] if k.contents else None
     return [tuple(dims)] * 2

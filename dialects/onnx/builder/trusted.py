@@ -50,7 +50,7 @@ def _has_plain_bounds(_: Attributes, _x: Facts, *bounds: Facts | None) -> bool:
 
 
 def _counts_exactly(_: Attributes, *numbers: Facts) -> bool:
-    return all(x.dtype.is_integer or (x.array is not None and x.array % 1 == 0) for x in numbers)
+    return all(x.dtype.is_integer or (x.array is not None and (x.array % 1 == 0).all()) for x in numbers)
 
 
 def _has_an_axis(_: Attributes, x: Facts) -> bool:

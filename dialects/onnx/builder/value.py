@@ -84,6 +84,12 @@ class Value:
             raise invalid(f"dimension {dim} is out of range for a tensor of type {self.facts.info}")
         return dim % count
 
+    def size_at(self, dim: int) -> Dim:
+        """As `shape[dim]`, but a tensor that has no such axis is refused."""
+        if self.rank == 0:
+            raise invalid("a 0-d tensor has no dimension to measure")
+        return self.shape[self.axis(dim)]
+
     def __bool__(self) -> NoReturn:
         raise CompileError("a value that must be known when converting is known only at run time")
 

@@ -1,6 +1,6 @@
 """The shape rules of convolution, pooling and resizing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from ....ir import sizes
 from ....ir.sizes import Dim, Shape, add, bounds, floordiv, mul, shape_text, sub
 from ....support.diagnostics import invalid
 from .facts import Facts
-from .shapes import Attributes, rule
+from .shapes import Attributes, checked_axes, rule
 
 _SAME = ("SAME_UPPER", "SAME_LOWER")
 
@@ -18,21 +18,23 @@ _SAME = ("SAME_UPPER", "SAME_LOWER")
 def resize(attributes: Attributes, x: Facts, *rest: Facts | None) -> Shape:
     dims = list(x.shape or ())
     scales, wanted = (rest[0], None) if len(rest) == 1 else (*rest, None, None, None)[1:3]
-    axes: Sequence[int] = attributes.get("axes", range(len(dims)))
+    axes = checked_axes(attributes.get("axes", range(len(dims))), x)
     factors = attributes.get("scales") or (scales and scales.contents)
     crops = attributes.get("coordinate_transformation_mode") == "tf_crop_and_resize"
-    new: Iterable[Dim] = [None] * len(axes)
+    new: Sequence[Dim] = [None] * len(axes)
     if wanted is not None and wanted.elements:
         new = wanted.elements if attributes.get("keep_aspect_ratio_policy", "stretch") == "stretch" else new
     elif factors and not crops:  # Runtimes disagree on whether the region of a crop counts.
         new = [_scaled(dims[axis], factor) for axis, factor in zip(axes, factors)]
-    for axis, size in zip(axes, new, strict=True):
+    if len(new) != len(axes):
+        raise invalid(f"{len(new)} sizes or scales do not fit a tensor of type {x.info}")
+    for axis, size in zip(axes, new):
         dims[axis] = size
     return tuple(dims)
 
 
 def _scaled(size: Dim, factor: float | None) -> Dim:
-    if factor is None:
+    if not isinstance(factor, float) or not 0 <= factor < 2**63:
         return None
     if isinstance(size, int):  # In f32, 10 * 0.7 is 7; ONNX's inference takes it in f64, and gets 6.
         return int(np.float32(size) * np.float32(factor))
@@ -56,10 +58,12 @@ class _Window(NamedTuple):
         return floordiv(add(length, self.stride - 1), self.stride)
 
 
-def _windows(attributes: Attributes, spatial: list[Dim], kernel: Iterable[Dim]) -> list[_Window]:
+def _windows(attributes: Attributes, spatial: list[Dim], kernel: Sequence[Dim]) -> list[_Window]:
     count = len(spatial)
     pads = attributes.get("pads", (0,) * 2 * count)
     strides, dilations = (attributes.get(name, (1,) * count) for name in ("strides", "dilations"))
+    if {len(kernel), len(strides), len(dilations), len(pads) / 2} != {count} or min(strides) < 1:
+        raise invalid(f"the kernel, strides, dilations or pads do not fit {count} spatial dimensions")
     extents = [add(mul(sub(k, 1), dilation), 1) for k, dilation in zip(kernel, dilations)]
     return [_Window(spatial[i], extents[i], strides[i], pads[i], pads[count + i]) for i in range(count)]
 
@@ -78,12 +82,21 @@ def _positions(attributes: Attributes, window: _Window) -> Dim:
     return sizes.minimum(add(window.steps_over(window.room), 1), starting_inside)
 
 
+def _image(x: Facts) -> Shape:
+    """Of an input or a weight."""
+    if x.shape is None or len(x.shape) < 3:
+        raise invalid(f"expected at least 3 dimensions, found {x.info}")
+    return x.shape
+
+
 @rule("Conv MaxPool AveragePool LpPool")
 def sliding(attributes: Attributes, x: Facts, weight: Facts | None = None, *_: Facts | None) -> list[Shape]:
-    batch, channels, *spatial = list(x.shape or ())
+    batch, channels, *spatial = _image(x)
     kernel = attributes.get("kernel_shape", ())
     if weight is not None:
-        filters, per_group, *kernel = list(weight.shape or ())
+        if weight.shape is None:
+            return []
+        filters, per_group, *kernel = _image(weight)
         _require_channels(channels, mul(per_group, attributes.get("group", 1)))
         channels = filters
     counts = [_positions(attributes, window) for window in _windows(attributes, spatial, kernel)]
@@ -94,10 +107,10 @@ def sliding(attributes: Attributes, x: Facts, weight: Facts | None = None, *_: F
 
 @rule("ConvTranspose")
 def conv_transpose(attributes: Attributes, x: Facts, weight: Facts, *_: Facts | None) -> Shape:
-    batch, channels, *spatial = list(x.shape or ())
+    batch, channels, *spatial = _image(x)
     if weight.shape is None:
         return (batch, None, *[None] * len(spatial))
-    taken, per_group, *kernel = weight.shape
+    taken, per_group, *kernel = _image(weight)
     _require_channels(channels, taken)
     mode, extras = attributes.get("auto_pad", "NOTSET"), attributes.get("output_padding", [0] * len(spatial))
 

@@ -8,7 +8,7 @@ from xdsl.ir import Block
 from ....analysis.typed import Role, Typed
 from ....dialects.aten.schema import SchemaType, find_schema
 from ....dialects.onnx.builder import Complex, Value
-from ....support.diagnostics import CompileError, invalid
+from ....support.diagnostics import CompileError
 from ....support.dtypes import Kind
 from .calling import OnnxBuilder, call, convert, number_dtype, number_result
 
@@ -32,11 +32,7 @@ def lower(
 ) -> list[Any]:
     """The `count` results of a lowering, each in the schema's form. `keywords` names the last arguments."""
     split = len(arguments) - len(keywords)
-    try:
-        returned = call(b, name, arguments[:split], dict(zip(keywords, arguments[split:])), may_cast=may_cast)
-    except (ValueError, LookupError, ArithmeticError) as error:
-        # Operands that PyTorch would reject too, such as one of the wrong rank, fail in many small ways.
-        raise invalid(f"cannot take the operands {list(arguments)}: {error}") from error
+    returned = call(b, name, arguments[:split], dict(zip(keywords, arguments[split:])), may_cast=may_cast)
     results = [returned] if count == 1 else list(returned or ())
     if len(results) != count:
         raise CompileError(f"its lowering gives {len(results)} results instead of {count}")

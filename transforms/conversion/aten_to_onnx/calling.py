@@ -12,7 +12,7 @@ from ....analysis.promotion import Operand, Plan, Tier
 from ....dialects.aten.schema import Argument, Schema, find_schema
 from ....dialects.onnx.builder import Complex, GraphBuilder, Value
 from ....ir.types import NUMBER_HOLDERS
-from ....support.diagnostics import Blocker, BlockerKind, CompileError
+from ....support.diagnostics import Blocker, BlockerKind, CompileError, invalid
 from ....support.dtypes import DType, Kind
 from .lowering_table import Lowering, find_lowering
 
@@ -41,6 +41,8 @@ _MEANINGLESS = frozenset(
         "check_errors",
     ]
 )
+# Arguments that PyTorch requires to be at least 1, whatever the operator.
+_POSITIVE = frozenset(["upscale_factor", "downscale_factor", "groups", "num_chunks", "n_fft", "hop_length"])
 _COMPLEX = frozenset({Complex, complex})
 _NUMBER_DTYPES = {bool: DType.BOOL, int: DType.I64, float: DType.F64, complex: DType.C128}
 
@@ -198,6 +200,8 @@ class _Slot:
             if not self.classes & {types.NoneType, Any}:
                 raise CompileError(f"its argument '{argument.name}' must not be None")
             return None
+        if argument.name in _POSITIVE and isinstance(value, int) and value < 1:
+            raise invalid(f"its argument '{argument.name}' must be positive, but is {value}")
         if declared.kind != "List":
             return _fit(b, argument.name, value, self.classes)
         if isinstance(value, Value) and (value.facts.sequence or value.rank):

@@ -78,7 +78,7 @@ def split_constant(b: Folder, op: OnnxOp) -> Replacement:
     if not all(-len(whole.shape) <= axis < len(shape) == len(whole.shape) for shape in shapes):
         return None
     ends = list(accumulate(shape[axis] for shape in shapes))
-    parts = (_sliced(whole, [start], [end], [axis]) for start, end in zip([0, *ends], ends))
+    parts = filter(None, (_sliced(whole, [start], [end], [axis]) for start, end in zip([0, *ends], ends)))
     return [add_constant(b, part, derived_name(op.op_type, op.operands[0])) for part in parts]
 
 
@@ -158,10 +158,7 @@ def _pending(b: Folder, op: OnnxOp) -> TensorData | None:
         if op.op_type in RESHAPES and first.is_contiguous and math.prod(shape) == first.numel:
             return replace(first, shape=shape, strides=contiguous_strides(shape))
     if op.op_type == "Slice":
-        try:
-            return _sliced(first, *(numbers_of(operand(op, position)) for position in range(1, 5)))
-        except (ValueError, IndexError):
-            return None
+        return _sliced(first, *(numbers_of(operand(op, position)) for position in range(1, 5)))
     inputs = tuple(data for data in map(data_of, op.operands) if data)
     if len(inputs) != len(op.operands) or not _cannot_fail(b, op, inputs):
         return None
@@ -181,8 +178,9 @@ def _cannot_fail(b: Folder, op: OnnxOp, inputs: Sequence[TensorData]) -> bool:
     return -table.shape[axis] <= int(read.min()) and int(read.max()) < table.shape[axis]
 
 
-def _sliced(data: TensorData, *bounds: Sequence[int] | None) -> TensorData:
-    taken = slices(data.shape, *bounds)
+def _sliced(data: TensorData, *bounds: Sequence[int] | None) -> TensorData | None:
+    if (taken := slices(data.shape, *bounds)) is None:
+        return None
     shape = tuple(map(len, taken))
     if isinstance(data, Weight) and all(each and each.step > 0 for each in taken):
         start = data.start + sum(each.start * stride for each, stride in zip(taken, data.strides))

@@ -53,7 +53,7 @@ def narrow(b: OnnxBuilder, x: Value, dim: int, start: Size, length: Size) -> Val
 
 
 def _splice(b: OnnxBuilder, x: Value, axis: int, parts: list[Value]) -> Value:
-    return b.refine_like(b.concat([part for part in parts if part.shape[axis] != 0] or [x], axis), x)
+    return b.refine_like(b.concat([part for part in parts if part.size_at(axis) != 0] or [x], axis), x)
 
 
 @lowers("aten.select_scatter")

@@ -6,7 +6,7 @@ from typing import Any, cast
 from .....analysis.promotion import COMMON
 from .....dialects.aten.schema import Schema
 from .....dialects.onnx.builder import Complex, Value
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..elementwise.complex_parts import Tensor, conjugate, each_part
@@ -112,6 +112,8 @@ def multilinear(b: OnnxBuilder, schema: Schema, arguments: Arguments) -> Complex
             return [([part for part, _ in pick], sum(power for _, power in pick)) for pick in picks]
         return [(x.real, 0), (x.imag, 1)] if isinstance(x, Complex) else [(x, 0)]
 
+    if isinstance(arguments.get("out_dtype"), int):
+        raise invalid("takes an out_dtype only for real numbers")
     totals: dict[int, Value] = {}
     for parts, power in sorted(choices(list(arguments.values())), key=lambda choice: choice[1]):
         term: Value = b.call(schema.op_name, *parts)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import reduce
+from itertools import chain
 from string import ascii_letters
 
 from .....analysis.promotion import COMMON
@@ -53,6 +54,8 @@ def _broadcast(b: OnnxBuilder, m: Size, n: Size) -> Size:
 
 def contract(b: OnnxBuilder, operands: Sequence[Value], inputs: Sequence[Labels], output: Labels) -> Value:
     """Multiply operands whose dimensions are labelled, and sum over the labels that `output` lacks."""
+    if [x.rank for x in operands] != list(map(len, inputs)) or not set(output) <= set(chain(*inputs)):
+        raise invalid(f"the dimensions to contract do not fit the operands {list(operands)}")
     seen: dict[Hashable, list[Size]] = {}
     own = [dict(zip(labels, b.sizes(x))) for x, labels in zip(operands, inputs)]
     for sized in own:

@@ -47,12 +47,14 @@ def grouped_mm(b: OnnxBuilder, x: Value, experts: Value, offs: Value | None) -> 
 
 @lowers("aten.linalg_multi_dot", "aten.chain_matmul")
 def multi_dot(b: OnnxBuilder, factors: list[Value]) -> Value:
+    if not factors:
+        raise invalid("there are no matrices to multiply")
     return reduce(b.MatMul, factors)
 
 
 @lowers("aten.linear")
 def linear(b: OnnxBuilder, x: Value, weight: Value, bias: Value | None) -> Value:
-    if sizes.differ((x.facts.shape or (None,))[-1], weight.shape[-1]):
+    if sizes.differ((x.facts.shape or (None,))[-1], weight.size_at(-1)):
         raise invalid(f"the input has {x.shape[-1]} features, but the layer takes {weight.shape[-1]}")
     if x.facts.shape is not None and x.rank == weight.rank == 2 and x.dtype.is_float:
         return b.Gemm(x, weight, bias, transB=1)

@@ -35,9 +35,9 @@ def _causal(b: OnnxBuilder, queries: Size, keys: Size, dtype: DType) -> Value:
 
 def _repeat_heads(b: OnnxBuilder, x: Value, query: Value) -> Value:
     """Give each group of query heads its own copy of the head that it shares."""
-    if sizes.same(x.shape[x.axis(-3)], query.shape[query.axis(-3)]):
+    if sizes.same(x.size_at(-3), query.size_at(-3)):
         return x
-    if sizes.differ(sizes.mod(query.shape[-3], x.shape[-3]), 0):
+    if x.shape[-3] == 0 or sizes.differ(sizes.mod(query.shape[-3], x.shape[-3]), 0):
         raise invalid(f"{query.shape[-3]} query heads cannot share {x.shape[-3]} key and value heads")
     *batch, heads, length, width = b.sizes(x)
     wanted = b.size(query, -3)

@@ -84,7 +84,7 @@ def _is_zeros(b: OnnxBuilder, x: Value) -> bool:
 def _layer_as_node(
     b: OnnxBuilder, cell: Cell, x: Value, lengths: Value | None, state: State, layer: Sequence[Weights]
 ) -> tuple[Value, State]:
-    width, directions = layer[0].hidden.shape[1], len(layer)
+    width, directions = layer[0].hidden.size_at(1), len(layer)
     if not isinstance(width, int):
         raise CompileError("the hidden size must be known when converting")
 
@@ -138,8 +138,8 @@ def _layer_as_loop(
 
         *final, output = b.loop(steps, [b.Gather(part, backward) for part in state], body)
         output = b.slice(output, 0, -1, -END, -1) if backward else output
-        final = [b.refine(new, (x.shape[1], old.shape[2])) for new, old in zip(final, state)]
-        output = b.refine(output, (*x.shape[:2], weights.hidden.shape[1]))
+        final = [b.refine(new, (x.shape[1], old.size_at(2))) for new, old in zip(final, state)]
+        output = b.refine(output, (*x.shape[:2], weights.hidden.size_at(1)))
         return [output, *(b.unsqueeze(part, [0]) for part in final)]
 
     outputs, *finals = zip(*(run(backward, weights) for backward, weights in enumerate(layer)))
@@ -163,8 +163,8 @@ def _run(
 ) -> tuple[Value, ...]:
     """All layers, on a [time, batch, features] input. The output is zero past each length."""
     first = layers[0][0]
-    if x.rank != 3 or sizes.differ(x.shape[2], first.input.shape[1]):
-        raise invalid(f"expected sequences of {first.input.shape[1]} features, found {x.facts.info}")
+    if x.rank != 3 or sizes.differ(x.shape[2], first.input.size_at(1)):
+        raise invalid(f"expected sequences of {first.input.size_at(1)} features, found {x.facts.info}")
     # ONNX has no projection. ONNX Runtime has no recurrent kernel for f64.
     fits = first.projection is None and x.dtype is not DType.F64
     lower = _layer_as_node if fits else _layer_as_loop
@@ -182,6 +182,8 @@ def _require_no_dropout(dropout: float, train: bool, num_layers: int) -> None:
 
 
 def _as_state(hx: Value | list[Value]) -> State:
+    if isinstance(hx, list) and len(hx) != 2:
+        raise invalid(f"an LSTM has two hidden states, and not {len(hx)}")
     return [hx] if isinstance(hx, Value) else hx
 
 

@@ -32,6 +32,7 @@ _MODES = {
 }
 _RADII = {"linear": 1, "cubic": 2, "lanczos": 3}
 _SMALL_IMAGE = 128  # Up to this output height plus width, PyTorch has another kernel for `nearest`.
+_LARGEST_SCALE = 2**40
 
 
 class Axis(NamedTuple):
@@ -76,12 +77,17 @@ def _each_axis(b: OnnxBuilder, value: Any, count: int, name: str) -> list[Any]:
     return list(cast("Sequence[Any]", value))
 
 
+def _checked(scale: float) -> float:
+    if not 0 < scale < _LARGEST_SCALE:
+        raise invalid(f"the scale factor must be positive and below {_LARGEST_SCALE}, but is {scale}")
+    return scale
+
+
 def _scaled(b: OnnxBuilder, size: Size, scale: Scalar) -> Size:
     """floor(size * scale) in f64."""
     if isinstance(scale, Value):
         return b.cast(b.cast(size, DType.F64) * scale, DType.I64)
-    if not 0 < scale < math.inf:
-        raise invalid(f"the scale factor must be positive, but is {scale}")
+    scale = _checked(scale)
     if isinstance(size, int):
         return math.floor(size * scale)
     if _is_short(scale):
@@ -160,7 +166,8 @@ def _register(name: str, mode: str, antialias: bool = False) -> None:
     ) -> Value:
         axes = _axes(b, x, output_size, None)
         given = [scales_d, scales_h, scales_w or scales][-len(axes) :]
-        axes = [axis._replace(scale=each if each and each > 0 else None) for axis, each in zip(axes, given)]
+        given = [_checked(each) if each and each > 0 else None for each in given]
+        axes = [axis._replace(scale=each) for axis, each in zip(axes, given)]
         return resample(b, x, axes, kind, align_corners, antialias)
 
 

@@ -123,8 +123,8 @@ def roi_pool(
 
 
 def _bin_channels(b: OnnxBuilder, x: Value, bins: int) -> Size:
-    if bins < 1 or sizes.differ(sizes.mod(x.shape[1], bins), 0):
-        raise invalid(f"{x.shape[1]} channels cannot be shared among {bins} bins")
+    if bins < 1 or sizes.differ(sizes.mod(x.size_at(1), bins), 0):
+        raise invalid(f"{x.size_at(1)} channels cannot be shared among {bins} bins")
     return b.size(x, 1) // bins
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from .....dialects.onnx.builder import Size, Value
-from .....support.diagnostics import CompileError
+from .....ir import sizes
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..indexing.searching import insertion_points
@@ -29,6 +30,8 @@ def bincount(b: OnnxBuilder, x: Value, weights: Value | None, minlength: Size) -
 def _limits(b: OnnxBuilder, x: Value, given: Sequence[float] | None, margin: float) -> tuple[Value, Value]:
     """The given range or that of the data, widened by `margin` if it is a single point."""
     if given:
+        if len(given) != 2:
+            raise invalid("the range needs a lower and an upper limit for each dimension")
         low, high = (b.constant(limit, x.dtype) for limit in given)
     else:
         some = b.Size(x) > 0
@@ -98,6 +101,8 @@ def histogramdd(
     density: bool,
 ) -> tuple[Value, list[Value]]:
     per_axis = bins if isinstance(bins, list) else [bins] * int(b.size(x, -1))
+    if not per_axis or sizes.differ(len(per_axis), x.size_at(-1)):
+        raise invalid(f"needs bins for each coordinate of the points {x.facts.info}")
     if any(isinstance(each, Value) and each.rank == 0 for each in per_axis):
         raise CompileError("the numbers of bins must be known when converting")
     columns = [b.reshape(b.Gather(x, i, axis=-1), [-1]) for i in range(len(per_axis))]

@@ -115,7 +115,8 @@ def nansum(b: OnnxBuilder, x: Value, dim: Dims, keepdim: bool, dtype: DType | No
 def sum_to_size(b: OnnxBuilder, x: Value, size: list[Size]) -> Value:
     if not size:
         return sum_(b, x)
-    extra = x.rank - len(size)
+    if (extra := x.rank - len(size)) < 0:
+        raise invalid(f"cannot sum {x.facts.info} to {len(size)} dimensions")
     axes = list(range(extra))
     for axis, wanted in enumerate(map(dim_of, size), extra):
         if sizes.same(wanted, x.shape[axis]):

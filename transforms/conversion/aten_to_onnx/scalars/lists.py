@@ -3,8 +3,8 @@
 from functools import reduce
 from typing import Any
 
-from .....dialects.onnx.builder import END, Scalar, Size, Value
-from .....support.diagnostics import CompileError
+from .....dialects.onnx.builder import END, Scalar, Size, Value, dim_of
+from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder, number_dtype
 from ..lowering_table import lowers
@@ -45,7 +45,9 @@ def _insert(b: OnnxBuilder, items: Value, item: Value, position: Size | None = N
 
 
 @lowers("aten.len.t")
-def length(b: OnnxBuilder, items: Value) -> Size:
+def length(b: OnnxBuilder, items: list[Any] | Value) -> Size:
+    if isinstance(items, list):
+        return len(items)
     return b.SequenceLength(items) if items.facts.sequence else b.size(items, 0)
 
 
@@ -105,7 +107,9 @@ def erase(b: OnnxBuilder, items: list[Any] | Value, index: Size) -> Value:
     held = _held(b, items)
     if held.facts.sequence:
         return b.SequenceErase(held, index)
-    position = index % length(b, held)
+    if dim_of(count := length(b, held)) == 0:
+        raise invalid("an empty list has nothing to remove")
+    position = index % count
     return b.Concat(b.slice(held, 0, 0, position), b.slice(held, 0, position + 1), axis=0)
 
 

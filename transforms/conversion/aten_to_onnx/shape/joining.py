@@ -94,8 +94,11 @@ def cartesian_prod(b: OnnxBuilder, tensors: list[Value]) -> Value:
 
 @lowers("aten.combinations")
 def combinations(b: OnnxBuilder, x: Value, r: int = 2, with_replacement: bool = False) -> Value:
+    if r < 0:
+        raise invalid(f"there are no combinations of {r} elements")
     if r == 0:
         return b.full([0], 0, x.dtype)
+    b.require_room(r)
     grids = meshgrid(b, [b.arange(b.size(x, 0))] * r)
     ordered = grids[0] >= 0
     for earlier, later in pairwise(grids):

@@ -29,6 +29,7 @@ def _in_steps(b: OnnxBuilder, x: Value, dim: int, step: Size, count: Size) -> Pi
     """`count` pieces of length `step`, of which the last has what is left."""
     size, count = b.size(x, dim), b.known(count)
     if isinstance(count, int):
+        b.require_room(count)
         return split_with_sizes(b, x, [*[step] * (count - 1), size - step * (count - 1)], dim)
     return split_with_sizes(b, x, b.Min(size - b.arange(count) * step, step), dim)
 
@@ -70,6 +71,7 @@ def split_in_sections(b: OnnxBuilder, x: Value, sections: Size, dim: int = 0) ->
     longest = b.size(x, dim) + sections - 1
     if isinstance(sections, Value):
         return split_with_sizes(b, x, (longest - b.arange(sections)) / sections, dim)
+    b.require_room(sections)
     return split_with_sizes(b, x, [(longest - i) // sections for i in range(sections)], dim)
 
 

@@ -39,6 +39,8 @@ def unflatten(b: OnnxBuilder, x: Value, dim: int, parts: list[Size]) -> Value:
     axis, shape = x.axis(dim), b.sizes(x)
     # Reshape could not work out a -1 if another axis were empty.
     given = b.product([part for part in parts if dim_of(part) != -1])
+    if dim_of(given) == 0 and -1 in map(dim_of, parts):
+        raise invalid("a size of -1 beside a size of 0 could be anything")
     parts = [b.size(x, axis) // given if dim_of(part) == -1 else part for part in parts]
     return b.reshape(x, [*shape[:axis], *parts, *shape[axis + 1 :]])
 

@@ -47,6 +47,8 @@ def stft(
             x, lambda part: b.squeeze(b.call("aten.pad", b.unsqueeze(part, [0]), pads, pad_mode), [0])
         )
     hop = n_fft // 4 if hop_length is None else hop_length
+    if isinstance(hop, int) and hop < 1:
+        raise invalid("a frame of under 4 samples needs a hop_length")
     count = (b.size(real_part(x), -1) - n_fft) // hop + 1
     if isinstance(count, int) and count < 1:
         raise invalid("the signal is shorter than one frame")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from ..ir.weights import Weight
+from ..support.calls import takes
 from ..support.diagnostics import CompileError
 from ..support.dtypes import DType
 from ..support.limits import MAX_PICKLE_NESTING, MAX_PICKLE_STEPS, MAX_PICKLE_VALUES
@@ -75,7 +76,7 @@ _DTYPES = {
 
 def _checked(value: Any, *kinds: type) -> Any:
     if type(value) not in kinds:
-        raise TypeError
+        raise ValueError
     return value
 
 
@@ -90,10 +91,12 @@ def _integers(values: Any) -> tuple[int, ...]:
     return tuple(_checked(value, int) for value in _short(values, tuple, list))
 
 
-def _view(storage: Any, kind: str, start: Any, shape: Any, strides: Any, bits: Any) -> Tensor | Unsupported:
+def _view(
+    storage: Any, kind: str | None, start: Any, shape: Any, strides: Any, bits: Any
+) -> Tensor | Unsupported:
     if _checked(storage, _Storage).device == "meta":
         return Unsupported("a tensor on the meta device, which has no values")
-    if kind not in _DTYPES:
+    if (kind := kind or str(storage.kind)) not in _DTYPES:
         return Unsupported(f"a tensor of the type {kind.removesuffix('Storage')}")
     record = storage.archive.record(storage.member)
     if not record.size and storage.member.startswith("traced_inputs/"):
@@ -104,7 +107,7 @@ def _view(storage: Any, kind: str, start: Any, shape: Any, strides: Any, bits: A
 
 
 def _tensor(storage: Any, start: Any, shape: Any, strides: Any, *rest: Any) -> object:
-    view = _view(storage, storage.kind, start, shape, strides, rest[2] if len(rest) > 2 else None)
+    view = _view(storage, None, start, shape, strides, rest[2] if len(rest) > 2 else None)
     return replace(view, requires_grad=True) if isinstance(view, Tensor) and rest[:1] == (True,) else view
 
 
@@ -183,7 +186,7 @@ class _Machine:
     def load(self) -> object:
         try:
             return self._run(self.archive.read(self.name))
-        except (LookupError, TypeError, ValueError, AttributeError, struct.error):
+        except (LookupError, struct.error, ValueError):  # Its stack, memo or bytes run out, or a check fails.
             raise self.archive.damaged(f"the record {self.name} is not a valid pickle") from None
 
     def _run(self, code: bytes) -> object:
@@ -277,7 +280,9 @@ class _Machine:
             return EnumMember(function.name, _checked(arguments, int, float, str))
         if function.name not in _CONSTRUCTORS:
             raise self._foreign(function)
-        return _CONSTRUCTORS[function.name](*_short(arguments, tuple))
+        if not takes(construct := _CONSTRUCTORS[function.name], len(_short(arguments, tuple))):
+            raise ValueError
+        return construct(*arguments)
 
     def _storage(self, identity: object) -> _Storage:
         match _checked(identity, tuple)[:4]:
@@ -340,5 +345,5 @@ def _key(value: Any) -> object:
     """Hashing a nested tuple can take any time, and any depth of stack."""
     items: Any = _short(value, tuple) if value.__class__ is tuple else (value,)
     if not all(type(item) in _LEAVES for item in items):
-        raise TypeError
+        raise ValueError
     return value

@@ -11,9 +11,9 @@ from ...support.diagnostics import CompileError
 from ..archive import Archive
 from ..saved import Tensor, overlapping
 from . import guards, names, records
-from .arguments import Literal, Reference, decode, leaves
+from .arguments import Items, Literal, Reference, decode
 from .context import Context, Findings
-from .document import MALFORMED, STRIDED, Json, checked, choice, formulas_of, info_of
+from .document import STRIDED, Json, formulas_of, info_of
 from .emitter import Emitter
 from .graph import Graph
 from .origins import Origins
@@ -24,11 +24,7 @@ _SAVED_INPUTS = ("parameter", "buffer", "tensor_constant")
 
 def read(archive: Archive) -> ModuleOp:
     """A module whose one function, `main`, takes the flat inputs and returns the flat outputs."""
-    try:
-        return _Program(archive).read()
-    except MALFORMED as error:
-        detail = f"{type(error).__name__}: {str(error)[:100]}"
-        raise archive.damaged(f"its graph is not as torch.export writes it ({detail})") from error
+    return _Program(archive).read()
 
 
 class _Program:
@@ -36,7 +32,7 @@ class _Program:
         saved = records.load(archive)
         self.archive, self.payloads, self.module = archive, saved.payloads, saved.program["graph_module"]
         self.ranges = saved.program["range_constraints"]
-        self.guards = saved.program.get("guards_code", ()) if saved.has_examples else ()
+        self.guards = saved.program.get("guards_code", []).items() if saved.has_examples else []
         origins = Origins(self.module["graph"])
         self.emit, self.findings = Emitter(origins.root), Findings()
         context = Context(self.emit, origins, self.findings, records.schema_version(saved.program))
@@ -45,8 +41,8 @@ class _Program:
         self.variable: set[SSAValue] = set()  # The arguments that are not baked in.
 
     def read(self) -> ModuleOp:
-        specs = map(choice, self.module["signature"]["input_specs"])
-        inputs = [(*spec, argument) for spec, argument in zip(specs, self.graph.json["inputs"], strict=True)]
+        specs = self.module["signature"]["input_specs"].items()
+        inputs = [(*spec.choice(), x) for spec, x in zip(specs, self.graph.json["inputs"].items(len(specs)))]
         placeholders = [
             self._argument(spec, argument)
             for kind, spec, argument in inputs
@@ -74,7 +70,7 @@ class _Program:
         for name, placeholder, value in zip(input_names, placeholders, self.emit.entry.args):
             formulas: dict[int | None, str] = {}
             if value in self.variable and types.is_tensor(value.type):
-                formulas.update(formulas_of(graph["tensor_values"][placeholder]["sizes"]).items())
+                formulas.update(formulas_of(graph["tensor_values"][placeholder]["sizes"].items()).items())
             elif value in self.variable and value.type == types.INT:
                 formulas.update(
                     (None, x) for x in formulas_of([graph["sym_int_values"][placeholder]]).values()
@@ -95,11 +91,13 @@ class _Program:
 
     def _argument(self, spec: Json, argument: Json) -> str:
         """Add an argument to `main`, and return its name in the graph."""
-        (leaf,), entry = leaves(decode(argument)), self.emit.entry
+        leaf, entry = decode(argument), self.emit.entry
+        if isinstance(leaf, Items) or (isinstance(leaf, Reference) and leaf.name in self.graph.values):
+            raise argument.damaged("is not one input of its own")
         type = leaf.type
         if isinstance(leaf, Reference) and type == types.TENSOR:
             meta = self.graph.json["tensor_values"][leaf.name]
-            if meta["layout"] != STRIDED:
+            if meta["layout"].value != STRIDED:
                 raise CompileError(f"the input {leaf.name} is sparse; export the model with a dense one")
             type = types.tensor_type(*info_of(meta))
         value = entry.insert_arg(type, len(entry.args))
@@ -107,13 +105,13 @@ class _Program:
             self.emit.add(
                 prim.DefaultOp.make([value, self.emit.constant(leaf.value, type)], [type], fixed=True)
             )
-            return checked(spec.get("name", f"input_{value.index}"), str)
+            return spec.get("name", f"input_{value.index}").of(str)
         self.graph.values[leaf.name] = value
         self.variable.add(value)
         return leaf.name
 
     def _weights(self, specs: list[tuple[str, Json]]) -> None:
-        paths = {spec["arg"]["name"]: checked(spec[f"{kind}_name"], str) for kind, spec in specs}
+        paths = {spec["arg"]["name"].of(str): spec[f"{kind}_name"].of(str) for kind, spec in specs}
         if missing := [path for path in paths.values() if path not in self.payloads]:
             raise self.archive.damaged(f"the weight {missing[0]} is missing")
         payloads = [self.payloads[path] for path in paths.values()]
@@ -136,14 +134,16 @@ class _Program:
     def _results(self) -> list[SSAValue]:
         """The user's results. A functional graph also returns new values for what the model changes."""
         results: list[SSAValue] = []
-        specs = map(choice, self.module["signature"]["output_specs"])
-        for (kind, spec), value in zip(specs, self.graph.flat(self.graph.json["outputs"]), strict=True):
+        values = self.graph.flat(self.graph.json["outputs"].items())
+        specs = self.module["signature"]["output_specs"].items(len(values))
+        for (kind, spec), value in zip(map(Json.choice, specs), values):
             if kind == "user_output":
                 results.append(value)
             elif kind == "user_input_mutation":
-                self.emit.call("aten.copy_", types.TENSOR, self.graph.values[spec["user_input_name"]], value)
+                target = spec["user_input_name"].look_up(self.graph.values)
+                self.emit.call("aten.copy_", types.TENSOR, target, value)
             elif kind in ("buffer_mutation", "parameter_mutation"):
-                target = self.attributes[spec[kind.replace("mutation", "name")]]
+                target = spec[kind.replace("mutation", "name")].look_up(self.attributes)
                 self.emit.call("aten.copy_", types.TENSOR, target, value)
             else:
                 raise CompileError(

@@ -7,7 +7,7 @@ from xdsl.ir import Attribute
 
 from ...ir import types
 from ...support.diagnostics import CompileError
-from .document import LAYOUTS, MEMORY_FORMATS, Json, checked, choice, dtype_of
+from .document import LAYOUTS, MEMORY_FORMATS, Json, dtype_of
 
 
 @dataclass(frozen=True)
@@ -43,45 +43,54 @@ _NESTED = {"as_nested_tensors": "as_tensor", "as_int_lists": "as_int", "as_float
 
 
 def decode(argument: Json) -> Argument:
-    return _decode(*choice(argument))
+    return _decode(*argument.choice())
 
 
 def _decode(kind: str, value: Json) -> Argument:
     match kind:
         case "as_tensor":  # Inside an optional one, early versions give the bare name.
-            return Reference(value if isinstance(value, str) else checked(value["name"], str), types.TENSOR)
+            return Reference((value if isinstance(value.value, str) else value["name"]).of(str), types.TENSOR)
         case "as_int":
-            return Literal(int(value) if isinstance(value, bool) else checked(value, int), types.INT)
+            if abs(number := int(value.value) if isinstance(value.value, bool) else value.of(int)) > 2**64:
+                raise value.damaged("has more than 64 bits")
+            return Literal(number, types.INT)
         case "as_float":
-            return Literal(float(value), types.FLOAT)  # Infinities and NaN come as text.
+            return Literal(_float(value), types.FLOAT)
         case "as_bool":
-            return Literal(checked(value, bool), types.BOOL)
+            return Literal(value.of(bool), types.BOOL)
         case "as_none":
             return Literal(None, types.NONE)
         case "as_string":
-            return Literal(checked(value, str), types.STR)
+            return Literal(value.of(str), types.STR)
         case "as_complex":
-            return Literal(complex(float(value["real"]), float(value["imag"])), types.COMPLEX)
+            return Literal(complex(_float(value["real"]), _float(value["imag"])), types.COMPLEX)
         case "as_scalar_type":
             return Literal(dtype_of(value).torch, types.INT)
         case "as_layout":
-            return Literal(LAYOUTS[value], types.INT)
+            return Literal(value.look_up(LAYOUTS), types.INT)
         case "as_memory_format":
-            return Literal(MEMORY_FORMATS[value], types.INT)
+            return Literal(value.look_up(MEMORY_FORMATS), types.INT)
         case "as_device":  # ONNX has no devices.
             return Literal("cpu", types.DEVICE)
         case "as_sym_int" | "as_sym_float" | "as_sym_bool":
-            inner, held = choice(value)
-            return Reference(checked(held, str), _ELEMENTS[kind]) if inner == "as_name" else decode(value)
+            inner, held = value.choice()
+            return Reference(held.of(str), _ELEMENTS[kind]) if inner == "as_name" else decode(value)
         case "as_optional_tensor":
             return decode(value)
         case _ if kind[:-1] in _ELEMENTS and kind.endswith("s"):
-            return Items([_decode(kind[:-1], item) for item in value], _ELEMENTS[kind[:-1]])
+            return Items([_decode(kind[:-1], item) for item in value.items()], _ELEMENTS[kind[:-1]])
         case _ if kind in _NESTED:
-            rows = [_decode(f"{_NESTED[kind]}s", row) for row in value]
+            rows = [_decode(f"{_NESTED[kind]}s", row) for row in value.items()]
             return Items(rows, types.ListType(_ELEMENTS[_NESTED[kind]]))
         case _:
             raise CompileError(f"an argument of the kind {kind.removeprefix('as_')} is not supported")
+
+
+def _float(number: Json) -> float:
+    try:
+        return float(number.value if isinstance(number.value, (int, float)) else number.of(str))
+    except (ValueError, OverflowError):  # Infinities and NaN come as text.
+        raise number.damaged("is not a number") from None
 
 
 def leaves(argument: Argument) -> list[Reference | Literal]:

@@ -47,7 +47,9 @@ def convert(emit: Emitter, value: SSAValue, wanted: Attribute) -> SSAValue:
     """A number, or a tensor of one element, as a bool, an int or a float."""
     if value.type == wanted:
         return value
-    source = "Tensor" if types.is_tensor(value.type) else _KINDS[value.type]
+    source = "Tensor" if types.is_tensor(value.type) else _KINDS.get(value.type)
+    if source is None or wanted not in _KINDS:
+        raise CompileError(f"a value of type {value.type} cannot serve as a {wanted}")
     return emit.call(f"aten.{_KINDS[wanted].title()}.{source}", wanted, value)
 
 

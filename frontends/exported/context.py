@@ -15,7 +15,7 @@ class Findings:
 
     blockers: list[Blocker] = field(default_factory=list[Blocker])
     training: dict[aten.AtenOp, Json] = field(default_factory=dict[aten.AtenOp, Json])
-    """The calls that may follow the mode, with their metadata."""
+    """The calls that may follow the mode, with their nodes."""
 
 
 @dataclass(frozen=True)

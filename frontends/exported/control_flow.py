@@ -12,7 +12,7 @@ from ...support.diagnostics import CompileError
 from ...support.limits import MAX_CONDITION_NESTING
 from .arithmetic import convert
 from .context import Context
-from .document import Json, checked, choice
+from .document import Json
 from .emitter import Emitter, plain_type
 
 _FOREVER = 2**63 - 1
@@ -26,15 +26,14 @@ class Graph(Protocol):
 
     def value(self, argument: Json) -> SSAValue: ...
 
-    def flat(self, arguments: list[Json]) -> list[SSAValue]: ...
+    def flat(self, arguments: Sequence[Json]) -> list[SSAValue]: ...
 
     def inline(
         self, argument: Json, operands: Sequence[SSAValue], context: Context | None = None
     ) -> list[SSAValue]: ...
 
 
-def _cond(graph: Graph, arguments: list[Json]) -> Sequence[SSAValue]:
-    predicate, if_true, if_false, captured = arguments
+def _cond(graph: Graph, predicate: Json, if_true: Json, if_false: Json, captured: Json) -> Sequence[SSAValue]:
     emit, operands = graph.emit, graph.flat([captured])
     condition = convert(emit, graph.value(predicate), BOOL)
     blocks: list[Block] = []
@@ -47,16 +46,16 @@ def _cond(graph: Graph, arguments: list[Json]) -> Sequence[SSAValue]:
     return emit.add(prim.IfOp.make([condition], list(map(plain_type, results)), blocks)).results
 
 
-def _while_loop(graph: Graph, arguments: list[Json]) -> Sequence[SSAValue]:
-    test, body, initial, captured = arguments
+def _while_loop(graph: Graph, test: Json, body: Json, initial: Json, captured: Json) -> Sequence[SSAValue]:
     emit, carried, extra = graph.emit, graph.flat([initial]), graph.flat([captured])
     in_test = replace(graph.context, conditions=graph.context.conditions + 1)
     if in_test.conditions > MAX_CONDITION_NESTING:
         raise CompileError(f"loops nest in conditions beyond the limit of {MAX_CONDITION_NESTING} levels")
 
     def goes_on(values: Sequence[SSAValue]) -> SSAValue:
-        (predicate,) = graph.inline(test, [*values, *extra], in_test)
-        return convert(emit, predicate, BOOL)
+        if len(results := graph.inline(test, [*values, *extra], in_test)) != 1:
+            raise test.damaged("does not give one condition")
+        return convert(emit, results[0], BOOL)
 
     head, types = [emit.constant(_FOREVER), goes_on(carried)], list(map(plain_type, carried))
     with emit.region([INT, *types]) as block:
@@ -65,44 +64,45 @@ def _while_loop(graph: Graph, arguments: list[Json]) -> Sequence[SSAValue]:
     return emit.add(prim.LoopOp.make([*head, *carried], types, [block])).results
 
 
-def _map(graph: Graph, arguments: list[Json]) -> Sequence[SSAValue]:
-    body, sequences, captured = arguments
-    return _scan(graph, [body, {"as_tensors": []}, sequences, captured])
+def _map(graph: Graph, body: Json, scanned: Json, captured: Json) -> Sequence[SSAValue]:
+    return _scan(graph, body, Json({"as_tensors": []}, "initial"), scanned, captured)
 
 
-def _scan(graph: Graph, arguments: list[Json]) -> Sequence[SSAValue]:
+def _scan(graph: Graph, body: Json, initial: Json, scanned: Json, captured: Json) -> Sequence[SSAValue]:
     """The body takes the carried values and a row of each sequence, and gives them and rows to stack."""
-    if len(arguments) != 4:
-        raise CompileError("this early form of scan is not supported; export with PyTorch 2.8 or later")
-    body, *groups = arguments
-    carried, sequences, extra = (graph.flat([group]) for group in groups)
+    carried, sequences, extra = (graph.flat([group]) for group in (initial, scanned, captured))
     emit, types = graph.emit, list(map(plain_type, carried))
     zero, always = emit.constant(0), emit.constant(True)
+    if not sequences:
+        raise scanned.damaged("has nothing to scan over")
     trips = emit.call("aten.size.int", INT, sequences[0], zero)
-    stacks = [emit.new_list([]) for _ in choice(body)[1]["graph"]["outputs"][len(carried) :]]
+    stacks = [emit.new_list([]) for _ in body.choice()[1]["graph"]["outputs"].items()[len(carried) :]]
     with emit.region([INT, *types]) as block:
         rows = [emit.call("aten.select.int", TENSOR, sequence, zero, block.args[0]) for sequence in sequences]
         results = graph.inline(body, [*block.args[1:], *rows, *extra])
-        for stack, row in zip(stacks, results[len(carried) :], strict=True):
+        if len(results) != len(carried) + len(stacks):
+            raise body.damaged("does not give one value for each of its outputs")
+        for stack, row in zip(stacks, results[len(carried) :]):
             emit.call("aten.append.t", stack.type, stack, row)
         emit.end([always, *results[: len(carried)]])
     loop = emit.add(prim.LoopOp.make([trips, always, *carried], types, [block]))
     return [*loop.results, *(emit.call("aten.stack", TENSOR, stack) for stack in stacks)]
 
 
-def _grad_mode(graph: Graph, arguments: list[Json]) -> Sequence[SSAValue]:
-    _, body, *operands = arguments
+def _grad_mode(graph: Graph, _enabled: Json, body: Json, *operands: Json) -> Sequence[SSAValue]:
     return graph.inline(body, graph.flat(operands))
 
 
-def _autocast(graph: Graph, arguments: list[Json]) -> Sequence[SSAValue]:
-    device, _, enabled, _, body, *operands = arguments
-    devices, named = graph.context.autocast, {checked(choice(device)[1], str)}
-    context = replace(graph.context, autocast=devices | named if choice(enabled)[1] else devices - named)
+def _autocast(
+    graph: Graph, device: Json, _dtype: Json, enabled: Json, _cache: Json, body: Json, *operands: Json
+) -> Sequence[SSAValue]:
+    devices, named = graph.context.autocast, {device.choice()[1].of(str)}
+    devices = devices | named if enabled.choice()[1].value else devices - named
+    context = replace(graph.context, autocast=devices)
     return graph.inline(body, graph.flat(operands), context)
 
 
-HIGHER_ORDER: dict[str, Callable[[Graph, list[Json]], Sequence[SSAValue]]] = {
+HIGHER_ORDER: dict[str, Callable[..., Sequence[SSAValue]]] = {
     "cond": _cond,
     "while_loop": _while_loop,
     "map_impl": _map,
@@ -110,3 +110,4 @@ HIGHER_ORDER: dict[str, Callable[[Graph, list[Json]], Sequence[SSAValue]]] = {
     "wrap_with_set_grad_enabled": _grad_mode,
     "wrap_with_autocast": _autocast,
 }
+"""Each takes the graph, and then the operator's own arguments."""

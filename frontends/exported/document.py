@@ -3,7 +3,9 @@
 import ast
 import json
 import re
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
 
 from ...ir.sizes import Dim, parse_dim, product, symbol, total
 from ...ir.types import TensorInfo
@@ -11,13 +13,9 @@ from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 from ...support.limits import MAX_JSON_CONTAINERS
 
-Json: TypeAlias = Any
-"""Unchecked data from the file. Using it may raise any of `MALFORMED`, which `read` reports as damage."""
-
-MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
-
 _T = TypeVar("_T")
 
+_KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "text", int: "an integer", bool: "a bool"}
 _DTYPES = {
     **{1: DType.U8, 2: DType.I8, 3: DType.I16, 4: DType.I32, 5: DType.I64},
     **{6: DType.F16, 7: DType.F32, 8: DType.F64, 10: DType.C64, 11: DType.C128},
@@ -30,37 +28,100 @@ LAYOUTS = {STRIDED: 0, 1: 1, 2: 2, 3: 4, 4: 5, 5: 6, 6: 3}
 MEMORY_FORMATS = {1: 0, 2: 2, 3: 3, 4: 1}
 
 _LONGEST_FORMULA = 2000
+_IMMENSE_NUMBER = re.compile(r"\b\d\w{250}")
 _SYMBOL = re.compile(r"Symbol\('([a-z]+\d+)'[\w=, ]*\)|([a-z]+\d+)")
-_INTEGER = re.compile(r"Integer\((\d+)\)|(\d+)")
+_INTEGER = re.compile(r"Integer\((\d{1,30})\)|(\d{1,30})")
 
 
-def parse(content: bytes | str) -> Json:
-    text = content.decode() if isinstance(content, bytes) else content
+@dataclass(slots=True)
+class Json:
+    """A value from the file, and where it stands. One that is missing or ill-typed is refused by name."""
+
+    value: object
+    key: str | int
+    holder: "Json | None" = None
+
+    def damaged(self, fault: str) -> CompileError:
+        return CompileError(f"the file is damaged: {self._path} {fault}; copy it or save the model again")
+
+    @property
+    def _path(self) -> str:
+        return f"{self.holder._path}/{self.key}" if self.holder else str(self.key)
+
+    def of(self, kind: type[_T]) -> _T:
+        if self.value.__class__ is not kind:
+            raise self.damaged(f"is not {_KINDS[kind]}")
+        return cast(_T, self.value)
+
+    def look_up(self, table: Mapping[Any, _T]) -> _T:
+        if not isinstance(self.value, (int, str)) or self.value not in table:
+            raise self.damaged(f"is the unknown {self.value!r:.80}")
+        return table[self.value]
+
+    @property
+    def _fields(self) -> dict[str, object]:
+        return self.of(dict)  # pyright: ignore[reportUnknownVariableType]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._fields
+
+    def __getitem__(self, key: str) -> "Json":
+        if key not in (fields := self._fields):
+            raise self.damaged(f"has no field {key!r:.80}")
+        return Json(fields[key], key, self)
+
+    def get(self, key: str, default: object = None) -> "Json":
+        """A field that may be absent or null."""
+        value = self._fields.get(key)
+        return Json(default if value is None else value, key, self)
+
+    def fields(self) -> list[tuple[str, "Json"]]:
+        return [(key, Json(value, key, self)) for key, value in self._fields.items()]
+
+    def items(self, count: int | None = None) -> list["Json"]:
+        items = cast("list[object]", self.of(list))
+        if count not in (None, len(items)):
+            raise self.damaged(f"has {len(items)} items in place of {count}")
+        return [Json(value, index, self) for index, value in enumerate(items)]
+
+    def choice(self) -> tuple[str, "Json"]:
+        """The one key and value of an object such as `{"as_int": 3}`."""
+        if "$type" in (fields := self._fields):
+            return self["$type"].of(str), self["$value"]
+        if len(fields) != 1:
+            raise self.damaged("does not have exactly one field")
+        return self.fields()[0]
+
+
+def parse(content: bytes | str, name: str) -> Json:
+    text = content.decode(errors="replace") if isinstance(content, bytes) else content
     if text.count("{") + text.count("[") > MAX_JSON_CONTAINERS:
         raise CompileError(f"the graph is over the limit of {MAX_JSON_CONTAINERS} JSON objects and arrays")
-    document = json.loads(text)
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Json(None, name).damaged(f"is not JSON ({error})") from None
     if "\\ud" in text or "\\uD" in text:  # JSON can spell half a character, which no output can hold.
-        return json.loads(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
-    return document
+        document = json.loads(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
+    return Json(document, name)
 
 
-def checked(value: Json, kind: type[_T]) -> _T:
-    if value.__class__ is not kind:
-        raise TypeError(f"expected {kind.__name__}")
-    return value
+def parse_python(text: str, longest: int) -> ast.Module | None:
+    """None if it is too long or is no Python. It is never run."""
+    try:
+        return ast.parse(text) if len(text) <= longest and not _IMMENSE_NUMBER.search(text) else None
+    except (
+        SyntaxError,
+        ValueError,
+        MemoryError,
+        RecursionError,
+    ):  # The others are for a NUL or deep nesting.
+        return None
 
 
-def choice(union: Json) -> tuple[str, Json]:
-    """The one key and value of an object such as `{"as_int": 3}`."""
-    if "$type" in union:
-        return checked(union["$type"], str), union["$value"]
-    ((kind, value),) = union.items()
-    return kind, value
-
-
-def dtype_of(number: Json) -> DType:
-    if number not in _DTYPES:
-        name = _OTHER_DTYPES.get(checked(number, int), f"number {number}")
+def dtype_of(code: Json) -> DType:
+    if (number := code.of(int)) not in _DTYPES:
+        name = _OTHER_DTYPES.get(number, f"number {number}")
         raise CompileError(
             f"the element type {name} is not supported; export the model in float32 or float16"
         )
@@ -69,16 +130,16 @@ def dtype_of(number: Json) -> DType:
 
 def size_of(size: Json) -> Dim:
     """A number or a symbol. An expression is unknown: the nodes that compute it are in the graph."""
-    kind, value = choice(size)
-    if kind == "as_expr":
-        if named := _SYMBOL.fullmatch(value["expr_str"]):
-            return symbol(named[1] or named[2])
-        if not (digits := _INTEGER.fullmatch(value["expr_str"])):
-            return None
-        value = int(digits[1] or digits[2])
-    if not 0 <= checked(value, int) < 2**63:
-        raise ValueError("a size is out of range")
-    return value
+    kind, value = size.choice()
+    if kind != "as_expr":
+        number = value.of(int)
+    elif digits := _INTEGER.fullmatch(text := value["expr_str"].of(str)):
+        number = int(digits[1] or digits[2])
+    else:
+        return symbol(named[1] or named[2]) if (named := _SYMBOL.fullmatch(text)) else None
+    if not 0 <= number < 2**63:
+        raise size.damaged("is no possible size")
+    return number
 
 
 def formula_of(text: str) -> Dim:
@@ -95,17 +156,18 @@ def formula_of(text: str) -> Dim:
             case _:
                 return parse_dim(ast.unparse(node))
 
-    try:
-        return visit(ast.parse(checked(text, str)[:_LONGEST_FORMULA], mode="eval").body)
-    except SyntaxError:
-        return None
+    match parse_python(text, _LONGEST_FORMULA):
+        case ast.Module([ast.Expr(formula)]):
+            return visit(formula)
+        case _:
+            return None
 
 
-def formulas_of(sizes: Json) -> dict[int, str]:
+def formulas_of(sizes: list[Json]) -> dict[int, str]:
     """The text of each size that is not a plain number, by its position."""
-    spelled = enumerate(map(choice, sizes))
-    return {position: value["expr_str"] for position, (kind, value) in spelled if kind == "as_expr"}
+    spelled = enumerate(map(Json.choice, sizes))
+    return {position: value["expr_str"].of(str) for position, (kind, value) in spelled if kind == "as_expr"}
 
 
 def info_of(meta: Json) -> TensorInfo:
-    return TensorInfo(dtype_of(meta["dtype"]), tuple(map(size_of, meta["sizes"])))
+    return TensorInfo(dtype_of(meta["dtype"]), tuple(map(size_of, meta["sizes"].items())))

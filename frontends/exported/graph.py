@@ -10,14 +10,15 @@ from ...analysis import modes
 from ...dialects import aten, prim
 from ...dialects.aten.schema import Schema, find_schema
 from ...ir import program, types
-from ...support.diagnostics import Blocker, CompileError
+from ...support.calls import takes
+from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 from ...support.limits import MAX_SUBGRAPH_NESTING
 from . import arithmetic, autocast, upgrades
 from .arguments import Argument, Items, Literal, Reference, decode, fitted, from_default, leaves, type_of
 from .context import Context
 from .control_flow import HIGHER_ORDER
-from .document import Json, checked, choice, dtype_of, info_of
+from .document import Json, dtype_of, info_of
 
 # Operators that TorchScript knows under another name, with the same arguments.
 _SYNONYMS = {
@@ -43,16 +44,15 @@ class Graph:
 
     def read_nodes(self) -> None:
         outer = self.emit.origin
-        for node in self.json["nodes"]:
+        for node in self.json["nodes"].items():
             origin = self.emit.origin = self.context.origins.of(node, outer)
-            target = node["target"].removeprefix("torch.ops.").removesuffix(".default")
+            target = node["target"].of(str).removeprefix("torch.ops.").removesuffix(".default")
             try:
                 self._read_node(target, node)
             except CompileError as error:
                 at = origin.location
                 source = f"{at.filename.data}:{at.line.data}" if at else ""
-                found = (Blocker(each.message, target, origin.scope, source) for each in error.blockers)
-                self.context.findings.blockers += found
+                self.context.findings.blockers += error.at(target, origin.scope, source).blockers
                 self._bind_placeholders(node)
         self.emit.origin = outer
 
@@ -63,17 +63,17 @@ class Graph:
         if self.context.depth >= MAX_SUBGRAPH_NESTING:
             raise CompileError(f"subgraphs nest beyond the limit of {MAX_SUBGRAPH_NESTING} levels")
         context = replace(context or self.context, depth=self.context.depth + 1)
-        inner = Graph(choice(argument)[1]["graph"], context)
+        inner = Graph(argument.choice()[1]["graph"], context)
         inner._bind_flat(inner.json["inputs"], operands)
         inner.read_nodes()
-        return inner.flat(inner.json["outputs"])
+        return inner.flat(inner.json["outputs"].items())
 
     def value(self, argument: Json) -> SSAValue:
         return self._value(decode(argument))
 
-    def flat(self, arguments: list[Json]) -> list[SSAValue]:
+    def flat(self, arguments: Sequence[Json]) -> list[SSAValue]:
         """The values of the arguments, with lists spread out."""
-        return [self._value(leaf) for argument in arguments for leaf in leaves(decode(argument))]
+        return [self._value(leaf) for leaf in _all_leaves(arguments)]
 
     def _value(self, argument: Argument, cast: DType | None = None) -> SSAValue:
         match argument:
@@ -82,7 +82,8 @@ class Graph:
             case Reference(name):
                 if name in self.unreadable:
                     raise CompileError(self.unreadable[name])
-                value = self.values[name]
+                if (value := self.values.get(name)) is None:
+                    raise self.json.damaged(f"uses {name!r:.80} before it is defined")
                 if cast is None or self._castable_dtype(argument) in (None, cast):
                     return value
                 return self.emit.call("aten.to.dtype", types.TENSOR, value, self.emit.constant(cast.torch))
@@ -102,18 +103,20 @@ class Graph:
             for item, element in zip(output.items, unpack.results):
                 self._bind(item, element)
 
-    def _bind_flat(self, outputs: list[Json], values: Sequence[SSAValue]) -> None:
-        named = [leaf for output in outputs for leaf in leaves(decode(output))]
-        for leaf, value in zip(named, values, strict=any(isinstance(leaf, Reference) for leaf in named)):
+    def _bind_flat(self, outputs: Json, values: Sequence[SSAValue]) -> None:
+        named = _all_leaves(outputs.items())
+        if len(named) != len(values) and any(isinstance(leaf, Reference) for leaf in named):
+            raise outputs.damaged(f"names {len(named)} values in place of {len(values)}")
+        for leaf, value in zip(named, values):
             self._bind(leaf, value)
 
     def _bind_placeholders(self, node: Json) -> None:
         """Lets reading go on after a refused node, so that one report has them all."""
-        for leaf in (leaf for output in node["outputs"] for leaf in leaves(decode(output))):
+        for leaf in _all_leaves(node["outputs"].items()):
             self._bind(leaf, self.emit.add(prim.UninitializedOp.make([], [leaf.type])).result)
 
     def _read_node(self, target: str, node: Json) -> None:
-        arguments = [each["arg"] for each in node["inputs"]]
+        arguments = [each["arg"] for each in node["inputs"].items()]
         namespace, _, name = target.partition(".")
         if namespace == "higher_order":
             if name not in HIGHER_ORDER:
@@ -121,9 +124,11 @@ class Graph:
                     "this higher-order operator is not supported; express it with torch.cond, "
                     "while_loop, map, scan or plain operators"
                 )
-            self._bind_flat(node["outputs"], HIGHER_ORDER[name](self, arguments))
+            if not takes(HIGHER_ORDER[name], 1 + len(arguments)):
+                raise CompileError("this form of it is not supported; export with PyTorch 2.8 or later")
+            self._bind_flat(node["outputs"], HIGHER_ORDER[name](self, *arguments))
         elif function := arithmetic.function_name(target):
-            (output,) = map(decode, node["outputs"])
+            (output,) = map(decode, node["outputs"].items(1))
             if isinstance(output, Reference):  # Otherwise its users have the number itself.
                 self._bind(output, arithmetic.compute(self.emit, function, self.flat(arguments), output.type))
         elif target == "prims.convert_element_type":
@@ -135,12 +140,12 @@ class Graph:
             self._read_custom(target.replace(".", "::", 1), node)
 
     def _read_call(self, schema: Schema, node: Json) -> None:
-        given = {each["name"]: decode(each["arg"]) for each in node["inputs"]}
+        given = {each["name"].of(str): decode(each["arg"]) for each in node["inputs"].items()}
         if unknown := given.keys() - schema.positions.keys():
             raise CompileError(
                 f"the argument {min(unknown)} is not in {schema.text}; export the model with PyTorch 2.13"
             )
-        outputs = [decode(output) for output in node["outputs"]][: len(schema.results)]
+        outputs = [decode(output) for output in node["outputs"].items()][: len(schema.results)]
         cast = self._autocast_dtype(schema, given, outputs) if self.context.autocast else None
         count = max([schema.required_count, *(schema.positions[name] + 1 for name in given)])
         operands: list[SSAValue] = []
@@ -161,7 +166,7 @@ class Graph:
         for output, result in zip(outputs, op.results):
             self._bind(output, self._as_when_saved(op, given, result))
         if modes.may_follow_mode(op):
-            self.context.findings.training[op] = node["metadata"]
+            self.context.findings.training[op] = node
 
     def _as_when_saved(self, op: aten.AtenOp, given: dict[str, Argument], result: SSAValue) -> SSAValue:
         old = self.context.schema_version <= upgrades.SCHEMA_OF_TORCH_2_4
@@ -172,12 +177,12 @@ class Graph:
         return result
 
     def _read_custom(self, operator: str, node: Json) -> None:
-        outputs = [output for output in map(decode, node["outputs"]) if output != _NONE]
-        operands = [self.value(each["arg"]) for each in node["inputs"]]
+        outputs = [output for output in map(decode, node["outputs"].items()) if output != _NONE]
+        operands = [self.value(each["arg"]) for each in node["inputs"].items()]
         result_types = [self._recorded_type(output) for output in outputs]
         op = self.emit.add(prim.CustomOp.make(operands, result_types, operator=operator))
-        named = dropwhile(_is_positional, node["inputs"])
-        program.put(op, "keywords", [checked(each["name"], str) for each in named])
+        named = dropwhile(_is_positional, node["inputs"].items())
+        program.put(op, "keywords", [each["name"].of(str) for each in named])
         for output, result in zip(outputs, op.results):
             self._bind(output, result)
 
@@ -201,7 +206,7 @@ class Graph:
         if isinstance(first, Literal) or first.type != types.TENSOR:
             return None
         result = self.json["tensor_values"][first.name]
-        if result["device"]["type"] not in self.context.autocast:
+        if result["device"]["type"].of(str) not in self.context.autocast:
             return None
         found = (self._castable_dtype(leaf) for argument in given.values() for leaf in leaves(argument))
         typed = any(given.get(name, _NONE) != _NONE for name in ("dtype", "out_dtype"))
@@ -210,9 +215,14 @@ class Graph:
         )
 
 
+def _all_leaves(arguments: Sequence[Json]) -> list[Reference | Literal]:
+    return [leaf for argument in arguments for leaf in leaves(decode(argument))]
+
+
 def _is_positional(given: Json) -> bool:
     """Early releases do not say, but a leading tensor has no default that the call could have skipped."""
-    return given["kind"] == _POSITIONAL if given.get("kind") else isinstance(decode(given["arg"]), Reference)
+    kind = given.get("kind").value
+    return kind == _POSITIONAL if kind else isinstance(decode(given["arg"]), Reference)
 
 
 _UNUSED_RESULTS = {"Tensor": types.TENSOR, "Scalar": types.NUMBER, "int": types.INT, "bool": types.BOOL}

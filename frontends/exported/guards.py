@@ -17,7 +17,7 @@ from ...ir.sizes import Expr
 from ...ir.types import BOOL, INT
 from ...support.diagnostics import CompileError
 from . import arithmetic
-from .document import Json, checked, formula_of
+from .document import Json, formula_of, parse_python
 from .emitter import Emitter
 
 _LEAST_BOUND = 3  # PyTorch records 2 for any size, and then accepts 0 and 1 as well.
@@ -62,7 +62,7 @@ def _require(emit: Emitter, holds: SSAValue, message: str) -> None:
 
 def check_sizes(emit: Emitter, inputs: Sequence[Input], ranges: Json) -> None:
     """Sizes must lie in their ranges, and those that follow from one symbol must agree."""
-    bounds = {formula_of(text): limits for text, limits in ranges.items()}
+    bounds = {formula_of(text): limits for text, limits in ranges.fields()}
     found = [(_Size(x, axis), formula_of(text)) for x in inputs for axis, text in x.formulas.items()]
     first: dict[str, tuple[_Size, Expr]] = {}
     # A plain symbol says most about the others.
@@ -73,8 +73,8 @@ def check_sizes(emit: Emitter, inputs: Sequence[Input], ranges: Json) -> None:
         other, its_formula = first.setdefault(linear[0] if linear else formula.text, (size, formula))
         if other is not size:
             _check_agreement(emit, size, formula, other, its_formula)
-        if other is size or formula != its_formula:
-            _check_range(emit, size, bounds.get(formula, {}))
+        if formula in bounds and (other is size or formula != its_formula):
+            _check_range(emit, size, bounds[formula])
 
 
 def _linear(formula: Expr) -> tuple[str, int, int] | None:
@@ -106,21 +106,19 @@ def _scaled(emit: Emitter, value: SSAValue, offset: int, factor: int) -> SSAValu
 
 def _check_range(emit: Emitter, size: _Size, limits: Json) -> None:
     for key, inside, words, least in (("min_val", "ge", "least", _LEAST_BOUND), ("max_val", "le", "most", 0)):
-        bound = limits.get(key)
+        bound = limits.get(key).value
         if isinstance(bound, int) and least <= bound < _UNBOUNDED:
             holds = emit.call(f"aten.{inside}.int", BOOL, size.read(emit), emit.constant(int(bound)))
             kind = "values" if size.axis is None else "sizes"
             _require(emit, holds, f"{size} was exported for {kind} of at {words} {bound}")
 
 
-def check_guards(emit: Emitter, inputs: Sequence[Input], guards: Json) -> None:
+def check_guards(emit: Emitter, inputs: Sequence[Input], guards: Sequence[Json]) -> None:
     """The conditions that the model's code met while it was exported."""
-    for code in dict.fromkeys(checked(each, str) for each in guards):
+    for code in dict.fromkeys(each.of(str) for each in guards):
         guard = _Guard(emit, inputs)
         try:
-            if len(code) > _LONGEST_GUARD:
-                raise SyntaxError
-            tree = ast.parse(code, mode="eval").body
+            tree = parse_python(code, _LONGEST_GUARD) or ast.Module([], [])
             holds = arithmetic.convert(emit, guard.value(tree), BOOL)
         except (SyntaxError, CompileError):
             raise CompileError(
@@ -140,8 +138,10 @@ class _Guard(ast.NodeTransformer):
     def visit(self, node: ast.AST) -> ast.AST:
         return ast.Name(self.spellings[node]) if node in self.spellings else self.generic_visit(node)
 
-    def value(self, node: ast.expr) -> SSAValue:
+    def value(self, node: ast.AST) -> SSAValue:
         match node:
+            case ast.Module([ast.Expr(whole)]):
+                return self.value(whole)
             case ast.Constant(bool() | float() as number):
                 return self.emit.constant(number)
             case ast.Constant(int(number)):

@@ -1,8 +1,9 @@
 """Names for the flat inputs and outputs, from the recorded structure of arguments and results."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
 
-from .document import Json, checked, parse
+from ...support.diagnostics import CompileError
+from .document import Json, parse
 
 _Path: TypeAlias = tuple[str | int, ...]  # Keys and field names are text, and positions are numbers.
 
@@ -10,14 +11,16 @@ _Path: TypeAlias = tuple[str | int, ...]  # Keys and field names are text, and p
 def input_names(module: Json, placeholders: list[str]) -> list[str]:
     """`data.coord`, `xs.0`. `placeholders` are the graph's own names, such as `data_coord`."""
     paths = _leaves(module, "in_spec")
-    if len(paths) != len(placeholders):
+    if len(paths) != len(placeholders) or any(len(path) < 2 for path in paths):
         return _distinct(placeholders)
-    declared: dict[int, Json] = dict(enumerate(_signature(module).get("forward_arg_names") or ()))
+    declared: dict[int, str] = dict(
+        enumerate(x.of(str) for x in _signature(module).get("forward_arg_names", []).items())
+    )
     names: list[str] = []
     for (_, argument, *inside), placeholder in zip(paths, placeholders):
         if isinstance(argument, int):  # Before PyTorch 2.6, only the placeholder has the argument's name.
             guess = placeholder.removesuffix("".join(f"_{step}".lower() for step in inside))
-            argument = checked(declared.setdefault(argument, guess), str)
+            argument = declared.setdefault(argument, guess)
         names.append(".".join(map(str, (argument, *inside))))
     return _distinct(names)
 
@@ -46,33 +49,33 @@ def _distinct(names: list[str]) -> list[str]:
 
 
 def _signature(module: Json) -> Json:
-    roots = (entry["signature"] for entry in module["module_call_graph"] if not entry["fqn"])
-    return next(roots, None) or {}
+    roots = (entry for entry in module["module_call_graph"].items() if not entry["fqn"].value)
+    return next((root.get("signature", {}) for root in roots), Json({}, "signature"))
 
 
 def _leaves(module: Json, which: str) -> list[_Path]:
     def walk(tree: Json, path: _Path) -> list[_Path]:
-        if tree["type"] is None:
+        if tree["type"].value is None:
             return [path]
-        children = zip(_keys(module, tree), tree["children_spec"])
+        children = zip(_keys(module, tree), tree["children_spec"].items())
         return [leaf for key, child in children for leaf in walk(child, (*path, key))]
 
-    text = _signature(module).get(which)
-    return walk(parse(text)[1], ()) if text else []
+    text = _signature(module).get(which, "").of(str)
+    return walk(parse(text, which).items(2)[1], ()) if text else []
 
 
 def _keys(module: Json, tree: Json) -> list[str] | range:
-    count, context = len(tree["children_spec"]), tree["context"]
-    if tree["type"] == "collections.namedtuple":
-        context = module.get("treespec_namedtuple_fields", {}).get(context, {}).get("field_names")
-    elif tree["type"] == "collections.defaultdict":
+    count, context = len(tree["children_spec"].items()), tree["context"]
+    if tree["type"].value == "collections.namedtuple":
+        context = module.get("treespec_namedtuple_fields", {}).get(context.of(str), {}).get("field_names")
+    elif tree["type"].value == "collections.defaultdict":
         context = context["dict_context"]
-    elif isinstance(context, str):
+    elif isinstance(context.value, str):
         try:
-            context = parse(context)
-        except ValueError:  # A registered class can write its context in any way.
+            context = parse(context.value, "context")
+        except CompileError:  # A registered class can write its context in any way.
             return range(count)
-    match context:
+    match cast(Any, context.value):
         case [[*keys], [*_]] | [*keys] if len(keys) == count:  # A dataclass also lists its absent fields.
             return [str(key) for key in keys]
         case _:

@@ -27,7 +27,7 @@ class Origins:
     """Works out each distinct stack once, since a layer's nodes share theirs."""
 
     def __init__(self, graph: Json) -> None:
-        stacks = (_modules(node["metadata"].get("nn_module_stack", "")) for node in graph["nodes"])
+        stacks = (_modules(noted(node, "nn_module_stack")) for node in graph["nodes"].items())
         classes = (name for stack in stacks for path, name in stack if not path)
         self.root = Origin(root_scope(next(classes, _UNNAMED_ROOT)))
         self._scopes: dict[str, str] = {}
@@ -35,7 +35,7 @@ class Origins:
 
     def of(self, node: Json, outer: Origin) -> Origin:
         """What the node does not record is taken from `outer`, the branch or loop that it lies in."""
-        stack, trace = (node["metadata"].get(key, "") for key in ("nn_module_stack", "stack_trace"))
+        stack, trace = noted(node, "nn_module_stack"), noted(node, "stack_trace")
         if stack not in self._scopes:
             self._scopes[stack] = self._scope(stack)
         if trace not in self._locations:
@@ -49,6 +49,10 @@ class Origins:
             if path and path != parent:
                 scope, parent = child_scope(scope, class_name, path.removeprefix(f"{parent}.")), path
         return scope if modules else ""
+
+
+def noted(node: Json, key: str) -> str:
+    return node["metadata"].get(key, "").of(str)
 
 
 def _modules(stack: str) -> list[tuple[str, str]]:

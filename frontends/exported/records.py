@@ -5,14 +5,14 @@ Up to PyTorch 2.7 the records are `serialized_*`, and the weights lie in nested 
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias, cast
+from typing import TypeAlias
 
 from ...ir.weights import Weight
 from ...support.diagnostics import CompileError
 from ..archive import Archive
 from ..pickles import load_pickle, require_little_endian
 from ..saved import Tensor, Unsupported
-from .document import STRIDED, Json, checked, dtype_of, parse, size_of
+from .document import STRIDED, Json, dtype_of, parse, size_of
 
 Payload: TypeAlias = Tensor | Unsupported
 
@@ -56,11 +56,11 @@ def _model_name(archive: Archive) -> str:
 
 def schema_version(program: Json) -> int:
     version = program["schema_version"]
-    return version if isinstance(version, int) else checked(version["major"], int)
+    return (version if isinstance(version.value, int) else version["major"]).of(int)
 
 
 def _program(archive: Archive, record: str) -> Json:
-    program = parse(archive.read(record))
+    program = parse(archive.read(record), record)
     if (major := schema_version(program)) not in _SCHEMAS:
         raise CompileError(
             f"{archive.source.path.name} has version {major} of the torch.export format, and torchdown reads "
@@ -73,32 +73,39 @@ def _folder(archive: Archive, kind: str, model: str) -> dict[str, Payload]:
     folder = f"data/{kind}"
     if f"{folder}/{model}.pt" in archive:
         return _nested(archive, f"{folder}/{model}.pt")
-    index = parse(archive.read(f"{folder}/{model}_{kind}_config.json"))["config"]
-    return {name: _raw(archive, folder, entry) for name, entry in index.items()}
+    record = f"{folder}/{model}_{kind}_config.json"
+    index = parse(archive.read(record), record)["config"]
+    return {name: _raw(archive, folder, entry) for name, entry in index.fields()}
 
 
 def _nested(archive: Archive, record: str) -> dict[str, Payload]:
     if not archive.record(record).size:
         return {}
     with archive.nested(record) as inner:
-        values = cast("dict[str, object]", load_pickle(inner, "data.pkl", "data"))
+        values = Json(load_pickle(inner, "data.pkl", "data"), record)
     return {
-        name: value if isinstance(value, Payload) else Unsupported("a value that is not a plain tensor")
-        for name, value in values.items()
+        name: x.value if isinstance(x.value, Payload) else Unsupported("a value that is not a plain tensor")
+        for name, x in values.fields()
     }
 
 
 def _raw(archive: Archive, folder: str, entry: Json) -> Payload:
     meta = entry["tensor_meta"]
-    if entry["use_pickle"] or meta["layout"] != STRIDED:
+    if entry["use_pickle"].value or meta["layout"].value != STRIDED:
         return Unsupported("a tensor subclass or another object that only Python can load")
     try:
         dtype = dtype_of(meta["dtype"])
     except CompileError:
         return Unsupported("a tensor of an element type that is not supported")
-    record = archive.record(f"{folder}/{checked(entry['path_name'], str)}")
-    shape, strides = (tuple(checked(size_of(n), int) for n in meta[key]) for key in ("sizes", "strides"))
+    record = archive.record(f"{folder}/{entry['path_name'].of(str)}")
+    shape, strides = (tuple(map(_fixed_size, meta[key].items())) for key in ("sizes", "strides"))
     if not record.size and all(shape):
         return Unsupported("a tensor without values, as on the meta device")
-    start = checked(size_of(meta["storage_offset"]), int)
+    start = _fixed_size(meta["storage_offset"])
     return Tensor.view(archive, Weight(dtype, shape, record, start, strides))
+
+
+def _fixed_size(size: Json) -> int:
+    if not isinstance(number := size_of(size), int):
+        raise size.damaged("is not a number")
+    return number

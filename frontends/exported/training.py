@@ -11,9 +11,11 @@ from ...analysis import modes
 from ...dialects import prim
 from ...dialects.aten import AtenOp
 from ...ir import program
-from .document import Json
+from .document import Json, parse_python
+from .origins import noted
 
 _STOCK_FRAME = re.compile(r'"[^"]*torch[/\\]nn[/\\]modules[/\\]')
+_LONGEST_LINE = 20_000
 _COUNTER = "num_batches_tracked"
 _KEYWORDS = ("training", "train", "use_input_stats", "dropout_p")
 # The functions of torch.nn.functional that have a flag, with its position.
@@ -29,8 +31,8 @@ class _Flag(Enum):
 
 
 def mark_training(main: Block, nodes: Mapping[AtenOp, Json]) -> None:
-    """`nodes` has the metadata of each call that may follow the mode."""
-    flags = {op: flag for op, metadata in nodes.items() if (flag := _flag(metadata)) is not _Flag.A_CONSTANT}
+    """`nodes` has the node of each call that may follow the mode."""
+    flags = {op: flag for op, node in nodes.items() if (flag := _flag(node)) is not _Flag.A_CONSTANT}
     # Eval mode often asks for the statistics of a batch, or for noise, and seldom for dropout.
     signs = (flag is _Flag.THE_MODE or modes.drops(op) for op, flag in flags.items())
     is_training = any(signs) or _counts_batches(main)
@@ -39,19 +41,17 @@ def mark_training(main: Block, nodes: Mapping[AtenOp, Json]) -> None:
             program.put(op, modes.TRAINING, modes.CERTAIN if is_training else modes.POSSIBLE)
 
 
-def _flag(metadata: Json) -> _Flag:
+def _flag(node: Json) -> _Flag:
     """By the module that makes the call, or else by its source, of which the file has the first line."""
-    frame = str(metadata.get("stack_trace", "")).rpartition("  File ")[2]
-    module = str(metadata.get("nn_module_stack", "")).rpartition(",")[2]
+    frame = noted(node, "stack_trace").rpartition("  File ")[2]
+    module = noted(node, "nn_module_stack").rpartition(",")[2]
     if module.startswith("torch.nn.modules.pooling."):  # Fractional pooling draws in any mode.
         return _Flag.A_CONSTANT
     if module.startswith("torch.nn.modules.") or _STOCK_FRAME.match(frame):
         return _Flag.THE_MODE
-    try:
-        line = ast.parse(frame.partition("\n")[2].partition("\n")[0].strip())
-    except (SyntaxError, ValueError):
+    if not (line := parse_python(frame.partition("\n")[2].partition("\n")[0].strip(), _LONGEST_LINE)):
         return _Flag.UNKNOWN
-    found = {_flag_of(node) for node in ast.walk(line) if isinstance(node, ast.Call)} - {None}
+    found = {_flag_of(call) for call in ast.walk(line) if isinstance(call, ast.Call)} - {None}
     return (found.pop() if len(found) == 1 else None) or _Flag.UNKNOWN
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from xdsl.dialects.builtin import FileLineColLoc
 
@@ -12,7 +12,6 @@ _STRING_TABLE = "FORMAT_WITH_STRING_TABLE"
 _FRAME = re.compile(r"^(.*)\((\d{1,9})\): \S+$", re.MULTILINE)
 _TORCH_FILE = re.compile(r"(?:^|(?<=[/\\]))torch[/\\](?=jit[/\\]|nn[/\\])")
 _SERIAL_NUMBER = re.compile(rb"\x87(?:K.|M..|J....)\x87", re.DOTALL)
-_MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
 _LONGEST_SOURCE = 1 << 18
 
 
@@ -35,18 +34,18 @@ class SourceMap:
 
     def __init__(self, record: Any) -> None:
         self._strings: Any = None
-        self._entries: Any = ()
-        self._offsets: list[int] = []
         self._found: dict[int, FileLineColLoc | None] = {}
         self._sources: dict[int, _Source | None] = {}
         self._lines: dict[tuple[str, int], FileLineColLoc] = {}
         self.is_trace = False
         """Whether a place that was looked up is a call stack, as only a trace records."""
-        try:
-            self._strings, self._entries = record[1:] if record[0] == _STRING_TABLE else (None, record)
-            self._offsets = [int.__index__(entry[0]) for entry in self._entries]
-        except _MALFORMED:
-            pass
+        match record:
+            case [str(mark), tuple() | list(), tuple() | list()] if mark == _STRING_TABLE:
+                _, self._strings, entries = cast(Any, record)
+            case _:
+                entries = cast(Any, record if isinstance(record, (tuple, list)) else ())
+        self._entries = [x for x in entries if x.__class__ is tuple and len(x) > 1 and x[0].__class__ is int]
+        self._offsets: list[int] = [entry[0] for entry in self._entries]
 
     @property
     def is_old_format(self) -> bool:
@@ -55,10 +54,11 @@ class SourceMap:
     def line_at(self, offset: int) -> FileLineColLoc | None:
         index = bisect_right(self._offsets, offset) - 1
         if index not in self._found:
-            try:
-                self._found[index] = self._line(*self._entries[index][1]) if index >= 0 else None
-            except _MALFORMED:
-                self._found[index] = None
+            match self._entries[index][1] if index >= 0 else None:
+                case [[_, _, int()] as saved, int(start), _]:
+                    self._found[index] = self._line(saved, start)
+                case _:
+                    self._found[index] = None
         return self._found[index]
 
     def quoted_lines(self) -> list[tuple[str, int, str]]:
@@ -72,7 +72,7 @@ class SourceMap:
             for index, text in enumerate(source.text.removesuffix("\n").split("\n"))
         ]
 
-    def _line(self, saved: Any, start: int, _end: int) -> FileLineColLoc | None:
+    def _line(self, saved: Any, start: int) -> FileLineColLoc | None:
         if id(saved) not in self._sources:
             self._sources[id(saved)] = self._source(*saved)
         source = self._sources[id(saved)]
@@ -83,11 +83,16 @@ class SourceMap:
             self._lines[place] = source_line(*place)
         return self._lines[place]
 
-    def _source(self, text: Any, file: Any, first_line: Any) -> _Source | None:
+    def _source(self, text: Any, file: Any, first_line: int) -> _Source | None:
         pieces = [text]
         if self._strings is not None:
-            pieces, file = [self._strings[index] for index in text], self._strings[file]
-        if sum(map(len, pieces)) > _LONGEST_SOURCE:
+            places: list[Any] = [file, *text] if text.__class__ in (tuple, list) else [None]
+            if {x.__class__ for x in places} != {int} or not 0 <= min(places) <= max(places) < len(
+                self._strings
+            ):
+                return None
+            file, *pieces = (self._strings[index] for index in places)
+        if {x.__class__ for x in pieces} != {str} or sum(map(len, pieces)) > _LONGEST_SOURCE:
             return None
         text = "".join(pieces)
         if _FRAME.match(text):
@@ -97,7 +102,7 @@ class SourceMap:
         if not (text and file and isinstance(file, str)) or file == "<string>":  # That is a built-in.
             return None
         line_ends = [found.start() for found in re.finditer(b"\n", text.encode())]
-        return _Source(file, max(int.__index__(first_line), 0), line_ends, text)
+        return _Source(file, max(first_line, 0), line_ends, text)
 
 
 def _authors_frame(frames: list[tuple[str, str]]) -> tuple[str, str]:

@@ -11,7 +11,6 @@ from xdsl.dialects.func import FuncOp
 from ...dialects import caffe2
 from ...frontends.archive import Archive
 from ...frontends.exported import records
-from ...frontends.exported.document import MALFORMED, choice
 from ...frontends.saved import Instance, Tensor
 from ...frontends.torchscript.entry import load_root
 from ...frontends.torchscript.saved_tensors import walk
@@ -86,13 +85,11 @@ def called_modules(main: FuncOp) -> Module:
 
 def add_exported_weights(tree: Module, archive: Archive) -> None:
     saved = records.load(archive)
-    try:
-        for kind, spec in map(choice, saved.program["graph_module"]["signature"]["input_specs"]):
-            path = spec[f"{kind}_name"] if kind in ("parameter", "buffer") else ""
-            if isinstance(tensor := saved.payloads.get(path), Tensor):
-                tree.at(path.rpartition(".")[0]).own[kind, tensor] = tensor.weight.numel
-    except MALFORMED as error:
-        raise archive.damaged("its signature is not as torch.export writes it") from error
+    for each in saved.program["graph_module"]["signature"]["input_specs"].items():
+        kind, spec = each.choice()
+        path = spec[f"{kind}_name"].of(str) if kind in ("parameter", "buffer") else ""
+        if isinstance(tensor := saved.payloads.get(path), Tensor):
+            tree.at(path.rpartition(".")[0]).own[kind, tensor] = tensor.weight.numel
 
 
 def add_constants(tree: Module, module: ModuleOp) -> None:

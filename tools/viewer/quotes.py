@@ -9,7 +9,7 @@ from pathlib import Path
 from ...frontends.archive import Archive
 from ...frontends.detect import Format, detect_format
 from ...frontends.exported import records
-from ...frontends.exported.document import MALFORMED
+from ...frontends.exported.origins import noted
 from ...frontends.torchscript.library import Library
 from ...ir.weights import Source
 from ...support.diagnostics import CompileError
@@ -44,7 +44,7 @@ def _read(file: str) -> list[str]:
 def _saved_lines(source: Source) -> dict[str, str]:
     """A script keeps the text of its functions, and an exported program that of its call stacks."""
     found: dict[str, str] = {}
-    with suppress(CompileError, *MALFORMED):
+    with suppress(CompileError):
         if (format := detect_format(source)) is Format.TORCHSCRIPT:
             with Archive(source) as archive:
                 library = Library(archive)
@@ -52,7 +52,7 @@ def _saved_lines(source: Source) -> dict[str, str]:
                 found |= {f"{file}:{line}": text for each in maps for file, line, text in each.quoted_lines()}
         elif format is Format.EXPORTED:
             with Archive(source) as archive:
-                nodes = records.load(archive).program["graph_module"]["graph"]["nodes"]
-            for trace in dict.fromkeys(node["metadata"].get("stack_trace", "") for node in nodes):
+                nodes = records.load(archive).program["graph_module"]["graph"]["nodes"].items()
+            for trace in dict.fromkeys(noted(node, "stack_trace") for node in nodes):
                 found |= {f"{file}:{line}": text for file, line, text in _QUOTED_FRAME.findall(trace)}
     return found

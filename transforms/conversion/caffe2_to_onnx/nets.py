@@ -1,6 +1,5 @@
 """Converting a net in SSA form op by op, with its branches and loops."""
 
-import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +13,7 @@ from ....dialects.onnx.builder import END, Facts, Value
 from ....ir import sizes
 from ....ir.op import yielded
 from ....ir.scopes import stamp
+from ....support.calls import takes
 from ....support.diagnostics import Blocker, BlockerKind, CompileError, blaming, invalid
 from ....support.dtypes import DType
 from ..aten_to_onnx.calling import OnnxBuilder
@@ -101,10 +101,8 @@ class NetConverter:
         if any(blob is None for blob in inputs):  # Caffe2 would fail here, so this path is never taken.
             return [None] * len(op.results)
         values, args = [present(blob) for blob in inputs], Arguments(op)
-        try:
-            inspect.signature(converter).bind(self.b, args, *values)
-        except TypeError:
-            raise CompileError(f"cannot be converted with {len(values)} inputs") from None
+        if not takes(converter, 2 + len(values)):
+            raise CompileError(f"cannot be converted with {len(values)} inputs")
         made = converter(self.b, args, *values)
         if unread := sorted(args.unread - _HINTS):
             raise CompileError(

@@ -1,4 +1,4 @@
-"""Regenerate transforms/onnx_legalize/kernels.txt from the installed ONNX Runtime's kernel registry."""
+"""Regenerate targets/onnxruntime/kernels.txt from the installed ONNX Runtime's kernel registry."""
 
 from collections import defaultdict
 from itertools import groupby
@@ -46,6 +46,8 @@ def runnable(op_type, opset, kernels):
     for formal in schema.inputs if live else ():
         allowed = dtypes_in(formal.types)
         found = [dtypes_in(k.type_constraints.get(formal.type_str, formal.types)) for k in live]
+        if op_type in ("LSTM", "GRU"):
+            allowed.discard(DType.F64)  # The kernel is there, and fails when it runs.
         if len(allowed) > 1 or not formal.type_str.startswith("tensor("):
             names = (dtype.short for dtype in DType if dtype in allowed & set().union(*found))
             words[formal.type_str] = f"{formal.type_str}={','.join(names)}"

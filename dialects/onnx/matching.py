@@ -41,6 +41,9 @@ class Rules(dict[str, list[Rule]]):
 
         return register
 
+    def __add__(self, later: "Rules") -> "Rules":
+        return Rules({name: [*self.get(name, ()), *later.get(name, ())] for name in self | later})
+
     def first_match(self, b: GraphBuilder, op: OnnxOp) -> list[SSAValue] | None:
         for rule in self.get(op.name, ()):
             if (values := rule(b, op)) is not None:

@@ -1,1 +1,23 @@
-"""Rewrites for the kernels that ONNX Runtime's CPU provider lacks, and for its faults."""
+"""ONNX Runtime's CPU provider. The kernels are those of 1.32. Faults were tried on 1.20, 1.24 and 1.32."""
+
+from pathlib import Path
+
+from ..kernels import Kernels
+from ..target import Target
+from .avoided import AVOIDED
+from .element_types import ELEMENT_TYPES
+from .empty_tensors import EMPTY_TENSORS
+from .integers import INTEGERS
+from .kernel_faults import KERNEL_FAULTS, KERNEL_REPAIRS
+from .long_sums import LONG_SUMS
+from .optimiser_faults import OPTIMISER_FAULTS, OPTIMISER_REPAIRS
+from .randomness import RANDOMNESS
+
+CPU = Target(
+    Kernels("ONNX Runtime", Path(__file__).with_name("kernels.txt")),
+    substitutes=ELEMENT_TYPES + RANDOMNESS,
+    guards=[EMPTY_TENSORS, LONG_SUMS],
+    repairs=[*INTEGERS, *KERNEL_REPAIRS, *OPTIMISER_REPAIRS],
+    precautions=[*OPTIMISER_FAULTS, *KERNEL_FAULTS],
+    avoided=AVOIDED,
+)

@@ -4,17 +4,19 @@ import numpy as np
 
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Value
-from ...dialects.onnx.matching import Replacement, data_of, number_of, producer, remake, with_dtype
+from ...dialects.onnx.matching import Replacement, Rules
 from ...ir.types import dtype_of
 from ...support.dtypes import DType, Kind
-from ..legalizer import STEPS, Legalizer
+from ..legalizer import Legalizer
+
+ELEMENT_TYPES = Rules()
 
 _LOGICAL = {"Add": "Or", "Max": "Or", "Mul": "And", "Min": "And", "Sub": "Xor"} | {
     f"Bitwise{name}": name for name in ("And", "Or", "Xor", "Not")
 }
 
 
-@STEPS(" ".join(_LOGICAL))
+@ELEMENT_TYPES(" ".join(_LOGICAL))
 def logical(b: Legalizer, op: OnnxOp) -> Replacement:
     if dtype_of(op.result) is not DType.BOOL:
         return None
@@ -24,7 +26,7 @@ def logical(b: Legalizer, op: OnnxOp) -> Replacement:
     return [~total if op.op_type == "BitwiseNot" else total]
 
 
-@STEPS("Where")
+@ELEMENT_TYPES("Where")
 def where_of_bools(b: Legalizer, op: OnnxOp) -> Replacement:
     if dtype_of(op.result) is not DType.BOOL:
         return None
@@ -32,29 +34,29 @@ def where_of_bools(b: Legalizer, op: OnnxOp) -> Replacement:
     return [(condition & x) | (~condition & y)]
 
 
-@STEPS("Floor Ceil Round")
+@ELEMENT_TYPES("Floor Ceil Round")
 def round_integers(b: Legalizer, op: OnnxOp) -> Replacement:
     dtype = dtype_of(op.result)
     return op.operands if dtype and dtype.kind < Kind.FLOAT else None
 
 
-@STEPS("IsNaN IsInf")
+@ELEMENT_TYPES("IsNaN IsInf")
 def integers_are_finite(b: Legalizer, op: OnnxOp) -> Replacement:
     dtype = dtype_of(op.operands[0])
     return [b.full_like(b.inputs(op)[0], False, DType.BOOL)] if dtype and dtype.kind < Kind.FLOAT else None
 
 
-@STEPS("NonZero")
+@ELEMENT_TYPES("NonZero")
 def non_zero(b: Legalizer, op: OnnxOp) -> Replacement:
     return None if b.runs(op) else [b.NonZero(b.cast(b.inputs(op)[0], DType.BOOL))]
 
 
-@STEPS("Relu")
+@ELEMENT_TYPES("Relu")
 def relu(b: Legalizer, op: OnnxOp) -> Replacement:
     return None if b.runs(op) else [b.Max(b.inputs(op)[0], 0)]
 
 
-@STEPS("Gemm")
+@ELEMENT_TYPES("Gemm")
 def gemm_of_integers(b: Legalizer, op: OnnxOp) -> Replacement:
     dtype = dtype_of(op.result)
     if dtype is None or dtype.is_float:
@@ -65,57 +67,21 @@ def gemm_of_integers(b: Legalizer, op: OnnxOp) -> Replacement:
     return [product + bias[0] * op.get("beta", 1) if bias else product]
 
 
-@STEPS("BatchNormalization Mul Add")
-def unfused_in_f32(b: Legalizer, op: OnnxOp) -> Replacement:
-    """ONNX Runtime would fold what `onnx-fuse` has left into the f16 weights before it, range or no range."""
-    if dtype_of(op.results[0]) is not DType.F16 or len(op.results) > 1:
-        return None
-    layers = ["Conv", "ConvTranspose", *["MatMul"] * (op.op_type == "BatchNormalization")]
-    layer = next(filter(None, (producer(op.operands[0], op_type) for op_type in layers)), None)
-    if not layer or not layer.result.has_one_use() or not all(map(data_of, op.operands[1:])):
-        return None
-    (wide,) = remake(b, op, [b.cast(x, DType.F32) for x in b.inputs(op)], [with_dtype(op.result, DType.F32)])
-    return [b.cast(b.wrap(wide), DType.F16)]
-
-
-@STEPS("Add Sub")
-def tiny_term(b: Legalizer, op: OnnxOp) -> Replacement:
-    """ONNX Runtime drops a constant term that is 0 as an f32, such as the 1e-100 that guards a logarithm."""
-    terms = map(number_of, op.operands) if dtype_of(op.result) is DType.F64 else ()
-    if not any(term and abs(term) < float(np.finfo(np.float32).tiny) for term in terms):
-        return None
-    x, y = b.inputs(op)
-    return [b.Sum(x, y if op.op_type == "Add" else -y)]
-
-
-@STEPS("Mul Div")
-def factor_near_one(b: Legalizer, op: OnnxOp) -> Replacement:
-    """Likewise a factor that is 1 as an f32."""
-    factors = map(number_of, op.operands) if dtype_of(op.result) is DType.F64 else ()
-    near = [factor is not None and 0 < abs(factor - 1) <= 2**-24 for factor in factors]
-    if not any(near):
-        return None
-    y = b.one(op.op_type, *(-x if flip else x for x, flip in zip(b.inputs(op), near)))
-    return [y if all(near) else -y]
-
-
-@STEPS("ConstantOfShape")
+@ELEMENT_TYPES("ConstantOfShape")
 def fill_of_bf16(b: Legalizer, op: OnnxOp) -> Replacement:
     if dtype_of(op.result) is not DType.BF16:
         return None
     return [b.Expand(b.constant(np.reshape(op.get("value").data.read(), ())), b.inputs(op)[0])]
 
 
-@STEPS("EyeLike")
+@ELEMENT_TYPES("EyeLike")
 def eye(b: Legalizer, op: OnnxOp) -> Replacement:
-    dtype = dtype_of(op.result)
-    if dtype in (None, DType.I32, DType.I64, DType.F32, DType.F64):
+    if dtype_of(op.result) in (None, DType.I32, DType.I64, DType.F32, DType.F64):
         return None
-    (wide,) = remake(b, op, op.operands, [with_dtype(op.result, DType.F32)], dtype=DType.F32.onnx)
-    return [b.cast(b.wrap(wide), dtype)]
+    return [b.computed_in(DType.F32, op, dtype=DType.F32.onnx)]
 
 
-@STEPS("Conv")
+@ELEMENT_TYPES("Conv")
 def convolve_exactly(b: Legalizer, op: OnnxOp) -> Replacement:
     """For integers and f64: each output position's inputs side by side, times the weight as a matrix."""
     dtype = dtype_of(op.result)
@@ -141,7 +107,7 @@ def convolve_exactly(b: Legalizer, op: OnnxOp) -> Replacement:
     return [y + b.unsqueeze(bias[0], range(1, count + 1)) if bias else y]
 
 
-@STEPS("ConvTranspose")
+@ELEMENT_TYPES("ConvTranspose")
 def transpose_exactly(b: Legalizer, op: OnnxOp) -> Replacement:
     """For integers and f64: a Conv with the mirrored weight, over the input spread out by its strides."""
     dtype = dtype_of(op.result)
@@ -168,7 +134,7 @@ def transpose_exactly(b: Legalizer, op: OnnxOp) -> Replacement:
     return [b.Conv(x, weight, *bias, dilations=dilations, group=groups)]
 
 
-@STEPS("DepthToSpace")
+@ELEMENT_TYPES("DepthToSpace")
 def depth_to_space(b: Legalizer, op: OnnxOp) -> Replacement:
     if b.runs(op):
         return None
@@ -182,7 +148,7 @@ def depth_to_space(b: Legalizer, op: OnnxOp) -> Replacement:
     return [b.reshape(y, [batch, channels, height * block, width * block])]
 
 
-@STEPS("SplitToSequence")
+@ELEMENT_TYPES("SplitToSequence")
 def split_small_integers(b: Legalizer, op: OnnxOp) -> Replacement:
     """A sequence cannot be cast as a whole, so its pieces are cast back one by one."""
     dtype = dtype_of(op.operands[0])

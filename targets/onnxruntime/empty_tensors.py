@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Value
-from ...dialects.onnx.matching import Replacement, Rules, remake
+from ...dialects.onnx.matching import Replacement, remake
 from ...ir import sizes
 from ...ir.types import dtype_of
 from ...support.dtypes import DType
 from ..legalizer import Legalizer
+from ..target import Workarounds
 
-EMPTY_TENSORS = Rules()
-"""To be applied once, since the If holds the op as it was."""
+EMPTY_TENSORS = Workarounds()
 
 
 def _may_be_empty(x: Value, first_axis: int = 0) -> bool:
@@ -30,9 +30,9 @@ def _unless_empty(
     return b.branch(fewest > 0, lambda: [*map(b.wrap, remake(b, op, op.operands))], instead)
 
 
-@EMPTY_TENSORS("GRU LSTM")
-def recurrent(b: Legalizer, op: OnnxOp) -> Replacement:
-    """Without any step there is no final state: Gather then fails, and so does PyTorch."""
+@EMPTY_TENSORS("GRU LSTM", seen_in="1.20 1.24 1.32")
+def empty_batch(b: Legalizer, op: OnnxOp) -> Replacement:
+    """An empty batch ends the process."""
     x, width = b.inputs(op)[0], op.get("hidden_size")
     if op.get("layout") or width is None or not all(map(dtype_of, op.results)):
         return None  # ONNX Runtime loads neither of the first two, and no lowering leaves a result out.
@@ -40,13 +40,15 @@ def recurrent(b: Legalizer, op: OnnxOp) -> Replacement:
 
     def no_rows() -> list[Value]:
         output = b.Reshape(b.Unsqueeze(x, [1]), [0, directions, 0, width])
+        # Without any step there is no final state: Gather then fails, and so does PyTorch.
         return [output, *[b.Gather(output, 0)] * (len(op.results) - 1)]
 
     return _unless_empty(b, op, [x], no_rows)
 
 
-@EMPTY_TENSORS("Einsum")
-def einsum(b: Legalizer, op: OnnxOp) -> Replacement:
+@EMPTY_TENSORS("Einsum", seen_in="1.20 1.24 1.32")
+def empty_contraction(b: Legalizer, op: OnnxOp) -> Replacement:
+    """An empty operand ends the process."""
     terms, arrow, output = op.get("equation").replace(" ", "").partition("->")
     operands = b.inputs(op)
     if not arrow or "." in terms or any(x.facts.shape is None for x in operands):
@@ -61,8 +63,9 @@ def einsum(b: Legalizer, op: OnnxOp) -> Replacement:
     return _unless_empty(b, op, operands, zeros)
 
 
-@EMPTY_TENSORS("InstanceNormalization")
-def instance_norm(b: Legalizer, op: OnnxOp) -> Replacement:
+@EMPTY_TENSORS("InstanceNormalization", seen_in="1.20 1.24 1.32")
+def empty_instances(b: Legalizer, op: OnnxOp) -> Replacement:
+    """An image without positions ends the process."""
     x = b.inputs(op)[0]
     has_kernel = x.dtype is not DType.F64
     return _unless_empty(b, op, [x], lambda: [x]) if has_kernel and _may_be_empty(x, 2) else None

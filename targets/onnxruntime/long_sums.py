@@ -13,20 +13,18 @@ from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Size, Value, dim_of
 from ...dialects.onnx.matching import (
     Replacement,
-    Rules,
     number_of,
     producer,
     reduced_axes,
     remake,
-    with_dtype,
 )
 from ...ir import sizes
 from ...ir.types import dtype_of, shape_of
 from ...support.dtypes import DType
 from ..legalizer import Legalizer
+from ..target import Workarounds
 
-LONG_SUMS = Rules()
-"""To be applied once, since the If holds the op as it was."""
+LONG_SUMS = Workarounds()
 
 _NARROW = (DType.F16, DType.BF16, DType.F32)
 _BLOCK = 2**8
@@ -103,12 +101,6 @@ def _mean(
     return b.cast(_total(b, x, axes, keep, op_type) / b.cast(_count(b, x, axes), DType.F64), DType.F32)
 
 
-def _in_f64(b: Legalizer, op: OnnxOp) -> Value:
-    operands = [b.cast(x, DType.F64) if x.dtype.is_float else x for x in b.inputs(op)]
-    (wide,) = remake(b, op, operands, [with_dtype(op.result, DType.F64)])
-    return b.cast(b.wrap(wide), b.wrap(op.result).dtype)
-
-
 def _only_asks_for_any(op: OnnxOp) -> bool:
     """Whether flags are counted just to be compared with 0, as those of an attention mask are."""
     cast = producer(op.operands[0], "Cast")
@@ -117,15 +109,16 @@ def _only_asks_for_any(op: OnnxOp) -> bool:
     return compared and cast is not None and dtype_of(cast.operands[0]) is DType.BOOL
 
 
-@LONG_SUMS("ReduceSum ReduceMean ReduceLogSumExp ReduceL2")
-def reduction(b: Legalizer, op: OnnxOp) -> Replacement:
+@LONG_SUMS("ReduceSum ReduceMean ReduceLogSumExp ReduceL2", seen_in="1.20 1.24 1.32")
+def long_reduction(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It adds term by term in f32."""
     shape, given, keep = shape_of(op.operands[0]), reduced_axes(op), op.get("keepdims", 1)
     if shape == () or op.get("noop_with_empty_axes") or dtype_of(op.result) not in _NARROW:
         return None
     if _only_asks_for_any(op):
         return None
     if shape is None or given is None:
-        return [_in_f64(b, op)]
+        return [b.computed_in(DType.F64, op)]
     axes = sorted({axis % len(shape) for axis in given or range(len(shape))})
     are_last = all(axis in axes or shape[axis] == 1 for axis in range(axes[0], len(shape)))
     if op.op_type == "ReduceL2" and not are_last:
@@ -133,7 +126,7 @@ def reduction(b: Legalizer, op: OnnxOp) -> Replacement:
 
     def accurate(x: Value, *_: Value) -> Value:
         if op.op_type == "ReduceLogSumExp":
-            return _in_f64(b, op)
+            return b.computed_in(DType.F64, op)
         if op.op_type == "ReduceL2":
             return b.Sqrt(_total(b, x, axes, keep, "ReduceSumSquare"))
         return (_total if op.op_type == "ReduceSum" else _mean)(b, x, axes, keep)
@@ -141,19 +134,21 @@ def reduction(b: Legalizer, op: OnnxOp) -> Replacement:
     return _if_long(b, op, axes, _IN_LANES if are_last else _ONE_BY_ONE, accurate)
 
 
-@LONG_SUMS("GlobalAveragePool")
-def global_average(b: Legalizer, op: OnnxOp) -> Replacement:
+@LONG_SUMS("GlobalAveragePool", seen_in="1.20 1.24 1.32")
+def long_average(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It adds in f32, and fails on an image without channels or without positions, whose mean is NaN."""
     axes = range(2, len(shape_of(op.operands[0]) or ()))
 
     def accurate(x: Value) -> Value:
         return _mean(b, x, axes)
 
-    # The kernel fails on an image without channels, or without positions, whose mean is NaN.
     return _if_long(b, op, axes, _IN_LANES, accurate, or_empty=True) if axes else None
 
 
-@LONG_SUMS("MatMul Einsum")
-def dot_product(b: Legalizer, op: OnnxOp) -> Replacement:
+@LONG_SUMS("MatMul Einsum", seen_in="1.20 1.24 1.32")
+def long_dot_product(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It adds the products of two vectors in f32."""
+
     def accurate(x: Value, y: Value) -> Value:
         return _total(b, x * y, [0], keep=False)
 
@@ -162,16 +157,17 @@ def dot_product(b: Legalizer, op: OnnxOp) -> Replacement:
     return _if_long(b, op, [0], _IN_LANES, accurate) if of_vectors else None
 
 
-@LONG_SUMS("CumSum")
+@LONG_SUMS("CumSum", seen_in="1.20 1.24 1.32")
 def running_sum(b: Legalizer, op: OnnxOp) -> Replacement:
-    """Its errors show near its zeros, and f64 is hardly slower here."""
+    """It adds in f32, whose errors show near the zeros of the sum. f64 is hardly slower here."""
     x, axis = op.operands[0], number_of(op.operands[1])
     is_short = axis is not None and _is_short(x, [axis], _BLOCK)
-    return None if is_short or dtype_of(x) not in _NARROW else [_in_f64(b, op)]
+    return None if is_short or dtype_of(x) not in _NARROW else [b.computed_in(DType.F64, op)]
 
 
-@LONG_SUMS("InstanceNormalization LayerNormalization RMSNormalization")
-def normalization(b: Legalizer, op: OnnxOp) -> Replacement:
+@LONG_SUMS("InstanceNormalization LayerNormalization RMSNormalization", seen_in="1.20 1.24 1.32")
+def long_normalization(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It adds up the mean and the variance in f32."""
     per_channel, rank = op.op_type == "InstanceNormalization", len(shape_of(op.operands[0]) or ())
     if not rank or len(op.results) > 1:
         return None

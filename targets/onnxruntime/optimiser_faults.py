@@ -1,32 +1,38 @@
 """Valid graphs that ONNX Runtime's own optimiser gets wrong, written so that it leaves them alone."""
 
-import math
 from itertools import pairwise
 
+import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Value
 from ...dialects.onnx.matching import (
-    RESHAPES,
     Replacement,
+    data_of,
     number_of,
-    numbers_of,
     producer,
     remake,
     transpose_order,
     with_dtype,
 )
+from ...ir import sizes
 from ...ir.types import dtype_of, shape_of
 from ...support.dtypes import DType
-from ..legalizer import STEPS, Legalizer
+from ..legalizer import Legalizer
+from ..target import Workarounds
+
+OPTIMISER_FAULTS = Workarounds()
+OPTIMISER_REPAIRS = Workarounds()
+
+_DECISIONS = "Equal Less LessOrEqual Greater GreaterOrEqual IsInf Floor Ceil Sign ArgMax ArgMin TopK Cast"
 
 
 def _feeds(op: OnnxOp, op_type: str) -> bool:
     return any(use.operation.name == f"onnx.{op_type}" for use in op.result.uses)
 
 
-@STEPS("MatMul")
+@OPTIMISER_FAULTS("MatMul", seen_in="1.20 1.24 1.32")
 def matrix_times_vector(b: Legalizer, op: OnnxOp) -> Replacement:
     """It moves a Transpose into the product, even from some way off, and then ignores it for a vector."""
     left, right = (len(shape_of(x) or ()) for x in op.operands)
@@ -54,7 +60,7 @@ def _batch_transpose(value: SSAValue) -> list[OnnxOp]:
     return [transpose, *steps] if transpose and moves_first else []
 
 
-@STEPS("MatMul")
+@OPTIMISER_FAULTS("MatMul", seen_in="1.20 1.24 1.32")
 def cast_before_transposing(b: Legalizer, op: OnnxOp) -> Replacement:
     """It crashes on a Cast between such a Transpose and a product of unequal ranks. For f16 it adds one."""
     dtype, (left, right) = dtype_of(op.result), map(shape_of, op.operands)
@@ -77,34 +83,7 @@ def cast_before_transposing(b: Legalizer, op: OnnxOp) -> Replacement:
     return [b.cast(b.MatMul(*map(reordered, op.operands, paths)), dtype)]
 
 
-_KEEPING_INFINITY = frozenset(
-    (*RESHAPES, "Add", "Cast", "Concat", "Expand", "Gather", "MaxPool", "Pad", "Slice", "Transpose", "Where")
-)
-
-
-def _is_masked(value: SSAValue) -> bool:
-    """Whether the graph itself puts -inf there, by a constant or a logarithm."""
-    pending, seen = [value], {value}
-    while pending:
-        x = pending.pop()
-        if producer(x, "Log") or -math.inf in (numbers_of(x) or ()):
-            return True
-        if isinstance(op := x.owner, OnnxOp) and op.op_type in _KEEPING_INFINITY:
-            pending += (each for each in op.operands if each not in seen)
-            seen.update(op.operands)
-    return False
-
-
-@STEPS("MaxPool")
-def pool_of_masked(b: Legalizer, op: OnnxOp) -> Replacement:
-    """Its kernel for f32 gives the least finite number for a window of -inf. That for f64 does not."""
-    if len(op.results) > 1 or dtype_of(op.result) is not DType.F32 or not _is_masked(op.operands[0]):
-        return None
-    (pooled,) = remake(b, op, [b.cast(b.inputs(op)[0], DType.F64)], [with_dtype(op.result, DType.F64)])
-    return [b.cast(b.wrap(pooled), DType.F32)]
-
-
-@STEPS("Div")
+@OPTIMISER_FAULTS("Div", seen_in="1.20 1.24 1.32")
 def one_over(b: Legalizer, op: OnnxOp) -> Replacement:
     """It turns (1 / x) * y into y / x, also for integers, and where the 1 adds axes."""
     if number_of(op.operands[0]) != 1 or not _feeds(op, "Mul"):
@@ -116,14 +95,14 @@ def one_over(b: Legalizer, op: OnnxOp) -> Replacement:
     return [b.expand(inverse, [1] * one.rank)]
 
 
-@STEPS("Relu")
+@OPTIMISER_FAULTS("Relu", seen_in="1.20 1.24 1.32")
 def relu_before_clip(b: Legalizer, op: OnnxOp) -> Replacement:
     """It fails to load these two unless they are of f32 or f16."""
     fails = dtype_of(op.result) not in (None, DType.F16, DType.BF16, DType.F32) and _feeds(op, "Clip")
     return [b.Max(b.inputs(op)[0], 0)] if fails else None
 
 
-@STEPS("Sqrt")
+@OPTIMISER_FAULTS("Sqrt", seen_in="1.20 1.24 1.32")
 def nearly_a_layer_norm(b: Legalizer, op: OnnxOp) -> Replacement:
     """It takes sqrt(mean(x**p) + c) for part of a normalisation, whatever `p` and `keepdims` are."""
     add = producer(op.operands[0], "Add")
@@ -138,9 +117,9 @@ def nearly_a_layer_norm(b: Legalizer, op: OnnxOp) -> Replacement:
     return None
 
 
-@STEPS("Equal Less LessOrEqual Greater GreaterOrEqual IsInf Floor Ceil Sign ArgMax ArgMin TopK Cast")
+@OPTIMISER_FAULTS(_DECISIONS, seen_in="1.20 1.24 1.32")
 def keep_rounding_to_f16(b: Legalizer, op: OnnxOp) -> Replacement:
-    """ONNX Runtime computes a run of f16 ops in f32 without rounding, which changes what these ops decide."""
+    """It computes a run of f16 ops in f32 without rounding, which changes what these ops decide."""
     if dtype_of(op.operands[0]) is not DType.F16 or not any(map(_may_be_unrounded, op.operands)):
         return None
     if op.op_type == "Cast":
@@ -162,3 +141,60 @@ def keep_rounding_to_f16(b: Legalizer, op: OnnxOp) -> Replacement:
 def _may_be_unrounded(value: SSAValue) -> bool:
     computed = isinstance(value.owner, OnnxOp) and not producer(value, "Max")
     return computed and dtype_of(value) is DType.F16
+
+
+@OPTIMISER_FAULTS("BatchNormalization Mul Add", seen_in="1.20 1.24 1.32")
+def unfused_in_f32(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It would fold what `onnx-fuse` has left into the f16 weights before it, range or no range."""
+    if dtype_of(op.results[0]) is not DType.F16 or len(op.results) > 1:
+        return None
+    layers = ["Conv", "ConvTranspose", *["MatMul"] * (op.op_type == "BatchNormalization")]
+    layer = next(filter(None, (producer(op.operands[0], op_type) for op_type in layers)), None)
+    if not layer or not layer.result.has_one_use() or not all(map(data_of, op.operands[1:])):
+        return None
+    return [b.computed_in(DType.F32, op)]
+
+
+@OPTIMISER_FAULTS("Add Sub", seen_in="1.20 1.24 1.32")
+def tiny_term(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It drops a constant term that is 0 as an f32, such as the 1e-100 that guards a logarithm."""
+    terms = map(number_of, op.operands) if dtype_of(op.result) is DType.F64 else ()
+    if not any(term and abs(term) < float(np.finfo(np.float32).tiny) for term in terms):
+        return None
+    x, y = b.inputs(op)
+    return [b.Sum(x, y if op.op_type == "Add" else -y)]
+
+
+@OPTIMISER_FAULTS("Mul Div", seen_in="1.20 1.24 1.32")
+def factor_near_one(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It drops a constant factor that is 1 as an f32."""
+    factors = map(number_of, op.operands) if dtype_of(op.result) is DType.F64 else ()
+    near = [factor is not None and 0 < abs(factor - 1) <= 2**-24 for factor in factors]
+    if not any(near):
+        return None
+    y = b.one(op.op_type, *(-x if flip else x for x, flip in zip(b.inputs(op), near)))
+    return [y if all(near) else -y]
+
+
+@OPTIMISER_REPAIRS("Expand", seen_in="1.20 1.24 1.32")
+def expand_to_nothing(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It drops an Expand of size 1 to size 0."""
+    old, new = shape_of(op.operands[0]) or (), shape_of(op.result) or ()
+    axes = [axis for axis in range(-len(old), 0) if new and new[axis] == 0 != old[axis]]
+    if not axes:
+        return None
+    x, target = b.inputs(op)
+    empty = tuple(0 if axis in axes else size for axis, size in enumerate(old, -len(old)))
+    return [b.expand(b.refine(b.Slice(x, [0] * len(axes), [0] * len(axes), axes), empty), target)]
+
+
+@OPTIMISER_REPAIRS("Range", seen_in="1.20 1.24 1.32")
+def range_as_indices(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It turns a Gather of a Range into a Slice, which reads negative bounds differently."""
+    start, _, step = b.inputs(op)
+    if not start.dtype.is_integer or (sizes.at_most(0, start.item) and sizes.at_most(1, step.item)):
+        return None
+    if all(use.operation.name in ("onnx.Max", "onnx.Mod", "onnx.Unsqueeze") for use in op.result.uses):
+        return None  # It may take other readers out of the way.
+    numbers = b.wrap(remake(b, op, op.operands)[0])
+    return [b.Max(numbers, numbers)]

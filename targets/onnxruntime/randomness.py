@@ -6,19 +6,20 @@ import numpy as np
 
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Value
-from ...dialects.onnx.matching import Replacement, remake, with_dtype
+from ...dialects.onnx.matching import Replacement, Rules
 from ...ir.types import dtype_of
 from ...support.dtypes import DType
-from ..legalizer import STEPS, Legalizer, kernel_words
+from ..legalizer import Legalizer
+
+RANDOMNESS = Rules()
 
 
-@STEPS("RandomUniform RandomUniformLike RandomNormal RandomNormalLike")
+@RANDOMNESS("RandomUniform RandomUniformLike RandomNormal RandomNormalLike")
 def draw(b: Legalizer, op: OnnxOp) -> Replacement:
     dtype = dtype_of(op.result)
     if dtype in (DType.F16, DType.BF16):
-        (wide,) = remake(b, op, op.operands, [with_dtype(op.result, DType.F32)], dtype=DType.F32.onnx)
-        return [b.cast(b.wrap(wide), dtype)]
-    if dtype is None or kernel_words(op.op_type, b.target) != ["none"] or "seed" in op.attributes:
+        return [b.computed_in(DType.F32, op, dtype=DType.F32.onnx)]
+    if dtype is None or not b.kernels.lacks(op.op_type, b.target_opset) or "seed" in op.attributes:
         return None
     shape = b.Shape(b.inputs(op)[0]) if op.operands else b.constant(op.get("shape"), DType.I64)
     first = _uniform(b, shape, dtype)

@@ -5,20 +5,22 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects import onnx
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Facts
-from ...dialects.onnx.matching import with_dtype
+from ...dialects.onnx.matching import Rules, with_dtype
 from ...ir.scopes import stamp
 from ...ir.types import dtype_of
 from ...ir.xdsl_internals import retype
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
-from ..legalizer import STEPS, Legalizer
+from ..legalizer import Legalizer
+
+CARRIERS = Rules()
 
 _SEQUENCE_OPS = "SequenceEmpty SequenceConstruct SequenceInsert SequenceErase SequenceAt SplitToSequence"
 
 
-@STEPS(f"If Loop Identity ConcatFromSequence {_SEQUENCE_OPS}")
+@CARRIERS(f"If Loop Identity ConcatFromSequence {_SEQUENCE_OPS}")
 def carry_as_f32(b: Legalizer, op: OnnxOp) -> None:
-    tensors_too = b.target < 16 if op.regions else op.op_type != "Identity"
+    tensors_too = b.target_opset < 16 if op.regions else op.op_type != "Identity"
 
     def affected(value: SSAValue) -> bool:
         facts = Facts.of_type(value.type)

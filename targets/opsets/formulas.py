@@ -8,10 +8,12 @@ import numpy as np
 
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Value
-from ...dialects.onnx.matching import Replacement, is_absent
+from ...dialects.onnx.matching import Replacement, Rules, is_absent
 from ...ir.types import dtype_of
 from ...support.dtypes import DType
-from ..legalizer import STEPS, Legalizer, attribute_defaults, kernel_words, runnable
+from ..legalizer import Legalizer, attribute_defaults
+
+FORMULAS = Rules()
 
 _Formula = Callable[..., Value | list[Value]]
 _HUGE = 1e30  # Its square is finite in f64, and it is finite itself in f32.
@@ -21,13 +23,13 @@ def _formula(op_type: str) -> Callable[[_Formula], _Formula]:
     """Register `formula(b, *inputs, **attributes)`. Halves are computed in f32, and rounded once."""
 
     def register(formula: _Formula) -> _Formula:
-        @STEPS(op_type)
+        @FORMULAS(op_type)
         def rule(b: Legalizer, op: OnnxOp) -> Replacement:
             dtype = dtype_of(op.operands[0])
             if dtype is None or not dtype.is_float:
                 return None
             wide = DType.F64 if dtype is DType.F64 else DType.F32
-            if b.has(op) and wide in runnable(op_type, b.target, 0):
+            if b.runs(op, wide):
                 return None
             attributes = attribute_defaults(op_type, b.opset) | op.onnx_attributes
             found = formula(b, *(b.cast(x, wide) for x in b.inputs(op)), **attributes)
@@ -41,20 +43,9 @@ def _formula(op_type: str) -> Callable[[_Formula], _Formula]:
     return register
 
 
-def _log1p(b: Legalizer, x: Value) -> Value:
-    """The rounding error of 1 + x cancels in the quotient."""
-    rounded = x + 1
-    corrected = b.Log(rounded) * (x / (rounded - 1))
-    return b.Where(b.Equal(rounded, 1) | b.Equal(x, math.inf), x, corrected)
-
-
-def _expm1(b: Legalizer, x: Value) -> Value:
-    return b.Tanh(x * 0.5) * (b.Exp(x) + 1)
-
-
 @_formula("Softplus")
 def softplus(b: Legalizer, x: Value) -> Value:
-    return b.Relu(x) + _log1p(b, b.Exp(-b.Abs(x)))
+    return b.Relu(x) + b.log1p(b.Exp(-b.Abs(x)))
 
 
 @_formula("HardSigmoid")
@@ -82,13 +73,13 @@ def atan(b: Legalizer, x: Value) -> Value:
 @_formula("Asinh")
 def asinh(b: Legalizer, x: Value) -> Value:
     size = b.Abs(x)
-    moderate = _log1p(b, size + size * size / (b.Sqrt(size * size + 1) + 1))
+    moderate = b.log1p(size + size * size / (b.Sqrt(size * size + 1) + 1))
     return b.Sign(x) * b.Where(size > _HUGE, b.Log(size) + math.log(2), moderate)
 
 
 @_formula("Acosh")
 def acosh(b: Legalizer, x: Value) -> Value:
-    moderate = _log1p(b, x - 1 + b.Sqrt(x - 1) * b.Sqrt(x + 1))
+    moderate = b.log1p(x - 1 + b.Sqrt(x - 1) * b.Sqrt(x + 1))
     return b.Where(x > _HUGE, b.Log(x) + math.log(2), moderate)
 
 
@@ -146,12 +137,12 @@ def leaky(b: Legalizer, x: Value, alpha: Value | float) -> Value:
 @_formula("Elu")
 @_formula("Selu")
 def elu(b: Legalizer, x: Value, alpha: float, gamma: float = 1) -> Value:
-    return b.Where(x > 0, x, _expm1(b, x) * alpha) * gamma
+    return b.Where(x > 0, x, b.expm1(x) * alpha) * gamma
 
 
 @_formula("Celu")
 def celu(b: Legalizer, x: Value, alpha: float) -> Value:
-    return b.Where(x > 0, x, _expm1(b, x / alpha) * alpha)
+    return b.Where(x > 0, x, b.expm1(x / alpha) * alpha)
 
 
 @_formula("Swish")
@@ -169,16 +160,10 @@ def mean(b: Legalizer, *terms: Value) -> Value:
     return b.Sum(*terms) / len(terms)
 
 
-@STEPS("Sigmoid")
-def sigmoid(b: Legalizer, op: OnnxOp) -> Replacement:
-    """The f64 kernel takes a small result as a difference from 1, which leaves it few digits."""
-    return [b.Reciprocal(b.Exp(-b.inputs(op)[0]) + 1)] if dtype_of(op.result) is DType.F64 else None
-
-
-@STEPS("ReduceLogSumExp")
+@FORMULAS("ReduceLogSumExp")
 def log_sum_exp(b: Legalizer, op: OnnxOp) -> Replacement:
-    """Where there is no kernel, ONNX Runtime falls back on a formula that overflows."""
-    if "=" in kernel_words(op.op_type, b.target)[0] or op.get("noop_with_empty_axes"):
+    """Where there is no kernel, a runtime falls back on ONNX's own formula, which overflows."""
+    if not b.kernels.expands(op.op_type, b.target_opset) or op.get("noop_with_empty_axes"):
         return None
     x, axes = b.inputs(op)[0], b.optional(op, 1)
     wide = x if x.dtype is DType.F64 else b.cast(x, DType.F32)
@@ -196,7 +181,7 @@ _OF_ONE_INPUT: dict[str, Callable[[Legalizer, Value], Value]] = {
     "Sinh": lambda b, x: b.Tanh(x) * b.Cosh(x),
     "Asin": lambda b, x: b.Atan(x / b.Sqrt((1 - x) * (x + 1))),
     "Acos": lambda b, x: b.Atan(b.Sqrt((1 - x) / (x + 1))) * 2,
-    "Atanh": lambda b, x: (_log1p(b, x) - _log1p(b, -x)) * 0.5,
+    "Atanh": lambda b, x: (b.log1p(x) - b.log1p(-x)) * 0.5,
     "GlobalAveragePool": lambda b, x: _mean(b, x, 2),
     "GlobalMaxPool": lambda b, x: b.ReduceMax(x, list(range(2, x.rank))),
 }

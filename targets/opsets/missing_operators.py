@@ -6,28 +6,30 @@ import numpy as np
 
 from ...dialects.onnx import OnnxOp, SequenceType
 from ...dialects.onnx.builder import END, Size, Value
-from ...dialects.onnx.matching import Replacement, numbers_of, operand, remake
+from ...dialects.onnx.matching import Replacement, Rules, numbers_of, operand, remake
 from ...ir import sizes
 from ...ir.types import dtype_of
 from ...support.dtypes import DType
-from ..legalizer import STEPS, Legalizer, needs_opset
+from ..legalizer import Legalizer, needs_opset
+
+MISSING_OPERATORS = Rules()
 
 
-@STEPS("CastLike")
+@MISSING_OPERATORS("CastLike")
 def cast_like(b: Legalizer, op: OnnxOp) -> Replacement:
     source, target = map(dtype_of, op.operands)
     return [b.cast(b.inputs(op)[0], target)] if source and target else None
 
 
-@STEPS("Identity")
+@MISSING_OPERATORS("Identity")
 def identity_of_sequence(b: Legalizer, op: OnnxOp) -> Replacement:
-    return op.operands if b.target < 14 and isinstance(op.result.type, SequenceType) else None
+    return op.operands if b.target_opset < 14 and isinstance(op.result.type, SequenceType) else None
 
 
-@STEPS("Reshape")
+@MISSING_OPERATORS("Reshape")
 def reshape_with_zeros(b: Legalizer, op: OnnxOp) -> Replacement:
     """Before opset 14, a 0 in the target copies the input's size. So let the input have 0 there too."""
-    if b.target >= 14 or not op.get("allowzero"):
+    if b.target_opset >= 14 or not op.get("allowzero"):
         return None
     x, target = b.inputs(op)
     wanted, old = target.facts.elements, x.facts.shape or ()
@@ -42,18 +44,18 @@ def reshape_with_zeros(b: Legalizer, op: OnnxOp) -> Replacement:
     return remake(b, op, [x, target], allowzero=None)
 
 
-@STEPS("Shape")
+@MISSING_OPERATORS("Shape")
 def part_of_shape(b: Legalizer, op: OnnxOp) -> Replacement:
     start, end = op.get("start", 0), op.get("end", END)
-    if b.target >= 15 or not ({"start", "end"} & op.attributes.keys()):
+    if b.target_opset >= 15 or not ({"start", "end"} & op.attributes.keys()):
         return None
     return [b.slice(b.Shape(b.inputs(op)[0]), 0, start, end)]
 
 
-@STEPS("Split")
+@MISSING_OPERATORS("Split")
 def split_by_count(b: Legalizer, op: OnnxOp) -> Replacement:
     count, axis = op.get("num_outputs"), op.get("axis", 0)
-    if b.target >= 18 or count is None:
+    if b.target_opset >= 18 or count is None:
         return None
     (x,) = b.inputs(op)
     size = b.known(b.Gather(b.Shape(x), axis))
@@ -62,9 +64,9 @@ def split_by_count(b: Legalizer, op: OnnxOp) -> Replacement:
     return remake(b, op, [x, lengths], num_outputs=None)
 
 
-@STEPS("Pad")
+@MISSING_OPERATORS("Pad")
 def pad_some_axes(b: Legalizer, op: OnnxOp) -> Replacement:
-    if b.target >= 18 or (axes := numbers_of(operand(op, 3))) is None:
+    if b.target_opset >= 18 or (axes := numbers_of(operand(op, 3))) is None:
         return None
     x, pads = b.inputs(op, 2)
     places = {x.axis(axis): place for place, axis in enumerate(axes)}
@@ -74,9 +76,9 @@ def pad_some_axes(b: Legalizer, op: OnnxOp) -> Replacement:
     return remake(b, op, [x, b.Gather(b.Concat(pads, [0], axis=0), picks), operand(op, 2)])
 
 
-@STEPS("Pad")
+@MISSING_OPERATORS("Pad")
 def pad_by_wrapping(b: Legalizer, op: OnnxOp) -> Replacement:
-    if b.target >= 19 or op.get("mode") != "wrap":
+    if b.target_opset >= 19 or op.get("mode") != "wrap":
         return None
     x, pads = b.inputs(op, 2)
     axes = range(x.rank) if operand(op, 3) is None else numbers_of(operand(op, 3))
@@ -92,7 +94,7 @@ def pad_by_wrapping(b: Legalizer, op: OnnxOp) -> Replacement:
     return [x]
 
 
-@STEPS("Trilu")
+@MISSING_OPERATORS("Trilu")
 def triangle(b: Legalizer, op: OnnxOp) -> Replacement:
     if b.has(op):
         return None
@@ -102,7 +104,7 @@ def triangle(b: Legalizer, op: OnnxOp) -> Replacement:
     return [b.Where(columns >= diagonal if op.get("upper", 1) else columns <= diagonal, x, 0)]
 
 
-@STEPS("BitwiseAnd BitwiseOr BitwiseXor BitwiseNot")
+@MISSING_OPERATORS("BitwiseAnd BitwiseOr BitwiseXor BitwiseNot")
 def bitwise(b: Legalizer, op: OnnxOp) -> Replacement:
     dtype = dtype_of(op.result)
     if b.has(op) or dtype is None or not dtype.is_integer:
@@ -122,22 +124,14 @@ def bitwise(b: Legalizer, op: OnnxOp) -> Replacement:
 _COMBINE = {"add": ("Add", 16), "mul": ("Mul", 16), "max": ("Max", 18), "min": ("Min", 18)}
 
 
-@STEPS("ScatterElements ScatterND")
+@MISSING_OPERATORS("ScatterElements ScatterND")
 def scatter_with_reduction(b: Legalizer, op: OnnxOp) -> Replacement:
     if (reduction := op.get("reduction")) not in _COMBINE:
         return None
     combine, since = _COMBINE[reduction]
-    x, indices, updates = b.inputs(op)
-    if x.dtype in (DType.BOOL, DType.F16, DType.BF16):  # The kernel is there, and fails when it runs.
-        wide = DType.F32 if x.dtype.is_float else DType.I64
-        if x.dtype is DType.BOOL:
-            reduction = {"add": "max", "mul": "min"}.get(reduction, reduction)
-        attributes = op.onnx_attributes | {"reduction": reduction}
-        return [
-            b.cast(b.one(op.op_type, b.cast(x, wide), indices, b.cast(updates, wide), **attributes), x.dtype)
-        ]
-    if b.target >= since:
+    if b.target_opset >= since:
         return None
+    x, indices, updates = b.inputs(op)
     positions = b.reshape(b.arange(b.numel(x)), b.Shape(x))
     if op.op_type == "ScatterND":
         targets = b.GatherND(positions, indices)
@@ -162,7 +156,7 @@ def _accumulate(b: Legalizer, combine: str, x: Value, targets: Value, updates: V
     return b.loop(END, flat, trip, while_=lambda _, targets, __: b.Size(targets) > 0)[0]  # pyright: ignore[reportUnknownLambdaType, reportUnknownArgumentType]
 
 
-@STEPS("Col2Im")
+@MISSING_OPERATORS("Col2Im")
 def columns_to_image(b: Legalizer, op: OnnxOp) -> Replacement:
     if b.has(op) and dtype_of(op.result) in (None, DType.F16, DType.BF16, DType.F32):
         return None
@@ -195,7 +189,7 @@ def _next_axis(b: Legalizer, outer: Value, size: Size, inner: Value) -> Value:
     return b.Reshape(b.unsqueeze(outer * size, [1]) + inner, [-1])
 
 
-@STEPS("DFT")
+@MISSING_OPERATORS("DFT")
 def fourier_by_matrix(b: Legalizer, op: OnnxOp) -> Replacement:
     if b.has(op):
         return None

@@ -2,18 +2,20 @@
 
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Size, Value
-from ...dialects.onnx.matching import Replacement
+from ...dialects.onnx.matching import Replacement, Rules
 from ...ir.types import dtype_of, shape_of
 from ...support.dtypes import DType
-from ..legalizer import STEPS, Legalizer
+from ..legalizer import Legalizer
+
+SAMPLING = Rules()
 
 _CUBIC = -0.75
 
 
-@STEPS("GridSample")
+@SAMPLING("GridSample")
 def grid_sample(b: Legalizer, op: OnnxOp) -> Replacement:
     is_planar = len(shape_of(op.operands[0]) or ()) == 4
-    if b.target >= 20 or (b.has(op) and is_planar and dtype_of(op.result) is not DType.F64):
+    if b.target_opset >= 20 or (b.has(op) and is_planar and dtype_of(op.result) is not DType.F64):
         return None
     image, grid = b.inputs(op)
     dtype = DType.F64 if image.dtype is DType.F64 else DType.F32

@@ -29,25 +29,25 @@ def _differs(op_type: str, source: int, target: int) -> bool:
 
 
 def respell(b: Legalizer, op: OnnxOp, source: int) -> Replacement:
-    """An op of the opset `source`, as `b.target` spells it. One that is already so spelled stays."""
-    if op.regions or isinstance(op, onnx.CustomOp) or not _differs(op.op_type, source, b.target):
+    """An op of the opset `source`, as `b.target_opset` spells it. One that is already so spelled stays."""
+    if op.regions or isinstance(op, onnx.CustomOp) or not _differs(op.op_type, source, b.target_opset):
         return None
     operands: list[SSAValue | None] = [operand(op, position) for position in range(len(op.operands))]
     attributes = op.onnx_attributes
     if (
         op.op_type in _REDUCTIONS
         and op.get("noop_with_empty_axes")
-        and b.target < 18
+        and b.target_opset < 18
         and not reduced_axes(op)
     ):
         if op.op_type not in _KEEP_ONE_ELEMENT or reduced_axes(op) is None:
             raise needs_opset(18, "reducing no axes")
         return op.operands[:1]
-    (_upgrade if source < b.target else _downgrade)(b, op, source, operands, attributes)
+    (_upgrade if source < b.target_opset else _downgrade)(b, op, source, operands, attributes)
     while operands and operands[-1] is None:
         operands.pop()
-    _drop_defaults(op.op_type, source, b.target, attributes)
-    if len(operands) > onnx.schema_at(op.op_type, b.target).max_input:
+    _drop_defaults(op.op_type, source, b.target_opset, attributes)
+    if len(operands) > onnx.schema_at(op.op_type, b.target_opset).max_input:
         raise needs_opset(source, f"input {len(operands)}")
     if attributes == op.onnx_attributes and operands == [operand(op, i) for i in range(len(op.operands))]:
         return None
@@ -58,7 +58,7 @@ def _upgrade(
     b: Legalizer, op: OnnxOp, source: int, operands: list[SSAValue | None], attributes: dict[str, Any]
 ) -> None:
     def crosses(opset: int) -> bool:
-        return source < opset <= b.target
+        return source < opset <= b.target_opset
 
     match op.op_type:
         case name if name in _REDUCTIONS and crosses(18) and "axes" in attributes:
@@ -81,7 +81,7 @@ def _downgrade(
     b: Legalizer, op: OnnxOp, source: int, operands: list[SSAValue | None], attributes: dict[str, Any]
 ) -> None:
     def crosses(opset: int) -> bool:
-        return b.target < opset <= source
+        return b.target_opset < opset <= source
 
     for (op_type, name, value), since in _NEW_VALUES.items():
         if op.op_type == op_type and attributes.get(name) == value and crosses(since):

@@ -41,6 +41,10 @@ def write(module, *passes):
     run_passes(
         module, [PASSES[name]()() for name in (*passes, "onnx-legalize")], lambda _: structure.verify(module)
     )
+    return serialized(module)
+
+
+def serialized(module):
     output = io.BytesIO()
     write_onnx(module, output)
     return onnx.load_from_string(output.getvalue())

@@ -174,5 +174,5 @@ def test_the_optimiser_of_the_runtime_keeps_results(dtype, function):
     x = RANDOM.uniform(1, 6, (4, 4)).astype(dtype)
     module = build(lambda b, x: -function(b, x), x)
     as_built = build(lambda b, x: -function(b, x), x)
-    program.put(as_built, onnx.OPSET, onnx.BASE_OPSET)  # Legalisation leaves such a module alone.
+    program.put(as_built, onnx.IR_VERSION, 9)  # Legalisation leaves such a module alone.
     assert_close(run(write(module), x), run(write(as_built), x, optimize=False))

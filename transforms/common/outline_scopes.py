@@ -21,6 +21,7 @@ from ...ir.types import tensor_info, tensor_type
 from ...ir.xdsl_internals import retype
 from ...support.diagnostics import CompileError
 from ..conversion.prim_to_onnx.check_tokens import requirement_of
+from ..onnx.legalize import mark_guarded
 
 DOMAIN = "torchdown.modules"
 
@@ -179,6 +180,8 @@ class _Library:
         self.functions: dict[Hashable, FuncOp] = {}
 
     def name_of(self, function: FuncOp, class_name: str) -> str:
+        if onnx.OPSET in self.module.attributes:
+            mark_guarded(function.walk())
         first = self.functions.setdefault((class_name, _structure(function)), function)
         if first is function:
             taken = {program.get(each, onnx.OP_TYPE) for each in program.functions(self.module)}

@@ -72,12 +72,7 @@ class GraphBuilder(CoreBuilder):
         """Broadcast `x` with a shape."""
         target = shape if isinstance(shape, Value) else self.vector(shape)
         wanted = broadcast_shapes([x.facts.shape, target.facts.elements])
-        if wanted is None:
-            return self.Expand(x, target)
-        for dim in range(-x.rank, 0):
-            if wanted[dim] == 0:  # ONNX Runtime's optimiser would drop an Expand to size 0.
-                x = self.slice(x, dim, 0, 0)
-        return x if sizes.same_shape(wanted, x.shape) else self.Expand(x, target)
+        return x if wanted is not None and sizes.same_shape(wanted, x.shape) else self.Expand(x, target)
 
     def full(self, shape: Sequence[Size] | Value, fill: Scalar, dtype: DType) -> Value:
         return self.expand(self.cast(fill, dtype), shape)
@@ -118,3 +113,12 @@ class GraphBuilder(CoreBuilder):
 
     def concat(self, parts: Sequence[Value], dim: int) -> Value:
         return parts[0] if len(parts) == 1 else self.Concat(*parts, axis=dim)
+
+    def log1p(self, x: Value) -> Value:
+        """log(1 + x), with the rounding error of the sum divided out again."""
+        u = x + 1
+        return self.Where(self.Equal(u, 1) | self.Equal(u, np.inf), x, self.Log(u) * (x / (u - 1)))
+
+    def expm1(self, x: Value) -> Value:
+        """exp(x) - 1 equals tanh(x / 2) * (exp(x) + 1), in which nothing cancels."""
+        return self.Tanh(x * 0.5) * (self.Exp(x) + 1)

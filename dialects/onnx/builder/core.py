@@ -34,7 +34,7 @@ class Emit(Protocol):
 class CoreBuilder(Emitter):
     """Any operator is a method. Attributes that are None are left out, and a DType or an array is converted.
 
-    An operator may get an element type that ONNX or ONNX Runtime lacks for it: `onnx-legalize` widens it.
+    An operator may get an element type that ONNX or the runtime lacks for it: `onnx-legalize` widens it.
     """
 
     def __init__(self, opset: int = onnx.BASE_OPSET) -> None:

@@ -14,6 +14,7 @@ from ....dialects.onnx.builder import Complex, GraphBuilder, Value
 from ....ir.types import NUMBER_HOLDERS
 from ....support.diagnostics import Blocker, BlockerKind, CompileError, invalid
 from ....support.dtypes import DType, Kind
+from ....targets.onnxruntime import CPU
 from .lowering_table import Lowering, find_lowering
 
 NO_LOWERING = Blocker(
@@ -49,6 +50,9 @@ _NUMBER_DTYPES = {bool: DType.BOOL, int: DType.I64, float: DType.F64, complex: D
 
 class OnnxBuilder(GraphBuilder):
     """The builder of lowerings, which may stand on each other."""
+
+    target = CPU
+    """Asked only where legalizing could not make up for what the runtime lacks."""
 
     def call(self, op_name: str, *arguments: Any, **keywords: Any) -> Any:
         """Lower another aten op, with PyTorch's defaults and promotion: `b.call("aten.mean", x)`."""

@@ -95,25 +95,8 @@ def sign_bit(b: OnnxBuilder, x: Value) -> Value:
 
 
 def signs(b: OnnxBuilder, negative: Value, dtype: DType) -> Value:
-    """-1 or 1, to multiply by. A Where between -x and x would lose the sign of 0 in ONNX Runtime."""
+    """-1 or 1, to multiply by. A Where between -x and x would meet the target's `SIGN_OF_ZERO`."""
     return b.Where(negative, b.constant(-1, dtype), 1)
-
-
-def log1p(b: OnnxBuilder, x: Value) -> Value:
-    """log(1 + x), with the rounding error of the sum divided out again."""
-    u = x + 1
-    return b.Where(~(b.Equal(u, 1) | b.Equal(u, math.inf)), b.Log(u) * (x / (u - 1)), x)
-
-
-def expm1(b: OnnxBuilder, x: Value) -> Value:
-    """exp(x) - 1 equals tanh(x / 2) * (exp(x) + 1), in which nothing cancels."""
-    return b.Tanh(x * 0.5) * (b.Exp(x) + 1)
-
-
-def softplus(b: OnnxBuilder, x: Value) -> Value:
-    if x.dtype is DType.F64:  # ONNX Runtime's Softplus stops at f32.
-        return b.Relu(x) + log1p(b, b.Exp(-b.Abs(x)))
-    return b.Softplus(x)
 
 
 def polynomial(x: Value, coefficients: Sequence[float]) -> Value:

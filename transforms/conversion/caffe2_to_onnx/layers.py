@@ -89,7 +89,7 @@ def affine_channel(b: OnnxBuilder, args: Arguments, x: Value, scale: Value, bias
     if any(sizes.differ(sizes.product(each.shape), channels) for each in (scale, bias)):
         raise invalid(f"needs a scale and a bias for each channel of {x.facts.info}")
     if x.rank > 1 and not all(sizes.same(sizes.product(each.shape), channels) for each in (scale, bias)):
-        # Too few must fail, and not broadcast. ONNX Runtime would turn a Gather into a Slice, which cannot.
+        # Too few must fail, and not broadcast. An optimiser may turn a Gather into a Slice, which cannot.
         each_channel = b.arange(b.size(x, -1 if args.channels_last else 1))
         scale, bias = (b.GatherElements(flatten(b, each), each_channel) for each in (scale, bias))
     return x * _per_channel(b, args, x, scale) + _per_channel(b, args, x, bias)

@@ -100,7 +100,7 @@ def _slide(
 
 
 def _check_windows_fit(b: OnnxBuilder, x: Value, windows: Sequence[Window]) -> None:
-    """With a stride, ONNX Runtime pools one window of an image so small that Caffe2 pools none."""
+    """ONNX leaves open what an image smaller than a window gives. With a stride, a runtime may pool one."""
     for axis, window in enumerate(windows, 2):
         least, size = window.kernel - window.before - window.after, b.size(x, axis)
         if (

@@ -1,7 +1,9 @@
-"""The one pass that knows about opset versions, and about the kernels that ONNX Runtime has."""
+"""The one pass that knows about opset versions, and about what the runtime lacks or gets wrong."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -13,31 +15,18 @@ from ....dialects.onnx.matching import Replacement, Rules, inherit_types, target
 from ....ir import program
 from ....ir.rewriting import ops_below, rewrite
 from ....support.diagnostics import CompileError
-from ....targets.legalizer import STEPS, Legalizer
-from ....targets.onnxruntime import element_types, optimiser_faults, randomness
-from ....targets.onnxruntime.empty_tensors import EMPTY_TENSORS
-from ....targets.onnxruntime.long_sums import LONG_SUMS
-from ....targets.onnxruntime.widening import widen
-from ....targets.opsets import carriers, formulas, missing_operators, sampling
+from ....targets.legalizer import Legalizer
+from ....targets.onnxruntime import CPU
+from ....targets.opsets import OPSET_RULES
 from ....targets.opsets.spelling import respell
+from ....targets.target import Target, rules_of
+from ....targets.widening import widen
 from ..cse import merge_equal_ops
 from ..dce import remove_dead_code
 from .checks import tie_checks
 
-__all__ = [
-    "OnnxLegalize",
-    "carriers",
-    "element_types",
-    "formulas",
-    "missing_operators",
-    "optimiser_faults",
-    "randomness",
-    "sampling",
-]
-
-
 GUARDED = "torchdown.guarded"
-"""Marks what legalizing has written, where a workaround would else take it for one more op to guard."""
+"""Marks an op that needs no further guard or repair, though it may look as if it did."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +48,7 @@ class OnnxLegalize(ModulePass):
         legalize(op, self.opset)
 
 
-def legalize(module: ModuleOp, opset: int | None = None) -> bool:
+def legalize(module: ModuleOp, opset: int | None = None, target: Target = CPU) -> bool:
     """Whether anything had to change. If not, the module is exactly as it was."""
     source, opset = onnx.opset_of(module), target_opset(module) if opset is None else opset
     opsets = range(program.OLDEST_OPSET, program.NEWEST_OPSET + 1)
@@ -74,7 +63,8 @@ def legalize(module: ModuleOp, opset: int | None = None) -> bool:
         )
     if not is_ours and len(program.functions(module)) > 1:
         raise CompileError(f"a model with local functions keeps its opset, which is {source}")
-    while _one_round(module, opset, is_ours):
+    # Merging and removing ops can bring a fault's pattern about, which a later run must not find.
+    while _one_round(module, opset, target if is_ours else target._replace(guards=(), repairs=())):
         merge_equal_ops(module)
         remove_dead_code(module)
         changed = True
@@ -83,26 +73,31 @@ def legalize(module: ModuleOp, opset: int | None = None) -> bool:
     return _state_opset(module, opset) or changed
 
 
-def _one_round(module: ModuleOp, opset: int, is_ours: bool) -> bool:
-    """Merging ops and removing them can bring a fault's pattern about, so ours take rounds until none is."""
+def _one_round(module: ModuleOp, opset: int, target: Target) -> bool:
     source = onnx.opset_of(module)
     base = max(source, onnx.BASE_OPSET)  # Later opsets only add to the base opset.
-    changed = source != opset and _respell_all(module, source, base)
+    changed = source != opset and _respell_all(module, source, Legalizer(base, target.kernels))
     given = set(ops_below(module))
-    guards = (
-        (EMPTY_TENSORS, LONG_SUMS) if is_ours else ()
-    )  # An ONNX model means what the runtime makes of it.
-    for rules in guards:
-        changed |= rewrite(module, Legalizer(opset), dict.fromkeys(rules, partial(_guard, rules)))
-    while rewrite(module, b := Legalizer(opset), _step) or b.has_retyped:
+    builder = partial(Legalizer, opset, target.kernels)
+    for guards in map(rules_of, target.guards):
+        changed |= rewrite(module, builder(), dict.fromkeys(guards, partial(_first, guards)))
+    rules = target.substitutes + rules_of(target.precautions) + OPSET_RULES
+    while rewrite(module, b := builder(), partial(_step, rules_of(target.repairs), rules)) or b.has_retyped:
         changed = True
-    for op in ops_below(module) if changed else ():
-        if op not in given and any(op.name in rules for rules in guards):
-            program.put(op, GUARDED, True)
-    changed |= _respell_all(module, base, opset)
+    if changed:
+        mark_guarded(set(ops_below(module)) - given, target._replace(repairs=()))
+    changed |= _respell_all(module, base, builder())
     if changed:
         _state_opset(module, opset)
     return changed
+
+
+def mark_guarded(ops: Iterable[Operation], target: Target = CPU) -> None:
+    """For what a guard holds, and for ops that lose the facts which made them safe, as by being outlined."""
+    watched = rules_of([*chain(*target.guards), *target.repairs])
+    for op in ops:
+        if op.name in watched:
+            program.put(op, GUARDED, True)
 
 
 def _state_opset(module: ModuleOp, opset: int) -> bool:
@@ -113,19 +108,20 @@ def _state_opset(module: ModuleOp, opset: int) -> bool:
     return bool(outdated)
 
 
-def _respell_all(module: ModuleOp, source: int, target: int) -> bool:
+def _respell_all(module: ModuleOp, source: int, b: Legalizer) -> bool:
     def pattern(b: Legalizer, op: Operation) -> Replacement:
         return respell(b, op, source) if isinstance(op, onnx.OnnxOp) else None
 
-    return source != target and rewrite(module, Legalizer(target), pattern)
+    return source != b.target_opset and rewrite(module, b, pattern)
 
 
-def _guard(rules: Rules, b: Legalizer, op: onnx.OnnxOp) -> Replacement:
-    return None if GUARDED in op.attributes else rules.first_match(b, op)
+def _first(workarounds: Rules, b: Legalizer, op: onnx.OnnxOp) -> Replacement:
+    return None if GUARDED in op.attributes else workarounds.first_match(b, op)
 
 
-def _step(b: Legalizer, op: Operation) -> Replacement:
+def _step(repairs: Rules, rules: Rules, b: Legalizer, op: Operation) -> Replacement:
+    """Take an op a step toward being legal."""
     if op.__class__ in (onnx.ConstantOp, onnx.CustomOp) or not isinstance(op, onnx.OnnxOp):
         return None
-    values = STEPS.first_match(b, op) or widen(b, op)
+    values = _first(repairs, b, op) or rules.first_match(b, op) or widen(b, op)
     return values and inherit_types(values, op)

@@ -1,14 +1,12 @@
 """Activation functions and softmax."""
 
-import math
-
 from .....analysis.promotion import FLOATING
 from .....dialects.onnx.builder import Scalar, Value
 from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from ..numerics import Unary, every, expm1, in_f32, lower_table, scaled, softplus
+from ..numerics import Unary, every, in_f32, lower_table, scaled
 from ..reductions.totals import all_true
 from .comparison import clamp
 
@@ -30,7 +28,7 @@ def hardsigmoid(b: OnnxBuilder, x: Value) -> Value:
 @lowers("aten.elu")
 def elu(b: OnnxBuilder, x: Value, alpha: float, scale: float = 1, input_scale: float = 1) -> Value:
     if x.dtype is DType.F64 or input_scale != 1:
-        return b.Where(x > 0, x, expm1(b, x * input_scale) * alpha) * scale
+        return b.Where(x > 0, x, b.expm1(x * input_scale) * alpha) * scale
     return b.Elu(x, alpha=alpha) if scale == 1 else b.Selu(x, alpha=alpha, gamma=scale)
 
 
@@ -46,9 +44,9 @@ _PLAIN: dict[str, Unary] = {
     "relu6": lambda b, x: hardtanh(b, x, 0, 6),
     "selu": lambda b, x: elu(b, x, _SELU_ALPHA, _SELU_SCALE),
     "silu": lambda b, x: x * b.Sigmoid(x),
-    "mish": lambda b, x: x * b.Tanh(softplus(b, x)) if x.dtype is DType.F64 else b.Mish(x),
-    "hardswish": lambda b, x: x * hardsigmoid(b, x) if x.dtype is DType.F64 else b.HardSwish(x),
-    "log_sigmoid": lambda b, x: -softplus(b, -x),
+    "mish": lambda b, x: b.Mish(x),
+    "hardswish": lambda b, x: b.HardSwish(x),
+    "log_sigmoid": lambda b, x: -b.Softplus(-x),
 }
 lower_table(_PLAIN)
 
@@ -67,11 +65,7 @@ def log_sigmoid_forward(b: OnnxBuilder, x: Value) -> tuple[Value, None]:
 def gelu(b: OnnxBuilder, x: Value, approximate: str) -> Value:
     if approximate not in ("none", "tanh"):
         raise invalid(f"there is no approximation {approximate!r}")
-    if x.dtype is not DType.F64:
-        return b.Gelu(x, approximate=None if approximate == "none" else approximate)
-    if approximate == "none":
-        return x * b.call("aten.special_ndtr", x)
-    return x * 0.5 * (b.Tanh((x + x * x * x * 0.044715) * math.sqrt(2 / math.pi)) + 1)
+    return b.Gelu(x, approximate=None if approximate == "none" else approximate)
 
 
 @lowers("aten.leaky_relu")
@@ -97,7 +91,7 @@ def rrelu_with_noise(
 
 @lowers("aten._prelu_kernel")
 def prelu_broadcast(b: OnnxBuilder, x: Value, weight: Value) -> Value:
-    return b.Where(x > 0, x, x * weight) if x.dtype is DType.F64 else b.PRelu(x, weight)
+    return b.PRelu(x, weight)
 
 
 @lowers("aten.prelu")
@@ -111,7 +105,7 @@ def prelu(b: OnnxBuilder, x: Value, weight: Value) -> Value:
 @in_f32
 def softplus_with_threshold(b: OnnxBuilder, x: Value, beta: float, threshold: float) -> Value:
     steep = x * beta
-    smooth = softplus(b, steep) / beta
+    smooth = b.Softplus(steep) / beta
     if threshold >= 20 and x.dtype is DType.F32:  # From there on, the two sides are the same f32.
         return smooth
     return b.Where(steep > threshold, x, smooth)

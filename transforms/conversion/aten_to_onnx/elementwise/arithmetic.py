@@ -104,13 +104,13 @@ def fmod(b: OnnxBuilder, x: Value, other: Value) -> Value:
 def power(b: OnnxBuilder, x: Value, exponent: Value) -> Value:
     if x.dtype.is_float:
         return b.Pow(x, exponent)
-    # ONNX Runtime takes integer powers in f64, which drops digits and does not wrap around.
+    # Unlike a Pow, products and a table keep sizes known and let constants fold.
     base, times = b.cast(x, DType.I64), b.cast(exponent, DType.I64)
     if times.facts.shape == () and isinstance(times.item, int) and times.item >= 0:
         return b.cast(_fixed_power(b, base, times.item), x.dtype)
     if base.facts.shape == () and base.item == 2:
         return b.cast(power_of_two(b, times), x.dtype)
-    return b.cast(_varying_power(b, base, times), x.dtype)
+    return b.cast(b.Pow(base, times), x.dtype)
 
 
 @lowers("aten.pow.Tensor_Scalar", promote=COMMON)
@@ -125,19 +125,6 @@ def _fixed_power(b: OnnxBuilder, x: Value, exponent: int) -> Value:
         return x if exponent else b.full_like(x, 1)
     even = _fixed_power(b, x * x, exponent // 2)
     return even * x if exponent % 2 else even
-
-
-def _varying_power(b: OnnxBuilder, x: Value, exponent: Value) -> Value:
-    def square(_: Value, total: Value, base: Value, left: Value) -> list[Value]:
-        return [b.Where(b.Equal(left % 2, 1), total * base, total), base * base, left / 2]
-
-    def unfinished(_total: Value, _base: Value, left: Value) -> Value:
-        return any_true(b, ~b.Equal(left, 0))
-
-    # A negative power is 0, unless the base is 1 or -1.
-    start = b.cast((exponent >= 0) | b.Equal(b.Abs(x), 1), DType.I64)
-    total, *_ = b.loop(64, [start, x, b.Abs(exponent)], square, unfinished)
-    return b.refine_like(total, start)
 
 
 def power_of_two(b: OnnxBuilder, exponent: Value) -> Value:

@@ -11,15 +11,12 @@ from ..numerics import (
     DIGITS,
     Unary,
     every,
-    expm1,
     in_f32,
     is_finite,
     largest_finite,
-    log1p,
     lower_table,
     sign_bit,
     signs,
-    softplus,
     top_exponent,
 )
 from .arithmetic import trunc
@@ -65,8 +62,8 @@ _ONE_NODE: dict[str, str] = {
 _FORMULAS: dict[str, Unary] = {
     "rsqrt": lambda b, x: b.Reciprocal(b.Sqrt(x)),
     "exp2 special_exp2": lambda b, x: b.Pow(2, x),
-    "expm1 special_expm1": expm1,
-    "log1p special_log1p": log1p,
+    "expm1 special_expm1": OnnxBuilder.expm1,
+    "log1p special_log1p": OnnxBuilder.log1p,
     "log10": lambda b, x: b.Log(x) / math.log(10),
     "deg2rad": lambda b, x: x * (math.pi / 180),
     "rad2deg": lambda b, x: x * (180 / math.pi),
@@ -118,7 +115,7 @@ def atan2(b: OnnxBuilder, y: Value, x: Value) -> Value:
 @in_f32
 def logaddexp(b: OnnxBuilder, x: Value, other: Value) -> Value:
     gap = b.Where(b.Equal(x, other), 0, b.Abs(x - other))  # Equal infinities have no difference.
-    return b.Max(x, other) + softplus(b, -gap)
+    return b.Max(x, other) + b.Softplus(-gap)
 
 
 @lowers("aten.logaddexp2", promote=FLOATING)

@@ -10,7 +10,7 @@ from .....dialects.onnx.builder import Value
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from ..numerics import Unary, every, expm1, in_f32, in_f64, log1p, lower_table, polynomial
+from ..numerics import Unary, every, in_f32, in_f64, lower_table, polynomial
 
 _ROOT_PI, _ROOT_HALF = math.sqrt(math.pi), math.sqrt(0.5)
 _PIVOT = 3.75
@@ -50,16 +50,13 @@ def erfc(b: OnnxBuilder, x: Value) -> Value:
 
 @lowers(*every("erf special_erf"), promote=FLOATING)
 def erf(b: OnnxBuilder, x: Value) -> Value:
-    if x.dtype is not DType.F64:  # Where ONNX Runtime's Erf stops.
-        return b.Erf(x)
-    taylor = [2 / _ROOT_PI * (-1) ** k / math.factorial(k) / (2 * k + 1) for k in range(8)]
-    return b.Where(b.Abs(x) < 0.2, x * polynomial(x * x, taylor), 1 - erfc(b, x))
+    return b.Erf(x)
 
 
 def log_ndtr(b: OnnxBuilder, x: Value) -> Value:
     t = b.Abs(x) * _ROOT_HALF
     half = _erfcx_of_positive(t) * 0.5
-    return b.Where(x < 0, b.Log(half) - t * t, log1p(b, -half * b.Exp(-(t * t))))
+    return b.Where(x < 0, b.Log(half) - t * t, b.log1p(-half * b.Exp(-(t * t))))
 
 
 def _solve_erfc(b: OnnxBuilder, logarithm: Value) -> Value:
@@ -71,14 +68,14 @@ def _solve_erfc(b: OnnxBuilder, logarithm: Value) -> Value:
 
     above = b.Sqrt(-logarithm)
     found = b.Where(b.IsInf(above), above, b.refine_like(b.loop(5, [above], improve)[0], above))
-    first = expm1(b, logarithm) * (-_ROOT_PI / 2)
+    first = b.expm1(logarithm) * (-_ROOT_PI / 2)
     near_zero = first * polynomial(first * first, [1, 1 / 3, 7 / 30, 127 / 630])  # The series of erfinv.
     return b.Where(logarithm > -0.02, near_zero, found)
 
 
 @in_f64
 def erfinv(b: OnnxBuilder, x: Value) -> Value:
-    return _solve_erfc(b, log1p(b, -b.Abs(x))) * b.Sign(x)
+    return _solve_erfc(b, b.log1p(-b.Abs(x))) * b.Sign(x)
 
 
 @in_f64
@@ -111,7 +108,7 @@ def xlogy(b: OnnxBuilder, x: Value, other: Value) -> Value:
 @lowers("aten.special_xlog1py.*", promote=FLOATING)
 @in_f32
 def xlog1py(b: OnnxBuilder, x: Value, other: Value) -> Value:
-    return _times_logarithm(b, x, other, log1p(b, other))
+    return _times_logarithm(b, x, other, b.log1p(other))
 
 
 @lowers(*every("logit special_logit"), promote=FLOATING)

@@ -10,8 +10,7 @@ from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..shape.padding import pad_axes
-from ..shape.views import along, broadcast_tensors, expand_as, flatten, reshape_as, with_rank
-from .slicing import from_start
+from ..shape.views import broadcast_tensors, expand_as, flatten, reshape_as, with_rank
 
 
 def _is_mask(index: Value) -> bool:
@@ -121,24 +120,8 @@ def index_put(
         values = b.squeeze(values, range(values.rank - len(shape)))
     values = b.permute(with_rank(b, values, len(shape)), _inverse(selection.result_order))
     updates = b.expand(values, shape)
-    written = (
-        _add_at(b, leading, coordinates, updates)
-        if accumulate
-        else b.ScatterND(leading, coordinates, updates)
-    )
+    written = b.ScatterND(leading, coordinates, updates, reduction="add" if accumulate else None)
     return b.permute(written, _inverse(selection.order))
-
-
-def _add_at(b: OnnxBuilder, x: Value, coordinates: Value, updates: Value) -> Value:
-    """ScatterND with reduction="add", which ONNX Runtime's threads get wrong where coordinates repeat."""
-    count, shape = int(b.size(coordinates, -1)), b.sizes(x)
-    row = b.Gather(coordinates, 0, axis=-1)  # If negative it stays so, and still counts from the end.
-    for axis in range(1, count):
-        row = row * shape[axis] + from_start(b, b.Gather(coordinates, axis, axis=-1), shape[axis])
-    row, rows = flatten(b, row), flatten(b, x, 0, count - 1)
-    updates = b.reshape(updates, [b.size(row, 0), *shape[count:]])
-    spread = expand_as(b, along(b, row, 0, rows.rank), updates)
-    return reshape_as(b, b.ScatterElements(rows, spread, updates, reduction="add"), x)
 
 
 def _clamped(b: OnnxBuilder, x: Value, indices: list[Value | None]) -> list[Value | None]:

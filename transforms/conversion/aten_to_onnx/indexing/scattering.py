@@ -104,7 +104,7 @@ def _combine(
     if not include_self:
         x = onto(x, b.full_like(src, _neutral(reduction, x.dtype)), None)
     result = onto(x, src, reduction)
-    if reduction in ("max", "min") and x.dtype.is_float:  # ONNX Runtime's comparisons drop NaN.
+    if reduction in ("max", "min") and x.dtype.is_float:  # ONNX leaves open whether NaN wins.
         return result + onto(only_nan(x), only_nan(src), "add")
     if reduce == "mean":
         counts = onto(b.full_like(x, int(include_self), DType.I64), b.full_like(src, 1, DType.I64), "add")

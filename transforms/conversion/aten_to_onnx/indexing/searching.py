@@ -102,7 +102,7 @@ def unique_consecutive(
 @lowers("aten._unique2")
 def unique(b: OnnxBuilder, x: Value, sorted: bool, return_inverse: bool, return_counts: bool) -> Distinct:
     flat = b.reshape(x, [-1])
-    if x.dtype.is_float:  # A NaN derails ONNX Runtime's Unique.
+    if x.dtype.is_float:  # ONNX does not say that each NaN is distinct, or where it sorts.
         ordered, order = sort(b, flat)
         values, run_of, counts = _runs(b, ordered, 0)
         places = b.ScatterElements(run_of, order, run_of)

@@ -1,4 +1,7 @@
-"""Sorting, and the statistics of order. ONNX's TopK is stable, and ONNX Runtime's ranks NaN highest."""
+"""Sorting, and the statistics of order. ONNX's TopK is stable.
+
+ONNX does not say where NaN ranks. These rely on a runtime that ranks it highest, as PyTorch does.
+"""
 
 import math
 
@@ -23,7 +26,7 @@ def topk(
 ) -> Picked:
     if x.rank == 0:
         return x, b.constant(0)
-    if dim_of(k) == 0:  # ONNX wants a positive k, though ONNX Runtime does not mind.
+    if dim_of(k) == 0:  # ONNX wants a positive k.
         nothing = b.slice(x, dim, 0, 0)
         return nothing, b.full_like(nothing, 0, DType.I64)
     keys = b.cast(x, DType.I32) if x.dtype is DType.BOOL else x

@@ -66,10 +66,6 @@ def conv_transpose(
     at_least(1, stride=stride, dilation=dilation)
     at_least(0, padding=padding, output_padding=output_padding)
     strides, extra = per_axis(stride, count, "stride"), per_axis(output_padding, count, "output_padding")
-    # ONNX Runtime takes less than a stride of output padding. Each whole one is as good as a zero of input.
-    zeros, extra = zip(*map(divmod, extra, strides))
-    if any(zeros):
-        x = b.Pad(x, [*[0] * (2 * x.rank - count), *zeros])
     window = {
         "kernel_shape": _kernel_shape(weight),
         "strides": strides,

@@ -30,8 +30,6 @@ def grid_sampler(
     mode, padding = _MODES[interpolation_mode], _PADDINGS[padding_mode]
 
     def sample(grid: Value) -> list[Value]:
-        if padding == "border":  # ONNX Runtime picks the wrong side for coordinates that overflow an integer.
-            grid = b.Clip(grid, -_FAR_OUTSIDE, _FAR_OUTSIDE)
         return [b.GridSample(x, grid, mode=mode, padding_mode=padding, align_corners=align_corners)]
 
     def sample_anywhere() -> list[Value]:

@@ -9,7 +9,7 @@ from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from ..numerics import in_f32, log1p, scaled, softplus
+from ..numerics import in_f32, scaled
 from .layers import total, trailing
 
 NONE, MEAN, SUM = range(3)
@@ -66,7 +66,7 @@ def huber_loss(b: OnnxBuilder, x: Value, target: Value, reduction: int, delta: f
 @lowers("aten.soft_margin_loss")
 @in_f32
 def soft_margin_loss(b: OnnxBuilder, x: Value, target: Value, reduction: int) -> Value:
-    return reduced(b, log1p(b, b.Exp(scaled(b, -x, target))), reduction)
+    return reduced(b, b.log1p(b.Exp(scaled(b, -x, target))), reduction)
 
 
 @lowers("aten.binary_cross_entropy")
@@ -74,7 +74,7 @@ def soft_margin_loss(b: OnnxBuilder, x: Value, target: Value, reduction: int) ->
 def binary_cross_entropy(
     b: OnnxBuilder, x: Value, target: Value, weight: Value | None, reduction: int
 ) -> Value:
-    yes, no = (b.Max(log, -100) for log in (b.Log(x), log1p(b, -x)))  # PyTorch keeps the loss finite.
+    yes, no = (b.Max(log, -100) for log in (b.Log(x), b.log1p(-x)))  # PyTorch keeps the loss finite.
     return reduced(b, _weighted(b, (target - 1) * no - target * yes, weight), reduction)
 
 
@@ -83,7 +83,7 @@ def binary_cross_entropy(
 def binary_cross_entropy_with_logits(
     b: OnnxBuilder, x: Value, target: Value, weight: Value | None, pos_weight: Value | None, reduction: int
 ) -> Value:
-    surprise = b.cast(softplus(b, -x), target.dtype)
+    surprise = b.cast(b.Softplus(-x), target.dtype)
     if pos_weight is not None:
         surprise = surprise * ((b.cast(pos_weight, target.dtype) - 1) * target + 1)
     return reduced(b, _weighted(b, scaled(b, 1 - target, x) + surprise, weight), reduction)

@@ -192,7 +192,7 @@ def instance_norm(
     _check_channels(x, weight, bias)
     if x.rank < 3:
         raise invalid(f"expected an input with spatial dimensions, found {x.facts.info}")
-    if x.dtype is DType.F64:  # ONNX Runtime has the fused op only in lower precision.
+    if x.dtype is DType.F64:  # Its epsilon would be rounded, since an attribute is an f32.
         y = Moments.of(b, x, range(2, x.rank)).standardize(b, x, eps)
         return _affine(b, y, weight, bias, x.rank - 2)
     dtype = _parameter_dtype(x, weight, bias)
@@ -293,7 +293,7 @@ def fused_rms_norm(
 ) -> tuple[Value, Value]:
     axes, wide = _normalized_axes(x, normalized_shape, weight), widened(b, x)
     eps = float(np.finfo(wide.dtype.numpy).eps) if eps is None else eps
-    # ONNX Runtime fuses exactly this sequence of ops.
+    # The usual spelling, which `onnx-fuse` and the optimisers of runtimes recognise.
     root = b.Sqrt(b.ReduceMean(b.Pow(wide, 2), axes) + eps)
     return b.cast(_affine(b, wide / root, weight, None), x.dtype), b.Reciprocal(root)
 

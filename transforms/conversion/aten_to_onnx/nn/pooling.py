@@ -84,7 +84,7 @@ def _gathered_max(b: OnnxBuilder, x: Value, positions: Sequence[Value]) -> tuple
 def max_pool(b: OnnxBuilder, x: Value, windows: Sequence[Window]) -> tuple[Value, Value]:
     """The maxima, and their indices within each channel."""
     count, spatial = len(windows), b.sizes(x)[-len(windows) :]
-    if x.dtype.is_float and (attributes := window_attributes(windows)):
+    if x.dtype.is_float and (attributes := window_attributes(b, windows)):
         # Two nodes, since one that gives indices is several times slower, and they are seldom used.
         maxima = batched(b, x, count, lambda x: b.MaxPool(x, **attributes))
         indices = batched(b, x, count, lambda x: b.several("MaxPool", 2, x, **attributes)[1])
@@ -107,7 +107,7 @@ def _window_sums(b: OnnxBuilder, x: Value, axis: int, positions: Value, inside: 
 def _gathered_average(
     b: OnnxBuilder, x: Value, windows: Sequence[Window], count_include_pad: bool, divisor: int | None
 ) -> Value:
-    """For what ONNX Runtime does not pool. Integers are summed exactly, and their mean is truncated."""
+    """For what AveragePool does not take. Integers are summed exactly, and their mean is truncated."""
     counts = b.constant(1, x.dtype)
     for axis, window in enumerate(windows, x.rank - len(windows)):
         size = b.size(x, axis)
@@ -123,10 +123,10 @@ def average_pool(
     b: OnnxBuilder, x: Value, windows: Sequence[Window], count_include_pad: bool, divisor: int | None = None
 ) -> Value:
     """Of the padding at the end, only as much as there is at the start ever counts."""
-    attributes = window_attributes(windows)
+    attributes = window_attributes(b, windows)
     if attributes is None and x.dtype.is_float and divisor is None and _is_global(x, windows):
         return adaptive_average_pool(b, x, [1] * len(windows))
-    if attributes is None or not x.dtype.is_float or x.dtype is DType.F64:
+    if attributes is None or not x.dtype.is_float or b.target.lacks_f64("AveragePool", x.dtype):
         return b.cast(_gathered_average(b, widen_half(b, x), windows, count_include_pad, divisor), x.dtype)
     include = divisor is not None or (count_include_pad and any(window.before for window in windows))
     y = batched(b, x, len(windows), lambda x: b.AveragePool(x, count_include_pad=include, **attributes))
@@ -142,11 +142,10 @@ def average_pool(
 
 def adaptive_average_pool(b: OnnxBuilder, x: Value, output_size: Sequence[Size]) -> Value:
     count, wide = len(output_size), widened(b, x)
-    if x.dtype is not DType.F64:
-        if all(dim_of(size) == 1 for size in output_size):
-            return batched(b, x, count, b.GlobalAveragePool)
-        if windows := _even_windows(x, output_size):
-            return x if all(window.kernel == 1 for window in windows) else average_pool(b, x, windows, False)
+    if all(dim_of(size) == 1 for size in output_size):
+        return batched(b, x, count, b.GlobalAveragePool)
+    if windows := _even_windows(x, output_size):
+        return x if all(window.kernel == 1 for window in windows) else average_pool(b, x, windows, False)
     for axis, wanted in enumerate(output_size, x.rank - count):
         if dim_of(wanted) == 1:
             wide = b.ReduceMean(wide, [axis])

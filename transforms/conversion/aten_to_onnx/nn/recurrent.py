@@ -165,8 +165,8 @@ def _run(
     first = layers[0][0]
     if x.rank != 3 or sizes.differ(x.shape[2], first.input.size_at(1)):
         raise invalid(f"expected sequences of {first.input.size_at(1)} features, found {x.facts.info}")
-    # ONNX has no projection. ONNX Runtime has no recurrent kernel for f64.
-    fits = first.projection is None and x.dtype is not DType.F64
+    # ONNX has no projection.
+    fits = first.projection is None and not b.target.lacks_f64(cell.op_type, x.dtype)
     lower = _layer_as_node if fits else _layer_as_loop
     finals: list[State] = []
     for i, layer in enumerate(layers):

@@ -115,7 +115,7 @@ def roi_pool(
         found = b.ReduceMax(b.Where(inside, b.unsqueeze(image, [1, 2]), -np.inf), [3, 4], keepdims=0)
         return b.Where(any_true(b, inside, [2, 3]), found, 0)
 
-    if x.dtype is DType.F64:  # ONNX Runtime's MaxRoiPool stops at f32.
+    if b.target.lacks_f64("MaxRoiPool", x.dtype):
         pooled = _pool_bins(b, x, rois, spatial_scale, bins, maximum, closed=True)
         return b.Reshape(pooled, [b.size(rois, 0), b.size(x, 1), *bins], allowzero=1), None
     images, boxes = _regions(b, x, rois, spatial_scale)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import invalid
+from .....targets.onnxruntime.avoided import WIDE_PADS
 from ..calling import OnnxBuilder
 from .layers import at_least, per_axis, trailing
 
@@ -64,12 +65,12 @@ def sliding_windows(
     return list(map(Window, kernel, strides, pads, pads, per_axis(dilation, count, "dilation")))
 
 
-def window_attributes(windows: Sequence[Window]) -> dict[str, Sequence[int] | None] | None:
-    """The attributes of ONNX's pooling ops, if the windows are known and ONNX Runtime takes them."""
+def window_attributes(b: OnnxBuilder, windows: Sequence[Window]) -> dict[str, Sequence[int] | None] | None:
+    """The attributes of ONNX's pooling ops, if the windows are known and the target takes them."""
     kernel, strides, before, after, dilations = zip(*windows)
     if any(isinstance(each, Value) for window in windows for each in window):
         return None
-    if any(pad >= size for pad, size in zip(before + after, kernel * 2)):
+    if WIDE_PADS in b.target.avoided and any(pad >= size for pad, size in zip(before + after, kernel * 2)):
         return None
     dilated = dilations if max(dilations) > 1 else None
     return {"kernel_shape": kernel, "strides": strides, "pads": before + after, "dilations": dilated}

@@ -1,16 +1,13 @@
 """Sums, products, extremes and truth over axes.
 
-ONNX Runtime's reductions skip NaN in a maximum, give 0 as the mean of nothing, and add and multiply
-integers in f64. The extra nodes here make up for that, and are left out where they cannot matter.
+ONNX leaves open what NaN does to an extreme, and what the mean of nothing is. Further nodes settle that.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from .....dialects.onnx.builder import Size, Value, dim_of
-from .....dialects.onnx.builder.contents import has_at_most_bits
 from .....ir import sizes
-from .....ir.sizes import Dim
 from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
@@ -82,28 +79,19 @@ def accumulator(x: Value, dtype: DType | None) -> DType:
     return dtype or (x.dtype if x.dtype.is_float else DType.I64)
 
 
-def _exact_in_f64(x: Value, combine: Callable[[Iterable[Dim]], Dim]) -> bool:
-    """Whether these are integers such as sizes, for which the plain reduction does, and stays known."""
-    known = x.facts.contents
-    return known is not None and all(has_at_most_bits(each, 53) for each in (*known, combine(known)))
+def _accumulated(
+    b: OnnxBuilder, op_type: str, x: Value, dim: Dims, keepdim: bool, dtype: DType | None
+) -> Value:
+    x = b.cast(x, accumulator(x, dtype))
+    wide = widen_half(b, x) if x.dtype.is_float else b.cast(x, DType.I64)
+    return b.cast(reduce(b, op_type, wide, dim, keepdim), x.dtype)
 
 
 @lowers("aten.sum.*")
 def sum_(
     b: OnnxBuilder, x: Value, dim: Dims = None, keepdim: bool = False, dtype: DType | None = None
 ) -> Value:
-    dtype = accumulator(x, dtype)
-    terms = b.cast(x, dtype)
-    if dtype.is_float:
-        return b.cast(reduce(b, "ReduceSum", widen_half(b, terms), dim, keepdim), dtype)
-    terms = b.cast(terms, DType.I64)
-    if min(x.dtype.itemsize, dtype.itemsize) < 8 or _exact_in_f64(terms, sizes.total):
-        return b.cast(reduce(b, "ReduceSum", terms, dim, keepdim), dtype)
-    word = 2**32
-    high, low = (
-        reduce(b, "ReduceSum", half, dim, keepdim) for half in (terms / word, b.Mod(terms, word, fmod=1))
-    )
-    return b.cast(high * word + low, dtype)
+    return _accumulated(b, "ReduceSum", x, dim, keepdim, dtype)
 
 
 @lowers("aten.nansum")
@@ -155,15 +143,7 @@ def nanmean(b: OnnxBuilder, x: Value, dim: Dims, keepdim: bool, dtype: DType | N
 def prod(
     b: OnnxBuilder, x: Value, dim: int | None = None, keepdim: bool = False, dtype: DType | None = None
 ) -> Value:
-    x = b.cast(x, accumulator(x, dtype))
-    if x.dtype.is_float or (x.dtype is DType.I64 and _exact_in_f64(x, sizes.product)):
-        return b.cast(reduce(b, "ReduceProd", widen_half(b, x), dim, keepdim), x.dtype)
-    if x.rank == 0:
-        return x
-    factors, axis = (b.reshape(x, [-1]), 0) if dim is None else (x, x.axis(dim))
-    one = b.full([1 if i == axis else size for i, size in enumerate(b.sizes(factors))], 1, x.dtype)
-    running = b.call("aten.cumprod", b.concat([one, factors], axis), axis, dtype=x.dtype)
-    return b.Gather(running, [-1] if keepdim else -1, axis=axis)
+    return _accumulated(b, "ReduceProd", x, dim, keepdim, dtype)
 
 
 @lowers(*every("logsumexp special_logsumexp"))

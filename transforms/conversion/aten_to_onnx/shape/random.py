@@ -1,4 +1,4 @@
-"""Random numbers. They have PyTorch's distributions, but ONNX Runtime draws them from its own generators."""
+"""Random numbers. They have PyTorch's distributions, but a runtime draws them from its own generators."""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from ..calling import OnnxBuilder
 from ..indexing.searching import insertion_points
 from ..indexing.sorting import argsort, topk
 from ..lowering_table import lowers
-from ..numerics import DIGITS, log1p
+from ..numerics import DIGITS
 from ..reductions.cumulative import cumsum
 
 
@@ -117,7 +117,7 @@ def bernoulli(b: OnnxBuilder, x: Value, p: Scalar | None = None) -> Value:
 
 
 def _exponential(b: OnnxBuilder, like: Value) -> Value:
-    return -log1p(b, -_draw(b, "Uniform", like, DType.F64))
+    return -b.log1p(-_draw(b, "Uniform", like, DType.F64))
 
 
 @lowers("aten.exponential")

@@ -30,13 +30,7 @@ def arange(b: OnnxBuilder, start: Scalar, end: Scalar, step: Scalar = 1, dtype: 
 
 
 def _integers(b: OnnxBuilder, start: Value, end: Value, step: Value) -> Value:
-    # ONNX Runtime turns a Gather of a Range into a Slice, which reads negative bounds differently.
-    if sizes.at_most(0, start.item) and sizes.at_most(1, step.item):
-        numbers = b.Range(start, end, step)
-    elif sizes.at_most(step.item, -1):
-        numbers = start - b.Range(0, start - end, -step)
-    else:
-        numbers = start + b.Range(0, end - start, step)
+    numbers = b.Range(start, end, step)
     # PyTorch rejects an end before the start.
     return b.refine(numbers, (sizes.sub(end.item, start.item),)) if step.item == 1 else numbers
 

@@ -1,8 +1,4 @@
-"""Discrete Fourier transforms.
-
-At a length that is not a power of two, ONNX Runtime's DFT is slow, and in f32 its error grows with the
-length (3e-4 at 400). So a short one is a product with a constant matrix, and any other is computed in f64.
-"""
+"""Discrete Fourier transforms."""
 
 import numpy as np
 
@@ -10,6 +6,7 @@ from .....dialects.onnx.builder import Complex, Scalar, Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import invalid
 from .....support.dtypes import DType
+from .....targets.onnxruntime.avoided import SLOW_DFT
 from ..calling import OnnxBuilder
 from ..elementwise.complex_parts import (
     Tensor,
@@ -48,14 +45,14 @@ def _by_matrix(b: OnnxBuilder, x: Tensor, length: int, onesided: bool) -> Comple
     )
 
 
-def _by_node(b: OnnxBuilder, x: Tensor, length: Size, onesided: bool, dtype: DType) -> Complex:
+def _by_node(b: OnnxBuilder, x: Tensor, length: Size, onesided: bool) -> Complex:
     bins = length // 2 + 1 if onesided else length
     pairs = b.unsqueeze(x, [-1]) if isinstance(x, Value) else to_pairs(b, x)
     batch = [0] if pairs.rank == 2 else []  # DFT needs a batch axis.
-    signal = b.unsqueeze(b.cast(pairs, dtype), batch)
+    signal = b.unsqueeze(pairs, batch)
     spectrum = b.DFT(signal, None, signal.rank - 2, onesided=onesided or None)
     spectrum = b.refine(spectrum, (*signal.shape[:-2], dim_of(bins), 2))
-    result = from_pairs(b, b.cast(b.squeeze(spectrum, batch), x.dtype.real))
+    result = from_pairs(b, b.squeeze(spectrum, batch))
     if isinstance(x, Complex):
         return result
     # The first and middle bins of a real signal are real. Noise there would flip the sign of their angle.
@@ -68,12 +65,11 @@ def _forward(b: OnnxBuilder, x: Tensor, axis: int, onesided: bool = False) -> Co
     if isinstance(length, int) and length < 1:
         raise invalid("a Fourier transform needs at least one point")
     x = each_part(x, lambda part: b.move_axis(part, axis, -1))
-    if isinstance(length, int) and length.bit_count() == 1:
-        spectrum = _by_node(b, x, length, onesided, x.dtype.real)
-    elif isinstance(length, int) and length <= _LONGEST_BY_MATRIX:
-        spectrum = _by_matrix(b, x, length, onesided)
+    is_short = isinstance(length, int) and length <= _LONGEST_BY_MATRIX
+    if is_short and int(length).bit_count() > 1 and SLOW_DFT in b.target.avoided:
+        spectrum = _by_matrix(b, x, int(length), onesided)
     else:
-        spectrum = _by_node(b, x, length, onesided, DType.F64)
+        spectrum = _by_node(b, x, length, onesided)
     return each_part(spectrum, lambda part: b.move_axis(part, -1, axis))
 
 

@@ -4,14 +4,15 @@ from functools import cache
 
 from xdsl.ir import SSAValue
 
-from ...dialects.onnx import BASE_OPSET, OnnxOp
-from ...dialects.onnx.builder.inference import signature
-from ...dialects.onnx.matching import Replacement, remake, with_dtype
-from ...ir import program
-from ...ir.types import dtype_of
-from ...support.diagnostics import CompileError
-from ...support.dtypes import DType
-from ..legalizer import Legalizer, first_opset, kernel_words, needs_opset, runnable
+from ..dialects.onnx import BASE_OPSET, OnnxOp
+from ..dialects.onnx.builder.inference import signature
+from ..dialects.onnx.matching import Replacement, remake, with_dtype
+from ..ir import program
+from ..ir.types import dtype_of
+from ..support.diagnostics import CompileError
+from ..support.dtypes import DType
+from .kernels import Kernels
+from .legalizer import Legalizer, first_opset, needs_opset
 
 _BOOL, _U8, _U16, _U32, _U64, _I8, _I16, _I32, _I64, _F16, _BF16, _F32, _F64, *_ = DType
 
@@ -38,7 +39,7 @@ def widen(b: Legalizer, op: OnnxOp) -> Replacement:
     if op.regions:
         return None
     dtypes = tuple(map(dtype_of, op.operands))
-    plan = _plan(op.op_type, b.target, dtypes)
+    plan = _plan(b.kernels, op.op_type, b.target_opset, dtypes)
     if not plan:
         return None
     formal = signature(op.op_type, b.opset)
@@ -55,24 +56,23 @@ def widen(b: Legalizer, op: OnnxOp) -> Replacement:
 
 
 @cache
-def _plan(op_type: str, opset: int, dtypes: tuple[DType | None, ...]) -> dict[str, DType]:
+def _plan(kernels: Kernels, op_type: str, opset: int, dtypes: tuple[DType | None, ...]) -> dict[str, DType]:
     """The type to compute in, for each type variable that has to change."""
     if first_opset(op_type) > opset:
         raise needs_opset(first_opset(op_type))
-    if kernel_words(op_type, opset) == ["none"]:
+    if kernels.lacks(op_type, opset):
         opsets = range(program.OLDEST_OPSET, program.NEWEST_OPSET + 1)
-        usable = [each for each in opsets if kernel_words(op_type, each) != ["none"]]
+        usable = [each for each in opsets if not kernels.lacks(op_type, each)]
         advice = f" at opset {opset}; pass --opset {usable[-1]}" if usable else ""
-        raise CompileError(f"ONNX Runtime has no kernel for this operator{advice}")
+        raise CompileError(f"{kernels.runtime} has no kernel for this operator{advice}")
     plan: dict[str, DType] = {}
     for position, dtype in enumerate(dtypes):
-        if dtype is not None and dtype not in (available := runnable(op_type, opset, position)):
+        if dtype is not None and dtype not in (available := kernels.dtypes(op_type, opset, position)):
             wide = next((each for each in _stand_ins(op_type, dtype) if each in available), None)
             if wide is None:
                 names = ", ".join(each.short for each in DType if each in available)
-                raise CompileError(
-                    f"ONNX Runtime cannot compute this exactly in {dtype}; have the model use one of {names}"
-                )
+                advice = f"have the model use one of {names}"
+                raise CompileError(f"{kernels.runtime} cannot compute this exactly in {dtype}; {advice}")
             plan[signature(op_type, BASE_OPSET).input(position).variable] = wide
     return plan
 

@@ -1,0 +1,45 @@
+"""The element types that a runtime has kernels for, from a table that `scripts/dump_kernels.py` writes."""
+
+from functools import cache, cached_property
+from pathlib import Path
+
+from ..dialects.onnx.builder.inference import signature
+from ..support.dtypes import DType
+
+
+class Kernels:
+    def __init__(self, runtime: str, table: Path) -> None:
+        self.runtime, self.table = runtime, table
+        self.dtypes = cache(self._dtypes)
+
+    @cached_property
+    def _lines(self) -> dict[str, list[str]]:
+        lines: dict[str, list[str]] = {}
+        for line in self.table.read_text().splitlines():
+            op_type, _, rest = line.partition(" ")
+            lines.setdefault(op_type, []).append(rest)
+        return lines
+
+    def _words(self, op_type: str, opset: int) -> list[str]:
+        rows = [line.split() for line in self._lines.get(op_type, ())]
+        return next((words for since, *words in reversed(rows) if int(since) <= opset), ["none"])
+
+    def lacks(self, op_type: str, opset: int) -> bool:
+        return self._words(op_type, opset) == ["none"]
+
+    def expands(self, op_type: str, opset: int) -> bool:
+        """Whether it has no kernel, but runs the operator's function body."""
+        return self._words(op_type, opset) == ["function"]
+
+    def _dtypes(self, op_type: str, opset: int, position: int = 0) -> frozenset[DType]:
+        """The element types that an input may have."""
+        variable, allowed = signature(op_type, opset).input(position)
+        listed = dict(word.split("=") for word in self._words(op_type, opset) if "=" in word)
+        found = set[DType]() if self.lacks(op_type, opset) else set(allowed)
+        if variable in listed:
+            found = {DType.named(name) for name in listed[variable].split(",") if name}
+        elif self.expands(op_type, opset):  # All that a function may use have a kernel for f32.
+            found = {dtype for dtype in allowed if not dtype.is_float or dtype is DType.F32}
+        if DType.F32 in found and DType.F16 in allowed:
+            found.add(DType.F16)  # The runtime inserts these casts itself.
+        return frozenset(found)

@@ -1,0 +1,216 @@
+"""Each workaround mends a fault that is really there, in just the versions that it names.
+
+When a new runtime makes one of these fail, add its version to `seen_in`, or find that the workaround can go.
+To try another version: `pip install --no-deps --target DIR onnxruntime==1.20.1`, and `PYTHONPATH=DIR pytest`.
+"""
+
+import faulthandler
+import multiprocessing
+import os
+from typing import NamedTuple
+
+import numpy as np
+import onnxruntime
+import pytest
+
+from support.onnx_graphs import build, op_types, serialized
+from torchdown import DType
+from torchdown.dialects import onnx
+from torchdown.ir import program
+from torchdown.targets.onnxruntime import CPU
+from torchdown.transforms.onnx.legalize import legalize
+
+VERSION = onnxruntime.__version__.rpartition(".")[0]
+RANDOM = np.random.default_rng(0)
+
+
+class Case(NamedTuple):
+    function: object
+    inputs: list
+    want: object
+    tolerance: float = 1e-5
+    dims: str = "static"
+    threads: int = 1
+
+
+def ones(*shape, dtype=np.float32):
+    return np.ones(shape, dtype)
+
+
+def nearly_a_layer_norm(b, x):
+    centered = x - b.ReduceMean(x, [-1])
+    deviation = b.Sqrt(b.ReduceMean(b.Pow(centered, 4), [-1]) + 1e-5)
+    return -(centered / deviation * b.constant([1.0, 2]) + b.constant([1.0, 0]))
+
+
+def masked_pool(b, x):
+    return b.MaxPool(b.Log(x), kernel_shape=[2, 2])
+
+
+def scaled_convolution(b, x):
+    return b.Conv(x, np.float16([[[[1000]]]])) * np.float16([[[1000]]])
+
+
+def instance_norm(b, x):
+    return b.InstanceNormalization(x, [1.0], [0.0])
+
+
+TENTHS = np.full(2**21, 0.1, np.float32)
+TOTAL = TENTHS.sum(dtype=np.float64)
+SQUARE = np.float32([[1, 2], [3, 4]])
+SIGNAL = RANDOM.normal(size=(1, 4001, 1)).astype(np.float32)
+SPECTRUM = np.fft.fft(SIGNAL.astype(np.float64), axis=1)
+FLAT = (100 + RANDOM.uniform(size=(1, 1, 2**21))).astype(np.float32)
+STANDARD = (FLAT - FLAT.mean(dtype=np.float64)) / np.sqrt(FLAT.var(dtype=np.float64) + 1e-5)
+
+CASES = {
+    "empty_batch": Case(
+        lambda b, x: b.several("GRU", 2, b.Sin(x), ones(1, 6, 3), ones(1, 6, 2), hidden_size=2)[0],
+        [ones(5, 0, 3)],
+        ones(5, 1, 0, 2),
+        dims="unknown",
+    ),
+    "empty_contraction": Case(
+        lambda b, x: b.Einsum(b.Sin(x), b.Cos(x), equation="abc,adc->abd"),
+        [ones(0, 3, 4)],
+        ones(0, 3, 3),
+        dims="unknown",
+    ),
+    "empty_instances": Case(
+        lambda b, x: instance_norm(b, b.Sin(x)), [ones(2, 1, 0)], ones(2, 1, 0), dims="unknown"
+    ),
+    "long_reduction": Case(lambda b, x: b.ReduceSum(x, keepdims=0), [TENTHS], TOTAL),
+    "long_average": Case(lambda b, x: b.GlobalAveragePool(x), [TENTHS[None, None]], [[[0.1]]]),
+    "long_dot_product": Case(lambda b, x, y: b.MatMul(x, y), [TENTHS, ones(2**21)], TOTAL),
+    "running_sum": Case(lambda b, x: b.CumSum(x, 0), [TENTHS], TENTHS.cumsum(dtype=np.float64)),
+    "long_normalization": Case(instance_norm, [FLAT], STANDARD, 1e-4),
+    "exact_sum": Case(lambda b, x: b.ReduceSum(x), [np.array([2**60, 1])], [2**60 + 1]),
+    "exact_product": Case(lambda b, x: b.ReduceProd(x), [np.array([2**60 + 1, 1, 3])], [3 * 2**60 + 3]),
+    "exact_power": Case(lambda b, x: b.Pow(3, x), [np.array([39])], [3**39]),
+    "repeated_coordinates": Case(
+        lambda b, x, rows: b.ScatterND(x, rows, b.Expand(x, [2**16, 64]), reduction="add"),
+        [ones(1, 64), np.zeros((2**16, 1), np.int64)],
+        ones(1, 64) + 2**16,
+        threads=4,
+    ),
+    "negative_axes": Case(lambda b, x: b.ReduceSum(x, [-1]), [ones(0, 3)], ones(0, 1), dims="unknown"),
+    "long_output_padding": Case(
+        lambda b, x: b.ConvTranspose(x, ones(1, 1, 2), dilations=[2], output_padding=[1]),
+        [ones(1, 1, 3)],
+        [[[1.0, 1, 2, 1, 1, 0]]],
+    ),
+    "far_coordinates": Case(
+        lambda b, x, grid: b.GridSample(x, grid, padding_mode="border"),
+        [np.float32([[[[1, 2]]]]), np.float32([[[[1e30, 0]]]])],
+        [[[[2.0]]]],
+    ),
+    "inexact_dft": Case(
+        lambda b, x: b.DFT(x, None, 1), [SIGNAL], np.concatenate([SPECTRUM.real, SPECTRUM.imag], -1), 1e-4
+    ),
+    "expand_to_nothing": Case(lambda b, x: b.expand(-x, [0]) + x, [ones(3, 1)], ones(3, 0), dims="named"),
+    "range_as_indices": Case(
+        lambda b, x, step: b.Gather(x, b.Range(0, -2, step)), [np.float32([1, 2, 3]), np.array(-1)], [1.0, 3]
+    ),
+    "matrix_times_vector": Case(
+        lambda b, x, y: -b.MatMul(b.Transpose(x) * 2, y), [SQUARE, np.float32([1, 0])], [-2.0, -4]
+    ),
+    "cast_before_transposing": Case(
+        lambda b, x: b.MatMul(b.cast(b.Transpose(x, perm=[1, 0, 2]), DType.F32), ones(4, 5)),
+        [ones(2, 3, 4, dtype=np.float64)],
+        ones(3, 2, 5) * 4,
+    ),
+    "one_over": Case(lambda b, x: -(b.Div(1, x) * (x + 9)), [np.array([3])], [0]),
+    "relu_before_clip": Case(lambda b, x: -b.Clip(b.Relu(x - 3), -2, 1), [np.array([0.0, 5])], [0.0, -1]),
+    "nearly_a_layer_norm": Case(nearly_a_layer_norm, [np.float32([[0, 4]])], [[-0.5, -1]]),
+    "keep_rounding_to_f16": Case(lambda b, x: b.Equal(x + 1, x), [np.float16([2048])], [True]),
+    "unfused_in_f32": Case(scaled_convolution, [np.float16([[[[2**-10]]]])], [[[[976.5]]]], 1e-3),
+    "tiny_term": Case(lambda b, x: b.Log(-x + 1e-100), [np.zeros(1)], [np.log(1e-100)]),
+    "factor_near_one": Case(lambda b, x: b.Log(-x * (1 + 1e-9)) * 1e9, [-np.ones(1)], [1.0]),
+    "pool_of_masked": Case(masked_pool, [ones(1, 1, 2, 2) * 0], [[[[-np.inf]]]]),
+    "small_sigmoid": Case(lambda b, x: b.Log(b.Sigmoid(x)), [np.array([-40.0])], [-40.0]),
+    "scatter_of_narrow_types": Case(
+        lambda b, x: b.ScatterElements(x, [0, 0], x, reduction="add"), [np.float16([1, 2])], [4.0, 2]
+    ),
+    "wide_pads": Case(
+        lambda b, x: b.MaxPool(x, kernel_shape=[2], dilations=[3], pads=[2, 2]),
+        [ones(1, 1, 5)],
+        ones(1, 1, 6),
+    ),
+    "sign_of_zero": Case(lambda b, x: 1 / b.Where(x < 1, x, 1), [np.float32([-0.0])], [-np.inf]),
+}
+NOT_WRONG = {"slow_dft"}
+
+
+def without(name):
+    def others(workarounds):
+        return [each for each in workarounds if each.name != name]
+
+    guards = [others(group) for group in CPU.guards]
+    return CPU._replace(guards=guards, repairs=others(CPU.repairs), precautions=others(CPU.precautions))
+
+
+def compare_and_exit(model, case, runs):
+    faulthandler.disable()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = case.threads
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    feeds, want = {port.name: x for port, x in zip(session.get_inputs(), case.inputs)}, np.asarray(case.want)
+    for _ in range(runs):
+        (got,) = session.run(None, feeds)
+        assert got.shape == want.shape
+        if want.dtype.kind == "f":
+            np.testing.assert_allclose(got, want, case.tolerance, case.tolerance)
+        else:
+            np.testing.assert_array_equal(got, want)
+    os._exit(0)
+
+
+def is_right(case, target, runs=1):
+    """In a process of its own, which the fault may end."""
+    module = build(case.function, *case.inputs, dims=case.dims)
+    legalize(module, target=target)
+    process = multiprocessing.get_context("fork").Process(
+        target=compare_and_exit, args=(serialized(module), case, runs)
+    )
+    process.start()
+    process.join()
+    return process.exitcode == 0
+
+
+def each_of(workarounds):
+    return pytest.mark.parametrize("workaround", workarounds, ids=lambda each: each.name)
+
+
+@each_of([each for each in CPU.workarounds if each.name not in NOT_WRONG])
+def test_the_fault_is_there_without_it(workaround):
+    case, is_named = CASES[workaround.name], VERSION in workaround.seen_in.split()
+    runs = 1 if case.threads == 1 else 1000  # Threads need not collide at once. The first wrong run ends it.
+    assert is_right(case, without(workaround.name), runs) != is_named
+
+
+@each_of([each for each in CPU.workarounds if each.rule])
+def test_the_fault_is_gone_with_it(workaround):
+    assert is_right(CASES[workaround.name], CPU)
+
+
+@each_of([each for each in CPU.workarounds if each.rule])
+def test_it_is_not_applied_twice(workaround):
+    case = CASES[workaround.name]
+    module = build(case.function, *case.inputs, dims=case.dims)
+    legalize(module)
+    assert not legalize(module)
+
+
+@each_of([each for group in (*CPU.guards, CPU.repairs) for each in group])
+def test_a_model_from_an_onnx_file_does_not_get_it(workaround):
+    case = CASES[workaround.name]
+    module = build(case.function, *case.inputs, dims=case.dims)
+    program.put(module, onnx.OPSET, onnx.BASE_OPSET)
+    program.put(module, onnx.IR_VERSION, 9)
+    nodes = op_types(serialized(module))
+    legalize(module, 21)
+    assert op_types(serialized(module)) == nodes
+
+
+def test_each_has_a_name_of_its_own_and_a_reason():
+    assert sorted(each.name for each in CPU.workarounds if each.reason) == sorted({*CASES, *NOT_WRONG})

@@ -85,12 +85,15 @@ def acosh(b: Legalizer, x: Value) -> Value:
 
 @_formula("Erf")
 def erf(b: Legalizer, x: Value) -> Value:
-    """Its integral by Gauss-Legendre quadrature. Beyond 6 it is 1 in f64."""
-    nodes, weights = (half[20:] for half in np.polynomial.legendre.leggauss(40))
+    """A table, and the integral from its nearest entry by Gauss's quadrature. Beyond 6 it is 1 in f64."""
+    table = np.array([math.erf(step / 32) for step in range(-192, 193)])
     x = b.Clip(x, -6, 6)
-    samples = b.Exp(b.Unsqueeze(x * x, [-1]) * b.constant(-nodes * nodes))
-    area = x * b.Squeeze(b.MatMul(samples, weights[:, None] * 2 / math.sqrt(math.pi)), [-1])
-    return b.Where(b.Abs(x) >= 6, b.Sign(x), b.Clip(area, -1, 1))
+    step = b.Round(x * 32)
+    area, width = b.Gather(table, b.Clip(b.cast(step, DType.I64), -192, 192) + 192), x - step / 32
+    for node, weight in zip(*np.polynomial.legendre.leggauss(3)):
+        place = x - width * ((node + 1) / 2)
+        area = area + b.Exp(-(place * place)) * (width * (weight / math.sqrt(math.pi)))
+    return area
 
 
 @_formula("Gelu")

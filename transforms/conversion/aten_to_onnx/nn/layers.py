@@ -56,4 +56,4 @@ def with_sizes(b: OnnxBuilder, x: Value, wanted: Sequence[Size]) -> Value:
 
 
 def total(b: OnnxBuilder, x: Value, axes: Sequence[int], keep: bool = False) -> Value:
-    return b.ReduceSum(x, list(axes), keepdims=keep) if axes else x
+    return b.ReduceSum(x, [x.axis(axis) for axis in axes], keepdims=keep) if axes else x

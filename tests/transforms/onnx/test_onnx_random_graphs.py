@@ -9,6 +9,7 @@ import onnx
 import pytest
 
 import torchdown
+from support import stock_passes
 from support.onnx_graphs import TIDY, assert_close, build, run, write
 from support.onnx_node_cases import assert_declared
 from torchdown.dialects import new_context
@@ -184,3 +185,13 @@ def test_printing_between_passes_changes_nothing(seed):
         run_passes(module, [PASSES[name]()()])
         module = text.TextParser(new_context(), text.to_text(module), "printed", None).parse_module()
     assert write(module) == write(graph(seed, "named"), *TIDY)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("GRAPHS", "10"))))
+def test_stock_passes_keep_results(seed):
+    plain = write(graph(seed, "named"))
+    simplified = stock_passes.lower(graph(seed, "named"), ("read", "onnx-fold", "onnx-legalize"))
+    numbers = np.random.default_rng(seed)
+    for shape in [(2, 3, 4), (3, 1, 2), (0, 2, 3)]:
+        inputs = [numbers.integers(0, 3, each).astype(np.float32) for each in (shape, shape[1:])]
+        assert_close(run(simplified, *inputs), run(plain, *inputs, optimize=False), 0)

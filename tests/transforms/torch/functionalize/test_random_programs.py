@@ -11,6 +11,7 @@ from collections import Counter
 import pytest
 import torch
 
+from support import stock_passes
 from support.harness import assert_same, convert, leaves, load, run
 from torchdown import CompileError
 
@@ -190,7 +191,7 @@ class Generator:
         )
 
 
-def outcome(seed, vocabulary):
+def outcome(seed, vocabulary, convert=convert):
     source = Generator(seed, vocabulary).program()
     stream = io.BytesIO()
     torch.jit.save(torch.jit.CompilationUnit(source).forward, stream)
@@ -224,3 +225,10 @@ def test_programs_are_right_or_refused(vocabulary):
     outcomes = [outcome(seed, vocabulary) for seed in range(max(COUNT, 60))]
     print(Counter(outcomes))
     assert outcomes[:60].count("right") == CONVERTED[vocabulary]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("vocabulary", "pinned"), [("plain", 10), ("overlapping", 7), ("transposed", 10)])
+def test_stock_passes_keep_results(vocabulary, pinned):
+    outcomes = [outcome(seed, vocabulary, stock_passes.convert) for seed in range(max(COUNT // 5, 12))]
+    assert outcomes[:12].count("right") == pinned

@@ -11,6 +11,7 @@ import warnings
 import pytest
 import torch
 
+from support import stock_passes
 from support.harness import assert_same, convert, leaves, load, run
 from torchdown import CompileError
 
@@ -53,7 +54,7 @@ def block(rng, depth):
             yield "    " * depth + rng.choice(STATEMENTS) + "\n"
 
 
-def is_converted(seed):
+def is_converted(seed, convert=convert):
     rng = random.Random(seed)
     source, stream = "".join([HEAD, *block(rng, 1), *block(rng, 1), TAIL]), io.BytesIO()
     torch.jit.save(torch.jit.CompilationUnit(source).forward, stream)
@@ -81,3 +82,9 @@ def test_programs_are_right_or_refused(start):
         warnings.simplefilter("ignore")
         converted = sum(map(is_converted, range(start, start + 30)))
     assert converted == CONVERTED[start] if start in CONVERTED else converted >= 8
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_stock_passes_keep_results():
+    converted = [is_converted(seed, stock_passes.convert) for seed in range(max(COUNT // 4, 15))]
+    assert sum(converted[:15]) == 9

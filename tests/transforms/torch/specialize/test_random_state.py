@@ -14,6 +14,7 @@ import pytest
 import torch
 from torch import Tensor, nn
 
+from support import stock_passes
 from support.harness import assert_same, convert, leaves, load, save, session
 from support.streaming import names
 from torchdown import CompileError
@@ -129,7 +130,7 @@ def traced(rng):
     return source, save(module.eval(), (torch.ones(2, 3), torch.ones(2, 3)))
 
 
-def is_converted(make, seed):
+def is_converted(make, seed, convert=convert):
     rng, numbers = random.Random(seed), torch.Generator().manual_seed(seed)
     source, archive = make(rng)
     try:
@@ -165,3 +166,10 @@ def test_modules_are_right_or_refused(make, pinned, start):
         converted = sum(is_converted(make, seed) for seed in range(start, start + BATCH))
     assert converted >= BATCH * 2 // 3
     assert start > 0 or converted == pinned
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("make", "pinned"), [(scripted, 9), (traced, 10)])
+def test_stock_passes_keep_results(make, pinned):
+    converted = [is_converted(make, seed, stock_passes.convert) for seed in range(max(COUNT // 3, 10))]
+    assert sum(converted[:10]) == pinned

@@ -26,7 +26,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import FunctionType, ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
-from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.ir import Block, BlockArgument, Operation, Region, SSAValue
 
 from ..support.diagnostics import CompileError
 from .literals import from_attribute, to_attribute
@@ -152,6 +152,12 @@ def input_names(function: FuncOp) -> list[str]:
 def output_names(function: FuncOp) -> list[str]:
     count = len(yielded(function.body.block))
     return _one_each(function, "outputs", ["output"] if count == 1 else [f"output_{i}" for i in range(count)])
+
+
+def ports(function: FuncOp) -> tuple[dict[str, BlockArgument], dict[str, SSAValue]]:
+    """The inputs and the outputs, by name."""
+    body = function.body.block
+    return dict(zip(input_names(function), body.args)), dict(zip(output_names(function), yielded(body)))
 
 
 def _one_each(function: FuncOp, attribute: str, fallback: list[str]) -> list[str]:

@@ -123,10 +123,7 @@ def written_operands(op: Operation) -> Sequence[SSAValue]:
 def viewed_operands(op: Operation) -> Sequence[SSAValue]:
     if (trait := trait_of(op, Views)) is None:
         return ()
-    operands = op.operands
-    return (
-        operands if trait.positions is None else [operands[i] for i in trait.positions if i < len(operands)]
-    )
+    return [x for i, x in enumerate(op.operands) if trait.positions is None or i in trait.positions]
 
 
 def is_unknown(op: Operation) -> bool:
@@ -135,7 +132,7 @@ def is_unknown(op: Operation) -> bool:
 
 def has_effect(op: Operation) -> bool:
     """Whether it must run though nothing needs its results. The ops in its regions do not count."""
-    return bool(written_operands(op)) or Raises.holds(op) or is_unknown(op)
+    return not all(map(is_temporary, written_operands(op))) or Raises.holds(op) or is_unknown(op)
 
 
 def is_temporary(tensor: SSAValue) -> bool:
@@ -143,7 +140,7 @@ def is_temporary(tensor: SSAValue) -> bool:
     maker, user = tensor.owner, tensor.get_user_of_unique_use()
     if not isinstance(maker, Operation) or user is None or user.parent is not maker.parent:
         return False
-    return not (isinstance(maker, ConstantBase) or trait_of(maker, Views) or has_effect(maker))
+    return not (isinstance(maker, ConstantBase) or trait_of(maker, Views) or is_unknown(maker))
 
 
 def may_change(value: SSAValue) -> bool | None:
@@ -197,7 +194,7 @@ def _names_from_user(op: Operation, position: int) -> list[SSAValue] | None:
 
 
 def _linked_by(op: Operation) -> list[SSAValue] | None:
-    if has_effect(op) or not trait_of(op, Views):
+    if written_operands(op) or not trait_of(op, Views):
         return None
     inner = (x for region in op.regions for x in (*region.block.args, *yielded(region.block)))
     return [*viewed_operands(op), *op.results, *inner]

@@ -154,8 +154,7 @@ def _states(function: FuncOp) -> list[tuple[SSAValue, SSAValue, Layout]]:
     """Each piece of state before and after a call, and how it was saved."""
     if not (names := program.names(function, "states")):
         return []
-    inputs = dict(zip(program.input_names(function), function.body.block.args))
-    outputs = dict(zip(program.output_names(function), yielded(function.body.block)))
+    inputs, outputs = program.ports(function)
     placements = program.placements(function)
     found: list[tuple[SSAValue, SSAValue, Layout]] = []
     for name in filter(inputs.__contains__, names):

@@ -6,7 +6,14 @@ from typing import NamedTuple
 from xdsl.ir import SSAValue
 
 from ...dialects.aten import AtenOp
-from ...dialects.aten.layouts import Rule
+from ...dialects.aten.layouts import (
+    CONTIGUOUS_FORMAT,
+    GIVEN_STRIDES,
+    MAY_COPY,
+    PRESERVE_FORMAT,
+    WINDOWS,
+    Rule,
+)
 from ...dialects.prim.operands import UNKNOWN as NOT_CONSTANT
 from ...dialects.prim.operands import constant_argument
 from ...ir import sizes, types
@@ -16,11 +23,7 @@ from .integers import Integers, at_unlike_sizes
 from .strides import NEW, PLAIN, UNKNOWN, Layout, Overlap, Strided
 from .views import Step, viewed
 
-_CONTIGUOUS_FORMAT, _PRESERVE_FORMAT = 0, 1
 _CHANNELS_LAST_FORMATS = {4: 2, 5: 3}  # By rank.
-_WINDOWS = ("unfold", "as_strided")
-_MAY_COPY = ("reshape", "reshape_as", "flatten")
-_GIVEN_STRIDES = ("empty_strided", "new_empty_strided", "_reshape_alias")
 
 
 class Operand(NamedTuple):
@@ -35,15 +38,15 @@ class Operand(NamedTuple):
 def of_new_tensor(op: AtenOp, rule: Rule | None, shape: Shape | None, operands: Sequence[Operand]) -> Layout:
     wanted = constant_argument(op, "memory_format")
     if rule is None:
-        return UNKNOWN if op.schema.base_name.removeprefix("aten.") in _GIVEN_STRIDES else NEW
-    if wanted not in (None, _CONTIGUOUS_FORMAT, _PRESERVE_FORMAT):
+        return UNKNOWN if op.schema.base_name in GIVEN_STRIDES else NEW
+    if wanted not in (None, CONTIGUOUS_FORMAT, PRESERVE_FORMAT):
         return NEW
     if rule is Rule.KEEPS_STRIDES:
         first = operands[0].layout
         return first if first.overlap is Overlap.NONE else NEW
     if rule is Rule.LIKE_FIRST:
         operands = operands[:1]
-    if rule is Rule.CONTIGUOUS or wanted == _CONTIGUOUS_FORMAT or all(x.layout.ordered for x in operands):
+    if rule is Rule.CONTIGUOUS or wanted == CONTIGUOUS_FORMAT or all(x.layout.ordered for x in operands):
         return PLAIN
     if shape is not None and len(shape) <= (3 if rule is Rule.BY_FORMAT else 1):
         return PLAIN
@@ -76,7 +79,7 @@ def is_view(step: Step, base: Layout, integers: Integers) -> bool | None:
         return None
     if old.dtype is not new.dtype:
         return False if rule is Rule.SAME else None
-    if step.name in _MAY_COPY:
+    if step.op.schema.base_name in MAY_COPY:
         return _reshapes_in_place(step, base, integers)
     if makes_contiguous(op):
         return base.contiguous
@@ -89,8 +92,8 @@ def is_view(step: Step, base: Layout, integers: Integers) -> bool | None:
     copy, train, rate, wanted = (constant_argument(op, x) for x in ("copy", "train", "p", "memory_format"))
     if NOT_CONSTANT in (copy, train, wanted) or (train and rate is NOT_CONSTANT):
         return None
-    if wanted not in (None, _PRESERVE_FORMAT):  # `to` goes by the order of the axes, and ignores gaps.
-        return (not copy and wanted == _CONTIGUOUS_FORMAT) if step.name == "to" and base.ordered else None
+    if wanted not in (None, PRESERVE_FORMAT):  # `to` goes by the order of the axes, and ignores gaps.
+        return (not copy and wanted == CONTIGUOUS_FORMAT) if step.name == "to" and base.ordered else None
     return not copy and not (train and rate != 0)
 
 
@@ -110,7 +113,7 @@ def copies_at_large_sizes(step: Step, base: Layout, integers: Integers) -> bool:
 
 def makes_contiguous(op: AtenOp) -> bool:
     wanted = constant_argument(op, "memory_format")
-    return op.schema.base_name in ("aten.contiguous", "aten.ravel") and wanted in (None, _CONTIGUOUS_FORMAT)
+    return op.schema.base_name in ("aten.contiguous", "aten.ravel") and wanted in (None, CONTIGUOUS_FORMAT)
 
 
 def wanted_order(op: AtenOp, rank: int) -> list[int] | None:
@@ -146,7 +149,7 @@ def of_view(step: Step, base: Layout, integers: Integers) -> Layout:
     keeps_order = rule is not Rule.PERMUTE and "diagonal" not in step.name
     if rule is Rule.PERMUTE and (order := step.order) is not None:
         keeps_order = order == sorted(order)
-    ordered = base.ordered and keeps_order and step.name not in _WINDOWS
+    ordered = base.ordered and keeps_order and step.op.schema.base_name not in WINDOWS
     overlap, spread = _overlap_of_view(step, base, integers)
     strided = None if old is None else viewed(base.strides_for(old), step, integers)
     if strided is None:
@@ -163,7 +166,7 @@ def _overlap_of_view(step: Step, base: Layout, integers: Integers) -> tuple[Over
     spread = start and viewed(start, step, integers)
     if spread and spread.order is not None:
         return Overlap.NONE, None
-    return max(base.overlap, Overlap.ANY if step.name in _WINDOWS else Overlap.REPEATS), spread
+    return max(base.overlap, Overlap.ANY if step.op.schema.base_name in WINDOWS else Overlap.REPEATS), spread
 
 
 def of_copy(step: Step, base: Operand) -> Layout:
@@ -179,13 +182,13 @@ def of_view_or_copy(step: Step, operands: Sequence[Operand]) -> Layout:
     op, base = step.op, operands[0].layout
     if makes_contiguous(op):
         return Layout(True, base.ordered, Overlap.NONE, 0 if base.offset == 0 else None)
-    if step.name in _MAY_COPY:
+    if step.op.schema.base_name in MAY_COPY:
         return PLAIN.join(Layout(None, base.ordered, base.overlap, base.offset))
     if step.rule is Rule.SAME:
         return NEW if step.name == "contiguous" else base.join(of_copy(step, operands[0]))
     overlap = max(each.layout.overlap for each in operands)
     if step.name in ("broadcast_tensors", "meshgrid"):
         return Layout(overlap=max(overlap, Overlap.REPEATS))
-    if step.rule is Rule.SPREAD or step.name in _GIVEN_STRIDES:
+    if step.rule is Rule.SPREAD or step.op.schema.base_name in GIVEN_STRIDES:
         return UNKNOWN
     return Layout(overlap=overlap)

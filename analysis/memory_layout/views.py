@@ -8,7 +8,7 @@ from xdsl.ir import OpResult, SSAValue
 
 from ...dialects import prim
 from ...dialects.aten import AtenOp
-from ...dialects.aten.layouts import ResultLayout, Rule
+from ...dialects.aten.layouts import MEMBERWISE, ResultLayout, Rule
 from ...dialects.prim.operands import UNKNOWN, constant_argument
 from ...ir import sizes, types
 from ...ir.sizes import Dim, Shape
@@ -18,7 +18,6 @@ from .integers import Integers
 from .strides import Strided
 
 _SPLIT_AXES = {"vsplit": 0, "hsplit": 1, "dsplit": 2}
-_MEMBERWISE = ("broadcast_tensors", "meshgrid", "atleast_1d", "atleast_2d", "atleast_3d")
 NO_END = 2**62
 
 
@@ -49,8 +48,8 @@ class Step:
     @property
     def sources(self) -> Sequence[SSAValue]:
         """The operands, or members of one, whose memory the result may share."""
-        operands = self.op.operands
-        if self.unpack and self.name in _MEMBERWISE and isinstance(items := operands[0].owner, prim.ListOp):
+        is_memberwise = self.unpack and self.op.schema.base_name in MEMBERWISE
+        if is_memberwise and isinstance(items := self.op.operands[0].owner, prim.ListOp):
             return [items.operands[self.index]]
         return viewed_operands(self.op)
 

@@ -19,7 +19,6 @@ from ...ir.traits import (
     UnknownEffects,
     Views,
     Writes,
-    is_temporary,
 )
 from . import arithmetic
 from .layouts import ResultLayout, rule_of
@@ -53,6 +52,7 @@ _UNKNOWN_EFFECTS = named("""
 """)
 """So has any other that neither gives nor writes anything, such as `set_grad_enabled`."""
 _READING_MODES = named("is_grad_enabled is_autocast_enabled is_autocast_cpu_enabled get_autocast_dtype")
+READING_ONLY_SHAPES = named("size sym_size numel sym_numel dim")
 _COMPARING_IDENTITY = named("__is__ __isnot__ is_set_to hash prim.id")
 _ANYTHING = ("t", "t1", "t2", "tVal", "Any")
 
@@ -135,4 +135,4 @@ class UpdatesStatistics(Writes):
     def operands(self, op: Any) -> Sequence[SSAValue]:
         flag = training_flag(op.schema)
         given = () if isinstance(flag, str) and _is_off(op, flag) else super().operands(op)
-        return [x for x in given if x.type != types.NONE and not is_temporary(x)]
+        return [x for x in given if x.type != types.NONE]

@@ -144,6 +144,13 @@ _OPERATORS = {
 }
 RULES = {name: rule for rule, names in _OPERATORS.items() for name in named(names)}
 """By the name of one overload, or of all."""
+MAY_COPY = named("reshape reshape_as flatten")
+WINDOWS = named("unfold as_strided")
+"""Their elements may overlap in any way."""
+GIVEN_STRIDES = named("empty_strided new_empty_strided _reshape_alias")
+MEMBERWISE = named("broadcast_tensors meshgrid atleast_1d atleast_2d atleast_3d")
+"""Each tensor that they give views the one at the same position in their list."""
+CONTIGUOUS_FORMAT, PRESERVE_FORMAT = 0, 1
 
 
 def rule_of(schema: Schema) -> Rule | None:

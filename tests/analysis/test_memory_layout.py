@@ -18,6 +18,7 @@ from torchdown.analysis.memory_layout import Layouts
 from torchdown.analysis.memory_layout.strides import Overlap
 from torchdown.analysis.sharing import pure_form
 from torchdown.dialects import aten, prim
+from torchdown.dialects.aten import kernels
 from torchdown.dialects.aten.effects import shared_operands
 from torchdown.dialects.aten.layouts import RULES, Rule, rule_of
 from torchdown.dialects.aten.schema import find_schema, overloads
@@ -26,7 +27,6 @@ from torchdown.ir.tensors import DenseAttr
 from torchdown.support.dtypes import DType
 from torchdown.transforms.conversion.aten_to_onnx.aten_builder import AtenBuilder
 from torchdown.transforms.conversion.aten_to_onnx.lowering_table import find_lowering
-from torchdown.transforms.torch.functionalize import kernels
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -193,7 +193,7 @@ def like(args, matrix):
 
 def test_elementwise_kernels_raise_on_an_expanded_target():
     accepted, count = [], 0
-    for form, write, pure, args in writers(lambda x: kernels.tolerated_overlap(x, True) is Overlap.REPEATS):
+    for form, write, pure, args in writers(kernels.raises_on_repeats):
         operands = like(args, torch.rand(3, 4) + 1)
         count += 1
         with contextlib.suppress(RuntimeError):

@@ -166,7 +166,7 @@ class TwinStates(nn.Module):
         return y
 
 
-class UnreadNorms(nn.Module):
+class TwinNorms(nn.Module):
     def __init__(self):
         super().__init__()
         self.mean, self.var = torch.zeros(3), torch.ones(3)
@@ -174,8 +174,8 @@ class UnreadNorms(nn.Module):
     def forward(self, x):
         before = self.mean.sum()
         torch.batch_norm(x, None, None, self.mean, self.var, True, 0.1, 1e-5, False)
-        torch.batch_norm(x, None, None, self.mean, self.var, True, 0.1, 1e-5, False)
-        return before * 3 + self.mean.sum()
+        y = torch.batch_norm(x, None, None, self.mean, self.var, True, 0.1, 1e-5, False)
+        return before * 3 + self.mean.sum() + y
 
 
 class TwinBuffers(nn.Module):
@@ -192,7 +192,7 @@ PROGRAMS = [
     *(twin_is_written, twin_is_written_through_a_view, twin_is_written_in_a_list, twin_is_written_in_a_dict),
     *(twin_is_written_in_an_object, twin_is_written_by_a_call, twin_is_written_by_the_caller),
     *(twin_is_written_after_a_branch, twin_changes_shape, read_across_a_loop, arguments_are_one_tensor),
-    *(lists_have_identity, list_changes_before_it_is_unpacked, TwinStates(), UnreadNorms(), TwinBuffers()),
+    *(lists_have_identity, list_changes_before_it_is_unpacked, TwinStates(), TwinNorms(), TwinBuffers()),
 ]
 
 
@@ -211,6 +211,12 @@ def test_writes_are_respected_at_each_stage(program):
             state = {name.removesuffix(".next"): got.pop(name) for name in names if name.endswith(".next")}
             with torch.jit.optimized_execution(False):
                 assert_same(list(got.values()), leaves(saved(x)))
+
+
+def test_an_update_of_statistics_is_spelled_out_once():
+    module = torchdown.load(io.BytesIO(save(TwinNorms(), via="script")), ["f32[2,3]"])
+    once = str(torchdown.run_passes(module, "inline,specialize,functionalize"))
+    assert str(torchdown.run_passes(module, "functionalize")) == once
 
 
 def noisy(x):

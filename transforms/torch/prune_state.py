@@ -27,12 +27,11 @@ class PruneState(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         main = program.main_function(op)
         _drop_unchanged(main)
-        states, defaults = program.names(main, "states"), dict(program.get(main, "defaults", ()))
+        states, defaults = program.names(main, "states"), program.pairs(main, "defaults")
         body, end = main.body.block, main.body.block.last_op
         if not states or end is None:
             return
-        inputs = dict(zip(program.input_names(main), body.args))
-        outputs = dict(zip(program.output_names(main), end.operands))
+        inputs, outputs = program.ports(main)
         idle = {name for name in states if name in defaults and name in inputs}
         needed_by_effects = read_by(with_effects(ops_below(main)))
         while True:
@@ -58,8 +57,7 @@ def _drop_unchanged(main: FuncOp) -> None:
     body, end = main.body.block, main.body.block.last_op
     assert end is not None and body.first_op is not None
     states, defaults = program.names(main, "states"), program.pairs(main, "defaults")
-    inputs = dict(zip(program.input_names(main), body.args))
-    outputs = dict(zip(program.output_names(main), end.operands))
+    inputs, outputs = program.ports(main)
     same = [name for name, value in inputs.items() if outputs.get(f"{name}.next") is value]
     constants = [name for name in same if name in defaults and program.is_traced_constant(name)]
     if not (dropped := {f"{name}.next" for name in same if name in constants or name not in states}):

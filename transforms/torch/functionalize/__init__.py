@@ -14,6 +14,7 @@ from ....analysis.places import Chosen, Place, Root, View, apparent_base, is_ins
 from ....analysis.sharing import pure_form, resized_results
 from ....dialects import prim
 from ....dialects.aten import AtenOp
+from ....dialects.aten.effects import READING_ONLY_SHAPES
 from ....ir import program, types
 from ....ir.rewriting import erase, ops_below
 from ....ir.scopes import blocker_at
@@ -30,7 +31,6 @@ from .versions import Layer, Versions
 from .views import contiguous_copy
 from .writes import Write
 
-_READING_ONLY_SHAPES = frozenset({"aten.size", "aten.sym_size", "aten.numel", "aten.sym_numel", "aten.dim"})
 _DROPPABLE = (
     "only an alias that TorchScript does not know of, such as the result of an eval-mode dropout, reads this "
     "write, so PyTorch may or may not drop it; write to a clone(), or write before the alias is made"
@@ -120,7 +120,7 @@ class _Rewriter:
             if isinstance(op, AtenOp) and op.schema.written:
                 self._visit_write(op)
                 continue
-            if not (isinstance(op, AtenOp) and op.schema.base_name in _READING_ONLY_SHAPES):
+            if not (isinstance(op, AtenOp) and op.schema.base_name in READING_ONLY_SHAPES):
                 self._update_operands(op)
             if isinstance(op, prim.IfOp):
                 self.versions.merge(op, [self._visit_region(each) for each in op.blocks])

@@ -5,13 +5,12 @@ from xdsl.ir import SSAValue
 
 from ....analysis.memory_layout import Layouts
 from ....dialects.aten import AtenOp
+from ....dialects.aten.layouts import CONTIGUOUS_FORMAT
 from ....dialects.prim.operands import constant_argument
 from ....ir import sizes, types
 from ....ir.rewriting import ops_below, replace
 from ....ir.types import shape_of
 from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
-
-_CONTIGUOUS_FORMAT = 0
 
 
 def answer_layout_questions(function: FuncOp) -> None:
@@ -30,7 +29,7 @@ def answer_layout_questions(function: FuncOp) -> None:
 
 def _is_contiguous(b: AtenBuilder, op: AtenOp, layouts: Layouts) -> SSAValue | None:
     contiguous = layouts.of(op.operands[0]).contiguous
-    if contiguous is None or constant_argument(op, "memory_format") not in (None, _CONTIGUOUS_FORMAT):
+    if contiguous is None or constant_argument(op, "memory_format") not in (None, CONTIGUOUS_FORMAT):
         return None
     if contiguous:
         return b.constant(True)

@@ -5,9 +5,10 @@ from xdsl.dialects.func import FuncOp
 from ....dialects import prim
 from ....dialects.aten import AtenOp
 from ....dialects.aten.effects import RUNNING_STATISTICS, training_flag
-from ....dialects.prim.operands import constant_argument
+from ....dialects.prim.operands import UNKNOWN, constant_argument
 from ....ir import types
 from ....ir.rewriting import ops_below
+from ....ir.traits import is_temporary
 from ....support.dtypes import DType
 from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
 
@@ -16,7 +17,7 @@ def spell_out_updates(function: FuncOp) -> None:
     """Make each update a `copy_`, and leave the norm itself independent of the statistics."""
     b = AtenBuilder()
     for op in ops_below(function):
-        if isinstance(op, AtenOp) and RUNNING_STATISTICS[0] in op.schema.positions and _trains(op):
+        if isinstance(op, AtenOp) and _trains(op) and not _is_spelled_out(op):
             info = types.tensor_info(op.operands[0].type)
             if info and info.shape and len(info.shape) > 1:
                 _spell_out(b, op, info.dtype, len(info.shape))
@@ -26,6 +27,14 @@ def spell_out_updates(function: FuncOp) -> None:
 def _trains(op: AtenOp) -> bool:
     flag = training_flag(op.schema)
     return flag if isinstance(flag, bool) else constant_argument(op, flag) is True
+
+
+def _is_spelled_out(op: AtenOp) -> bool:
+    """Whether nothing can see the statistics that it updates, as `_spell_out` leaves it."""
+    given = (op.operands[op.schema.positions[name]] for name in RUNNING_STATISTICS)
+    returned = op.results[-2:] if op.schema.base_name.endswith("_functional") else ()
+    is_seen = any(x.type != types.NONE and not is_temporary(x) for x in given)
+    return not (is_seen or any(x.first_use for x in returned) or constant_argument(op, "momentum") is UNKNOWN)
 
 
 def _spell_out(b: AtenBuilder, op: AtenOp, dtype: DType, rank: int) -> None:

@@ -9,7 +9,6 @@ from ....analysis.aliases import Aliases
 from ....analysis.places import Root
 from ....dialects import prim
 from ....ir import program
-from ....ir.op import yielded
 from ....ir.scopes import blocker_at
 from ....support.diagnostics import Blocker
 
@@ -18,8 +17,7 @@ def writes_to_shared_state(
     main: FuncOp, aliases: Aliases, writes: Sequence[tuple[SSAValue, Operation]]
 ) -> list[Blocker]:
     """The writes that a later call would make to two attributes at once. `writes` has their targets."""
-    inputs = dict(zip(program.input_names(main), main.body.block.args))
-    outputs = dict(zip(program.output_names(main), yielded(main.body.block)))
+    inputs, outputs = program.ports(main)
     states = [name for name in program.names(main, "states") if name in inputs and f"{name}.next" in outputs]
     before = {name: aliases.memory_of(inputs[name]) for name in states}
     after = {name: aliases.memory_of(outputs[f"{name}.next"]) for name in states}

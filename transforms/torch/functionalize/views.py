@@ -6,7 +6,7 @@ from xdsl.ir import Attribute, SSAValue
 
 from ....analysis.memory_layout.views import Step
 from ....dialects import prim
-from ....dialects.aten.layouts import Rule
+from ....dialects.aten.layouts import CONTIGUOUS_FORMAT, Rule
 from ....ir import types
 from ....ir.types import shape_of
 from ....support.dtypes import DType
@@ -17,12 +17,11 @@ _SCATTERS = {
     "aten.slice.Tensor": "aten.slice_scatter",
     "aten.diagonal": "aten.diagonal_scatter",
 }
-_CONTIGUOUS_FORMAT = 0
 
 
 def contiguous_copy(b: AtenBuilder, tensor: SSAValue) -> SSAValue:
     """New values do not lie where the written ones did. This tells `as_strided` that it makes no odds."""
-    return b.call("aten.clone", tensor, _CONTIGUOUS_FORMAT, type=tensor.type)
+    return b.call("aten.clone", tensor, CONTIGUOUS_FORMAT, type=tensor.type)
 
 
 def replay(b: AtenBuilder, step: Step, base: SSAValue, dtype: DType | None = None) -> SSAValue:

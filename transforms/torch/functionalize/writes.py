@@ -12,7 +12,7 @@ from ....analysis.memory_layout.strides import Overlap
 from ....analysis.memory_layout.views import Step
 from ....analysis.places import Chosen, Place, Root, View
 from ....analysis.sharing import is_out_form, read_arguments, resized_results
-from ....dialects.aten import AtenOp
+from ....dialects.aten import AtenOp, kernels
 from ....dialects.aten.layouts import Rule
 from ....dialects.aten.schema import Schema
 from ....dialects.prim.operands import constant_argument
@@ -21,7 +21,7 @@ from ....ir.scopes import blocker_at
 from ....ir.types import shape_of
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
-from . import checks, kernels
+from . import checks
 from .indices import picked_by
 from .overlap import Meeting, judge, may_meet, paths_to
 from .resizing import fails_at_first
@@ -132,9 +132,11 @@ class Write:
 
     def _update(self, place: Place, value: SSAValue, operands: Sequence[SSAValue]) -> _Update:
         others = any(map(holds_tensors, self.read if self.is_out else self.read[1:]))
-        tolerated = kernels.tolerated_overlap(self.pure, others)
-        if tolerated is Overlap.REPEATS and place.layout.repeats:
-            tolerated = Overlap.NONE  # PyTorch is certain to raise.
+        tolerated = Overlap.NONE
+        if self.pure.base_name in kernels.FILLS or (self.pure.base_name in kernels.IDEMPOTENT and not others):
+            tolerated = Overlap.ANY
+        elif kernels.raises_on_repeats(self.pure) and not place.layout.repeats:  # Else it is certain to.
+            tolerated = Overlap.REPEATS
         name = kernels.PARTIAL_FILLS.get(self.pure.base_name)
         if name is None or not place.layout.overlap or self.is_out or self._accumulates():
             return _Update(value, tolerated)

@@ -87,3 +87,19 @@ func.func @arithmetic() -> (!prim.int, !prim.bool, !prim.int, !prim.int) {
   %d = aten.remainder.int(%two, %zero) : !prim.int
   return %a, %b, %c, %d : !prim.int, !prim.bool, !prim.int, !prim.int
 }
+
+// -----
+
+// A norm in training writes its statistics, even if nothing else reads them.
+// CHECK-LABEL: @statistics
+// CHECK:         aten.batch_norm(%x, %none, %none, %mean, %var,
+func.func @statistics(%x: tensor<2x4xf32>, %n: !prim.list<!prim.int>) -> tensor<4xf32> {
+  %none = prim.constant none : !prim.none
+  %yes = prim.constant true : !prim.bool
+  %rate = prim.constant 0.1 : !prim.float
+  %ones = aten.ones(%n) : tensor<4xf32>
+  %mean = aten.ones(%n) : tensor<4xf32>
+  %var = aten.ones(%n) : tensor<4xf32>
+  %y = aten.batch_norm(%x, %none, %none, %mean, %var, %yes, %rate, %rate, %yes) : tensor<2x4xf32>
+  return %ones : tensor<4xf32>
+}

@@ -1,26 +1,20 @@
 """What PyTorch's kernels do when the memory that they write overlaps itself, or memory that they read.
 
 Most go through their elements in an order of their own, and read what they have already written.
-`tests/test_layouts.py` holds these lists to PyTorch.
+A test holds these lists to PyTorch.
 """
 
-from ....analysis.memory_layout.strides import Overlap
-from ....dialects.aten.layouts import Rule, rule_of
-from ....dialects.aten.schema import Schema
+from .layouts import Rule, rule_of
+from .schema import Schema, named
 
-
-def _named(names: str) -> frozenset[str]:
-    return frozenset(f"aten.{name}" for name in names.split())
-
-
-IDEMPOTENT = _named("""
+IDEMPOTENT = named("""
     abs ceil clamp clamp_max clamp_min clip floor hardtanh relu relu6 round sign threshold trunc
 """)
 """With no tensor but their target, these give the same if they are applied to an element twice."""
-FILLS = _named("fill zero")
+FILLS = named("fill zero")
 PARTIAL_FILLS = {"aten.masked_fill": "value", "aten.index_fill": "value", "aten.index_put": "values"}
 """These assign that argument to some elements, and leave the others."""
-MAY_OVERWRITE_FIRST_OPERAND = _named("""
+MAY_OVERWRITE_FIRST_OPERAND = named("""
     addbmm addmm addmv addr baddbmm cumprod cumsum index_add index_copy index_fill index_put masked_scatter
     renorm scatter scatter_add scatter_reduce sort tril triu softmax log_softmax _softmax _log_softmax
 """)
@@ -32,9 +26,6 @@ def is_elementwise(pure: Schema) -> bool:
     return rule_of(pure) is Rule.ELEMENTWISE or pure.base_name in ("aten.copy", "aten.masked_fill")
 
 
-def tolerated_overlap(pure: Schema, reads_other_tensors: bool) -> Overlap:
-    """How far the elements of a target may overlap, for each to get the value that the pure form gives it."""
-    if pure.base_name in FILLS or (pure.base_name in IDEMPOTENT and not reads_other_tensors):
-        return Overlap.ANY
-    raises_on_repeats = rule_of(pure) is Rule.ELEMENTWISE or pure.base_name == "aten.copy"
-    return Overlap.REPEATS if raises_on_repeats and pure.base_name != "aten.threshold" else Overlap.NONE
+def raises_on_repeats(pure: Schema) -> bool:
+    """Whether it rejects a target with an expanded axis."""
+    return is_elementwise(pure) and pure.base_name not in ("aten.masked_fill", "aten.threshold")

@@ -136,9 +136,11 @@ def has_effect(op: Operation) -> bool:
 
 
 def is_temporary(tensor: SSAValue) -> bool:
-    """Whether it is new, and made for one op of its block, so that no other could see a write to it."""
+    """Whether it is new, and made for a single use, so that nothing else could see a write to it."""
     maker, user = tensor.owner, tensor.get_user_of_unique_use()
-    if not isinstance(maker, Operation) or user is None or user.parent is not maker.parent:
+    while user and user.parent is not maker.parent:  # A loop, whose body has arguments, uses it many times.
+        user = None if user.parent is None or user.parent.args else user.parent_op()
+    if not isinstance(maker, Operation) or user is None:
         return False
     return not (isinstance(maker, ConstantBase) or trait_of(maker, Views) or is_unknown(maker))
 

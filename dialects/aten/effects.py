@@ -53,6 +53,8 @@ _UNKNOWN_EFFECTS = named("""
 """So has any other that neither gives nor writes anything, such as `set_grad_enabled`."""
 _READING_MODES = named("is_grad_enabled is_autocast_enabled is_autocast_cpu_enabled get_autocast_dtype")
 READING_ONLY_SHAPES = named("size sym_size numel sym_numel dim")
+CHANGING_SHAPE = named("squeeze_ unsqueeze_ t_ transpose_ swapaxes_ swapdims_ as_strided_")
+"""They write to the sizes and strides of a tensor, and not to its elements."""
 _COMPARING_IDENTITY = named("__is__ __isnot__ is_set_to hash prim.id")
 _ANYTHING = ("t", "t1", "t2", "tVal", "Any")
 

@@ -18,6 +18,7 @@ from .....dialects.aten.effects import shared_operands
 from .....ir import types
 from .....ir.op import yielded
 from .....ir.scopes import blocker_at
+from .....ir.traits import is_temporary
 from .....support.diagnostics import CompileError
 from .compounds import parts_of
 from .values import Box, Choice, Columns, Object, Opaque, Runtime, Value
@@ -134,10 +135,9 @@ def _kept_by(op: Operation, operands: Sequence[Value]) -> Iterator[Value]:
 def _is_nameless(value: SSAValue) -> bool:
     """Whether a value of the old program is new, and made only for its one use."""
     maker = value.owner
-    if isinstance(maker, AtenOp) and not maker.schema.written:
-        copies = maker.schema.base_name in _COPYING_MEMBERS
-        return value.has_one_use() and (copies if _is_generic(maker) else not shared_operands(maker.schema))
-    return value.has_one_use() and isinstance(maker, prim.ListOp)
+    if isinstance(maker, AtenOp) and _is_generic(maker):
+        return value.has_one_use() and maker.schema.base_name in _COPYING_MEMBERS and not maker.schema.written
+    return value.has_one_use() if isinstance(maker, prim.ListOp) else is_temporary(value)
 
 
 def footprint(value: Value) -> Iterator[Mark]:

@@ -6,8 +6,8 @@ from xdsl.ir import SSAValue
 
 from .....dialects import prim
 from .....dialects.aten import AtenOp
-from .....dialects.aten.effects import shared_operands
 from .....ir import types
+from .....ir.traits import is_temporary
 from .....support.diagnostics import CompileError
 from ....conversion.aten_to_onnx.lowering_table import find_lowering
 from ..core.builder import Builder
@@ -41,7 +41,7 @@ def custom(b: Builder, ranks: Ranks, op: prim.CustomOp, *operands: Value) -> Sev
 
 def _may_write(op: prim.CustomOp) -> bool:
     """By its name, since it is called though nothing reads a result, or since it is handed a blank tensor."""
-    shared = [tensor for tensor in _tensors(op.operands) if not _is_its_own(tensor)]
+    shared = [tensor for tensor in _tensors(op.operands) if not is_temporary(tensor)]
     is_idle = all(result.first_use is None for result in op.results)
     is_named_so = op.get("operator").partition(".")[0].endswith("_")
     return any(is_idle or is_named_so or _is_blank(tensor) for tensor in shared)
@@ -59,14 +59,6 @@ def _tensors(values: Sequence[SSAValue]) -> list[SSAValue]:
         for x in values
         if types.is_tensor(x.type) or (isinstance(x.type, holders) and "tensor" in str(x.type))
     ]
-
-
-def _is_its_own(tensor: SSAValue) -> bool:
-    """Whether a write could show nowhere else."""
-    maker = tensor.owner
-    is_new = isinstance(maker, AtenOp) and not shared_operands(maker.schema) and not maker.schema.written
-    user = tensor.get_user_of_unique_use()
-    return is_new and user is not None and user.parent is tensor.owner.parent
 
 
 def _with_usual_rank(b: Builder, ranks: Ranks, op: prim.CustomOp, result: Value, rank: int) -> Value:

@@ -6,6 +6,7 @@ from xdsl.ir import Operation
 
 from .....analysis.typed import Typed
 from .....dialects.aten import AtenOp
+from .....dialects.aten.layouts import PRESERVE_FORMAT
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
 from ..core.builder import Builder
@@ -34,7 +35,6 @@ _DTYPE_QUESTIONS: dict[str, Callable[[DType], Value]] = {
 }
 # PyTorch reads a constant 0-d second operand of these as the number that it was when traced.
 READING_NUMBERS = frozenset({"aten.add.Tensor", "aten.sub.Tensor", "aten.mul.Tensor", "aten.div.Tensor"})
-_PRESERVE_FORMAT = 1
 
 
 @handles(*_FIXED_ANSWERS)
@@ -79,7 +79,7 @@ def to(op: AtenOp, tensor: Value, *rest: Value) -> Value:
     """A conversion that changes nothing returns its operand, which tells a rewritten cache from state."""
     given = {argument.name: value for argument, value in zip(op.schema.arguments[1:], rest)}
     facts, other = tensor_facts(tensor), tensor_facts(given.get("other"))
-    keeps_format = given.get("memory_format") in (None, _PRESERVE_FORMAT)
+    keeps_format = given.get("memory_format") in (None, PRESERVE_FORMAT)
     copies = given.get("copy", False) is not False or not keeps_format
     if facts is None or copies or ("other" in given and other is None):
         return NotImplemented

@@ -8,7 +8,7 @@ from .....analysis.sharing import RESIZES, is_out_form, is_unshared, pure_form, 
 from .....analysis.typed import Described, Role, Typed
 from .....dialects import prim
 from .....dialects.aten import AtenOp
-from .....dialects.aten.effects import RUNNING_STATISTICS, training_flag
+from .....dialects.aten.effects import CHANGING_SHAPE, RUNNING_STATISTICS, training_flag
 from .....dialects.onnx.builder import Facts
 from .....ir.sizes import differ, same_shape
 from .....support.diagnostics import CompileError
@@ -25,10 +25,6 @@ from ..core.values import (
 )
 from .squeezing import Ranks, checked
 
-_CHANGING_SHAPE = frozenset(
-    f"aten.{name}_"
-    for name in ("squeeze", "unsqueeze", "t", "transpose", "swapaxes", "swapdims", "as_strided")
-)
 _TRACED_WRAPPERS = ("aten.detach", "aten.to")
 
 
@@ -46,7 +42,7 @@ def write(b: Builder, ranks: Ranks, op: AtenOp, operands: list[Value]) -> Sequen
         raise CompileError("changes its operand in a way that cannot be followed")
     pure = pure_form(schema)
     read = [arguments[i] for i in read_arguments(schema) if i < len(arguments)]
-    if pure and schema.base_name in _CHANGING_SHAPE:
+    if pure and schema.base_name in CHANGING_SHAPE:
         if schema.base_name == "aten.squeeze_":
             read[0] = checked(b, ranks, op, *read)
         _rebind(b, targets[0], b.tensor(pure.op_name, *read))

@@ -11,8 +11,8 @@ from xdsl.ir import Operation, SSAValue
 
 from .....dialects import prim
 from .....dialects.aten import AtenOp
-from .....dialects.aten.schema import overloads
 from .....ir.scopes import SCOPE
+from .....ir.traits import Draws, is_unknown
 from ..core.values import (
     Choice,
     Columns,
@@ -22,7 +22,6 @@ from ..core.values import (
 from ..handlers.control_flow import Trace
 
 _STRUCTURE = (prim.ConstantOp, prim.ListOp, prim.UnpackOp, prim.IfOp, prim.LoopOp, prim.YieldOp)
-_ASKING_FOR_NOISE = frozenset({"train", "dropout_p"})
 
 
 class Call(NamedTuple):
@@ -71,10 +70,7 @@ def _is_constant(value: SSAValue) -> bool:
 
 
 def _is_repeatable(op: Operation) -> bool:
-    if not isinstance(op, AtenOp):
-        return isinstance(op, _STRUCTURE)
-    arguments = (each for schema in overloads(op.schema.operator) for each in schema.arguments)
-    return not any(each.type.mentions("Generator") or each.name in _ASKING_FOR_NOISE for each in arguments)
+    return isinstance(op, (AtenOp, *_STRUCTURE)) and not (Draws.holds(op) or is_unknown(op))
 
 
 class _Pairs(dict[SSAValue, SSAValue]):

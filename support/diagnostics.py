@@ -102,7 +102,13 @@ def call_back(callback: Callable[..., None] | None, *arguments: object) -> None:
 
 
 def is_from_callback(error: Exception) -> bool:
-    return any(frame.f_code is call_back.__code__ for frame, _ in traceback.walk_tb(error.__traceback__))
+    """Our own tools pass callbacks too, so what counts is whose code `call_back` has called."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return any(
+        caller.f_code is call_back.__code__
+        and not (callee and callee.f_globals.get("__name__", "").startswith("torchdown."))
+        for caller, callee in zip(frames, [*frames[1:], None])
+    )
 
 
 class ConversionWarning(UserWarning):

@@ -1,16 +1,20 @@
 """The last guard: ONNX's own checker, on the model less its weights."""
 
 from onnx import ModelProto, checker, helper, shape_inference
+from xdsl.dialects.builtin import ModuleOp
 
+from ...ir import program
 from ...ir.tensors import INLINE_LIMIT, Dense
-from ...support.diagnostics import CompileError
+from ...ir.text import position_of
+from ...support.diagnostics import CompileError, InternalError
 from . import protos
 from .model import Model
 
 _LONGEST_MESSAGE = 1000
 
 
-def check_model(model: Model) -> None:
+def check_model(model: Model, module: ModuleOp) -> None:
+    """A model that we made and legalized must pass. IR text may say anything."""
     outline = ModelProto()
     outline.CopyFrom(model.proto)
     graph = outline.graph
@@ -29,4 +33,9 @@ def check_model(model: Model) -> None:
         checker.check_model(outline, full_check=True)  # pyright: ignore[reportUnknownMemberType]
     except (checker.ValidationError, shape_inference.InferenceError, ValueError) as error:
         reason = str(error).strip().partition("\n")[0][:_LONGEST_MESSAGE]
-        raise CompileError(f"the result would not be valid ONNX: {reason}") from None
+        message = f"the result would not be valid ONNX: {reason}"
+        if program.WRITTEN_OPSET not in module.attributes:
+            raise CompileError(f"{message}; run -p onnx-legalize") from None
+        if position_of(module) or program.FORMAT not in module.attributes:
+            raise CompileError(message) from None
+        raise InternalError(message) from error

@@ -54,7 +54,7 @@ def write_onnx(
     files.check_output(output, protected)
     model = build_model(module, source_paths=source_paths)
     if onnx.IR_VERSION not in module.attributes:  # Runtimes accept models of other producers that fail it.
-        check_model(model)
+        check_model(model, module)
     pieces, data = file_parts.lay_out(model)
     data_file = None
     if external_data or file_parts.size_of(pieces) > file_parts.LARGEST_FILE:

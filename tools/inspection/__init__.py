@@ -80,9 +80,8 @@ def inspect(source: Source, options: Mapping[str, Any], command: Sequence[str]) 
         command = [*command, "--method", methods[0].name]
     if any(each.kind is BlockerKind.NEEDS_MODE for each in found.blockers):
         command = [*command, "--mode", "eval"]
-    specs = (
-        found.request.specs if found.request else [] if options.get("inputs") else _editable(found.recorded)
-    )
+    recorded = [] if options.get("inputs") else _editable(found.recorded)
+    specs = found.request.specs if found.request else recorded
     converts = False if found.blockers else None if found.request else True
     return {
         "format": format.name.lower(),
@@ -141,7 +140,7 @@ def _compile(module: ModuleOp, found: _Findings) -> None:
     model = build_model(module)
     found.checks = model.checks
     if onnx.IR_VERSION not in module.attributes:
-        check_model(model)
+        check_model(model, module)
         return
     graph, body = model.proto.graph, program.main_function(module).body.block
     found.inputs, found.outputs = (

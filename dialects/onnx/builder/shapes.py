@@ -233,6 +233,12 @@ def range_(_: Attributes, start: Facts, limit: Facts, delta: Facts) -> Shape | N
     return (sizes.maximum(floordiv(add(span, abs(step) - 1), abs(step)), 0),)
 
 
+@rule("CumSum")
+def cumulative(_: Attributes, x: Facts, axis: Facts) -> None:
+    """ONNX's inference has the shape, but does not look at the axis."""
+    checked_axes(axis.contents if axis.contents and axis.is_constant else (), x)
+
+
 @rule("NonZero")
 def non_zero(_: Attributes, x: Facts) -> Shape:
     """ONNX Runtime takes a scalar for a vector."""

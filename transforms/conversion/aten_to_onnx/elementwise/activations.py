@@ -96,6 +96,8 @@ def prelu_broadcast(b: OnnxBuilder, x: Value, weight: Value) -> Value:
 
 @lowers("aten.prelu")
 def prelu(b: OnnxBuilder, x: Value, weight: Value) -> Value:
+    if weight.rank > 1:
+        raise invalid(f"the weight must be a number or a vector, but is {weight.facts.info}")
     if x.rank == 0:
         return prelu_broadcast(b, x, b.reshape(weight, []))
     return prelu_broadcast(b, x, b.unsqueeze(weight, range(1, x.rank - 1)) if weight.rank else weight)

@@ -298,6 +298,8 @@ def ctc_loss(
     zero_infinity: bool,
 ) -> Value:
     """The forward algorithm: a loop over time carries the log-probability of having reached each state."""
+    if log_probs.rank not in (2, 3) or targets.rank not in (1, 2):
+        raise invalid(f"the targets {targets.facts.info} do not fit the scores {log_probs.facts.info}")
     missing_batch = [1] * (3 - log_probs.rank)
     logs = b.unsqueeze(log_probs, missing_batch)
     steps, lengths = (

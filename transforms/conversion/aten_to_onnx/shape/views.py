@@ -202,6 +202,8 @@ def _shuffle(b: OnnxBuilder, x: Value, split: list[Size], order: list[int], merg
 @lowers("aten.pixel_shuffle")
 def pixel_shuffle(b: OnnxBuilder, x: Value, factor: int) -> Value:
     channels, height, width = (b.size(x, dim) for dim in (-3, -2, -1))
+    if sizes.differ(sizes.mod(dim_of(channels), factor**2), 0):
+        raise invalid(f"the channels of {x.facts.info} are no multiple of {factor} squared")
     merged = [channels // factor**2, height * factor, width * factor]
     if x.rank == 4 and x.dtype.is_float:
         shuffled = b.DepthToSpace(x, blocksize=factor, mode="CRD")

@@ -1,6 +1,7 @@
 """Models of one ONNX node that fits its schema and little else, as a stranger's file may hold."""
 
 import math
+from itertools import count
 
 import numpy as np
 from onnx import TensorProto, defs, helper, numpy_helper
@@ -12,9 +13,7 @@ _DTYPES = [*[np.int64] * 4, *[np.float32] * 4, np.bool_, np.uint8, np.float16]
 
 
 def odd_model(rng, op_type):
-    opset = rng.choice(
-        [each for each in (1, 6, 9, 11, 13, 18, 20, 20, 23) if defs.has(op_type, each)] or [28]
-    )
+    opset = rng.choice([max(each, _since(op_type)) for each in (1, 6, 9, 11, 13, 18, 20, 20, 23)])
     schema, usual = defs.get_schema(op_type, opset), rng.choice(_DTYPES)
     nodes, inputs, weights, names = [], [], [], []
     for i in range(rng.randint(schema.min_input, min(schema.max_input, schema.min_input + 3))):
@@ -48,6 +47,10 @@ def odd_model(rng, op_type):
     results = [helper.make_tensor_value_info(name, element, declared) for name in outputs]
     graph = helper.make_graph(nodes, op_type, inputs, results, weights)
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=10)
+
+
+def _since(op_type):
+    return next(opset for opset in count(1) if defs.has(op_type, opset))
 
 
 def _value(rng, kind):

@@ -1,6 +1,8 @@
 """The result types of aten ops, learnt by running their lowerings on types alone."""
 
+import sys
 from collections.abc import Hashable, Sequence
+from traceback import walk_tb
 from typing import Any, cast
 
 from xdsl.ir import Block
@@ -8,7 +10,7 @@ from xdsl.ir import Block
 from ....analysis.typed import Role, Typed
 from ....dialects.aten.schema import SchemaType, find_schema
 from ....dialects.onnx.builder import Complex, Value
-from ....support.diagnostics import CompileError
+from ....support.diagnostics import CompileError, InternalError
 from ....support.dtypes import Kind
 from .calling import OnnxBuilder, call, convert, number_dtype, number_result
 
@@ -32,7 +34,12 @@ def lower(
 ) -> list[Any]:
     """The `count` results of a lowering, each in the schema's form. `keywords` names the last arguments."""
     split = len(arguments) - len(keywords)
-    returned = call(b, name, arguments[:split], dict(zip(keywords, arguments[split:])), may_cast=may_cast)
+    try:
+        returned = call(b, name, arguments[:split], dict(zip(keywords, arguments[split:])), may_cast=may_cast)
+    except RecursionError as error:
+        if len(list(walk_tb(error.__traceback__))) < sys.getrecursionlimit() // 2:
+            raise  # It is the model that is deep.
+        raise InternalError("its lowering calls itself without end") from error
     results = [returned] if count == 1 else list(returned or ())
     if len(results) != count:
         raise CompileError(f"its lowering gives {len(results)} results instead of {count}")

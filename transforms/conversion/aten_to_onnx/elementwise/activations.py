@@ -91,7 +91,8 @@ def rrelu_with_noise(
 
 @lowers("aten._prelu_kernel")
 def prelu_broadcast(b: OnnxBuilder, x: Value, weight: Value) -> Value:
-    return b.PRelu(x, weight)
+    missing = 0 if x.facts.shape is None else len(weight.facts.shape or ()) - x.rank  # PRelu adds no axes.
+    return b.PRelu(b.unsqueeze(x, range(missing)), weight)
 
 
 @lowers("aten.prelu")

@@ -16,7 +16,7 @@ from ....dialects import onnx, prim
 from ....dialects.onnx.builder import Complex, Facts, Value
 from ....ir.rewriting import erase_unused
 from ....ir.tensors import tensor_data
-from ....ir.types import ListType, tensor_info
+from ....ir.types import BOOL, ListType, tensor_info
 from ....support.diagnostics import CompileError
 from .aten_types import as_number, describe
 from .calling import OnnxBuilder, convert
@@ -122,3 +122,8 @@ def cancel(b: OnnxBuilder, op: Operation) -> Sequence[SSAValue] | None:
 
 def erase_leftovers(module: ModuleOp) -> None:
     erase_unused(module, lambda op: isinstance(op, (Bridge, prim.ConstantOp, prim.ListOp, onnx.NoValueOp)))
+
+
+def check(b: OnnxBuilder, holds: Value, condition: str, message: str) -> None:
+    """Have a run fail unless the flag `holds`."""
+    b.add(prim.CheckOp.make([from_onnx(b, [holds.ssa], BOOL)], condition=condition, message=message))

@@ -12,16 +12,14 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from ....dialects import prim
 from ....dialects.caffe2 import NetOp
 from ....dialects.caffe2.netdef import DATA_TYPES
 from ....dialects.onnx import ConstantOp
 from ....dialects.onnx.builder import Value
-from ....ir import sizes, types
+from ....ir import sizes
 from ....ir.tensors import INLINE_LIMIT, tensor_data
 from ....support.diagnostics import CompileError, invalid
 from ....support.dtypes import DType
-from ..aten_to_onnx.bridging import from_onnx
 from ..aten_to_onnx.calling import OnnxBuilder
 
 Converter: TypeAlias = Callable[..., Value | Sequence[Value]]
@@ -144,11 +142,6 @@ def require_dtype(x: Value, fits: bool, called: str) -> Value:
     if not fits:
         raise invalid(f"expected a tensor of {called}, found {x.facts.info}")
     return x
-
-
-def check(b: OnnxBuilder, holds: Value, condition: str, message: str) -> None:
-    """Have a run fail unless the flag `holds`."""
-    b.add(prim.CheckOp.make([from_onnx(b, [holds.ssa], types.BOOL)], condition=condition, message=message))
 
 
 def is_filled(shape: sizes.Shape | None) -> bool:

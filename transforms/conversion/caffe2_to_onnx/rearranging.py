@@ -4,10 +4,11 @@ from ....dialects.onnx.builder import END, Size, Value, dim_of
 from ....ir import sizes
 from ....support.diagnostics import CompileError, invalid
 from ....support.dtypes import DType
+from ..aten_to_onnx.bridging import check
 from ..aten_to_onnx.calling import OnnxBuilder
 from ..aten_to_onnx.shape.splitting import split_with_sizes
 from ..aten_to_onnx.shape.views import flatten, unflatten
-from .converter_table import Arguments, check, converts, indices, is_filled, within
+from .converter_table import Arguments, converts, indices, is_filled, within
 
 
 def _elements(b: OnnxBuilder, x: Value) -> list[Size]:

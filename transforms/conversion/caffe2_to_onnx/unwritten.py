@@ -12,8 +12,8 @@ from ....ir.rewriting import add_operand, add_result
 from ....ir.scopes import stamp
 from ....support.closure import reachable
 from ....support.dtypes import DType
+from ..aten_to_onnx.bridging import check
 from ..aten_to_onnx.calling import OnnxBuilder
-from .converter_table import check
 
 _FLAG = types.tensor_type(DType.BOOL, ())
 _LOOP_HEAD = 2  # The trip count and the condition come before the carried values.

@@ -8,12 +8,13 @@ from ....dialects.onnx.builder import Size, Value
 from ....ir import sizes
 from ....support.diagnostics import CompileError, invalid
 from ....support.dtypes import DType
+from ..aten_to_onnx.bridging import check
 from ..aten_to_onnx.calling import OnnxBuilder
 from ..aten_to_onnx.nn.layers import at_least
 from ..aten_to_onnx.nn.pooling import adaptive_average_pool
 from ..aten_to_onnx.nn.vision import roi_align
 from ..aten_to_onnx.shape.padding import pad_axes
-from .converter_table import Arguments, check, converts, floats, from_nchw, known_numbers, to_nchw
+from .converter_table import Arguments, converts, floats, from_nchw, known_numbers, to_nchw
 
 _EXPLICIT, _VALID, _SAME, _CAFFE = range(4)  # The values of `legacy_pad`.
 _MOST_POOLED = 3

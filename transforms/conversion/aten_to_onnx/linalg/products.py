@@ -8,7 +8,9 @@ from .....ir import sizes
 from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
+from ..empty_operands import unless_empty
 from ..lowering_table import lowers
+from ..numerics import scaled
 from .einsum import contract
 
 
@@ -62,18 +64,14 @@ def linear(b: OnnxBuilder, x: Value, weight: Value, bias: Value | None) -> Value
     return product if bias is None else product + bias
 
 
-def _scaled(b: OnnxBuilder, x: Value, factor: Scalar) -> Value:
-    return x if not isinstance(factor, Value) and factor == 1 else x * b.cast(factor, x.dtype)
-
-
 def _accumulate(b: OnnxBuilder, x: Value, product: Value, beta: Scalar, alpha: Scalar) -> Value:
     """beta * x + alpha * product. If beta is 0, x is ignored, even where it is NaN."""
-    product = _scaled(b, product, alpha)
+    product = scaled(b, product, alpha)
     if isinstance(beta, Value):
         x = b.Where(b.cast(beta, DType.BOOL), x, 0)
     elif beta == 0:
         return product
-    return b.refine_like(product + _scaled(b, x, beta), product)
+    return b.refine_like(product + scaled(b, x, beta), product)
 
 
 @lowers("aten.addmm")
@@ -86,9 +84,19 @@ def addmm(b: OnnxBuilder, x: Value, left: Value, right: Value, *, beta: Scalar, 
     return b.Gemm(left, right, x if beta else None, **factors)
 
 
-@lowers("aten.baddbmm", "aten.addmv")
+@lowers("aten.baddbmm")
 def baddbmm(b: OnnxBuilder, x: Value, left: Value, right: Value, *, beta: Scalar, alpha: Scalar) -> Value:
     return _accumulate(b, x, b.MatMul(left, right), beta, alpha)
+
+
+@lowers("aten.addmv")
+def addmv(b: OnnxBuilder, x: Value, matrix: Value, vector: Value, *, beta: Scalar, alpha: Scalar) -> Value:
+    """With an empty matrix, PyTorch does not broadcast `x`, unless it ignores it."""
+    y = baddbmm(b, x, matrix, vector, beta=beta, alpha=alpha)
+    if x.rank == 1 and (sizes.same(x.shape[0], y.shape[0]) or sizes.differ(x.shape[0], 1)):
+        return y
+    ignored = b.cast(~b.cast(beta, DType.BOOL), DType.I64)
+    return unless_empty(b, ignored + b.numel(matrix), y, lambda: scaled(b, x, beta))
 
 
 @lowers("aten.addbmm")

@@ -7,6 +7,7 @@ from .....ir import sizes
 from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
+from ..empty_operands import unless_empty
 from ..lowering_table import lowers
 from ..numerics import scaled
 from .layers import total, widened
@@ -81,7 +82,16 @@ def attention(
     scores, attends = _masked_scores(b, query, key, attn_mask, is_causal, scale)
     weights = b.call("aten.dropout", b.Softmax(scores, axis=-1), dropout_p, True)
     y = b.MatMul(weights, widened(b, value))
-    return b.cast(y if attends is None else y * attends, query.dtype)
+    y = b.cast(y if attends is None else y * attends, query.dtype)
+    if y.rank == query.rank and all(map(_stays, query.shape[:-2], y.shape)):
+        return y
+    # Without queries or without values, PyTorch does not broadcast the query.
+    shape = [*b.sizes(query)[:-1], b.size(value, -1)]
+    return unless_empty(b, b.minimum(b.product(shape), b.numel(value)), y, lambda: b.full(shape, 0, y.dtype))
+
+
+def _stays(size: sizes.Dim, broadcast: sizes.Dim) -> bool:
+    return sizes.same(size, broadcast) or sizes.differ(size, 1)
 
 
 @lowers("aten._scaled_dot_product_flash_attention_for_cpu")

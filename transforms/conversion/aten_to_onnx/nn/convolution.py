@@ -42,7 +42,11 @@ def convolution(
         pads = per_axis([0] if isinstance(padding, str) else padding, count, "padding") * 2
     at_least(0, padding=pads)
     window = {"kernel_shape": _kernel_shape(weight), "strides": strides, "pads": pads, "dilations": dilations}
-    return batched(b, x, count, lambda x: b.Conv(x, weight, bias, group=groups, **window))
+    y = batched(b, x, count, lambda x: b.Conv(x, weight, bias, group=groups, **window))
+    if sizes.differ(weight.shape[1], 0) or sizes.differ(x.shape[-count - 1], 0):
+        return y
+    # Without input channels, PyTorch gives no output channels.
+    return b.slice(y, -count - 1, 0, b.size(weight, 0) * b.minimum(b.size(weight, 1), 1))
 
 
 @lowers("aten.conv_transpose1d", "aten.conv_transpose2d.input", "aten.conv_transpose3d.input")

@@ -10,6 +10,7 @@ from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import in_f32, scaled
+from ..shape.padding import pad_axes
 from .layers import total, trailing
 
 NONE, MEAN, SUM = range(3)
@@ -178,6 +179,10 @@ def nll_loss_forward(
     target = b.cast(target if axis else b.reshape(target, []), DType.I64)
     ignored = b.Equal(target, ignore_index)
     label = b.Where(ignored, 0, target)
+    if not sizes.differ(x.shape[axis], 0):  # Without classes, ignored labels get one to read in vain.
+        missing = 0, 1 - b.minimum(b.size(x, axis), 1)
+        x = pad_axes(b, x, {axis: missing})
+        weight = None if weight is None else pad_axes(b, weight, {0: missing})
     picked = b.squeeze(b.GatherElements(x, b.unsqueeze(label, [axis]), axis=axis), [axis])
     weights = b.Where(ignored, 0, b.constant(1, x.dtype) if weight is None else b.Gather(weight, label))
     count = b.constant(0, x.dtype) if reduction == NONE and axis else reduced(b, weights, SUM)

@@ -6,6 +6,7 @@ from .....dialects.onnx.builder import Size, Value, broadcast_shapes, dim_of
 from .....ir import sizes
 from .....support.diagnostics import invalid
 from ..calling import OnnxBuilder
+from ..empty_operands import unless_empty
 from ..lowering_table import lowers
 
 
@@ -215,7 +216,8 @@ def pixel_shuffle(b: OnnxBuilder, x: Value, factor: int) -> Value:
 def pixel_unshuffle(b: OnnxBuilder, x: Value, factor: int) -> Value:
     channels, height, width = b.size(x, -3), b.size(x, -2) // factor, b.size(x, -1) // factor
     split = [channels, height, factor, width, factor]
-    return _shuffle(b, x, split, [0, 2, 4, 1, 3], [channels * factor**2, height, width])
+    y = _shuffle(b, x, split, [0, 2, 4, 1, 3], [channels * factor**2, height, width])
+    return unless_empty(b, b.numel(x), y, lambda: x) if factor > 1 else y
 
 
 @lowers("aten.channel_shuffle", "aten.native_channel_shuffle")

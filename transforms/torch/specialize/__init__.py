@@ -7,11 +7,11 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.passes import ModulePass
 
-from ....dialects.aten import AtenOp
 from ....dialects.onnx.matching import target_opset
 from ....ir import program
 from ....ir.op import yielded
 from ....ir.rewriting import ops_below
+from ....ir.traits import written_operands
 from ....ir.types import dtype_of, shape_of
 from ....support.diagnostics import BlockerKind, CompileError
 from ...conversion.aten_to_onnx.aten_types import TypeInference
@@ -35,6 +35,7 @@ class Specialize(ModulePass):
     What remains is aten ops on tensors and numbers, `prim.if` and `prim.loop`. Writes to tensors stay.
     An assertion that the specs do not settle, or a branch that can only raise, becomes a `prim.check`.
     An op that cannot be lowered gives `!prim.tensor`, and is reported later unless it turns out dead.
+    A declared type that is more exact than the inferred one is kept.
     """
 
     name = "specialize"
@@ -78,10 +79,7 @@ def _last_run(source: Source, ranks: Ranks) -> Run:
 
 def _needs_ranks_later(module: ModuleOp, function: FuncOp) -> bool:
     """Whether a rank is unknown where a write needs it, or an output in an opset without Optional."""
-    needing = (
-        [] if target_opset(module) in program.OPSETS_WITH_OPTIONAL else list(yielded(function.body.block))
-    )
-    needing += (
-        op.operands[i] for op in ops_below(function) if isinstance(op, AtenOp) for i in op.schema.written
-    )
+    needing = [x for op in ops_below(function) for x in written_operands(op)]
+    if target_opset(module) not in program.OPSETS_WITH_OPTIONAL:
+        needing += yielded(function.body.block)
     return any(dtype_of(x) is not None and shape_of(x) is None for x in needing)

@@ -8,11 +8,12 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ....dialects import prim
-from ....ir import program
+from ....ir import program, types
 from ....ir.op import yielded
 from ....ir.rewriting import ops_below
 from ....ir.scopes import SCOPE, blaming_op, scope_of
 from ....ir.specs import Spec
+from ....ir.traits import ComparesIdentity, trait_of, written_operands
 from ....support.diagnostics import CompileError
 from ...conversion.aten_to_onnx.aten_types import TypeInference
 from .core.assumptions import Assumptions
@@ -22,11 +23,7 @@ from .core.emitter import TypedEmitter
 from .core.heap import Heap
 from .core.interpreter import Interpreter
 from .core.raising import Raised
-from .core.values import (
-    UNSET,
-    Runtime,
-    Value,
-)
+from .core.values import UNSET, Runtime, Value, content_of
 from .entry.argument_changes import ArgumentChanges
 from .entry.arguments import Arguments
 from .entry.results import as_output, leaves, output_name
@@ -53,7 +50,9 @@ class Source(NamedTuple):
 class Run:
     def __init__(self, source: Source, plan: StatePlan, ranks: Ranks) -> None:
         self.main, self.constants, self.block = source.main, source.constants, Block()
-        heap, loops, self.traces = Heap(len(source.ops)), Loops(plan.peeled), Traces()
+        self.is_specialized = _is_specialized(source.main)
+        heap = Heap(len(source.ops), self.is_specialized and not any(map(_needs_identity, source.ops)))
+        loops, self.traces = Loops(plan.peeled), Traces()
         self.emitter = TypedEmitter(source.module, heap, source.inference)
         self.b = Builder(heap, self.emitter, Assumptions(source.inference))
         gradients = Gradients(heap, self.emitter, source.ops)
@@ -92,7 +91,7 @@ class Run:
             if self.planner.grow_plan():
                 return None
             self.state.require_unfit_apart()
-            outputs = self._outputs([values[value] for value in yielded(body)], changes)
+            outputs = self._outputs([self._result(value) for value in yielded(body)], changes)
             return Call(emitter.take(), list(self.traces), outputs)
 
         if (first := call()) is None:
@@ -139,12 +138,21 @@ class Run:
                     + (f", and among the attributes are {', '.join(similar)}" if similar else "")
                 )
 
+    def _result(self, old: SSAValue) -> Value:
+        """A list that has become one output stays one, though its length may be known."""
+        value, typed = self.interpreter.values[old], self.emitter.declarations.typed(old.type, self.main)
+        if self.is_specialized and typed and isinstance(items := content_of(value), list):
+            return self.b.heap.runtime(self.emitter.list_of(items, typed.type), typed)
+        return value
+
     def _outputs(self, results: list[Value], changes: ArgumentChanges) -> dict[str, SSAValue]:
         b, names = self.b, program.names(self.main, "outputs")
         tree: Value = dict(zip(names, results)) if names else results[0] if len(results) == 1 else results
         own = [(path, as_output(b, leaf)) for path, leaf in list(leaves(b, tree))]
         changed = changes.next_values() | self.state.next_values()
         following = {f"{name}.next": value for name, value in changed.items()}
+        if self.is_specialized:  # Then it gives these next values itself.
+            following = {name: value for name, value in following.items() if name not in names}
         outputs: dict[str, Runtime] = {}
         for path, value in own:
             name = ".".join(path) if names else output_name(path)
@@ -164,6 +172,20 @@ class Run:
         placements = program.placements(self.main) | self.state.placements
         program.put(new, "placements", list(placements.items()))
         return new
+
+
+def _is_specialized(main: FuncOp) -> bool:
+    """Whether it has flat, named outputs and no model to load, as this pass leaves it."""
+    return "outputs" in main.attributes and not any(
+        isinstance(op, prim.LoadedOp) for op in main.body.block.ops
+    )
+
+
+def _needs_identity(op: Operation) -> bool:
+    """Whether it could tell a list, dict or object from a copy."""
+    return bool(trait_of(op, ComparesIdentity)) or not all(
+        types.is_tensor(x.type) for x in written_operands(op)
+    )
 
 
 def _merge_equal_results(function: FuncOp) -> None:

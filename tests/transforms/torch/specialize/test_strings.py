@@ -102,3 +102,15 @@ class Vocabulary(nn.Module):
 
 def test_a_model_that_takes_a_string_apart():
     check(Vocabulary().eval(), (f32(1),), via="script")
+
+
+class SortsPairs(nn.Module):
+    def forward(self, x):
+        pairs = [(2, "a"), (1, "b"), (1, "a")]
+        copied = sorted(pairs)
+        pairs.sort(reverse=True)
+        return x + torch.tensor([int(str(copied[0]) == "(1, a)"), int(str(pairs[1]) == "(1, b)")])
+
+
+def test_sorted_tuples_stay_tuples():
+    check(SortsPairs().eval(), (f32(1),), via="script")

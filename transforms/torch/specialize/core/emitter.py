@@ -14,12 +14,14 @@ from .....ir import program, types
 from .....ir.op import Op
 from .....ir.rewriting import Emitter
 from .....ir.scopes import refusal_at, stamp
+from .....ir.xdsl_internals import retype
 from .....support.diagnostics import Blocker, CompileError
 from ....conversion.aten_to_onnx.aten_types import TypeInference
 from ....conversion.aten_to_onnx.lowering_table import find_lowering
 from .compounds import items_of
+from .declarations import Declarations, narrowed
 from .heap import Heap
-from .values import Device, Memory, Runtime, Value
+from .values import Device, Memory, Runtime, Value, content_of
 
 _Op = TypeVar("_Op", bound=Operation)
 
@@ -33,6 +35,7 @@ class TypedEmitter(Emitter):
         """The op being interpreted, whose scope and location the new ops get."""
         self.failures: list[Blocker] = []
         """Why ops could not be typed. `convert-aten-to-onnx` reports those that are not dead by then."""
+        self.declarations = Declarations()
         self._heap, self._inference = heap, inference
         self._removed = set(program.names(module, program.REMOVE_OPS))
         self._keep_custom = bool(program.get(module, program.KEEP_CUSTOM))
@@ -106,6 +109,18 @@ class TypedEmitter(Emitter):
         memories = frozenset(m for x in items_of(shared) if isinstance(x, Runtime) for m in x.memories)
         return [self._result(ssa, each, memories) for ssa, each in zip(self.place(op).results, found)]
 
+    def keep_declared(self, type: Attribute, result: Value) -> None:
+        """Add what the current op declares of a result to what was inferred.
+
+        That holds only from here on, so a value that an earlier op has made stays as it is.
+        """
+        new, declared = content_of(result), self.declarations.typed(type, self.op)
+        if not (declared and isinstance(new, Runtime) and new.ssa and new.ssa.owner in self.current[-1:]):
+            return
+        if not self.removes(self.op.get("operator") if isinstance(self.op, prim.CustomOp) else self.op.name):
+            new.typed = narrowed(new.typed, declared)
+            retype(new.ssa, new.typed.type)
+
     @property
     def _keywords(self) -> tuple[str, ...]:
         return self.op.keywords if isinstance(self.op, prim.CustomOp) else ()
@@ -128,7 +143,9 @@ class TypedEmitter(Emitter):
             return [None] * len(declared)
         # The file declares this dtype, so a runtime whose kernel gives another does not load it.
         alike = first and Typed(Role.TENSOR, Facts(first.facts.dtype, None))
-        return [(Typed.of_type(type) or alike) if types.is_tensor(type) else None for type in declared]
+        return [
+            (self.declarations.typed(x, self.op) or alike) if types.is_tensor(x) else None for x in declared
+        ]
 
     def _result(self, ssa: SSAValue, described: Described, memories: frozenset[Memory]) -> Value:
         if isinstance(described, (list, tuple)):

@@ -35,7 +35,9 @@ class _Region(NamedTuple):
 
 
 class Heap:
-    def __init__(self, program_size: int) -> None:
+    def __init__(self, program_size: int, boxes_are_values: bool) -> None:
+        self.boxes_are_values = boxes_are_values
+        """Whether no op can tell a list from a copy, as in a program that was specialized before."""
         self._clock = 0
         self._steps_left = 10 * program_size + MAX_EXTRA_STEPS
         self._regions: list[_Region] = []

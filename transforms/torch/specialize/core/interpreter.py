@@ -7,6 +7,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from .....dialects import prim
 from .....dialects.aten import AtenOp
+from .....ir import types
 from .....ir.op import yielded
 from .....ir.scopes import refusal_at
 from .....support.diagnostics import CompileError
@@ -14,7 +15,7 @@ from .builder import Builder
 from .compounds import swapped
 from .raising import Raised
 from .table import ANY_OTHER, HANDLERS, find_handler
-from .values import Box, Choice, Opaque, Unset, Value, content_of
+from .values import Box, Choice, Opaque, Runtime, Unset, Value, content_of
 
 
 class Interpreter:
@@ -46,7 +47,10 @@ class Interpreter:
             results = self._apply(op, [values[operand] for operand in op.operands])
         except CompileError as error:
             raise refusal_at(op, error) from None
-        values.update(zip(op.results, results))
+        for old, new in zip(op.results, results):
+            values[old] = new
+            if old.type is not types.TENSOR and isinstance(new, (Runtime, Box)):
+                self._emitter.keep_declared(old.type, new)
 
     def _apply(self, op: Operation, operands: list[Value]) -> Sequence[Value]:
         handler = find_handler(op)

@@ -11,7 +11,6 @@ from typing import TypeAlias
 from xdsl.ir import Attribute, Operation
 
 from .....analysis.typed import Role, Typed
-from .....dialects import prim
 from .....dialects.onnx.builder import Facts
 from .....ir import types
 from .....ir.scopes import blocker_at
@@ -35,6 +34,7 @@ from .values import (
     Slot,
     Unset,
     Value,
+    typed_of,
 )
 
 _MOST_OPTIONS = 6
@@ -110,7 +110,8 @@ class Joiner:
             # Two containers that were older than an inner region, and so told apart, may be new in this one.
             distinct = len(set(map(self.family, forms))) == len(forms)
             return Options(forms) if distinct else reduce(self.join, forms)
-        if isinstance(value, (Runtime, Box, Object)) and value.born < self.start:
+        is_copied = isinstance(value, Box) and self._heap.boxes_are_values
+        if isinstance(value, (Runtime, Box, Object)) and value.born < self.start and not is_copied:
             return Same(value, id(value))
         if isinstance(value, Runtime):
             return self._hole(value)
@@ -133,8 +134,7 @@ class Joiner:
             return form if isinstance(form, Hole) else None
         if isinstance(form.value, Runtime):
             return self._hole(form.value)
-        is_number = isinstance(form.value, (int, float))
-        return Hole(Typed.of_type(prim.literal_type(form.value))) if is_number else None
+        return (typed := typed_of(form.value)) and Hole(typed)
 
     def family(self, form: Form) -> Hashable:
         """Forms of one family join into one form. Others become the options of a choice."""

@@ -18,10 +18,11 @@ from .....dialects.aten.effects import shared_operands
 from .....ir import types
 from .....ir.op import yielded
 from .....ir.scopes import blocker_at
-from .....ir.traits import is_temporary
+from .....ir.traits import is_temporary, viewed_operands
+from .....support.closure import reachable
 from .....support.diagnostics import CompileError
-from .compounds import parts_of
-from .values import Box, Choice, Columns, Object, Opaque, Runtime, Value
+from .compounds import split
+from .values import Box, Choice, Object, Opaque, Runtime, Value
 
 _COPYING_MEMBERS = frozenset(
     f"aten.{name}" for name in ("add", "add_", "extend", "update", "slice", "list", "copy")
@@ -106,11 +107,8 @@ class Unfollowed:
 
 def _linked(name: str, marks: Mapping[str, set[Mark]]) -> set[str]:
     """The attribute, and those that it takes values from or hands values to."""
-    links = [{x, *(y for y in marks if Mark(Kind.STATE, y) in marks[x])} for x in marks]
-    found = {name}
-    while (wider := found.union(*(link for link in links if link & found))) != found:
-        found = wider
-    return found
+    takes = {(x, y) for x in marks for y in marks if Mark(Kind.STATE, y) in marks[x]}
+    return reachable([name], lambda x: (y for y in marks if (x, y) in takes or (y, x) in takes))
 
 
 def _is_generic(op: AtenOp) -> bool:
@@ -147,33 +145,20 @@ def footprint(value: Value) -> Iterator[Mark]:
     elif isinstance(value, Runtime):
         for memory in value.memories:
             yield Mark(Kind.TENSOR, memory.overlaps or memory.attribute or memory)
-        yield from (Mark(Kind.TENSOR, origin) for origin in _origins(value.ssa))
+        origins = reachable([value.ssa] if value.ssa else [], _sources)
+        yield from (Mark(Kind.TENSOR, x) for x in origins if not types.is_number(x.type))
     else:
         if isinstance(value, (Box, Object)):
             yield Mark(Kind.CONTAINER, value)
-        for part in _members(value):
+        compound = split(value)
+        for part in value.options if isinstance(value, Choice) else compound.parts if compound else ():
             yield from footprint(part)
 
 
-def _members(value: Value) -> Iterable[Value]:
-    if isinstance(value, Box):
-        return [value.slot.value]
-    if isinstance(value, Choice):
-        return value.options
-    return value.lists if isinstance(value, Columns) else (parts_of(value) or {}).values()
-
-
-def _origins(tensor: SSAValue | None) -> set[SSAValue]:
+def _sources(value: SSAValue) -> Sequence[SSAValue]:
     """The values of the new program in whose memory a tensor, or a list's tensors, may lie."""
-    found, pending = set[SSAValue](), [tensor] if tensor else []
-    while pending:
-        if (value := pending.pop()) in found or types.is_number(value.type):
-            continue
-        found.add(value)
-        op = value.owner
-        if isinstance(op, AtenOp):
-            places = {*shared_operands(op.schema), *op.schema.written}
-            pending += (x for i, x in enumerate(op.operands) if i in places or _is_generic(op))
-        elif isinstance(op, Operation):
-            pending += [*op.operands, *(x for region in op.regions for x in yielded(region.block))]
-    return found
+    if types.is_number(value.type) or not isinstance(op := value.owner, Operation):
+        return ()
+    if isinstance(op, AtenOp):
+        return [*viewed_operands(op), *(op.operands[i] for i in op.schema.written)]
+    return [*op.operands, *(x for region in op.regions for x in yielded(region.block))]

@@ -12,6 +12,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from .....analysis.typed import Constant, Role, Typed
 from .....dialects.onnx.builder import Facts
+from .....dialects.prim import literal_type
 from .....ir.op import ConstantBase
 from .....ir.sizes import Expr
 from .....ir.types import ObjectType
@@ -196,6 +197,13 @@ def content_of(value: Value) -> Value:
 
 def options_of(value: Value) -> tuple[Value, ...]:
     return value.options if isinstance(value, Choice) else (value,)
+
+
+def typed_of(value: Value) -> Typed | None:
+    """Of a run-time value, or of one that would hold this number."""
+    if isinstance(value, (int, float)):
+        return Typed.of_type(literal_type(value))
+    return value.typed if isinstance(value, Runtime) else None
 
 
 def tensor_facts(value: Value) -> Facts | None:

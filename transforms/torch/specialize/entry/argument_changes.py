@@ -5,14 +5,7 @@ from collections.abc import Iterator
 from .....analysis.typed import Role, Typed
 from .....support.diagnostics import CompileError
 from ..core.compounds import are_same, parts_of
-from ..core.values import (
-    Box,
-    Runtime,
-    Value,
-    content_of,
-    fields_of,
-    tensor_facts,
-)
+from ..core.values import Box, Runtime, Value, content_of, fields_of, tensor_facts
 from .arguments import Arguments
 from .results import as_output, leaves
 from .spec_names import is_below

@@ -6,25 +6,18 @@ from collections.abc import Sequence
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block
 
-from .....analysis.static_types import members
+from .....analysis.static_types import is_subtype, members
 from .....analysis.typed import Role, Typed
 from .....dialects import prim
 from .....dialects.onnx.builder import Facts
 from .....ir import program, types
-from .....ir.sizes import Dim, Expr, differ
+from .....ir.sizes import Dim, Expr, differ, symbols
 from .....ir.specs import Spec
 from .....ir.types import DictType, ListType, OptionalType, TensorInfo, TupleType
 from .....support.diagnostics import Blocker, BlockerKind, CompileError
 from .....support.dtypes import Kind
 from ..core.builder import Builder
-from ..core.values import (
-    CPU,
-    UNSET,
-    Memory,
-    Runtime,
-    Value,
-    make_tuple,
-)
+from ..core.values import CPU, UNSET, Memory, Runtime, Value, expect, make_tuple
 from .spec_names import is_below, tuple_leaves
 
 NUMBER_READERS = {
@@ -32,8 +25,6 @@ NUMBER_READERS = {
     types.FLOAT: "aten.Float.Tensor",
     types.BOOL: "aten.Bool.Tensor",
 }
-_LITERAL_TYPES = {types.FLOAT: (types.FLOAT, types.INT), types.NUMBER: (types.INT, types.FLOAT, types.BOOL)}
-"""What a literal may be, where that is more than the type itself."""
 _EXAMPLES = {types.INT: "=1", types.FLOAT: "=1.0", types.BOOL: "=True", types.STR: "='text'"}
 
 
@@ -59,6 +50,8 @@ class Arguments:
         arg = self.block.insert_arg(typed.type, len(self.block.args))
         if name.isidentifier() and name.isascii() and not name.rpartition("_")[2].isdigit():
             arg.name_hint = name
+        for symbol in (symbol for size in info.shape or () for symbol in symbols(size)):
+            self.b.emitter.declarations.sizes.setdefault(symbol, None)
         self.inputs[name] = Runtime(arg, typed, 0, frozenset({memory}))
         return self.inputs[name]
 
@@ -97,22 +90,18 @@ class Arguments:
         if isinstance(type, OptionalType) and labels:
             type = type.element
         if isinstance(type, TupleType):
-            fields = tuple(type.field_names)
-            by_position = [
-                str(i) if not fields or str(i) in labels else fields[i] for i in range(len(type.elements))
-            ]
-            return make_tuple(
-                (self._value(f"{name}.{key}", t) for key, t in zip(by_position, type.elements)), fields
-            )
+            fields = type.field_names
+            keys = [i if not fields or str(i) in labels else fields[i] for i in range(len(type.elements))]
+            parts = (self._value(f"{name}.{key}", each) for key, each in zip(keys, type.elements))
+            return make_tuple(parts, fields)
         if isinstance(type, ListType) and labels:
             return self.b.heap.box([self._value(f"{name}.{i}", type.element) for i in range(len(labels))])
         if isinstance(type, DictType) and labels:
             if types.is_tensor(type.value):  # A key may have dots of its own.
                 labels = [spec[len(name) + 1 :] for spec in self.specs if is_below(spec, name)]
             key = int if type.key == types.INT and all(map(str.isdecimal, labels)) else str
-            return self.b.heap.box(
-                {key(label): self._value(f"{name}.{label}", type.value) for label in labels}
-            )
+            entries: Value = {key(label): self._value(f"{name}.{label}", type.value) for label in labels}
+            return self.b.heap.box(entries)
         self.missing.append(_example(name, type))
         return UNSET
 
@@ -122,18 +111,14 @@ class Arguments:
             self._check_recorded(name, info, recorded)
         if any(types.is_tensor(member) or member == types.ANY for member in members(type)):
             return tensor
+        kind = info.dtype.kind
         for member in members(type):
-            number = Typed.of_type(member) if types.is_number(member) else None
-            if info.shape == () and (
-                member == types.NUMBER or (number and info.dtype.kind <= number.facts.dtype.kind)
-            ):
+            holder = types.NUMBER_DTYPES.get(member)
+            if info.shape == () and (member == types.NUMBER or (holder and kind <= holder.kind)):
                 return self.b.emit(NUMBER_READERS.get(member, "aten.item"), tensor)
             element = member.element if isinstance(member, ListType) else None
-            if (
-                element in NUMBER_READERS
-                and len(info.shape or ()) == 1
-                and (info.dtype.kind is Kind.FLOAT) == (element == types.FLOAT)
-            ):
+            is_alike = element in NUMBER_READERS and (kind is Kind.FLOAT) == (element == types.FLOAT)
+            if is_alike and len(info.shape or ()) == 1:
                 return _as_list(self.b, tensor, info)
         raise CompileError(f"the argument '{name}' cannot be a {info}; write it like {_example(name, type)}")
 
@@ -154,6 +139,8 @@ class Arguments:
                 other, size = self.symbols.setdefault(fixed.text, (name, given))
                 if differ(size, given):
                     raise CompileError(f"dimension {axis} of '{name}' must be {size}, like that of '{other}'")
+                if fixed.name:
+                    self.b.emitter.declarations.sizes[fixed.name] = size
 
 
 def _as_list(b: Builder, tensor: Runtime, info: TensorInfo) -> Value:
@@ -169,18 +156,15 @@ def frozen(b: Builder, spec: Spec, value: Value, type: Attribute) -> Value:
     for member in members(type):
         if isinstance(value, (list, tuple)):
             if isinstance(member, ListType) or member == types.ANY:
-                return b.heap.box(
-                    [frozen(b, spec, item, getattr(member, "element", member)) for item in value]
-                )
+                element = member.element if isinstance(member, ListType) else member
+                return b.heap.box([frozen(b, spec, item, element) for item in value])
             if isinstance(member, TupleType) and len(member.elements) == len(value):
                 parts = (frozen(b, spec, item, element) for item, element in zip(value, member.elements))
                 return make_tuple(parts, member.field_names)
-        elif member == types.ANY or (value is None and member == types.NONE):
+        elif is_subtype(prim.literal_type(value), member):
             return value
-        elif isinstance(value, int | float | str) and prim.literal_type(value) in _LITERAL_TYPES.get(
-            member, (member,)
-        ):
-            return float(value) if member == types.FLOAT and types.INT not in members(type) else value
+        elif member == types.FLOAT and value.__class__ is int and types.INT not in members(type):
+            return float(expect(value, int))
         elif member == types.DEVICE and isinstance(value, str):
             return CPU
     if any(map(types.is_tensor, members(type))) and not isinstance(value, str | None):

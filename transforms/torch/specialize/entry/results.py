@@ -7,7 +7,6 @@ from .....analysis.typed import Role, Typed
 from .....dialects.onnx.builder import Facts
 from .....ir.scopes import blocker_at
 from .....support.diagnostics import CompileError
-from ....conversion.aten_to_onnx.calling import number_dtype
 from ..core.builder import Builder
 from ..core.compounds import parts_of
 from ..core.values import (
@@ -23,6 +22,7 @@ from ..core.values import (
     expect,
     fields_of,
     tensor_facts,
+    typed_of,
 )
 
 Path: TypeAlias = tuple[str, ...]
@@ -87,10 +87,9 @@ def _of_any_rank(b: Builder, tensor: Runtime) -> Runtime:
 
 def as_output(b: Builder, leaf: Value) -> Runtime:
     """A number becomes a 0-d tensor."""
-    if not isinstance(leaf, Runtime):
-        return b.tensor("aten.scalar_tensor", leaf, number_dtype(leaf).torch)
-    number = leaf.typed if leaf.has_role(Role.NUMBER) else None
-    return b.tensor("aten.scalar_tensor", leaf, number.facts.dtype.torch) if number else leaf
+    if (typed := typed_of(leaf)) and typed.role is Role.NUMBER:
+        return b.tensor("aten.scalar_tensor", leaf, typed.facts.dtype.torch)
+    return expect(leaf, Runtime)
 
 
 def output_name(path: Path) -> str:

@@ -12,12 +12,7 @@ from ..core.builder import Builder
 from ..core.interpreter import Interpreter
 from ..core.raising import Raised, Rejected
 from ..core.table import handles
-from ..core.values import (
-    Opaque,
-    Runtime,
-    Value,
-    symbolic_size,
-)
+from ..core.values import Opaque, Runtime, Value, symbolic_size
 
 _READING_SIZES = ("aten.size", "aten.sym_size", "aten.len", "aten.dim", "aten.numel", "aten.__getitem__")
 

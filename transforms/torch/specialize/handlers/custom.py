@@ -13,10 +13,7 @@ from ....conversion.aten_to_onnx.lowering_table import find_lowering
 from ..core.builder import Builder
 from ..core.raising import Raised
 from ..core.table import Several, handles
-from ..core.values import (
-    Value,
-    tensor_facts,
-)
+from ..core.values import Value, tensor_facts
 from .squeezing import Ranks
 
 _BLANKS = ("aten.empty", "aten.empty_like", "aten.new_empty")

@@ -11,14 +11,7 @@ from ..core.compounds import parts_of
 from ..core.heap import Heap
 from ..core.raising import Raised
 from ..core.table import handles
-from ..core.values import (
-    UNSET,
-    Box,
-    Key,
-    Runtime,
-    Value,
-    unexpected,
-)
+from ..core.values import UNSET, Box, Key, Runtime, Value, unexpected
 from .lists import LONGEST_SWITCH
 
 

@@ -19,13 +19,7 @@ from ..core.builder import Builder
 from ..core.emitter import TypedEmitter
 from ..core.heap import Heap
 from ..core.table import handles
-from ..core.values import (
-    Opaque,
-    Runtime,
-    Slot,
-    Value,
-    expect,
-)
+from ..core.values import Opaque, Runtime, Slot, Value, expect
 
 _CUTTING = ("aten.detach", "prim.data")
 _VIEW_NAMES = "alias expand expand_as narrow permute select slice squeeze t transpose unsqueeze view"

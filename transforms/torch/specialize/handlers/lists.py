@@ -1,29 +1,19 @@
 """Lists. One of known length is a Python list here; any other is a Runtime or Columns."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 
 from xdsl.ir import Operation
 
-from .....analysis.typed import Role
 from .....dialects import prim
 from .....ir import types
 from .....support.diagnostics import CompileError
 from .....support.limits import MAX_LIST_LENGTH
-from ....conversion.aten_to_onnx.calling import number_dtype
 from ..core.builder import Builder
 from ..core.columns import element, inserted, joined, rearranged
 from ..core.heap import Heap
 from ..core.raising import Raised
 from ..core.table import handles
-from ..core.values import (
-    NUMBERS,
-    Box,
-    Columns,
-    Runtime,
-    Value,
-    content_of,
-    expect,
-)
+from ..core.values import NUMBERS, Box, Columns, Runtime, Value, content_of, expect, typed_of
 
 LONGEST_SWITCH = 32
 _BULK = 256  # Copying this many elements counts as one step.
@@ -62,15 +52,7 @@ def length(b: Builder, box: Box) -> Value:
 
 def _alike(items: list[Value]) -> bool:
     """Whether the items fit one ONNX sequence, or one 1-D tensor."""
-
-    def family(item: Value) -> Hashable:
-        typed = item.typed if isinstance(item, Runtime) else None
-        if typed is None:
-            return number_dtype(item) if isinstance(item, (int, float)) else None
-        dtype, shape = typed.facts.info
-        return dtype if typed.role is Role.NUMBER else (dtype, len(shape or ()))
-
-    families = set(map(family, items))
+    families = {x and (x.role, x.facts.dtype, len(x.facts.shape or ())) for x in map(typed_of, items)}
     return len(families) == 1 and None not in families
 
 

@@ -8,11 +8,7 @@ from .....support.dtypes import DType
 from ..core.builder import Builder
 from ..core.raising import Raised
 from ..core.table import handles
-from ..core.values import (
-    NESTED,
-    Object,
-    Value,
-)
+from ..core.values import NESTED, Object, Value
 
 _KEY_PADDING = 1  # The fused layer's mask_type.
 

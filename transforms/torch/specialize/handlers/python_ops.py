@@ -19,14 +19,7 @@ from ..core.compounds import flattened
 from ..core.heap import Heap
 from ..core.raising import Raised
 from ..core.table import Several, handles
-from ..core.values import (
-    CPU,
-    Box,
-    Opaque,
-    Value,
-    content_of,
-    symbolic_size,
-)
+from ..core.values import CPU, Box, Opaque, Value, content_of, symbolic_size
 from .strings import STRING_FUNCTIONS, encoded, float_text, joined
 
 _MULTIPLYING = ("aten.replace", "aten.join")
@@ -103,26 +96,34 @@ def _bounded(text: str) -> str:
     return text
 
 
-@handles(*_on_plain_lists("sort"), *_on_plain_lists("remove"))
-def reorder(b: Builder, op: AtenOp, box: Box, argument: Value = False) -> None:
-    items = flattened(box)
-    kind = op.name.rpartition(".")[2]
-    if not isinstance(items, list) or not _is_plain([items, argument]):
-        if kind not in ("int", "float") or (op.schema.base_name == "aten.sort" and not _is_plain(argument)):
-            b.heap.store(box, _run_time_only(op))
-        elif op.schema.base_name == "aten.sort":
-            ascending = b.emit(f"aten.sorted.{kind}", box)
-            b.heap.store(box, b.emit("aten.slice.t", ascending, None, None, -1) if argument else ascending)
-        else:
-            b.heap.store(
-                box, b.emit("prim.list_erase", box, b.emit(f"aten.index.list_{kind}", box, argument))
-            )
-    elif op.schema.base_name == "aten.sort":
-        b.heap.store(box, sorted(items, key=encoded, reverse=bool(argument)))
-    elif argument in items:
-        b.heap.store(box, items[: items.index(argument)] + items[items.index(argument) + 1 :])
+@handles("aten.sorted.any")
+def sorted_(heap: Heap, op: Operation, box: Box, reverse: Value = False) -> Value:
+    """Tuples compare element by element, and stay tuples."""
+    if not isinstance(items := box.slot.value, list) or not _is_plain([flattened(box), reverse]):
+        return _run_time_only(op)
+    return heap.box(sorted(items, key=lambda item: encoded(flattened(item)), reverse=bool(reverse)))
+
+
+@handles(*_on_plain_lists("sort"))
+def sort(b: Builder, op: AtenOp, box: Box, reverse: Value = False) -> None:
+    result, kind = sorted_(b.heap, op, box, reverse), op.name.rpartition(".")[2]
+    if isinstance(result, Opaque) and kind in ("int", "float") and _is_plain(reverse):
+        ascending = b.emit(f"aten.sorted.{kind}", box)
+        result = b.emit("aten.slice.t", ascending, None, None, -1) if reverse else ascending
+    b.heap.store(box, result)
+
+
+@handles(*_on_plain_lists("remove"))
+def remove(b: Builder, op: AtenOp, box: Box, item: Value) -> None:
+    items, kind = box.slot.value, op.name.rpartition(".")[2]
+    if isinstance(items, list) and _is_plain([items, item]):
+        if item not in items:
+            raise Raised(op, f"{item!r} is not in the list")
+        b.heap.store(box, items[: items.index(item)] + items[items.index(item) + 1 :])
+    elif kind in ("int", "float"):
+        b.heap.store(box, b.emit("prim.list_erase", box, b.emit(f"aten.index.list_{kind}", box, item)))
     else:
-        raise Raised(op, f"{argument!r} is not in the list")
+        b.heap.store(box, _run_time_only(op))
 
 
 def _text(value: Value) -> str:

@@ -10,13 +10,7 @@ from .....dialects import prim
 from ..core.builder import Builder
 from ..core.compounds import flattened
 from ..core.table import handles
-from ..core.values import (
-    Box,
-    Runtime,
-    Value,
-    tensor_facts,
-    unexpected,
-)
+from ..core.values import Box, Runtime, Value, tensor_facts, unexpected
 
 
 def _count(op: Operation, x: Value, dim: Value) -> int | None:

@@ -12,10 +12,7 @@ from ..core.builder import Builder
 from ..core.compounds import flattened
 from ..core.raising import Raised
 from ..core.table import handles
-from ..core.values import (
-    Value,
-    tensor_facts,
-)
+from ..core.values import Value, tensor_facts
 
 _EMPTY = "squeeze would keep an empty axis, and the ops after it were converted for the rank without it"
 

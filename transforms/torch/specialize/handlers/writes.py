@@ -8,21 +8,15 @@ from .....analysis.sharing import RESIZES, is_out_form, is_unshared, pure_form, 
 from .....analysis.typed import Described, Role, Typed
 from .....dialects import prim
 from .....dialects.aten import AtenOp
-from .....dialects.aten.effects import CHANGING_SHAPE, RUNNING_STATISTICS, training_flag
+from .....dialects.aten.effects import CHANGING_SHAPE, training_flag
 from .....dialects.onnx.builder import Facts
 from .....ir.sizes import differ, same_shape
+from .....ir.traits import Writes, trait_of
 from .....support.diagnostics import CompileError
 from ..core.builder import Builder
 from ..core.compounds import flattened, items_of, swapped
 from ..core.heap import Heap
-from ..core.values import (
-    Opaque,
-    Runtime,
-    Undecided,
-    Value,
-    options_of,
-    tensor_facts,
-)
+from ..core.values import Opaque, Runtime, Undecided, Value, options_of, tensor_facts
 from .squeezing import Ranks, checked
 
 _TRACED_WRAPPERS = ("aten.detach", "aten.to")
@@ -63,11 +57,13 @@ def write(b: Builder, ranks: Ranks, op: AtenOp, operands: list[Value]) -> Sequen
 
 def mark_statistics(heap: Heap, op: AtenOp, operands: list[Value]) -> None:
     """A norm in training writes its running statistics, though its schema may not say so."""
-    places, flag = op.schema.positions, training_flag(op.schema)
-    if RUNNING_STATISTICS[0] not in places or op.schema.base_name.endswith("_functional"):
+    if (writes := trait_of(op, Writes)) is None:
         return
-    if (flag if isinstance(flag, bool) else operands[places[flag]]) is not False:
-        options = (x for name in RUNNING_STATISTICS for x in options_of(operands[places[name]]))
+    if (
+        not isinstance(flag := training_flag(op.schema), str)
+        or operands[op.schema.positions[flag]] is not False
+    ):
+        options = (option for i in writes.positions for option in options_of(operands[i]))
         _mark_written(heap, op, [option for option in options if isinstance(option, Runtime)])
 
 

@@ -13,12 +13,7 @@ from .....dialects import prim
 from .....dialects.aten import AtenOp
 from .....ir.scopes import SCOPE
 from .....ir.traits import Draws, is_unknown
-from ..core.values import (
-    Choice,
-    Columns,
-    Runtime,
-    Value,
-)
+from ..core.values import Choice, Columns, Runtime, Value
 from ..handlers.control_flow import Trace
 
 _STRUCTURE = (prim.ConstantOp, prim.ListOp, prim.UnpackOp, prim.IfOp, prim.LoopOp, prim.YieldOp)

@@ -18,15 +18,7 @@ from .....support.dtypes import DType
 from ..core.builder import Builder
 from ..core.compounds import Compound, split
 from ..core.join import Form, Group, Hole, Joiner
-from ..core.values import (
-    UNSET,
-    Choice,
-    Row,
-    Runtime,
-    Value,
-    options_of,
-    tensor_facts,
-)
+from ..core.values import UNSET, Choice, Row, Runtime, Value, options_of, tensor_facts
 from ..entry.arguments import NUMBER_READERS
 from ..entry.results import as_output
 

@@ -10,12 +10,7 @@ from .....support.diagnostics import CompileError
 from ..core.compounds import are_same, is_same
 from ..core.join import Hole, Joiner
 from ..core.raising import Raised
-from ..core.values import (
-    UNSET,
-    Memory,
-    Runtime,
-    Value,
-)
+from ..core.values import UNSET, Memory, Runtime, Value
 from ..handlers.control_flow import Loops
 from .caches import Call, fixed_values, is_fixed, only_fills
 from .lazy import widened

@@ -27,6 +27,7 @@ from ..core.values import (
     fields_of,
     make_tuple,
     tensor_facts,
+    typed_of,
 )
 from ..entry.arguments import NUMBER_READERS, Arguments, frozen
 from ..entry.results import as_output
@@ -198,7 +199,5 @@ def _saved_value(value: Value) -> Attribute | None:
 
 
 def held_type(value: Value) -> TensorInfo | None:
-    if isinstance(value, (int, float)):
-        return TensorInfo(types.NUMBER_DTYPES[prim.literal_type(value)], ())
-    typed = value.typed if isinstance(value, Runtime) else None
+    typed = typed_of(value)
     return typed.facts.info if typed and typed.role is not Role.LIST else None

@@ -5,13 +5,7 @@ from typing import TypeAlias
 
 from .....ir.types import ModuleType
 from ..core.compounds import parts_of
-from ..core.values import (
-    Box,
-    Choice,
-    Object,
-    Slot,
-    Value,
-)
+from ..core.values import Box, Choice, Object, Slot, Value
 
 Leaves: TypeAlias = dict[str, Value]
 EMPTY = "empty"

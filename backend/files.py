@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeAlias
 
-from ..support.diagnostics import CompileError
+from ..support.diagnostics import CompileError, is_from_callback
 
 Output: TypeAlias = Path | IO[bytes]
 
@@ -88,9 +88,9 @@ def new_file_beside(path: Path) -> Path:
 def reporting(output: Output) -> Generator[None]:
     try:
         yield
-    except BrokenPipeError:
-        raise
     except OSError as error:
+        if isinstance(error, BrokenPipeError) or is_from_callback(error):
+            raise
         name = output if isinstance(output, Path) else "the output"
         raise CompileError(f"cannot write {name}: {error.strerror or error}") from None
 

@@ -39,6 +39,11 @@ def position_of(op: Operation) -> str:
     return f"{text.name}:{len(lines)}:{len(lines[-1]) + 1}"
 
 
+def keep_position(old: Operation, new: Operation) -> None:
+    if _READ_AT in vars(old):
+        vars(new)[_READ_AT] = vars(old)[_READ_AT]
+
+
 class TextPrinter(MendedPrinter):
     """Weight files below `folder` are named by their path from there, and others by their name alone."""
 

@@ -20,6 +20,7 @@ from typing import Any, Self
 
 from xdsl.dialects.builtin import ModuleOp
 
+from ..ir.text import keep_position
 from ..support.diagnostics import CompileError
 from ..support.tables import Edit, Overlay
 
@@ -36,6 +37,7 @@ class _LoadedModule(ModuleOp):
     def clone_without_regions(self, *args: Any, **options: Any) -> Self:
         clone = super().clone_without_regions(*args, **options)
         clone.overlay = self.overlay
+        keep_position(self, clone)
         return clone
 
 
@@ -43,6 +45,7 @@ def with_plugins(module: ModuleOp, overlay: Overlay) -> ModuleOp:
     """Move the contents of `module` to a module that keeps the overlay, as its clones do."""
     loaded = _LoadedModule(module.detach_region(0), module.attributes, module.sym_name)
     loaded.location, loaded.overlay = module.location, overlay
+    keep_position(module, loaded)
     return loaded
 
 

@@ -3,6 +3,7 @@
 from onnx import ModelProto, checker, helper, shape_inference
 from xdsl.dialects.builtin import ModuleOp
 
+from ...dialects import onnx
 from ...ir import program
 from ...ir.tensors import INLINE_LIMIT, Dense
 from ...ir.text import position_of
@@ -15,6 +16,8 @@ _LONGEST_MESSAGE = 1000
 
 def check_model(model: Model, module: ModuleOp) -> None:
     """A model that we made and legalized must pass. IR text may say anything."""
+    if onnx.IR_VERSION in module.attributes:  # Runtimes accept models of other producers that fail it.
+        return
     outline = ModelProto()
     outline.CopyFrom(model.proto)
     graph = outline.graph

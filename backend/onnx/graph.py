@@ -10,7 +10,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from ...dialects import onnx
 from ...ir import program
 from ...ir.op import ConstantBase, yielded
-from ...ir.scopes import refusal_at, scope_of, source_of
+from ...ir.scopes import blaming_op, refusal_at, scope_of, source_of
 from ...ir.types import tensor_info
 from ...support.diagnostics import CompileError
 from ...support.protobuf_text import merge_text
@@ -63,11 +63,13 @@ class GraphWriter:
                 own.add(index)
                 if name is not None:
                     self.names[value] = name
-        for op in block.ops:
-            try:
-                self._write_op(graph, op, scope)
-            except CompileError as error:
-                raise refusal_at(op, error) from None
+        op = None
+        with blaming_op(lambda: op):
+            for op in block.ops:
+                try:
+                    self._write_op(graph, op, scope)
+                except CompileError as error:
+                    raise refusal_at(op, error) from None
         return [
             self.names[value]
             if index in own or self.names[value] == name

@@ -1,6 +1,7 @@
 """Types and attributes of the IR as ONNX messages."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, cast
 
 from onnx import AttributeProto, TensorProto, TypeProto, ValueInfoProto
@@ -72,7 +73,7 @@ def encoded(text: str | bytes) -> bytes:
 
 def _tensor(value: object) -> TensorProto:
     if (data := tensor_data(value)) is None:
-        raise TypeError
+        raise ValueError
     return inline_tensor(tensor_header(data), data)
 
 
@@ -95,15 +96,15 @@ def _kind_of(value: object) -> str:
     """The kind of an attribute that no schema describes."""
     if isinstance(value, tuple):
         kinds = {_kind_of(item) for item in cast("tuple[object, ...]", value)} or {"INT"}
-        return "FLOATS" if "FLOAT" in kinds else f"{min(kinds)}S"
+        return "FLOATS" if kinds == {"FLOAT", "INT"} else f"{kinds.pop()}S" if len(kinds) == 1 else "MIXED"
     return _KINDS.get(type(value)) or ("TENSOR" if tensor_data(value) else "TYPE_PROTO")
 
 
 def attribute(name: str, value: Any, kind: str | None) -> AttributeProto:
     kind = kind or _kind_of(value)
-    try:
+    if kind.removesuffix("S") in _FIELDS:
         one, many, make = _FIELDS[kind.removesuffix("S")]
-        fields: dict[str, Any] = {many: list(map(make, value))} if kind.endswith("S") else {one: make(value)}
-        return AttributeProto(name=name, type=kind, **fields)
-    except (KeyError, TypeError, ValueError):
-        raise CompileError(f"ONNX cannot hold the value of the attribute '{name}'") from None
+        with suppress(ValueError):  # How protobuf rejects an integer that is too large.
+            fields: Any = {many: list(map(make, value))} if kind.endswith("S") else {one: make(value)}
+            return AttributeProto(name=name, type=kind, **fields)
+    raise CompileError(f"ONNX cannot hold the value of the attribute '{name}'")

@@ -53,8 +53,7 @@ def write_onnx(
     protected = list(protected)
     files.check_output(output, protected)
     model = build_model(module, source_paths=source_paths)
-    if onnx.IR_VERSION not in module.attributes:  # Runtimes accept models of other producers that fail it.
-        check_model(model, module)
+    check_model(model, module)
     pieces, data = file_parts.lay_out(model)
     data_file = None
     if external_data or file_parts.size_of(pieces) > file_parts.LARGEST_FILE:
@@ -123,16 +122,19 @@ def _write_pair(
             new_data.unlink(missing_ok=True)
 
 
-def _summary(module: ModuleOp, model: Model, size: int, data_file: Path | None) -> Summary:
-    main, graph = program.main_function(module), model.proto.graph
+def port_types(module: ModuleOp, model: Model) -> tuple[dict[str, str], dict[str, str]]:
+    """Of the inputs and of the outputs, by name."""
+    body, graph = program.main_function(module).body.block, model.proto.graph
     inputs, outputs = (
-        {
-            port.name: str(written_info(port, value, module) or value.type)
-            for port, value in zip(ports, values)
-        }
-        for ports, values in ((graph.input, main.body.block.args), (graph.output, yielded(main.body.block)))
+        {port.name: str(written_info(port, x, module) or x.type) for port, x in zip(ports, values)}
+        for ports, values in ((graph.input, body.args), (graph.output, yielded(body)))
     )
+    return inputs, outputs
+
+
+def _summary(module: ModuleOp, model: Model, size: int, data_file: Path | None) -> Summary:
+    inputs, outputs = port_types(module, model)
     optional = tuple(each.name for each in model.initializers if each.name in inputs)
-    states = tuple(program.names(main, "states"))
+    states = tuple(program.names(program.main_function(module), "states"))
     opset, checks = onnx.opset_of(module), tuple(model.checks)
     return Summary(inputs, outputs, states, optional, model.node_count, opset, size, data_file, checks)

@@ -12,7 +12,7 @@ from ..archive import Archive
 from ..saved import Tensor, overlapping
 from . import guards, names, records
 from .arguments import Items, Literal, Reference, decode
-from .context import Context, Findings
+from .context import Context
 from .document import STRIDED, Json, formulas_of, info_of
 from .emitter import Emitter
 from .graph import Graph
@@ -34,8 +34,8 @@ class _Program:
         self.ranges = saved.program["range_constraints"]
         self.guards = saved.program.get("guards_code", []).items() if saved.has_examples else []
         origins = Origins(self.module["graph"])
-        self.emit, self.findings = Emitter(origins.root), Findings()
-        context = Context(self.emit, origins, self.findings, records.schema_version(saved.program))
+        self.emit = Emitter(origins.root)
+        context = Context(self.emit, origins, records.schema_version(saved.program))
         self.graph = Graph(self.module["graph"], context)
         self.attributes: dict[str, SSAValue] = {}
         self.variable: set[SSAValue] = set()  # The arguments that are not baked in.
@@ -53,10 +53,10 @@ class _Program:
         input_names = names.input_names(self.module, placeholders)
         self._check_inputs(input_names, placeholders)
         self.graph.read_nodes()
-        if self.findings.blockers:
-            raise CompileError(*self.findings.blockers)
+        if self.graph.context.blockers:
+            raise CompileError(*self.graph.context.blockers)
         results = self._results()
-        mark_training(self.emit.entry, self.findings.training)
+        mark_training(self.emit.entry, self.graph.context.training)
         kept = [result.type != types.NONE for result in results]
         main = program.new_function("main", self.emit.entry, [r for r, keep in zip(results, kept) if keep])
         program.put(main, "inputs", input_names)

@@ -52,7 +52,7 @@ class Graph:
             except CompileError as error:
                 at = origin.location
                 source = f"{at.filename.data}:{at.line.data}" if at else ""
-                self.context.findings.blockers += error.at(target, origin.scope, source).blockers
+                self.context.blockers.extend(error.at(target, origin.scope, source).blockers)
                 self._bind_placeholders(node)
         self.emit.origin = outer
 
@@ -166,7 +166,7 @@ class Graph:
         for output, result in zip(outputs, op.results):
             self._bind(output, self._as_when_saved(op, given, result))
         if modes.may_follow_mode(op):
-            self.context.findings.training[op] = node
+            self.context.training[op] = node
 
     def _as_when_saved(self, op: aten.AtenOp, given: dict[str, Argument], result: SSAValue) -> SSAValue:
         old = self.context.schema_version <= upgrades.SCHEMA_OF_TORCH_2_4

@@ -184,8 +184,11 @@ def test_all_refused_nodes_are_reported(records):
     ("change", "message"),
     [
         (lambda document: document["schema_version"].update(major=9), "version 9 of the torch.export format"),
-        (lambda document: document.pop("graph_module"), "is damaged"),
-        (lambda document: nodes(document).reverse(), "is damaged"),
+        (lambda document: document.pop("graph_module"), "is damaged: .* has no field 'graph_module'"),
+        (lambda document: nodes(document).reverse(), "is damaged: .* before it is defined"),
+        (lambda document: nodes(document)[0].update(target=7), "graph/nodes/0/target is not text"),
+        (lambda document: nodes(document)[0].update(outputs={}), "nodes/0/outputs is not a list"),
+        (lambda document: document["graph_module"]["graph"]["inputs"].pop(), "graph/inputs has .* items"),
         (lambda document: nodes(document)[0]["inputs"][0].update(name="new"), "the argument new is not in"),
         (lambda document: nodes(document)[0]["inputs"].pop(0), "the argument self is missing"),
         (lambda document: nodes(document)[0]["inputs"][0].update(arg={"as_string": ""}), "does not verify"),

@@ -13,8 +13,8 @@ from xdsl.passes import ModulePass
 
 from ...backend.names import wanted_output_names
 from ...backend.onnx.check import check_model
-from ...backend.onnx.declared import written_info
 from ...backend.onnx.model import build_model
+from ...backend.onnx.writer import port_types
 from ...dialects import onnx, prim
 from ...dialects.aten import AtenOp
 from ...frontends import torchscript
@@ -139,14 +139,9 @@ def _compile(module: ModuleOp, found: _Findings) -> None:
     _note_ports(module, found)
     model = build_model(module)
     found.checks = model.checks
-    if onnx.IR_VERSION not in module.attributes:
-        check_model(model, module)
-        return
-    graph, body = model.proto.graph, program.main_function(module).body.block
-    found.inputs, found.outputs = (
-        {port.name: str(written_info(port, x, module) or _type_text(x)) for port, x in zip(ports, values)}
-        for ports, values in ((graph.input, body.args), (graph.output, yielded(body)))
-    )
+    check_model(model, module)
+    if onnx.IR_VERSION in module.attributes:
+        found.inputs, found.outputs = port_types(module, model)
 
 
 def _note_ports(module: ModuleOp, found: _Findings) -> None:

@@ -41,9 +41,10 @@ def lower(
             raise  # It is the model that is deep.
         raise InternalError("its lowering calls itself without end") from error
     results = [returned] if count == 1 else list(returned or ())
-    if len(results) != count:
-        raise CompileError(f"its lowering gives {len(results)} results instead of {count}")
     schema = find_schema(name)
+    if len(results) != count:  # Without a schema, the model may be the one that is wrong.
+        fault = CompileError if schema is None else InternalError
+        raise fault(f"its lowering gives {len(results)} results instead of {count}")
     if schema is None:
         return results
     return [_conform(b, result, declared.type) for result, declared in zip(results, schema.results)]

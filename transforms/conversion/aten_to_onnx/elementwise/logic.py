@@ -15,13 +15,13 @@ def _logical(op_type: str) -> Binary:
     return lambda b, x, other: b.one(op_type, b.cast(x, DType.BOOL), b.cast(other, DType.BOOL))
 
 
-def _bitwise(op_type: str) -> Binary:
+def bitwise(op_type: str) -> Binary:
     return lambda b, x, other: b.one(op_type if x.dtype is DType.BOOL else f"Bitwise{op_type}", x, other)
 
 
 for _name in ("and", "or", "xor"):
     lowers(f"aten.logical_{_name}")(_logical(_name.title()))
-    lowers(*every(f"bitwise_{_name} __{_name}__"), promote=COMMON)(_bitwise(_name.title()))
+    lowers(*every(f"bitwise_{_name} __{_name}__"), promote=COMMON)(bitwise(_name.title()))
 
 
 @lowers("aten.logical_not")

@@ -11,6 +11,7 @@ from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..elementwise.complex_parts import Tensor, conjugate, each_part
 from ..lowering_table import lowers
+from ..numerics import every
 
 Arguments = dict[str, Any]
 
@@ -35,10 +36,6 @@ _PRODUCTS = "mul multiply matmul linalg_matmul mm bmm mv dot inner outer ger kro
 _ELEMENTS = frozenset(
     ["self", "other", "tensors", "src", "source", "value", "values", "fill_value", "s", "prepend", "append"]
 )
-
-
-def _ops(names: str) -> list[str]:
-    return [f"aten.{name}.*" for name in names.split()]
 
 
 def _is_complex(x: Any) -> bool:
@@ -75,7 +72,7 @@ def _wants_real(arguments: Arguments) -> bool:
     return dtype is not None and not dtype.is_complex
 
 
-@lowers(*_ops(_ON_EACH_PART), complex=True, generic=True)
+@lowers(*every(_ON_EACH_PART), complex=True, generic=True)
 def on_each_part(b: OnnxBuilder, schema: Schema, arguments: Arguments) -> Any:
     if schema.op_name in ("aten.view.dtype", "aten.view_copy.dtype"):
         raise CompileError("cannot reinterpret complex numbers; use view_as_real or view_as_complex")
@@ -91,18 +88,18 @@ def on_each_part(b: OnnxBuilder, schema: Schema, arguments: Arguments) -> Any:
     return Complex(real, imag) if isinstance(real, Value) else list(map(Complex, real, imag))
 
 
-@lowers(*_ops(_FROM_REAL_PART), complex=True, generic=True)
+@lowers(*every(_FROM_REAL_PART), complex=True, generic=True)
 def from_real_part(b: OnnxBuilder, schema: Schema, arguments: Arguments) -> Any:
     return b.call(schema.op_name, *(_part(b, x, False) for x in arguments.values()))
 
 
-@lowers(*_ops(_REAL_FACTORIES), complex=True, generic=True)
+@lowers(*every(_REAL_FACTORIES), complex=True, generic=True)
 def real_factory(b: OnnxBuilder, schema: Schema, arguments: Arguments) -> Tensor:
     real = _on_part(b, schema, arguments, False)
     return real if _wants_real(arguments) else Complex(real, b.full_like(real, 0))
 
 
-@lowers(*_ops(_PRODUCTS), complex=True, generic=True, promote=COMMON)
+@lowers(*every(_PRODUCTS), complex=True, generic=True, promote=COMMON)
 def multilinear(b: OnnxBuilder, schema: Schema, arguments: Arguments) -> Complex:
     """One real product for each way of choosing a part of each factor, times a power of i."""
 

@@ -9,11 +9,8 @@ from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
+from ..reductions.totals import count_true
 from ..shape.padding import pad_axes
-
-
-def _count(b: OnnxBuilder, mask: Value, axis: int) -> Value:
-    return b.ReduceSum(b.cast(mask, DType.I64), [axis], keepdims=0)
 
 
 @lowers("aten._pack_padded_sequence")
@@ -24,7 +21,7 @@ def pack(b: OnnxBuilder, x: Value, lengths: Value, batch_first: bool) -> tuple[V
     within = b.unsqueeze(b.arange(b.ReduceMax(lengths, keepdims=0)), [1]) < lengths
     places = b.Transpose(b.NonZero(within), perm=[1, 0])
     data = b.GatherND(b.move_axis(x, 0, 1) if batch_first else x, places)
-    return b.refine(data, (None, *x.shape[2:])), _count(b, within, 1)
+    return b.refine(data, (None, *x.shape[2:])), count_true(b, within, 1)
 
 
 @lowers("aten._pad_packed_sequence")
@@ -41,7 +38,7 @@ def unpack(
     rows = b.unsqueeze(b.CumSum(batch_sizes, 0, exclusive=1), [1]) + columns
     filler = b.full([1, *b.sizes(data)[1:]], fill, data.dtype)
     padded = b.Gather(b.concat([data, filler], 0), b.Where(within, rows, -1))
-    return b.move_axis(padded, 0, 1) if batch_first else padded, _count(b, within, 0)
+    return b.move_axis(padded, 0, 1) if batch_first else padded, count_true(b, within, 0)
 
 
 @lowers("aten.pad_sequence")

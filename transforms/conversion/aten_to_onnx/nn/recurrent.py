@@ -176,11 +176,6 @@ def _run(
     return x, *(b.concat(parts, 0) for parts in zip(*finals))
 
 
-def _require_no_dropout(dropout: float, train: bool, num_layers: int) -> None:
-    if train and dropout and num_layers > 1:
-        raise CompileError("applies dropout between its layers; save the model after calling eval()")
-
-
 def _as_state(hx: Value | list[Value]) -> State:
     if isinstance(hx, list) and len(hx) != 2:
         raise invalid(f"an LSTM has two hidden states, and not {len(hx)}")
@@ -188,10 +183,13 @@ def _as_state(hx: Value | list[Value]) -> State:
 
 
 def _register(name: str, cell: Cell) -> None:
-    @lowers(f"aten.{name}.input")
-    def plain(
+    @lowers(f"aten.{name}.input", f"aten.{name}.padded", f"aten.{name}.data")
+    def all_steps(
         b: OnnxBuilder,
         x: Value,
+        *,
+        lengths: Value | None = None,
+        batch_sizes: Value | None = None,
         hx: Value | list[Value],
         params: list[Value],
         has_biases: bool,
@@ -199,49 +197,20 @@ def _register(name: str, cell: Cell) -> None:
         dropout: float,
         train: bool,
         bidirectional: bool,
-        batch_first: bool,
+        batch_first: bool = False,
     ) -> tuple[Value, ...]:
-        _require_no_dropout(dropout, train, num_layers)
-        layers = _layers(params, has_biases, num_layers, bidirectional)
-        output, *final = _run(b, cell, b.move_axis(x, 0, int(batch_first)), None, _as_state(hx), layers)
+        """With `lengths` the sequences are padded, and with `batch_sizes` they are packed."""
+        if train and dropout and num_layers > 1:
+            raise CompileError("applies dropout between its layers; save the model after calling eval()")
+        state, layers = _as_state(hx), _layers(params, has_biases, num_layers, bidirectional)
+        if batch_sizes is not None:
+            padded, lengths = unpack(b, x, batch_sizes, False, 0, 0)
+            output, *final = _run(b, cell, padded, lengths, state, layers)
+            rows = b.refine(pack(b, output, lengths, False)[0], (x.shape[0], output.shape[2]))
+            return rows, *map(b.refine_like, final, state)
+        lengths = None if lengths is None else b.cast(lengths, DType.I64)
+        output, *final = _run(b, cell, b.move_axis(x, 0, int(batch_first)), lengths, state, layers)
         return b.move_axis(output, 0, int(batch_first)), *final
-
-    @lowers(f"aten.{name}.padded")
-    def padded(
-        b: OnnxBuilder,
-        x: Value,
-        lengths: Value,
-        hx: Value | list[Value],
-        params: list[Value],
-        has_biases: bool,
-        num_layers: int,
-        dropout: float,
-        train: bool,
-        bidirectional: bool,
-    ) -> tuple[Value, ...]:
-        _require_no_dropout(dropout, train, num_layers)
-        layers = _layers(params, has_biases, num_layers, bidirectional)
-        return _run(b, cell, x, b.cast(lengths, DType.I64), _as_state(hx), layers)
-
-    @lowers(f"aten.{name}.data")
-    def packed(
-        b: OnnxBuilder,
-        data: Value,
-        batch_sizes: Value,
-        hx: Value | list[Value],
-        params: list[Value],
-        has_biases: bool,
-        num_layers: int,
-        dropout: float,
-        train: bool,
-        bidirectional: bool,
-    ) -> tuple[Value, ...]:
-        x, lengths = unpack(b, data, batch_sizes, False, 0, 0)
-        output, *final = padded(
-            b, x, lengths, hx, params, has_biases, num_layers, dropout, train, bidirectional
-        )
-        rows = b.refine(pack(b, output, lengths, False)[0], (data.shape[0], output.shape[2]))
-        return rows, *(b.refine_like(new, old) for new, old in zip(final, _as_state(hx)))
 
     @lowers(f"aten.{name}_cell")
     def one_step(

@@ -8,6 +8,7 @@ from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder, number_dtype
 from ..lowering_table import lowers
+from ..reductions.totals import count_true
 
 
 def _held(b: OnnxBuilder, items: list[Any] | Value, like: list[Any] | Value | None = None) -> Value:
@@ -133,21 +134,17 @@ _reducing("Min", *(f"prim.min.self_{kind}" for kind in _KINDS))
 _reducing("Max", *(f"prim.max.self_{kind}" for kind in _KINDS))
 
 
-def _count(b: OnnxBuilder, flags: Value) -> Value:
-    return b.ReduceSum(b.cast(flags, DType.I64), keepdims=0)
-
-
 @lowers(*(f"aten.any.{kind}" for kind in _KINDS))
 def any_(b: OnnxBuilder, items: list[Scalar] | Value) -> Value | bool:
     if isinstance(items, Value):
-        return _count(b, b.cast(items, DType.BOOL)) > 0
+        return count_true(b, b.cast(items, DType.BOOL)) > 0
     return reduce(b.Or, [b.cast(item, DType.BOOL) for item in items], b.constant(False))
 
 
 @lowers(*(f"aten.all.{kind}" for kind in _KINDS))
 def all_(b: OnnxBuilder, items: list[Scalar] | Value) -> Value:
     if isinstance(items, Value):
-        return _count(b, ~b.cast(items, DType.BOOL)) < 1
+        return count_true(b, ~b.cast(items, DType.BOOL)) < 1
     return reduce(b.And, [b.cast(item, DType.BOOL) for item in items], b.constant(True))
 
 
@@ -162,7 +159,7 @@ def _matches(b: OnnxBuilder, items: list[Scalar] | Value, item: Value) -> Value:
 
 @lowers(*(f"aten.count.{kind}" for kind in _KINDS))
 def count_of(b: OnnxBuilder, items: list[Scalar] | Value, item: Value) -> Value:
-    return _count(b, _matches(b, items, item))
+    return count_true(b, _matches(b, items, item))
 
 
 @lowers(*(f"aten.index.list_{kind}" for kind in _KINDS))

@@ -16,6 +16,7 @@ from .....ir.types import NUMBER_HOLDERS
 from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder, number_dtype
+from ..elementwise.logic import bitwise
 from ..lowering_table import lowers
 
 _Python = Callable[[Any, Any], Any] | Callable[..., Any]
@@ -86,10 +87,6 @@ def _factorial(x: int) -> int:
     return math.factorial(min(x, 99))  # In 64 bits, every later one is 0 too.
 
 
-def _bitwise(logical: str) -> _Emit:
-    return lambda b, x, y: b.one(logical if x.dtype is DType.BOOL else f"Bitwise{logical}", x, y)
-
-
 _KEEPING_KIND: _Table = {
     "add": (operator.add, _emitting("Add")),
     "sub": (operator.sub, _emitting("Sub")),
@@ -116,9 +113,9 @@ _LOGICAL: _Table = {
     "gt": (operator.gt, _emitting("Greater")),
     "ge": (operator.ge, _emitting("GreaterOrEqual")),
     "__not__": (operator.not_, _emitting("Not")),
-    "__and__": (lambda x, y: x & y, _bitwise("And")),
-    "__or__": (lambda x, y: x | y, _bitwise("Or")),
-    "__xor__": (lambda x, y: x ^ y, _bitwise("Xor")),
+    "__and__": (lambda x, y: x & y, bitwise("And")),
+    "__or__": (lambda x, y: x | y, bitwise("Or")),
+    "__xor__": (lambda x, y: x ^ y, bitwise("Xor")),
 }
 _AS_FOR_TENSORS = (
     "acos acosh asin asinh atan atan2 atanh cos cosh erf erfc exp expm1 lgamma log10 log1p sin sinh"

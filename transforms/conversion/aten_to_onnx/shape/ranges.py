@@ -25,14 +25,10 @@ def arange(b: OnnxBuilder, start: Scalar, end: Scalar, step: Scalar = 1, dtype: 
     dtype = dtype or natural
     # For an i64 result, and no other, PyTorch truncates the bounds before it counts.
     if natural.is_integer or dtype is DType.I64:
-        return b.cast(_integers(b, *(b.cast(x, DType.I64) for x in (start, end, step))), dtype)
+        start, end, step = (b.cast(x, DType.I64) for x in (start, end, step))
+        count = sizes.sub(end.item, start.item) if step.item == 1 else None  # PyTorch rejects a negative one.
+        return b.cast(b.refine(b.Range(start, end, step), (count,)), dtype)
     return _progression(b, start, step, b.Ceil(_steps_between(b, start, end, step)), dtype)
-
-
-def _integers(b: OnnxBuilder, start: Value, end: Value, step: Value) -> Value:
-    numbers = b.Range(start, end, step)
-    # PyTorch rejects an end before the start.
-    return b.refine(numbers, (sizes.sub(end.item, start.item),)) if step.item == 1 else numbers
 
 
 @lowers("aten.range.*")

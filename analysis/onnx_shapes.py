@@ -45,15 +45,16 @@ def constant_facts(data: TensorData) -> Facts:
 
 def can_infer(op: OnnxOp, opset: int, inputs: Sequence[Facts | None]) -> bool:
     """Whether all operands are there and have types, and the op is one that we know the shapes of."""
-    formal = onnx.schema_at(op.op_type, opset).inputs
-    for position, (facts, x) in enumerate(zip(inputs, op.operands)):
-        if facts is None and not (is_absent(x) and _is_optional(formal[min(position, len(formal) - 1)])):
-            return False
+    if lacks_operand(op, opset) or not all(facts or is_absent(x) for facts, x in zip(inputs, op.operands)):
+        return False
     return is_known(op.op_type) and "broadcast" not in op.attributes  # That lined axes up before opset 7.
 
 
-def _is_optional(parameter: OpSchema.FormalParameter) -> bool:
-    return parameter.option == OpSchema.FormalParameterOption.Optional
+def lacks_operand(op: OnnxOp, opset: int) -> bool:
+    """Whether an input is left out that the operator needs."""
+    absent = (i for i, x in enumerate(op.operands) if is_absent(x))
+    formal, optional = onnx.schema_at(op.op_type, opset).inputs, OpSchema.FormalParameterOption.Optional
+    return any(formal[min(i, len(formal) - 1)].option != optional for i in absent)
 
 
 def derived_results(op: OnnxOp, opset: int, inputs: Sequence[Facts | None]) -> Sequence[Facts]:

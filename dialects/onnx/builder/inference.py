@@ -136,6 +136,8 @@ def _ask_onnx(
             raise invalid(f"ONNX's {op_type} cannot take the mixed types {described}")
         # An element type that the standard lacks is left for `onnx-legalize` to widen.
         allowed = x.dtype in parameter.dtypes or not parameter.dtypes
+        if not allowed and all(each.kind < x.dtype.kind for each in parameter.dtypes):
+            raise invalid(f"ONNX's {op_type} cannot take {x.dtype} as input {i + 1}")
         types[f"i{i}"] = _type_proto(x if allowed else x._replace(dtype=parameter.dtypes[-1]))
         if allowed and (array := x.array) is not None:
             constants[f"i{i}"] = numpy_helper.from_array(array, f"i{i}")

@@ -90,6 +90,21 @@ def matmul(_: Attributes, a: Facts, b: Facts) -> Shape | None:
     return (*batch, *a.shape[-2:-1], *b.shape[1:][-1:])
 
 
+@rule("Gemm")
+def gemm(attributes: Attributes, a: Facts, b: Facts, bias: Facts | None = None) -> None:
+    """ONNX does not look at the bias."""
+    if bias is not None and len(_dims(a)) == len(_dims(b)) == 2:
+        rows, columns = _dims(a)[bool(attributes.get("transA"))], _dims(b)[not attributes.get("transB")]
+        broadcast_shapes([(rows, columns), bias.shape])
+
+
+@rule("Transpose")
+def transpose(attributes: Attributes, x: Facts) -> None:
+    """ONNX would drop the axes that are left out."""
+    if len(order := attributes.get("perm", _dims(x))) != len(_dims(x)):
+        raise invalid(f"{list(order)} is no order of the axes of a {x.info}")
+
+
 @rule("Einsum")
 def einsum(attributes: Attributes, *inputs: Facts) -> Shape | None:
     """Axes with one letter broadcast. A dot stands for all the axes of an ellipsis."""

@@ -3,6 +3,7 @@
 from functools import reduce
 
 from .....analysis.promotion import COMMON
+from .....dialects.aten.schema import Schema
 from .....dialects.onnx.builder import END, Scalar, Value
 from .....ir import sizes
 from .....support.diagnostics import CompileError, invalid
@@ -19,9 +20,18 @@ def transposed(b: OnnxBuilder, x: Value) -> Value:
     return b.move_axis(x, -1, -2)
 
 
-@lowers("aten.matmul", "aten.linalg_matmul", "aten.mm", "aten.bmm", "aten.mv", "aten.dot", "aten.vdot")
+@lowers("aten.matmul", "aten.linalg_matmul")
 def matmul(b: OnnxBuilder, x: Value, y: Value) -> Value:
     return b.MatMul(x, y)
+
+
+@lowers("aten.mm", "aten.bmm", "aten.mv", "aten.dot", "aten.vdot", generic=True)
+def matmul_of_fixed_ranks(b: OnnxBuilder, schema: Schema, arguments: dict[str, Scalar]) -> Value:
+    ranks = {"aten.mm": (2, 2), "aten.bmm": (3, 3), "aten.mv": (2, 1)}.get(schema.op_name, (1, 1))
+    for (name, x), rank in zip(arguments.items(), ranks):
+        if not isinstance(x, Value) or (x.facts.shape is not None and x.rank != rank):
+            raise invalid(f"'{name}' must be a {rank}-d tensor, not {x}")
+    return b.MatMul(*arguments.values())
 
 
 @lowers("aten.mm.dtype", "aten.bmm.dtype")

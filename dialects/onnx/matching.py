@@ -12,7 +12,7 @@ from ...ir.computed import attribute_of
 from ...ir.literals import to_attribute
 from ...ir.sizes import Shape, same
 from ...ir.tensors import TensorData
-from ...ir.types import shape_of, static_shape_of, tensor_info, tensor_type
+from ...ir.types import shape_in, shape_of, static_shape_of, tensor_info, tensor_type
 from ...ir.xdsl_internals import retype
 from ...support.dtypes import DType
 from .. import onnx
@@ -47,7 +47,8 @@ class Rules(dict[str, list[Rule]]):
     def first_match(self, b: GraphBuilder, op: OnnxOp) -> list[SSAValue] | None:
         for rule in self.get(op.name, ()):
             if (values := rule(b, op)) is not None:
-                return inherit_types(values, op)
+                found = zip(inherit_types(values, op), op.results)
+                return [as_declared(b, new, old.type) if _is_output(old) else new for new, old in found]
         return None
 
     @property
@@ -173,3 +174,18 @@ def inherit_types(values: Sequence[SSAValue | Value], op: Operation) -> list[SSA
             if better.shape != info.shape:
                 retype(new, better.type)
     return found
+
+
+def as_declared(b: GraphBuilder, value: SSAValue, declared: Attribute) -> SSAValue:
+    """The value, or an Identity of it to state what more the declared type says of its shape."""
+    info = tensor_info(value.type)
+    if info is None or value.type is declared:
+        return value
+    better = Facts(*info).refined(shape_in(declared))
+    if better.shape == info.shape:
+        return value
+    return b.add(onnx.op_class("Identity").make([value], [better.type])).result
+
+
+def _is_output(value: SSAValue) -> bool:
+    return any(use.operation.name == "func.return" for use in value.uses)

@@ -14,9 +14,10 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from ....analysis.typed import Role, Typed, list_type
 from ....dialects import onnx, prim
 from ....dialects.onnx.builder import Complex, Facts, Value
+from ....dialects.onnx.matching import as_declared
 from ....ir.rewriting import erase_unused
 from ....ir.tensors import tensor_data
-from ....ir.types import BOOL, ListType, tensor_info
+from ....ir.types import BOOL, ListType, shape_in, tensor_info
 from ....support.diagnostics import CompileError
 from .aten_types import as_number, describe
 from .calling import OnnxBuilder, convert
@@ -92,19 +93,22 @@ def from_onnx(b: OnnxBuilder, parts: Sequence[SSAValue], type: Attribute) -> SSA
     return b.add(Bridge.create(operands=parts, result_types=[type])).results[0]
 
 
-def result(b: OnnxBuilder, lowered: Any, declared: Attribute | None) -> SSAValue:
+def result(b: OnnxBuilder, lowered: Any, declared: Attribute) -> SSAValue:
     """What a lowering returned, as a value of the program."""
     if isinstance(lowered, (list, tuple)):
-        items = [result(b, item, None) for item in cast("Sequence[Any]", lowered)]
-        typed = declared is not None and Typed.of_type(declared) is not None
-        made = declared if declared and typed else list_type([item.type for item in items])
+        element = declared.element if isinstance(declared, ListType) else declared
+        items = [result(b, item, element) for item in cast("Sequence[Any]", lowered)]
+        made = declared if Typed.of_type(declared) else list_type([item.type for item in items])
         return b.add(prim.ListOp.make(items, [made])).result
     if isinstance(lowered, Complex):
-        return from_onnx(b, [lowered.real.ssa, lowered.imag.ssa], lowered.facts.type)
+        parts = [as_declared(b, part.ssa, declared) for part in (lowered.real, lowered.imag)]
+        return from_onnx(b, parts, lowered.facts.refined(shape_in(declared)).type)
     if not isinstance(lowered, Value):
         return b.add(prim.ConstantOp.of(lowered)).result
     typed = describe(lowered, listed=isinstance(declared, ListType))
-    return lowered.ssa if typed.role is Role.TENSOR else from_onnx(b, [lowered.ssa], typed.type)
+    if typed.role is Role.TENSOR:
+        return as_declared(b, lowered.ssa, declared)
+    return from_onnx(b, [lowered.ssa], typed.type)
 
 
 def cancel(b: OnnxBuilder, op: Operation) -> Sequence[SSAValue] | None:

@@ -15,6 +15,7 @@ from ....analysis.sharing import is_out_form, read_arguments, resized_results
 from ....dialects.aten import AtenOp, kernels
 from ....dialects.aten.layouts import Rule
 from ....dialects.aten.schema import Schema
+from ....dialects.onnx.matching import inherit_types
 from ....dialects.prim.operands import constant_argument
 from ....ir import types
 from ....ir.scopes import blocker_at
@@ -72,8 +73,10 @@ class Write:
         op, versions = self.op, self.versions
         for index, value in enumerate(self.b.several(self.pure.op_name, *operands)):
             place = self.targets[index]
-            info = types.tensor_info(op.operands[op.schema.written[index]].type)
-            value = self.b.cast(value, info.dtype) if info else value
+            target = op.operands[op.schema.written[index]]
+            value = self.b.cast(value, dtype) if (dtype := types.dtype_of(target)) else value
+            if len(op.results) == 1 and op.result.type != target.type and not self.is_out:
+                inherit_types([value], op)  # The result was declared with more than is known of the target.
             is_safe = all(self._reads_in_time(*each) for each in enumerate(self.verdicts[index]))
             if index in resized_results(op):
                 versions.spoil(place, blocker_at(op, _RESIZED_VIEW))

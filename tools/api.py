@@ -165,7 +165,10 @@ def load(
         settings.store(
             module, specs, opset, remove_ops, output_names, keep_custom_ops, checks, mode, extract, outline
         )
-        return with_plugins(module, overlay)
+        module = with_plugins(module, overlay)
+        if any(map(text.position_of, module.ops)):  # Passes believe declared types, and text may lie.
+            run_passes(module, "verify-types")
+        return module
 
 
 def run_passes(

@@ -20,9 +20,10 @@ from ..backend import files
 from ..dialects import new_context
 from ..frontends import mlir
 from ..frontends.detect import Format, detect_format
-from ..ir import structure, text
+from ..ir import text
 from ..ir.weights import Source
 from ..support.diagnostics import CompileError, InternalError
+from ..transforms.common.verify_types import verify_types
 from . import api, options, settings
 from .console import VersionAction, run_command
 from .plugins import load_plugins
@@ -157,7 +158,7 @@ class TorchdownOpt(xDSLOptMain):
     def _verify(self, module: ModuleOp, when: str = "") -> None:
         try:
             if not self.args.disable_verify:
-                structure.verify(module)
+                verify_types(module)
         except CompileError as error:
             raise CompileError(*[f"{when}:"] * bool(when), *error.blockers) from None
 

@@ -20,7 +20,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from xdsl.dialects.builtin import NoneType, StringAttr
+from xdsl.dialects.builtin import NoneType, StringAttr, TensorType, UnrankedTensorType
 from xdsl.ir import Attribute, Dialect, Operation, ParametrizedAttribute, SSAValue, TypeAttribute
 from xdsl.irdl import irdl_attr_definition, traits_def
 from xdsl.traits import IsTerminator, Pure, RecursiveMemoryEffect
@@ -83,6 +83,7 @@ class OpaqueType(ParametrizedAttribute, TypeAttribute):
 
 
 UNKNOWN = OpaqueType(StringAttr(""))
+_VALUE_TYPES = frozenset({TensorType, UnrankedTensorType, SequenceType, OptionalType, OpaqueType, NoneType})
 
 
 def opset_of(op: Operation) -> int:
@@ -177,7 +178,7 @@ class OnnxOp(Op):
         for name in required:
             require(name in self.attributes, f"{self.op_type} needs the attribute '{name}'")
         for value in (*self.operands, *self.results):
-            if value.type.name.startswith("prim."):
+            if value.type.__class__ not in _VALUE_TYPES:
                 raise VerifyException(f"ONNX has no type {value.type}")
         for block in self.blocks:
             require(isinstance(block.last_op, YieldOp), "a region must end in onnx.Yield")

@@ -18,6 +18,7 @@ import onnxruntime
 from onnx.reference import ReferenceEvaluator
 
 import torchdown
+from torchdown.transforms.common.verify_types import verify_types
 
 RANDOM = ("bernoulli", "random", "training_dropout", "multinomial")
 
@@ -98,7 +99,7 @@ def through_torchdown(content, passes, text):
         torchdown.save(module, printed := io.BytesIO(), format="mlir")
         module = torchdown.load(io.BytesIO(printed.getvalue()), weights=[io.BytesIO(content)])
     if passes:
-        torchdown.run_passes(module, passes)
+        torchdown.run_passes(module, passes, after=lambda _: verify_types(module))
     torchdown.save(module, output := io.BytesIO())
     return output.getvalue()
 

@@ -1,0 +1,146 @@
+"""The types of aten ops follow from their schemas and lowerings, and those of prim ops from subtyping."""
+
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import ModuleOp, StringAttr
+from xdsl.ir import Attribute, Block, Operation, SSAValue
+
+from ....analysis.sharing import pure_form, read_arguments
+from ....analysis.static_types import static_type
+from ....analysis.typed import Described, Inference, describe_value, type_of
+from ....dialects import prim
+from ....dialects.aten import AtenOp
+from ....ir import program, types
+from ....ir.op import require, yielded
+from ....ir.traits import may_change
+from ....ir.types import ANY, BOOL, COMPLEX, FLOAT, INT, ClassType, DictType, ListType, TupleType
+from ....support.diagnostics import CompileError
+from ...conversion.aten_to_onnx.aten_types import TypeInference
+from .agreement import reject_if_invalid, require_inferred, require_type, require_types
+
+_OBJECT = types.ObjectType.new([StringAttr("...")])
+
+
+class TorchRules:
+    def __init__(self, module: ModuleOp) -> None:
+        self.functions = {each.sym_name.data: each for each in program.functions(module)}
+        self.inference: Inference = TypeInference()
+        self.known: dict[SSAValue, Described] = {}
+        """What inference has found of numbers and lists, whose types cannot say it."""
+
+    def truth_of(self, condition: SSAValue) -> bool | None:
+        known = self.known.get(condition, prim.constant_of(condition))
+        return known if isinstance(known, bool) else None
+
+    def check(self, op: Operation, blocks: Sequence[Block]) -> None:
+        operands, results = op.operands, op.results
+        made = results[0].type if results else ANY
+        ends = [yielded(block) for block in blocks if not any(isinstance(x, prim.RaiseOp) for x in block.ops)]
+        match op:
+            case AtenOp():
+                _check_schema(op)
+                self._check_inferred(op)
+            case prim.ListOp() | prim.DictOp() if isinstance(made, (ListType, DictType)):
+                require_types("operand", operands, made.parameters * len(operands))
+            case prim.TupleOp() if isinstance(made, TupleType):
+                require_types("operand", operands, made.elements)
+            case prim.UnpackOp():
+                items = self._item_types(operands[0], len(results))
+                require(len(items) == len(results), f"cannot unpack {len(items)} values into {len(results)}")
+                require_types("result", results, items)
+            case prim.TupleIndexOp():
+                require_type("the index", operands[1].type, INT)
+                items, index = self._item_types(operands[0], 0), prim.constant_of(operands[1])
+                if isinstance(index, int) and items:
+                    require(-len(items) <= index < len(items), f"the tuple has no element {index}")
+                    require_type("the result", made, items[index])
+            case prim.IsInstanceOp():
+                require_type("the result", made, BOOL)
+            case prim.ToListOp():
+                require_type("the operand", operands[0].type, types.TENSOR)
+            case prim.GetAttrOp() | prim.SetAttrOp():
+                require_type("the operand", operands[0].type, _OBJECT)
+            case prim.CallOp():
+                self._check_call(op, op.get("callee"))
+            case prim.CallMethodOp() if isinstance(owner := operands[0].type, ClassType):
+                if (name := f"{owner.class_name.data}.{op.get('method')}") in self.functions:
+                    self._check_call(op, name)  # Or else the class is an interface.
+            case prim.IfOp():
+                for values in ends:
+                    require_types("yielded value", values, op.result_types)
+            case prim.LoopOp():
+                trip, *carried = blocks[0].arg_types
+                require_type("the number of the trip", trip, INT)
+                require_types("initial value", operands[2:], carried)
+                require_types("result", results, carried)
+                for values in ends:
+                    require_types("yielded value", values, [BOOL, *carried])
+            case _:
+                pass
+
+    def _check_call(self, op: Operation, name: str) -> None:
+        callee = self.functions.get(name)
+        inputs, outputs = (callee.function_type.inputs, callee.function_type.outputs) if callee else ((), ())
+        fits = len(inputs) == len(op.operands) and len(outputs) == 1
+        require(fits, f"no function {name} takes these arguments and gives one result")
+        require_types("argument", op.operands, inputs)
+        require_types("result", op.results, outputs)
+
+    def _item_types(self, value: SSAValue, count: int) -> Sequence[Attribute]:
+        """Those of a tuple or list, which is taken to have `count` if its length is not known."""
+        if isinstance(value.type, TupleType):
+            return value.type.elements.data
+        if isinstance(items := self.known.get(value), list):
+            return [type_of(item) for item in items]
+        if isinstance(value.owner, prim.ListOp) and may_change(value) is False:
+            return value.owner.operand_types
+        require_type("the operand", value.type, ListType(ANY))
+        return [value.type.element if isinstance(value.type, ListType) else ANY] * count
+
+    def _check_inferred(self, op: AtenOp) -> None:
+        schema = op.schema
+        operands = [op.operands[i] for i in read_arguments(schema) if i < len(op.operands)]
+        # Python's operators on containers and text are for `specialize` to run, and not for lowerings.
+        is_lowered = "Tensor" in schema.text or all(map(types.is_number, op.operand_types))
+        if not is_lowered or (pure := pure_form(schema) if schema.written else schema) is None:
+            return
+        try:
+            found = self.inference.results(pure.op_name, [*map(self._describe, operands)], len(pure.results))
+        except CompileError as error:
+            # `specialize` leaves such an op untyped, for the conversion to refuse. A dead one never runs.
+            is_relied_on = any(types.tensor_info(each.type) and each.first_use for each in op.results)
+            return reject_if_invalid(error) if is_relied_on else None
+        inferred = [ANY if each is None else type_of(each) for each in found]
+        for index, position in enumerate(schema.written):
+            if dtype := types.dtype_of(op.operands[position]):  # What is written keeps its element type.
+                inferred[index] = types.tensor_type(dtype, types.shape_in(inferred[index]))
+        require_inferred(op, inferred)
+        for result, described in zip(op.results, found):
+            for item in described if isinstance(described, list) else ():
+                require_type("the result", result.type, ListType(type_of(item)))
+            if described is not None and not types.is_tensor(result.type) and may_change(result) is False:
+                self.known[result] = described
+
+    def _describe(self, value: SSAValue) -> Described:
+        if value in self.known:
+            return self.known[value]
+        if isinstance(value.owner, prim.ListOp) and may_change(value) is not False:
+            raise CompileError("the list may have changed")
+        if isinstance(value.owner, prim.ListOp) and value.owner.operands:
+            return [self._describe(item) for item in value.owner.operands]
+        return describe_value(value)
+
+
+def _check_schema(op: AtenOp) -> None:
+    """What the op's own check leaves out: type variables, kinds of numbers, and a number for a tensor."""
+    bound: dict[str, Attribute] = {}
+    for argument, operand in zip(op.schema.arguments, op.operands):
+        declared, type = argument.type.required, operand.type
+        if isinstance(type, (ListType, DictType)):
+            parts = zip(declared.items, type.parameters)
+            bound = {item.kind: part for item, part in parts if item.is_variable} | bound
+        element = type.element if isinstance(type, ListType) else type
+        takes_integers = declared.mentions("int") or declared.mentions("bool")
+        if declared.is_variable or (takes_integers and element in (FLOAT, COMPLEX)):
+            require_type(f"'{argument.name}'", type, static_type(argument.type, bound))
+    require_types("result", op.results, [static_type(each.type, bound) for each in op.schema.results])

@@ -1,12 +1,11 @@
 """Activation functions and softmax."""
 
-from .....analysis.promotion import FLOATING
 from .....dialects.onnx.builder import Scalar, Value
 from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from ..numerics import Unary, every, in_f32, lower_table, scaled
+from ..numerics import Unary, in_f32, lower_table, scaled
 from ..reductions.totals import all_true
 from .comparison import clamp
 
@@ -49,11 +48,6 @@ _PLAIN: dict[str, Unary] = {
     "log_sigmoid": lambda b, x: -b.Softplus(-x),
 }
 lower_table(_PLAIN)
-
-
-@lowers(*every("sigmoid special_expit"), promote=FLOATING)
-def sigmoid(b: OnnxBuilder, x: Value) -> Value:
-    return b.Sigmoid(x)
 
 
 @lowers("aten.log_sigmoid_forward")
@@ -139,37 +133,25 @@ def glu(b: OnnxBuilder, x: Value, dim: int) -> Value:
     return value * b.Sigmoid(gate)
 
 
-def _normalize(b: OnnxBuilder, op_type: str, x: Value, dim: int, dtype: DType | None) -> Value:
-    x = b.cast(x, dtype or x.dtype)  # PyTorch converts the input, not the result.
-    if not x.dtype.is_float:
-        raise invalid(f"PyTorch has no softmax of {x.dtype}")
-    if x.facts.shape == ():  # ONNX needs an axis to normalise over.
-        return b.squeeze(b.one(op_type, b.unsqueeze(x, [0]), axis=0), [0])
-    return b.one(op_type, x, axis=dim)
+def _register_softmax(name: str, op_type: str) -> None:
+    @lowers(f"aten.{name}.int", f"aten.special_{name}", f"aten._{name}")
+    def softmax(
+        b: OnnxBuilder, x: Value, dim: int, *, dtype: DType | None = None, half_to_float: bool = False
+    ) -> Value:
+        x = b.cast(x, DType.F32 if half_to_float else dtype or x.dtype)  # The input, not the result.
+        if not x.dtype.is_float:
+            raise invalid(f"PyTorch has no softmax of {x.dtype}")
+        if x.facts.shape == ():  # ONNX needs an axis to normalise over.
+            return b.squeeze(b.one(op_type, b.unsqueeze(x, [0]), axis=0), [0])
+        return b.one(op_type, x, axis=dim)
 
 
-@lowers("aten.softmax.int", "aten.special_softmax")
-def softmax(b: OnnxBuilder, x: Value, dim: int, dtype: DType | None = None) -> Value:
-    return _normalize(b, "Softmax", x, dim, dtype)
-
-
-@lowers("aten.log_softmax.int", "aten.special_log_softmax")
-def log_softmax(b: OnnxBuilder, x: Value, dim: int, dtype: DType | None = None) -> Value:
-    return _normalize(b, "LogSoftmax", x, dim, dtype)
-
-
-@lowers("aten._softmax")
-def core_softmax(b: OnnxBuilder, x: Value, dim: int, half_to_float: bool) -> Value:
-    return softmax(b, x, dim, DType.F32 if half_to_float else None)
-
-
-@lowers("aten._log_softmax")
-def core_log_softmax(b: OnnxBuilder, x: Value, dim: int, half_to_float: bool) -> Value:
-    return log_softmax(b, x, dim, DType.F32 if half_to_float else None)
+_register_softmax("softmax", "Softmax")
+_register_softmax("log_softmax", "LogSoftmax")
 
 
 @lowers("aten._safe_softmax")
 def safe_softmax(b: OnnxBuilder, x: Value, dim: int, dtype: DType | None = None) -> Value:
     """A row that is masked out altogether gives zeros."""
     masked = all_true(b, b.call("aten.isneginf", x), [dim], keepdim=True)
-    return b.Where(masked, 0, softmax(b, x, dim, dtype))
+    return b.Where(masked, 0, b.call("aten.softmax.int", x, dim, dtype))

@@ -28,14 +28,10 @@ def as_complex(b: OnnxBuilder, x: Tensor) -> Complex:
     return x if isinstance(x, Complex) else Complex(x, b.full_like(x, 0))
 
 
-@lowers("aten.real", complex=True)
-def real(b: OnnxBuilder, z: Complex) -> Value:
-    return z.real
-
-
 @lowers("aten.real", *_CONJUGATES)
-def already_real(b: OnnxBuilder, x: Value) -> Value:
-    return x
+@lowers("aten.real", complex=True)
+def real(b: OnnxBuilder, x: Tensor) -> Value:
+    return real_part(x)
 
 
 @lowers("aten.imag", complex=True)

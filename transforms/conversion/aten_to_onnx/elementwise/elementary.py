@@ -52,6 +52,7 @@ _ONE_NODE: dict[str, str] = {
     "sinh": "Sinh",
     "cosh": "Cosh",
     "tanh": "Tanh",
+    "sigmoid special_expit": "Sigmoid",
     "asin arcsin": "Asin",
     "acos arccos": "Acos",
     "atan arctan": "Atan",

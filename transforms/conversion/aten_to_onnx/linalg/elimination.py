@@ -129,11 +129,9 @@ def _pivots(b: OnnxBuilder, a: Value) -> Value:
 @lowers("aten.linalg_det", "aten.det")
 def determinant(b: OnnxBuilder, a: Value) -> Value:
     order_of(b, a)
-    return (
-        b.Det(a)
-        if a.dtype is DType.F32
-        else b.cast(b.ReduceProd(_pivots(b, a), [a.rank - 2], keepdims=0), a.dtype)
-    )
+    if a.dtype.is_float and not b.target.lacks_f64("Det", a.dtype):
+        return b.Det(a)
+    return b.cast(b.ReduceProd(_pivots(b, a), [a.rank - 2], keepdims=0), a.dtype)
 
 
 @lowers("aten.linalg_slogdet", "aten.slogdet")

@@ -1,6 +1,6 @@
 """Max and average pooling, with fixed, adaptive and fractional windows, and unpooling."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
@@ -176,26 +176,22 @@ def _output_size(b: OnnxBuilder, x: Value, count: int, output_size: list[Size] |
     return per_axis(output_size, count, "output_size")
 
 
-def _register_fixed(count: int) -> None:
-    def maximum(pick: Callable[[tuple[Value, Value]], object]) -> Callable[..., object]:
-        def lower(
-            b: OnnxBuilder,
-            x: Value,
-            kernel_size: list[Size],
-            stride: list[Size],
-            padding: list[Size],
-            dilation: list[Size],
-            ceil_mode: bool,
-        ) -> object:
-            return pick(
-                max_pool(b, x, _windows(b, x, count, kernel_size, stride, padding, dilation, ceil_mode))
-            )
+def _register_max(name: str, count: int) -> None:
+    @lowers(name)
+    def maximum(
+        b: OnnxBuilder,
+        x: Value,
+        kernel_size: list[Size],
+        stride: list[Size],
+        padding: list[Size],
+        dilation: list[Size],
+        ceil_mode: bool,
+    ) -> Value | tuple[Value, Value]:
+        both = max_pool(b, x, _windows(b, x, count, kernel_size, stride, padding, dilation, ceil_mode))
+        return both if name.endswith("indices") else both[0]
 
-        return lower
 
-    lowers(f"aten.max_pool{count}d")(maximum(lambda results: results[0]))
-    lowers(f"aten.max_pool{count}d_with_indices")(maximum(lambda results: results))
-
+def _register_average(count: int) -> None:
     @lowers(f"aten.avg_pool{count}d")
     def average(
         b: OnnxBuilder,
@@ -224,7 +220,9 @@ def _register_adaptive(count: int) -> None:
 
 
 for _count in (1, 2, 3):
-    _register_fixed(_count)
+    _register_max(f"aten.max_pool{_count}d", _count)
+    _register_max(f"aten.max_pool{_count}d_with_indices", _count)
+    _register_average(_count)
     _register_adaptive(_count)
 
 

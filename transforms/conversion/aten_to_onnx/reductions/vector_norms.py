@@ -25,7 +25,7 @@ def _norm(b: OnnxBuilder, x: Value, p: float, dim: Dims, keepdim: bool) -> Value
     return b.Pow(reduce(b, "ReduceSum", b.Pow(b.Abs(x), p), dim, keepdim), 1 / p)
 
 
-@lowers("aten.linalg_vector_norm", "aten.norm.*")
+@lowers("aten.linalg_vector_norm", "aten.norm.*", "aten.frobenius_norm.dim")
 def vector_norm(
     b: OnnxBuilder,
     x: Value,
@@ -38,11 +38,6 @@ def vector_norm(
     if not x.dtype.is_float:
         raise invalid(f"PyTorch has no norm of {x.dtype}")
     return _norm(b, x, 2 if p is None else p, dim, keepdim)
-
-
-@lowers("aten.frobenius_norm.dim")
-def frobenius_norm(b: OnnxBuilder, x: Value, dim: list[int], keepdim: bool) -> Value:
-    return vector_norm(b, x, 2, dim, keepdim)
 
 
 @lowers("aten.dist", promote=Promote(skip=("p",)))

@@ -19,53 +19,30 @@ def default_dtype(*numbers: Scalar) -> DType:
     return (DType.BOOL, DType.I64, DType.F32)[kind]
 
 
-@lowers("aten.full")
-def full(b: OnnxBuilder, size: list[Size] | Value, fill_value: Scalar, dtype: DType | None = None) -> Value:
-    return b.full(size, fill_value, dtype or default_dtype(fill_value))
+def _register_filled(default: float, names: str) -> None:
+    @lowers(*(f"aten.{name}" for name in names.split()))
+    def filled(
+        b: OnnxBuilder,
+        like: Value | None = None,
+        *,
+        size: list[Size] | Value | None = None,
+        fill_value: Scalar = default,
+        dtype: DType | None = None,
+        stride: Any = None,
+        physical_layout: Any = None,
+    ) -> Value:
+        """The tensor `like` gives the dtype and the size where those are left out."""
+        if like is not None and size is None:
+            return b.full_like(like, fill_value, dtype)
+        dtype = dtype or (default_dtype(fill_value) if like is None else like.dtype)
+        return b.full([] if size is None else size, fill_value, dtype)
 
 
-@lowers("aten.full_like")
-def full_like(b: OnnxBuilder, x: Value, fill_value: Scalar, dtype: DType | None = None) -> Value:
-    return b.full_like(x, fill_value, dtype)
-
-
-@lowers("aten.new_full")
-def new_full(
-    b: OnnxBuilder, x: Value, size: list[Size] | Value, fill_value: Scalar, dtype: DType | None = None
-) -> Value:
-    return b.full(size, fill_value, dtype or x.dtype)
-
-
-def _register_filled(fill: int, plain: str, like: str, new: str) -> None:
-    @lowers(plain)
-    def _(b: OnnxBuilder, size: list[Size] | Value, dtype: DType | None = None) -> Value:
-        return b.full(size, fill, dtype or DType.F32)
-
-    @lowers(like)
-    def _(b: OnnxBuilder, x: Value, dtype: DType | None = None) -> Value:
-        return b.full_like(x, fill, dtype)
-
-    @lowers(new)
-    def _(b: OnnxBuilder, x: Value, size: list[Size] | Value, dtype: DType | None = None) -> Value:
-        return b.full(size, fill, dtype or x.dtype)
-
-
-_register_filled(0, "aten.zeros", "aten.zeros_like", "aten.new_zeros")
-_register_filled(1, "aten.ones", "aten.ones_like", "aten.new_ones")
+_register_filled(0.0, "zeros zeros_like new_zeros full full_like new_full")
+_register_filled(1.0, "ones ones_like new_ones")
 # Uninitialised memory may hold anything, so it may hold zeros.
-_register_filled(0, "aten.empty.memory_format", "aten.empty_like", "aten.new_empty")
-
-
-@lowers("aten.empty_strided", "aten.empty_permuted")
-def empty_strided(b: OnnxBuilder, size: list[Size], order: Any, dtype: DType | None = None) -> Value:
-    return b.full(size, 0, dtype or DType.F32)
-
-
-@lowers("aten.new_empty_strided")
-def new_empty_strided(
-    b: OnnxBuilder, x: Value, size: list[Size], stride: Any, dtype: DType | None = None
-) -> Value:
-    return b.full(size, 0, dtype or x.dtype)
+_register_filled(0.0, "empty.memory_format empty_like new_empty")
+_register_filled(0.0, "empty_strided empty_permuted new_empty_strided")
 
 
 @lowers("aten.scalar_tensor")

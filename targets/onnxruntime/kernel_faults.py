@@ -109,8 +109,8 @@ def far_coordinates(b: Legalizer, op: OnnxOp) -> Replacement:
     """Padding with the border, it picks the wrong side for coordinates that overflow an integer."""
     clip = producer(op.operands[1], "Clip")
     is_clipped = clip and [*map(number_of, clip.operands[1:])] == [-_FAR_OUTSIDE, _FAR_OUTSIDE]
-    if op.get("padding_mode") != "border" or is_clipped:
-        return None
+    if op.get("padding_mode") != "border" or is_clipped or dtype_of(op.operands[1]) is DType.BF16:
+        return None  # bf16 is widened first, or Casts would hide the Clip.
     image, grid = b.inputs(op)
     return remake(b, op, [image, b.Clip(grid, -_FAR_OUTSIDE, _FAR_OUTSIDE)])
 

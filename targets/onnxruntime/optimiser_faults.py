@@ -192,7 +192,8 @@ def expand_to_nothing(b: Legalizer, op: OnnxOp) -> Replacement:
 def range_as_indices(b: Legalizer, op: OnnxOp) -> Replacement:
     """It turns a Gather of a Range into a Slice, which reads negative bounds differently."""
     start, _, step = b.inputs(op)
-    if not start.dtype.is_integer or (sizes.at_most(0, start.item) and sizes.at_most(1, step.item)):
+    are_indices = start.dtype in (DType.I32, DType.I64)
+    if not are_indices or (sizes.at_most(0, start.item) and sizes.at_most(1, step.item)):
         return None
     if all(use.operation.name in ("onnx.Max", "onnx.Mod", "onnx.Unsqueeze") for use in op.result.uses):
         return None  # It may take other readers out of the way.

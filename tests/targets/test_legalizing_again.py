@@ -23,7 +23,14 @@ def pooled_regions(b, x):
     return b.RoiAlign(x, boxes, [0], coordinate_transformation_mode="output_half_pixel")
 
 
+def sampled_in_bf16(b, x):
+    half = b.cast(x, DType.BF16)
+    return b.cast(b.GridSample(half, half, padding_mode="border"), DType.F32)
+
+
 ADDED = {
+    "repair_then_widening": sampled_in_bf16,
+    "narrow_range": lambda b, x: b.Range(b.cast(b.ReduceMin(x, keepdims=0), DType.I16), 5, 1),
     "axes_as_input": lambda b, x: b.ReduceMean(x, [1, 2], keepdims=0),
     "newer_operator": lambda b, x: b.Gelu(x),
     "newer_attribute": lambda b, x: b.several("Split", 2, x, axis=1, num_outputs=2)[1],

@@ -17,15 +17,15 @@ _REDUCTIONS = frozenset(
     f"Reduce{name}" for name in ("L1", "L2", "LogSum", "LogSumExp", "Max", "Mean", "Min", "Prod", "SumSquare")
 )
 _KEEP_ONE_ELEMENT = ("ReduceMax", "ReduceMean", "ReduceMin", "ReduceProd", "ReduceLogSumExp")
-_ROI_MODE = "coordinate_transformation_mode"
-
-# The opset that brought a value of an attribute.
-_NEW_VALUES = {("Resize", "coordinate_transformation_mode", "half_pixel_symmetric"): 19}
+_COORDINATES = "coordinate_transformation_mode"
 
 
 @cache
 def _differs(op_type: str, source: int, target: int) -> bool:
-    return onnx.schema_at(op_type, source).since_version != onnx.schema_at(op_type, target).since_version
+    """Most new versions of an operator only allow more element types."""
+    old, new = onnx.schema_at(op_type, source), onnx.schema_at(op_type, target)
+    is_alike = old.max_input == new.max_input and old.attributes.keys() == new.attributes.keys()
+    return old.since_version != new.since_version and (not is_alike or op_type in ("GridSample", "Resize"))
 
 
 def respell(b: Legalizer, op: OnnxOp, source: int) -> Replacement:
@@ -70,7 +70,7 @@ def _upgrade(
         case "GridSample" if crosses(20) and "mode" in attributes:
             attributes["mode"] = attributes["mode"].removeprefix("bi")
         case "RoiAlign" if crosses(16):
-            attributes.setdefault(_ROI_MODE, "output_half_pixel")
+            attributes.setdefault(_COORDINATES, "output_half_pixel")
         case "BatchNormalization" if crosses(14) and len(op.results) > 1:
             raise CompileError("its form for training changed in opset 14; keep the model's own opset")
         case _:
@@ -83,10 +83,9 @@ def _downgrade(
     def crosses(opset: int) -> bool:
         return b.target_opset < opset <= source
 
-    for (op_type, name, value), since in _NEW_VALUES.items():
-        if op.op_type == op_type and attributes.get(name) == value and crosses(since):
-            raise needs_opset(since, f"{name} = {value}")
     match op.op_type:
+        case "Resize" if crosses(19) and op.get(_COORDINATES) == "half_pixel_symmetric":
+            raise needs_opset(19, f"{_COORDINATES} = half_pixel_symmetric")
         case name if name in _REDUCTIONS and crosses(18):
             if (axes := reduced_axes(op)) is None:
                 raise needs_opset(18, "reducing axes that are chosen at run time")
@@ -101,8 +100,8 @@ def _downgrade(
             del operands[2:]
         case "GridSample" if crosses(20) and op.get("mode") in ("linear", "cubic"):
             attributes["mode"] = f"bi{op.get('mode')}"
-        case "RoiAlign" if crosses(16) and (_ROI_MODE in attributes or onnx.opset_of(op) >= 16):
-            if attributes.pop(_ROI_MODE, None) != "output_half_pixel":  # The boxes move by half a pixel.
+        case "RoiAlign" if crosses(16) and (_COORDINATES in attributes or onnx.opset_of(op) >= 16):
+            if attributes.pop(_COORDINATES, None) != "output_half_pixel":  # The boxes move by half a pixel.
                 raise needs_opset(16, "aligning to the middle of pixels")
         case "AveragePool" | "LpPool" if set(op.get("dilations", ())) == {1}:
             del attributes["dilations"]

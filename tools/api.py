@@ -1,5 +1,6 @@
 """The Python API: `convert`, and the three steps that it consists of."""
 
+import inspect
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -70,29 +71,14 @@ def convert(
     source_paths     give each node the file and line of the model's source
     progress         is called with a description of the work, and the fraction that is done
     """
+    arguments = locals()
     report = partial(call_back, progress)
     with guarded():
         target = _output(output)
         protected = _paths([model, init_net, *settings.listed(weights), *settings.listed(plugins)])
         files.check_output(target, protected)
         report("reading", 0)
-        module = load(
-            model,
-            inputs,
-            opset=opset,
-            method=method,
-            init_net=init_net,
-            remove_ops=remove_ops,
-            output_names=output_names,
-            keep_custom_ops=keep_custom_ops,
-            checks=checks,
-            mode=mode,
-            extract=extract,
-            outline=outline,
-            example_args=example_args,
-            weights=weights,
-            plugins=plugins,
-        )
+        module = load(**{name: arguments[name] for name in inspect.signature(load).parameters})
         protected += weight_files(module)
         fraction = 0.1
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from onnx import FunctionProto, GraphProto, ModelProto, OperatorSetIdProto, TypeProto, ValueInfoProto, defs
+from onnx import FunctionProto, GraphProto, ModelProto, OperatorSetIdProto, TypeProto, defs
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
@@ -83,8 +83,7 @@ def _rest_of_model(model: ModelProto) -> str:
     for port in graph.input:
         is_held = port.type.tensor_type.elem_type in DTYPES
         if port.doc_string or port.metadata_props or not is_held:
-            rest.input.append(ValueInfoProto())
-            rest.input[-1].CopyFrom(port)
+            rest.input.append(port)  # That makes a copy.
             if is_held:
                 rest.input[-1].ClearField("type")
     if graph.doc_string:

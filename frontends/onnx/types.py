@@ -6,6 +6,7 @@ the ranks and fixed sizes of the input tensors. So no more is read, and `derive_
 """
 
 from collections.abc import Container, Iterator
+from copy import deepcopy
 from itertools import count
 
 from onnx import GraphProto, ModelProto, TypeProto, checker, shape_inference
@@ -43,14 +44,8 @@ def _forget(proto: TypeProto, symbols: Container[str]) -> None:
             dim.ClearField("value")
 
 
-def _copy(proto: TypeProto) -> TypeProto:
-    copy = TypeProto()
-    copy.CopyFrom(proto)
-    return copy
-
-
 def shapeless(proto: TypeProto) -> TypeProto:
-    copy = _copy(proto)
+    copy = deepcopy(proto)
     for tensor in _tensors_in(copy):
         tensor.ClearField("shape")
     return copy
@@ -72,7 +67,7 @@ def name_axes_apart(graph: GraphProto) -> dict[str, str]:
 
 def declared_type(proto: TypeProto) -> Attribute:
     """A type that is written as the file has it, but for its names, and that tells the passes nothing."""
-    _forget(copy := _copy(proto), ())
+    _forget(copy := deepcopy(proto), ())
     return onnx.OpaqueType(StringAttr(message_text(copy)))
 
 

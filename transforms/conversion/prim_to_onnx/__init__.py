@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -135,19 +135,16 @@ def _retype_arguments(b: OnnxBuilder, block: Block, owner: Operation) -> None:
 
 
 def _return(b: OnnxBuilder, op: ReturnOp) -> None:
-    def results() -> Iterator[SSAValue]:
-        for value in op.operands:
-            if isinstance(value.type, (onnx.SequenceType, onnx.OptionalType)):
-                yield value
-                continue
-            typed = require_typed(value.type)
-            if typed.facts.dtype.is_complex:
-                raise CompileError(
-                    "ONNX Runtime cannot return complex numbers; return torch.view_as_real of them"
-                )
-            yield from to_onnx(b, value, typed)
+    op.operands = [part for value in op.operands for part in _returned(b, value)]
 
-    op.operands = list(results())
+
+def _returned(b: OnnxBuilder, value: SSAValue) -> list[SSAValue]:
+    if isinstance(value.type, (onnx.SequenceType, onnx.OptionalType)):
+        return [value]
+    typed = require_typed(value.type)
+    if typed.facts.dtype.is_complex:
+        raise CompileError("ONNX Runtime cannot return complex numbers; return torch.view_as_real of them")
+    return to_onnx(b, value, typed)
 
 
 _PATTERNS: dict[str, Pattern[OnnxBuilder]] = {

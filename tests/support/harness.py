@@ -26,6 +26,11 @@ TOLERANCES = {"float16": (4e-3, 4e-3), "float32": (1e-4, 1e-5), "float64": (1e-7
 _RANDOM = torch.Generator().manual_seed(0)
 
 
+def reseed():
+    _RANDOM.manual_seed(0)
+    torch.manual_seed(0)
+
+
 def f32(*shape):
     return torch.randn(shape, generator=_RANDOM)
 

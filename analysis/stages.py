@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
 
 from ..dialects import caffe2, onnx, prim
 from ..dialects.aten import AtenOp
-from ..ir import program
+from ..ir import program, types
 from ..ir.rewriting import ops_below
 from ..ir.scopes import blocker_at
 from ..support.diagnostics import Blocker
@@ -19,53 +20,47 @@ _DISSOLVED = (
 """What `inline` and `specialize` leave none of."""
 
 
-def dialects_in(module: ModuleOp) -> set[str]:
-    names = {op.name for op in ops_below(module)}
-    return {name.partition(".")[0] for name in names} - {"func"}
+def _dialects(module: ModuleOp) -> set[str]:
+    return {name.partition(".")[0] for name in {op.name for op in ops_below(module)}} - {"func"}
+
+
+def _has(module: ModuleOp, *kinds: type[Operation]) -> bool:
+    return any(issubclass(each, kinds) for each in set(map(type, ops_below(module))))
 
 
 def is_pytorch(module: ModuleOp) -> bool:
     """Whether it is a PyTorch program, or has parts of one left. A function without ops may be one."""
-    dialects = dialects_in(module)
-    return not caffe2.nets(module) and bool(dialects - {"onnx"} or not (dialects or states_opset(module)))
+    dialects = _dialects(module)
+    is_onnx = dialects == {"onnx"} or (not dialects and onnx.OPSET in module.attributes)
+    return not is_onnx and not caffe2.nets(module)
 
 
 def is_past_aten(module: ModuleOp) -> bool:
-    has_aten = any(isinstance(op, (AtenOp, prim.CustomOp)) for op in ops_below(module))
-    return not has_aten and "onnx" in dialects_in(module)
+    return "onnx" in _dialects(module) and not _has(module, AtenOp, prim.CustomOp)
 
 
 def takes_specs(module: ModuleOp) -> bool:
     """Whether a pass has yet to give the inputs their types: `specialize`, or `convert-caffe2-to-onnx`."""
-    if caffe2.nets(module):
-        return True
-    ops = ops_below(module)
-    if program.SPECS in module.attributes or any(isinstance(op, _DISSOLVED) for op in ops):
-        return is_pytorch(module)
+    if not is_pytorch(module):
+        return bool(caffe2.nets(module))
     # Text that was written by hand may need it in ways that no single op shows.
-    is_by_hand = program.FORMAT not in module.attributes
-    return is_by_hand and is_pytorch(module) and "onnx" not in dialects_in(module)
+    is_by_hand = program.FORMAT not in module.attributes and "onnx" not in _dialects(module)
+    return is_by_hand or program.SPECS in module.attributes or _has(module, *_DISSOLVED)
 
 
-def states_opset(module: ModuleOp) -> bool:
-    return onnx.OPSET in module.attributes
+def has_open_types(module: ModuleOp) -> bool:
+    """Whether `specialize` could say more, as of ops that a pass has added without their types."""
+    is_open = any(result.type is types.TENSOR for op in ops_below(module) for result in op.results)
+    return is_open and "onnx" not in _dialects(module)
 
 
 def is_legalized(module: ModuleOp) -> bool:
     """Whether we have spelled its ops for an opset and a runtime, which optimising them would undo."""
-    return states_opset(module) and onnx.IR_VERSION not in module.attributes
-
-
-def _calls(module: ModuleOp) -> Iterator[Blocker]:
-    mains = (each for each in program.functions(module) if each.sym_name.data == "main")
-    calls = (
-        op for main in mains for op in ops_below(main) if isinstance(op, (prim.CallOp, prim.CallMethodOp))
-    )
-    return (blocker_at(op, "is a call") for op in calls)
+    return onnx.OPSET in module.attributes and onnx.IR_VERSION not in module.attributes
 
 
 def _unbound(module: ModuleOp) -> Iterator[Blocker]:
-    if any(isinstance(op, prim.LoadedOp) for op in ops_below(module)):
+    if _has(module, prim.LoadedOp):
         yield Blocker("the program still loads its model, and its tensors have no types")
 
 
@@ -78,19 +73,17 @@ def _blobs(module: ModuleOp) -> Iterator[Blocker]:
     return (Blocker("the net is not in SSA form") for _ in caffe2.nets(module, caffe2.BLOBS))
 
 
-def _left_of(*kinds: type) -> Callable[[ModuleOp], Iterator[Blocker]]:
-    return lambda module: (
-        blocker_at(op, "is no onnx op") for op in ops_below(module) if isinstance(op, kinds)
-    )
+def _ops(message: str, *kinds: type[Operation]) -> Callable[[ModuleOp], Iterator[Blocker]]:
+    return lambda module: (blocker_at(op, message) for op in ops_below(module) if isinstance(op, kinds))
 
 
 WORK_FOR: dict[str, Callable[[ModuleOp], Iterator[Blocker]]] = {
-    "inline": _calls,
+    "inline": _ops("is a call", prim.CallOp, prim.CallMethodOp),
     "specialize": _unbound,
     "functionalize": _writes,
     "caffe2-ssa-rewrite": _blobs,
-    "convert-aten-to-onnx": _left_of(AtenOp),
-    "convert-prim-to-onnx": _left_of(prim.IfOp, prim.LoopOp, prim.CheckOp),
-    "convert-caffe2-to-onnx": _left_of(caffe2.NetOp),
+    "convert-aten-to-onnx": _ops("is no onnx op", AtenOp),
+    "convert-prim-to-onnx": _ops("is no onnx op", prim.IfOp, prim.LoopOp, prim.CheckOp),
+    "convert-caffe2-to-onnx": _ops("is no onnx op", caffe2.NetOp),
 }
 """For each pass that another can name in its `needs`: the signs that it has not run."""

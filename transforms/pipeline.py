@@ -65,7 +65,7 @@ def route(module: ModuleOp, also: str = "") -> list[str]:
             *cuts,
         ]
     elif stages.is_pytorch(module):
-        is_new = stages.takes_specs(module)
+        is_new = stages.takes_specs(module) or stages.has_open_types(module)
         steps = [
             *when(is_new, "substitute-functions", "inline"),
             *when(is_new and program.MODE in module.attributes, "set-mode"),

@@ -13,6 +13,8 @@ import torchdown
 from support.harness import assert_same, check_archive, convert, f32, i64, leaves, op_types, run, save
 from torchdown.analysis.promotion import Operand, Tier, result_type
 from torchdown.analysis.stages import WORK_FOR
+from torchdown.dialects.aten import op_class
+from torchdown.ir.types import TENSOR
 from torchdown.support.dtypes import DType
 from torchdown.transforms.pass_table import PASSES
 from torchdown.transforms.pipeline import route
@@ -128,6 +130,21 @@ def test_a_second_run_legalizes_what_a_pass_has_added():
     torchdown.save(torchdown.run_passes(module), output := io.BytesIO())
     x = f32(4)
     assert_same(run(onnx.load_from_string(output.getvalue()), (x,)), leaves(x.bfloat16().relu().float()))
+
+
+def test_an_op_that_is_added_without_its_type_gets_one():
+    def model(x):
+        return x.add_(1).relu()
+
+    def untyped_tanh(b, relu):
+        return b.add(op_class("aten.tanh").make(relu.operands, [TENSOR])).results
+
+    module = torchdown.load(io.BytesIO(save(model, via="script")), ["f32[n]"])
+    torchdown.run_passes(module, "inline,specialize,functionalize")
+    torchdown.rewrite(module, torchdown.OnnxBuilder(), {"aten.relu": untyped_tanh})
+    torchdown.save(torchdown.run_passes(module), output := io.BytesIO())
+    x = f32(4)
+    assert_same(run(onnx.load_from_string(output.getvalue()), (x,)), leaves([(x + 1).tanh(), x + 1]))
 
 
 @pytest.mark.parametrize(

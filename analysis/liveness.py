@@ -8,6 +8,7 @@ from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 from ..dialects import onnx, prim
 from ..ir.op import yielded
 from ..ir.traits import has_effect
+from ..support.closure import reachable
 
 _BRANCHES = (prim.IfOp, onnx.IfOp)
 _LOOPS = (prim.LoopOp, onnx.LoopOp)
@@ -49,15 +50,7 @@ def _controls(op: Operation) -> Sequence[SSAValue]:
 
 def reaching(values: Iterable[SSAValue], stop: Callable[[SSAValue], bool] | None = None) -> set[SSAValue]:
     """`values`, and every value that they depend on. The search ends at those that `stop` picks."""
-    found = set(values)
-    pending = list(found)
-    while pending:
-        value = pending.pop()
-        for source in () if stop and stop(value) else _sources(value):
-            if source not in found:
-                found.add(source)
-                pending.append(source)
-    return found
+    return reachable(values, (lambda value: () if stop(value) else _sources(value)) if stop else _sources)
 
 
 def with_effects(ops: Iterable[Operation], picks: Callable[[Operation], bool] = has_effect) -> set[Operation]:

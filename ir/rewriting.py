@@ -10,6 +10,7 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues
 
 from ..support.diagnostics import Blocker, CompileError
 from . import program
+from .op import terminator
 from .scopes import blaming_op, refusal_at, stamp
 
 _first_use = attrgetter("first_use")
@@ -147,8 +148,7 @@ def drop_results(op: Operation, dead: Sequence[int]) -> None:
 
     operands, kept = list(op.operands), without(op.results, 0)
     for block in (region.block for region in op.regions):
-        end = block.last_op
-        assert end is not None
+        end = terminator(block)
         end.operands = without(end.operands, len(end.operands) - len(op.results))
         if block.args:  # A loop takes its trip count and a condition, and then the carried values.
             carried, operands = block.args[len(block.args) - len(operands) + 2 :], without(operands, 2)

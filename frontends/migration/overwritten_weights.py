@@ -6,6 +6,8 @@ from xdsl.ir import Block, OpResult, SSAValue, SSAValues
 from ...dialects import caffe2
 from ...dialects.caffe2 import BLOB, NetOp, WhileOp
 from ...ir import program
+from ...ir.op import terminator
+from ...ir.rewriting import add_operand
 
 
 def return_overwritten(module: ModuleOp) -> None:
@@ -25,8 +27,7 @@ def _yield_last_value(block: Block, name: str, value: SSAValue) -> None:
             value = dict(zip(op.outputs, op.results))[name]
         elif any(isinstance(inner, NetOp) and name in inner.outputs for inner in op.walk()):
             value = _pass_through(op, name, value)
-    assert block.last_op is not None
-    block.last_op.operands = [*block.last_op.operands, value]
+    add_operand(terminator(block), value)
 
 
 def _pass_through(op: NetOp, name: str, value: SSAValue) -> SSAValue:

@@ -10,7 +10,8 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from ....analysis.aliases import Aliases
 from ....analysis.places import Chosen, Place, Root, View, is_inside
 from ....dialects import prim
-from ....ir.rewriting import add_result
+from ....ir.op import terminator
+from ....ir.rewriting import add_operand, add_result
 from ....ir.scopes import blocker_at
 from ....support.diagnostics import Blocker
 from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
@@ -106,8 +107,7 @@ class Versions:
             root for layer in layers for root in layer.current if not is_inside(root.value, op)
         ):
             for block, layer in zip(op.blocks, layers):
-                assert block.last_op is not None
-                block.last_op.operands = [*block.last_op.operands, layer.current.get(root) or self.read(root)]
+                add_operand(terminator(block), layer.current.get(root) or self.read(root))
             self.current[root] = add_result(op, root.value.type)
         for layer in layers:
             self.spoiled.update({root: reason for root, reason in layer.spoiled.items() if reason})

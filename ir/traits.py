@@ -7,6 +7,7 @@ anything may write to them, which `ByReference` finds out. An op without any `Me
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar
 
 from xdsl.dialects.func import FuncOp
@@ -20,8 +21,9 @@ _T = TypeVar("_T", bound=OpTrait)
 _Effects = Set[EffectInstance]
 
 _IMMUTABLE = frozenset(map(type, (*types.NUMBER_DTYPES, types.NUMBER, types.STR, types.DEVICE, types.NONE)))
-_MOST_USES = 512
-"""A search for writes gives up after this many uses, so that asking about every op takes linear time."""
+_MOST_NAMES, _MOST_USES = 48, 512
+"""A search for writes assumes one beyond these, so that asking about every op takes linear time."""
+_MOST_READS = 16
 
 
 def trait_of(op: Operation, kind: type[_T]) -> _T | None:
@@ -98,6 +100,9 @@ class Views(OpTrait):
 
     positions: tuple[int, ...] | None = None
 
+    def covers(self, position: int) -> bool:
+        return self.positions is None or position in self.positions
+
 
 class ComparesIdentity(OpTrait):
     """It can tell two equal tensors or lists apart, as `is` does."""
@@ -108,11 +113,11 @@ class ByReference(MemoryEffect):
 
     @classmethod
     def get_effects(cls, op: Operation) -> _Effects:
-        read = {operand: may_change(operand) for operand in op.operands}
-        # Between two equal reads, xDSL's cse searches for writes. That takes long if there are hundreds.
-        made = [x for x in op.results if None in read.values() or may_change(x) is not False]
-        changing = [operand for operand, changes in read.items() if changes is not False]
-        return _each(MemoryEffectKind.READ, changing) | _each(MemoryEffectKind.ALLOC, made)
+        read = list(filter(may_change, op.operands))
+        # Between any two equal reads, xDSL's cse searches for writes. Among many, that takes too long.
+        is_one_of_many = any(next(islice(x.uses, _MOST_READS, None), None) for x in read)
+        made = op.results if is_one_of_many else list(filter(may_change, op.results))
+        return _each(MemoryEffectKind.READ, read) | _each(MemoryEffectKind.ALLOC, made)
 
 
 def written_operands(op: Operation) -> Sequence[SSAValue]:
@@ -121,9 +126,8 @@ def written_operands(op: Operation) -> Sequence[SSAValue]:
 
 
 def viewed_operands(op: Operation) -> Sequence[SSAValue]:
-    if (trait := trait_of(op, Views)) is None:
-        return ()
-    return [x for i, x in enumerate(op.operands) if trait.positions is None or i in trait.positions]
+    trait = trait_of(op, Views)
+    return [x for i, x in enumerate(op.operands) if trait.covers(i)] if trait else ()
 
 
 def is_unknown(op: Operation) -> bool:
@@ -145,24 +149,35 @@ def is_temporary(tensor: SSAValue) -> bool:
     return not (isinstance(maker, ConstantBase) or trait_of(maker, Views) or is_unknown(maker))
 
 
-def may_change(value: SSAValue) -> bool | None:
-    """Whether anything may write to what `value` refers to, under any name. None if the search gave up."""
-    names, seen, steps = [value], {value}, 0
-    for name in names:
-        if name.type.__class__ in _IMMUTABLE:
-            continue
-        if (others := _names_from_maker(name)) is None:
-            return True
-        for use in name.uses:
-            if (steps := steps + 1) > _MOST_USES:
-                return None
-            if not _only_reads(use.operation.traits.traits):
-                if (more := _names_from_user(use.operation, use.index)) is None:
+def may_change(value: SSAValue) -> bool:
+    """Whether anything may write to what `value` refers to, under any name.
+
+    Those names are the values that it stems from, and whatever views or holds one of these.
+    """
+    origins, reached = _mutable([value]), set[SSAValue]()
+    for origin in origins:
+        names = [origin]
+        while names:
+            if (name := names.pop()) in reached:
+                continue
+            if isinstance(name.type, types.ClassType):  # Not worth the search: a whole model hangs on it.
+                return True
+            reached.add(name)
+            uses = list(islice(name.uses, _MOST_USES))
+            if len(uses) == _MOST_USES or len(reached) + len(origins) > _MOST_NAMES:
+                return True
+            for use in (use for use in uses if not _only_reads(use.operation.traits.traits)):
+                if (holders := _holders(use.operation, use.index)) is None:
                     return True
-                others += more
-        names += [other for other in dict.fromkeys(others) if other not in seen]
-        seen.update(others)
+                names += _mutable(holders)
+        if (sources := _sources(origin)) is None or len(sources) > _MOST_NAMES:
+            return True
+        origins += [x for x in _mutable(sources) if x not in origins]
     return False
+
+
+def _mutable(values: Sequence[SSAValue]) -> list[SSAValue]:
+    return [value for value in values if value.type.__class__ not in _IMMUTABLE]
 
 
 @cache
@@ -171,35 +186,36 @@ def _only_reads(traits: frozenset[OpTrait]) -> bool:
     return bool(_first(traits, MemoryEffect)) and not any(isinstance(trait, further) for trait in traits)
 
 
-def _names_from_maker(value: SSAValue) -> list[SSAValue] | None:
-    """The values that may share memory with `value` by its making. None if it may change out of sight."""
+def _sources(value: SSAValue) -> Sequence[SSAValue] | None:
+    """The values that it may be, view or hold. None if it may change out of sight."""
     op = value.owner if isinstance(value.owner, Operation) else value.owner.parent_op()
     if isinstance(op, FuncOp):
-        return [] if _is_entry(op) else None
+        return () if _is_entry(op) else None
     if isinstance(op, ConstantBase):  # With these attributes, other constants lie in the same memory.
-        return None if "index" in op.attributes or op.get("overlaps") else []
-    if op is None or is_unknown(op):
+        return None if "index" in op.attributes or op.get("overlaps") else ()
+    if op is None or is_unknown(op) or (op.regions and not trait_of(op, Views)):
         return None
-    return _linked_by(op) if op.regions or trait_of(op, Views) else []
+    return [*viewed_operands(op), *(x for region in op.regions for x in yielded(region.block))]
 
 
-def _names_from_user(op: Operation, position: int) -> list[SSAValue] | None:
-    """Likewise, by being an operand."""
-    if trait_of(op, IsTerminator) and (outer := op.parent_op()):
-        if isinstance(outer, FuncOp):  # The next call may write to state.
-            is_final = _is_entry(outer) and not program.output_names(outer)[position].endswith(".next")
-            return [] if is_final else None
-        return _linked_by(outer)
-    if is_unknown(op) or trait_of(op, ComparesIdentity) or op.operands[position] in written_operands(op):
+def _holders(op: Operation, position: int) -> Sequence[SSAValue] | None:
+    """The values that may be, view or hold that operand. None if it may be written."""
+    outer = op.parent_op() if trait_of(op, IsTerminator) else None
+    if isinstance(outer, FuncOp):  # The next call may write to state.
+        is_final = _is_entry(outer) and not program.output_names(outer)[position].endswith(".next")
+        return () if is_final else None
+    if outer is not None:
+        return _defined_by(outer) if trait_of(outer, Views) else None
+    written, views = written_operands(op), trait_of(op, Views)
+    if is_unknown(op) or trait_of(op, ComparesIdentity) or op.operands[position] in written:
         return None
-    return _linked_by(op) if op.operands[position] in viewed_operands(op) else []
+    if views is None or not views.covers(position):
+        return ()
+    return None if written else _defined_by(op)
 
 
-def _linked_by(op: Operation) -> list[SSAValue] | None:
-    if written_operands(op) or not trait_of(op, Views):
-        return None
-    inner = (x for region in op.regions for x in (*region.block.args, *yielded(region.block)))
-    return [*viewed_operands(op), *op.results, *inner]
+def _defined_by(op: Operation) -> list[SSAValue]:
+    return [*op.results, *(argument for region in op.regions for argument in region.block.args)]
 
 
 def _is_entry(function: FuncOp) -> bool:

@@ -18,7 +18,7 @@ def _elements(value: SSAValue) -> Sequence[SSAValue] | None:
     """Of a tuple or list that is still as it was made."""
     if not isinstance(op := value.owner, Operation):
         return None
-    is_as_made = op.name == "prim.tuple" or (op.name == "prim.list" and may_change(value) is False)
+    is_as_made = op.name == "prim.tuple" or (op.name == "prim.list" and not may_change(value))
     return op.operands if is_as_made else None
 
 

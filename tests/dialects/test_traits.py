@@ -259,6 +259,7 @@ def calls_to_simplify(lines):
 @pytest.mark.parametrize("op", ["aten.relu(%v0)", "aten.t(%v{last})", "aten.relu_(%v{last})"])
 def test_the_work_grows_linearly(op, monkeypatch):
     monkeypatch.setattr("torchdown.ir.traits._MOST_USES", 8)
+    monkeypatch.setattr("torchdown.ir.traits._MOST_NAMES", 8)
     line = f"%v{{next}} = {op} : tensor<4xf32>"
     small, large = (calls_to_simplify(line.format(last=i, next=i + 1) for i in range(n)) for n in (50, 200))
     assert large < 5 * small

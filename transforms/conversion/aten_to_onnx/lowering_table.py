@@ -21,6 +21,7 @@ In-place and `out=` forms are derived by `functionalize`, and need no lowering.
 import importlib
 import inspect
 import sys
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -50,6 +51,20 @@ _Key = tuple[str, bool]
 
 _OURS: dict[_Key, Lowering] = {}
 _THEIRS: Table[_Key, Lowering] = Table()
+_LOADING = threading.RLock()
+
+# Importing every family takes 20 ms, so these are tried first. No op is in two, so no answer depends on it.
+_COMMON = (
+    *("elementwise.arithmetic", "elementwise.activations", "linalg.products", "shape.views"),
+    *(
+        "nn.convolution",
+        "nn.normalization",
+        "nn.pooling",
+        "nn.dropout",
+        "shape.joining",
+        "elementwise.elementary",
+    ),
+)
 
 
 def lowers(
@@ -75,9 +90,14 @@ def lowers(
 
 
 @cache
-def _load_families() -> None:
+def _load(family: str) -> None:
+    importlib.import_module(f".{family}", __package__)
+
+
+@cache
+def _load_all() -> None:
     for path in sorted(Path(__file__).parent.glob("*/[!_]*.py")):
-        importlib.import_module(f".{path.parent.name}.{path.stem}", __package__)
+        _load(f"{path.parent.name}.{path.stem}")
 
 
 def _matches_wildcard(schema: Schema) -> bool:
@@ -88,10 +108,16 @@ def _matches_wildcard(schema: Schema) -> bool:
 @lru_cache(maxsize=8192)
 def _candidates(name: str, complex: bool) -> list[tuple[_Key, Lowering | None]]:
     """Where the lowering of an op may stand, under its name or else a wildcard, and what we have there."""
-    _load_families()
     schema = find_schema(name)
     wildcards = [f"{schema.base_name}.*"] if schema and _matches_wildcard(schema) else []
-    return [((each, complex), _OURS.get((each, complex))) for each in (name, *wildcards)]
+    keys = [(each, complex) for each in (name, *wildcards)]
+    with _LOADING:  # Another thread's family may be half imported.
+        for family in _COMMON:
+            if _OURS.keys().isdisjoint(keys):
+                _load(family)
+        if _OURS.keys().isdisjoint(keys):
+            _load_all()
+        return [(key, _OURS.get(key)) for key in keys]
 
 
 def find_lowering(name: str, complex: bool = False) -> Lowering | None:
@@ -103,7 +129,7 @@ def find_lowering(name: str, complex: bool = False) -> Lowering | None:
 
 def lowered_names(complex: bool = False) -> list[str]:
     """The name of every op that has a lowering, with wildcards spelled out."""
-    _load_families()
+    _load_all()
     names: set[str] = set()
     for name in (name for name, for_complex in (*_OURS, *_THEIRS) if for_complex == complex):
         schemas = overloads(name.removesuffix(".*").replace(".", "::")) if name.endswith(".*") else ()

@@ -3,7 +3,16 @@
 import subprocess
 import sys
 
-CHECK = """
+import pytest
+
+COMMON_FIRST = """
+import sys
+from torchdown.transforms.conversion.aten_to_onnx import lowering_table as table
+
+assert table.find_lowering("aten.conv2d") and f"{table.__package__}.signal" not in sys.modules
+assert table.find_lowering("aten.stft") and f"{table.__package__}.signal" in sys.modules
+"""
+ONE_FAMILY_EACH = """
 from collections import defaultdict
 from torchdown.transforms.conversion.aten_to_onnx import lowering_table as table
 
@@ -27,6 +36,7 @@ assert not unknown, unknown
 """
 
 
-def test_each_lowering_has_a_schema_and_one_family():
-    done = subprocess.run([sys.executable, "-c", CHECK], capture_output=True, text=True)
+@pytest.mark.parametrize("check", [COMMON_FIRST, ONE_FAMILY_EACH], ids=["common first", "one family each"])
+def test_in_a_fresh_process(check):
+    done = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -55,15 +55,8 @@ _LOADING = threading.RLock()
 
 # Importing every family takes 20 ms, so these are tried first. No op is in two, so no answer depends on it.
 _COMMON = (
-    *("elementwise.arithmetic", "elementwise.activations", "linalg.products", "shape.views"),
-    *(
-        "nn.convolution",
-        "nn.normalization",
-        "nn.pooling",
-        "nn.dropout",
-        "shape.joining",
-        "elementwise.elementary",
-    ),
+    *("elementwise.arithmetic", "elementwise.activations", "elementwise.elementary", "linalg.products"),
+    *("nn.convolution", "nn.normalization", "nn.pooling", "nn.dropout", "shape.views", "shape.joining"),
 )
 
 

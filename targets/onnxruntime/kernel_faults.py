@@ -77,10 +77,12 @@ def repeated_coordinates(b: Legalizer, op: OnnxOp) -> Replacement:
     for axis in range(1, count):
         index = b.Gather(coordinates, axis, axis=-1)
         row = row * shape[axis] + b.Where(index < 0, index + shape[axis], index)
-    rows, row = b.reshape(x, [b.product(shape[:count]), *shape[count:]]), b.Reshape(row, [-1])
-    updates = b.reshape(updates, [b.size(row, 0), *shape[count:]])
-    spread = b.expand(b.unsqueeze(row, range(1, rows.rank)), b.sizes(updates))
-    return [b.reshape(b.ScatterElements(rows, spread, updates, reduction=op.get("reduction")), shape)]
+    rows = b.reshape(x, [b.product(shape[:count]), *shape[count:]] if x.rank > count or count == 1 else [-1])
+    if row.rank != 1:
+        row = b.Reshape(row, [-1])
+        updates = b.reshape(updates, [b.size(row, 0), *shape[count:]])
+    spread = b.expand(b.unsqueeze(row, range(1, rows.rank)), b.Shape(updates))
+    return [b.reshape(b.ScatterElements(rows, spread, updates, reduction=op.get("reduction")), b.Shape(x))]
 
 
 @KERNEL_REPAIRS("ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2", seen_in="1.20 1.24")

@@ -1,10 +1,14 @@
 """`onnx-legalize` changes nothing that is legal, and legalizes what a later pass has added."""
 
+import io
+
 import numpy as np
 import pytest
+from torch import nn
 
+from support.harness import f32, save
 from support.onnx_graphs import assert_close, build, run, write
-from torchdown import DType, OnnxBuilder, rewrite
+from torchdown import DType, OnnxBuilder, load, rewrite, run_passes
 from torchdown.ir import structure
 from torchdown.ir.text import to_text
 from torchdown.transforms.onnx.legalize import legalize
@@ -82,3 +86,10 @@ def test_an_added_op_keeps_the_default_that_it_was_built_with():
     module = with_added(lambda b, x: b.RoiAlign(x, b.constant([[0.0, 0.0, 1.0, 4.0]]), [0]), 13)
     with pytest.raises(Exception, match="needs opset 16"):
         legalize(module)
+
+
+def test_outlined_bodies_stay_as_they_are():
+    """The shared body has lost the width that showed each sum to be short."""
+    model = nn.Sequential(nn.LayerNorm(4), nn.Linear(4, 6), nn.LayerNorm(6)).eval()
+    module = load(io.BytesIO(save(model, [f32(2, 4)])), ["f32[n,4]"])
+    assert_settled(run_passes(module, "to-onnx,outline-scopes{classes=LayerNorm}"))

@@ -45,7 +45,7 @@ class Builder:
 
     def emit_several(self, name: str, operands: Sequence[Value], count: int) -> Sequence[Value]:
         """An aten op or a custom `ns::op`: folded, emitted, or emitted once for each case of an operand."""
-        arguments = [flattened(operand) for operand in operands]
+        arguments = list(map(flattened, operands))
 
         def again(old: Value, new: Value) -> Sequence[Value]:
             return self.emit_several(name, swapped(arguments, old, new), count)
@@ -63,7 +63,7 @@ class Builder:
         found = self.emitter.infer(name, arguments, count)
         has_failed = len(failures) > before
         # Case by case, arithmetic on switches folds, and a lowering gets the constant that it may need.
-        switched = [item for item in unknown if item.ssa in switches]
+        switched = [item for item in unknown if item.ssa in switches] if switches else []
         if switched and (has_failed or switched == unknown):
             del failures[before:]
             return self._each_case(switches[switched[0].ssa], partial(again, switched[0]))

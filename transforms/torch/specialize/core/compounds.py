@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .....support.diagnostics import CompileError
 from .....support.limits import MAX_LIST_LENGTH
-from .values import Box, Columns, CompoundKind, Key, Object, Slot, Value, content_of, fields_of
+from .values import Box, Columns, CompoundKind, Key, Object, Slot, Value, fields_of
 
 
 class Compound(NamedTuple):
@@ -52,7 +52,8 @@ def are_same(a: Mapping[str, Value], b: Mapping[str, Value]) -> bool:
 
 def flattened(value: Value, room: int = MAX_LIST_LENGTH) -> Value:
     """An operand with Python lists for its lists and tuples."""
-    if not isinstance(content := content_of(value), (list, tuple)):
+    content = value.slot.value if type(value) is Box else value
+    if not isinstance(content, (list, tuple)):
         return content
     if len(content) > room:  # A list can hold one list many times over.
         raise CompileError(f"takes nested lists of more than {MAX_LIST_LENGTH:,} elements")
@@ -62,7 +63,7 @@ def flattened(value: Value, room: int = MAX_LIST_LENGTH) -> Value:
 def items_of(arguments: Iterable[Value]) -> Iterator[Value]:
     """Flattened operands, with the elements of a list in place of it."""
     for each in arguments:
-        if isinstance(each, list):
+        if type(each) is list:
             yield from items_of(each)
         else:
             yield each

@@ -24,6 +24,8 @@ from .heap import Heap
 from .values import Device, Memory, Runtime, Value, content_of
 
 _Op = TypeVar("_Op", bound=Operation)
+_NUMBERS = frozenset({int, float, bool})
+_NOT_HELD = "takes an object or a dict, which ONNX cannot hold"
 
 
 class TypedEmitter(Emitter):
@@ -61,7 +63,7 @@ class TypedEmitter(Emitter):
         if isinstance(value, list) and {item.__class__ for item in value} not in ({int}, {float}, {bool}):
             return self.list_of(value)
         if not isinstance(value, (list, Constant)):
-            raise CompileError("takes an object or a dict, which ONNX cannot hold")
+            raise CompileError(_NOT_HELD)
         key = f"{value.__class__.__name__} {value!r}"
         if key not in self._constants:
             device = isinstance(value, Device)
@@ -79,10 +81,10 @@ class TypedEmitter(Emitter):
 
     def infer(self, name: str, arguments: Sequence[Value], count: int) -> list[Described] | None:
         """What `TypeInference` says, or None if the op, or one before it, cannot be lowered."""
-        if any(isinstance(item, Runtime) and item.typed is None for item in items_of(arguments)):
+        if any(type(item) is Runtime and item.typed is None for item in items_of(arguments)):
             return None
         try:
-            described = [_described(each) for each in arguments]
+            described = list(map(_described, arguments))
             return self._inference.results(name, described, count, self._keywords if "::" in name else ())
         except CompileError as error:
             self.failures += refusal_at(self.op, error).blockers
@@ -90,15 +92,16 @@ class TypedEmitter(Emitter):
 
     def emit(self, name: str, arguments: Sequence[Value], found: list[Described] | None) -> list[Value]:
         """Add an aten op or a custom `ns::op`, unless `infer` has `found` that its results are numbers."""
-        numbers: list[Value] = [each for each in found or () if isinstance(each, (int, float))]
-        if found and len(numbers) == len(found):
-            return numbers
+        if found and _NUMBERS.issuperset(map(type, found)):
+            return [each for each in found if isinstance(each, (int, float))]
         schema = aten.find_schema(name)
-        declared = [declared_type(x.type) for x in schema.results] if schema else self.op.result_types
-        if found is None:
-            found = self._assumed(name, arguments, declared)
-        result_types = [type if each is None else type_of(each) for each, type in zip(found, declared)]
-        values = [self.ssa(each) for each in arguments]
+        if found is None or any(each is None for each in found):
+            declared = [declared_type(x.type) for x in schema.results] if schema else self.op.result_types
+            found = self._assumed(name, arguments, declared) if found is None else found
+            result_types = [old if each is None else type_of(each) for each, old in zip(found, declared)]
+        else:
+            result_types = list(map(type_of, found))
+        values = list(map(self.ssa, arguments))
         if schema is None:
             op, shared = prim.CustomOp.make(values, result_types, operator=name), []
             program.put(op, "keywords", self._keywords)
@@ -114,10 +117,12 @@ class TypedEmitter(Emitter):
 
         That holds only from here on, so a value that an earlier op has made stays as it is.
         """
-        new, declared = content_of(result), self.declarations.typed(type, self.op)
-        if not (declared and isinstance(new, Runtime) and new.ssa and new.ssa.owner in self.current[-1:]):
+        new = content_of(result)
+        if not (isinstance(new, Runtime) and new.ssa and new.ssa.owner in self.current[-1:]):
             return
-        if not self.removes(self.op.get("operator") if isinstance(self.op, prim.CustomOp) else self.op.name):
+        declared = self.declarations.typed(type, self.op)
+        name = self.op.get("operator") if isinstance(self.op, prim.CustomOp) else self.op.name
+        if declared and not self.removes(name):
             new.typed = narrowed(new.typed, declared)
             retype(new.ssa, new.typed.type)
 
@@ -160,8 +165,8 @@ class TypedEmitter(Emitter):
 def _described(value: Value) -> Described:
     if isinstance(value, Runtime):
         return value.known
-    if isinstance(value, list):
-        return [_described(item) for item in value]
-    if not isinstance(value, Constant):
-        raise CompileError("takes an object or a dict, which ONNX cannot hold")
-    return value
+    if isinstance(value, Constant):
+        return value
+    if not isinstance(value, list):
+        raise CompileError(_NOT_HELD)
+    return [_described(item) for item in value]

@@ -15,7 +15,10 @@ from .builder import Builder
 from .compounds import swapped
 from .raising import Raised
 from .table import ANY_OTHER, HANDLERS, find_handler
-from .values import Box, Choice, Opaque, Runtime, Unset, Value, content_of
+from .values import Box, Object, Opaque, Runtime, Undecided, Value
+
+_PLAIN = frozenset({Runtime, Object, int, float, bool, str, type(None)})
+"""Most operands are of these classes, which need no second look."""
 
 
 class Interpreter:
@@ -24,7 +27,7 @@ class Interpreter:
         self.values: dict[SSAValue, Value] = {}
         """Of the old program."""
         self._b, self._heap, self._emitter = b, b.heap, b.emitter
-        self._parts = {type(part): part for part in (self, b, b.heap, b.emitter, *notes)}
+        self._parts: dict[type, object] = {type(part): part for part in (self, b, b.heap, b.emitter, *notes)}
 
     def run_block(self, block: Block, arguments: Sequence[Value] = ()) -> list[Value]:
         """The values that the block yields."""
@@ -44,28 +47,34 @@ class Interpreter:
         self._emitter.op, values = op, self.values
         try:
             self._heap.spend(1)
-            results = self._apply(op, [values[operand] for operand in op.operands])
+            results = self._apply(op, list(map(values.__getitem__, op.operands)))
         except CompileError as error:
             raise refusal_at(op, error) from None
         for old, new in zip(op.results, results):
             values[old] = new
-            if old.type is not types.TENSOR and isinstance(new, (Runtime, Box)):
+            if old.type is not types.TENSOR and type(new) in (Runtime, Box):
                 self._emitter.keep_declared(old.type, new)
 
     def _apply(self, op: Operation, operands: list[Value]) -> Sequence[Value]:
         handler = find_handler(op)
         for value in operands[: handler.inspects] if handler else operands:
-            if isinstance(content := content_of(value), Opaque):
-                return [self._skip(op, operands, content)] * len(op.results)
-            if isinstance(value, (Choice, Unset)):
-                return self._b.on_undecided(
-                    value,
-                    len(op.results),
-                    lambda new, old=value: self._apply(op, swapped(operands, old, new)),
-                )
-        if handler is None or (results := handler.run(self._parts, op, operands)) is None:
-            results = HANDLERS[ANY_OTHER].run(self._parts, op, operands)
+            if type(value) in _PLAIN:
+                continue
+            if type(value) is Box and type(value.slot.value) is Opaque:
+                value = value.slot.value
+            if isinstance(value, Undecided):
+                return self._on_undecided(op, operands, value)
+        self._parts[Operation] = op
+        if handler is None or (results := handler.run(self._parts, operands)) is None:
+            results = HANDLERS[ANY_OTHER].run(self._parts, operands)
         return results if op.results and results else ()
+
+    def _on_undecided(self, op: Operation, operands: list[Value], old: Undecided) -> Sequence[Value]:
+        if isinstance(old, Opaque):
+            return [self._skip(op, operands, old)] * len(op.results)
+        return self._b.on_undecided(
+            old, len(op.results), lambda new: self._apply(op, swapped(operands, old, new))
+        )
 
     def _skip(self, op: Operation, operands: list[Value], opaque: Opaque) -> Opaque:
         """An op with an opaque operand is not run, so whatever it would change must turn opaque too."""

@@ -34,17 +34,13 @@ class Handler:
         self._parts: list[type] = [Operation if issubclass(part, Operation) else part for part in parts]
         self._narrower = [(i, kind) for i, kind in enumerate(kinds[len(self._parts) :]) if kind != Value]
 
-    def run(
-        self, parts: Mapping[type, object], op: Operation, operands: list[Value]
-    ) -> Sequence[Value] | None:
+    def run(self, parts: Mapping[type, object], operands: list[Value]) -> Sequence[Value] | None:
         """The results of the op. None if the handler declines."""
         for position, kind in self._narrower:
             if position < len(operands) and not isinstance(operands[position], kind):
                 raise unexpected(operands[position])
-        result = self._function(
-            *[op if part is Operation else parts[part] for part in self._parts], *operands
-        )
-        return None if result is NotImplemented else result if isinstance(result, Several) else [result]
+        result = self._function(*map(parts.__getitem__, self._parts), *operands)
+        return None if result is NotImplemented else result if type(result) is Several else [result]
 
 
 HANDLERS: dict[str, Handler] = {}

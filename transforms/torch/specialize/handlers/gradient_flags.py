@@ -45,9 +45,8 @@ class Gradients:
         self.mode = Slot(False, 0)
         self.were_recorded = False
         """Whether the mode may have been on."""
-        self._trainable = {
-            x for op in ops if isinstance(op, prim.LoadedOp) for x in program.names(op, "trainable")
-        }
+        loaded = (op for op in ops if isinstance(op, prim.LoadedOp)) if self.are_read else ()
+        self._trainable = {name for op in loaded for name in program.names(op, "trainable")}
         self._flags: dict[SSAValue, Slot] = {}
         self._asked: set[SSAValue] = set()
 

@@ -8,16 +8,16 @@ from xdsl.ir import Operation
 from .....dialects import prim
 from .....dialects.aten import AtenOp
 from .....ir import program
-from .....ir.rewriting import ops_below, replace
+from .....ir.rewriting import replace
 from .....ir.tensors import tensor_data
 from ..handlers.tensors import READING_NUMBERS
 
 _NAMING = (prim.ConstantOp, prim.SetAttrOp)
 
 
-def name_constants(main: FuncOp) -> dict[Operation, str]:
+def name_constants(main: FuncOp, ops: list[Operation]) -> dict[Operation, str]:
     """If anything is written, leave one op for each nameless tensor, at the start of `main`, and name it."""
-    ops, body = ops_below(main), main.body.block
+    body = main.body.block
     if not any(isinstance(op, AtenOp) and op.schema.written for op in ops):
         return {}
     distinct: dict[object, prim.ConstantOp] = {}

@@ -143,7 +143,7 @@ def test_a_local_function():
         ),
         (unary("onnx.Gelu(%x)", settings="onnx.opset = 17"), "needs opset 20"),
         (unary("onnx.Relu(%x)", settings="torchdown.opset = 13"), "opset 13 is asked for"),
-        (unary("onnx.Not(%x)"), "would not be valid ONNX"),
+        (unary("onnx.Sin(%x)").replace("f32", "i64"), "would not be valid ONNX"),
         ("func.func @main() { return }", "needs an output"),
     ],
 )

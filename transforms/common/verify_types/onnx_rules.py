@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ....analysis.onnx_shapes import lacks_operand
 from ....dialects import onnx
@@ -31,8 +31,10 @@ class OnnxRules:
     def check(self, op: Operation, blocks: Sequence[Block]) -> None:
         if isinstance(op, onnx.IfOp):
             require_type("the condition", op.operands[0].type, _CONDITION)
+            # The reader of a file may have known which branch is taken, and given the results its shapes.
+            wanted = [*map(_shapeless, op.result_types)] if self.is_from_file else op.result_types
             for block in blocks:
-                require_types("yielded value", yielded(block), op.result_types)
+                require_types("yielded value", yielded(block), wanted)
         elif isinstance(op, onnx.LoopOp):
             _check_loop(op, blocks[0])
         elif isinstance(op, onnx.OnnxOp) and not op.regions and not isinstance(op, onnx.CustomOp):
@@ -45,7 +47,8 @@ class OnnxRules:
             require(dtype in (None, *allowed), f"in opset {opset}, input {position + 1} cannot hold {dtype}")
         require(not lacks_operand(op, opset), "an input that is not optional is left out")
         inputs = tuple(map(self.b.facts_of, op.operands))
-        if opset < OLDEST_KNOWN_OPSET or not all(a or is_absent(x) for a, x in zip(inputs, op.operands)):
+        is_typed = all(facts or is_absent(x) for facts, x in zip(inputs, op.operands))
+        if not is_typed or opset < OLDEST_KNOWN_OPSET or op.op_type == "Optional":  # Facts know no optionals.
             return
         try:
             found = infer(op.op_type, opset, inputs, (*op.onnx_attributes.items(),), len(op.results))
@@ -54,6 +57,10 @@ class OnnxRules:
             may_fail = isinstance(op.parent_op(), onnx.OnnxOp) or shape_of(op.result) is None
             return None if self.is_from_file and may_fail else reject_if_invalid(error)
         require_inferred(op, [facts.type for facts in found])
+
+
+def _shapeless(type: Attribute) -> Attribute:
+    return facts._replace(shape=None).type if (facts := Facts.of_type(type)) else type
 
 
 def _check_loop(op: onnx.LoopOp, body: Block) -> None:

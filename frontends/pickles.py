@@ -6,6 +6,7 @@ Python's own cannot read TorchScript's enums, and a small file can make it crash
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, cast
 
 from ..ir.weights import Weight
@@ -134,10 +135,7 @@ def _first(value: object, *_: object) -> object:
 
 
 def _unsupported(description: str) -> Callable[..., object]:
-    def construct(*_: object) -> object:
-        return Unsupported(description)
-
-    return construct
+    return partial(_first, Unsupported(description))
 
 
 def _device(kind: object, index: object = None) -> Device:

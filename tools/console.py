@@ -104,11 +104,9 @@ class ProgressBar:
         while not self._finished.is_set():
             step, fraction = self._state
             bar = "#" * round(fraction * self._WIDTH)
-            print(
-                f"{_CLEAR_LINE}[{bar:-<{self._WIDTH}}] {fraction:4.0%} {step}",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
+            self._show(f"[{bar:-<{self._WIDTH}}] {fraction:4.0%} {step}")
             self._finished.wait(self._REFRESH)
-        print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+        self._show("")
+
+    def _show(self, line: str) -> None:
+        print(_CLEAR_LINE + line, end="", file=sys.stderr, flush=True)

@@ -9,33 +9,25 @@ from ...support.dtypes import DType
 _NARROW = frozenset({DType.F16, DType.BF16})
 CASTABLE = _NARROW | {DType.F32}
 
-# These round all their operands to the narrow type. So do the convolutions.
-_NARROWING = frozenset(
-    f"aten::{name}"
-    for name in (
-        *("linear", "matmul", "mm", "bmm", "mv", "addmm", "addbmm", "baddbmm", "_addmm_activation"),
-        *(
-            "linalg_vecdot",
-            "prelu",
-            "scaled_dot_product_attention",
-            "conv_tbc",
-            "convolution",
-            "_convolution",
-        ),
-        *(f"conv{kind}{rank}d" for kind in ("", "_transpose") for rank in (1, 2, 3)),
-    )
+
+def _operators(names: str) -> frozenset[str]:
+    return frozenset(f"aten::{name}" for name in names.split())
+
+
+# These round all their operands to the narrow type.
+_NARROWING = _operators(
+    """linear matmul mm bmm mv addmm addbmm baddbmm _addmm_activation linalg_vecdot prelu
+    scaled_dot_product_attention conv_tbc convolution _convolution conv1d conv2d conv3d
+    conv_transpose1d conv_transpose2d conv_transpose3d"""
 )
 # Autocast reaches into these, or treats them differently on each device.
-_COMPOSITE = frozenset(
-    f"aten::{name}"
-    for name in (
-        *(f"{kind}{cell}" for kind in ("lstm", "gru", "rnn_tanh", "rnn_relu") for cell in ("", "_cell")),
-        *("bilinear", "chain_matmul", "linalg_multi_dot", "linalg_matrix_power", "matrix_power"),
-        *("_native_multi_head_attention", "_transformer_encoder_layer_fwd"),
-    )
+_COMPOSITE = _operators(
+    """lstm gru rnn_tanh rnn_relu lstm_cell gru_cell rnn_tanh_cell rnn_relu_cell bilinear chain_matmul
+    linalg_multi_dot linalg_matrix_power matrix_power _native_multi_head_attention
+    _transformer_encoder_layer_fwd"""
 )
 # These are a matrix product if their result is narrow, and the products on some devices only.
-_PRODUCTS = frozenset(f"aten::{name}" for name in ("einsum", "tensordot", "inner", "addmv", "addr"))
+_PRODUCTS = _operators("einsum tensordot inner addmv addr")
 
 
 def operand_dtype(schema: Schema, operands: Sequence[DType], result: DType, typed: bool) -> DType | None:

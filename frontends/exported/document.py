@@ -60,7 +60,8 @@ class Json:
 
     @property
     def _fields(self) -> dict[str, object]:
-        return self.of(dict)  # pyright: ignore[reportUnknownVariableType]
+        fields: Any = self.value
+        return fields if fields.__class__ is dict else cast(Any, self.of(dict))
 
     def __contains__(self, key: str) -> bool:
         return key in self._fields
@@ -90,7 +91,8 @@ class Json:
             return self["$type"].of(str), self["$value"]
         if len(fields) != 1:
             raise self.damaged("does not have exactly one field")
-        return self.fields()[0]
+        ((key, value),) = fields.items()
+        return key, Json(value, key, self)
 
 
 def parse(content: bytes | str, name: str) -> Json:

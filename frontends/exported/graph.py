@@ -116,6 +116,8 @@ class Graph:
             self._bind(leaf, self.emit.add(prim.UninitializedOp.make([], [leaf.type])).result)
 
     def _read_node(self, target: str, node: Json) -> None:
+        if schema := find_schema(_SYNONYMS.get(target, target)):
+            return self._read_call(schema, node)
         arguments = [each["arg"] for each in node["inputs"].items()]
         namespace, _, name = target.partition(".")
         if namespace == "higher_order":
@@ -134,8 +136,6 @@ class Graph:
         elif target == "prims.convert_element_type":
             converted = self.emit.call("aten.to.dtype", types.TENSOR, *self.flat(arguments))
             self._bind_flat(node["outputs"], [converted])
-        elif schema := find_schema(_SYNONYMS.get(target, target)):
-            self._read_call(schema, node)
         else:
             self._read_custom(target.replace(".", "::", 1), node)
 

@@ -74,8 +74,9 @@ def test_an_invalid_model_is_our_fault_unless_it_came_as_text(model, plugin, tmp
     )
     assert "would not be valid ONNX" in str(failure(model, [SPEC], plugins=[unchecked]))
 
-    torchdown.save(torchdown.run_passes(torchdown.load(model, [SPEC])), text := tmp_path / "edited.mlir")
-    text.write_text(text.read_text().replace("onnx.Relu", "onnx.Not"))
+    module = torchdown.load(io.BytesIO(save(nn.Sigmoid(), via="script")), [SPEC])
+    torchdown.save(torchdown.run_passes(module), text := tmp_path / "edited.mlir")
+    text.write_text(text.read_text().replace("f32", "i32"))
     with pytest.raises(CompileError, match="would not be valid ONNX"):
         torchdown.save(torchdown.load(text), io.BytesIO())
 

@@ -16,13 +16,8 @@ from ...support.diagnostics import Blocker
 from ...transforms.conversion.aten_to_onnx.lowering_table import find_lowering
 from ...transforms.torch.specialize.core.table import find_handler
 
-SUPPORTED, NO_LOWERING, REFUSED, NOT_NEEDED, UNKNOWN = (
-    "supported",
-    "no lowering",
-    "refused",
-    "not needed",
-    "unknown",
-)
+SUPPORTED, NO_LOWERING, REFUSED = "supported", "no lowering", "refused"
+NOT_NEEDED, UNKNOWN = "not needed", "unknown"
 
 _STRUCTURE = ("func.", "builtin.", "prim.", "onnx.NoValue", "onnx.Yield", "caffe2.unset")
 

@@ -15,8 +15,6 @@ from ....support.dtypes import DType
 from .facts import MOST_CONTENTS, Facts
 from .shapes import Attributes, do_broadcast
 
-_Symbolic = Callable[[Any, Any], Any] | Callable[..., Any]
-
 
 def _decided(yes: bool, no: bool) -> bool | None:
     return True if yes else False if no else None
@@ -34,19 +32,12 @@ def _absolute(a: Dim) -> Dim:
     return a if sizes.at_most(0, a) else None
 
 
-def _chained(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
-    def chain(*operands: Any) -> Any:
-        return reduce(function, operands)
-
-    return chain
-
-
 def _where(condition: bool | None, a: Dim, b: Dim) -> Dim:
     return (a if a == b else None) if condition is None else a if condition else b
 
 
 # Per operator: the function for one symbolic element of each input.
-_SYMBOLIC: dict[str, _Symbolic] = {
+_SYMBOLIC: dict[str, Callable[[Any, Any], Any] | Callable[..., Any]] = {
     "Add": sizes.add,
     "Sub": sizes.sub,
     "Mul": sizes.mul,
@@ -54,8 +45,8 @@ _SYMBOLIC: dict[str, _Symbolic] = {
     "Mod": sizes.mod,
     "Neg": partial(sizes.mul, -1),
     "Abs": _absolute,
-    "Min": _chained(sizes.minimum),
-    "Max": _chained(sizes.maximum),
+    "Min": sizes.minimum,
+    "Max": sizes.maximum,
     "Equal": lambda a, b: _decided(sizes.same(a, b), sizes.differ(a, b)),
     "Less": _less,
     "LessOrEqual": _at_most,
@@ -158,6 +149,8 @@ def _compute(op_type: str, attributes: Attributes, inputs: list[Facts], result: 
         return _cast(arrays[0], result.dtype)
     if op_type not in _SYMBOLIC or attributes.get("fmod") or not do_broadcast(x.shape for x in arrays):
         return None
+    if op_type in ("Min", "Max"):  # They take any number of inputs.
+        return np.asarray(reduce(np.frompyfunc(_SYMBOLIC[op_type], 2, 1), arrays), object)
     return np.asarray(np.frompyfunc(_SYMBOLIC[op_type], len(arrays), 1)(*arrays), object)
 
 

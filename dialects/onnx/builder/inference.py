@@ -70,12 +70,8 @@ def infer(
     results = [x if trusted else x._replace(shape=None) for x in claimed]
     for i, shape in enumerate(shapes[:count]):
         results[i] = results[i].refined(shape and _undisputed(shape, claimed[i].shape))
-    if (
-        op_type == "Reshape"
-        and results[0].shape is None
-        and (target := inputs[-1])
-        and target.elements is not None
-    ):
+    target = inputs[-1] if op_type == "Reshape" and results[0].shape is None else None
+    if target and target.elements is not None:
         results[0] = results[0].refined((None,) * len(target.elements))
     if any(isinstance(dim, int) and not 0 <= dim < 2**63 for result in results for dim in result.shape or ()):
         raise invalid(f"{op_type} would give a tensor of the impossible type {results[0].info}")

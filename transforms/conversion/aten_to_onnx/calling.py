@@ -24,23 +24,10 @@ NO_LOWERING = Blocker(
 
 # Arguments that choose where or how PyTorch computes, and not what.
 _MEANINGLESS = frozenset(
-    [
-        "layout",
-        "device",
-        "pin_memory",
-        "memory_format",
-        "non_blocking",
-        "requires_grad",
-        "generator",
-        "implicit",
-        "sparse_grad",
-        "cudnn_enable",
-        "cudnn_enabled",
-        "benchmark",
-        "deterministic",
-        "allow_tf32",
-        "check_errors",
-    ]
+    """
+    layout device pin_memory memory_format non_blocking requires_grad generator implicit sparse_grad
+    cudnn_enable cudnn_enabled benchmark deterministic allow_tf32 check_errors
+    """.split()  # noqa: SIM905
 )
 # Arguments that PyTorch requires to be at least 1, whatever the operator.
 _POSITIVE = frozenset(["upscale_factor", "downscale_factor", "groups", "num_chunks", "n_fft", "hop_length"])

@@ -102,3 +102,14 @@ func.func @after_a_check(%x: tensor<4x4xf32>) -> tensor<3x2xi64> {
   %same = aten.to.dtype(%at, %i64) : tensor<3x2xi64>
   return %same : tensor<3x2xi64>
 }
+
+// -----
+
+// A write returns its target, so what it declares holds for that.
+// CHECK-LABEL: @written
+// CHECK-NEXT:  aten.cos(%x) : tensor<5x3xf32>
+func.func @written(%x: tensor<?x3xf32>) -> tensor<5x3xf32> {
+  %new = aten.cos(%x) : tensor<?x3xf32>
+  %same = aten.relu_(%new) : tensor<5x3xf32>
+  return %same : tensor<5x3xf32>
+}

@@ -14,6 +14,7 @@ from .....ir import program, types
 from .....ir.op import Op
 from .....ir.rewriting import Emitter
 from .....ir.scopes import refusal_at, stamp
+from .....ir.traits import Raises
 from .....ir.xdsl_internals import retype
 from .....support.diagnostics import Blocker, CompileError
 from ....conversion.aten_to_onnx.aten_types import TypeInference
@@ -113,18 +114,22 @@ class TypedEmitter(Emitter):
         return [self._result(ssa, each, memories) for ssa, each in zip(self.place(op).results, found)]
 
     def keep_declared(self, type: Attribute, result: Value) -> None:
-        """Add what the current op declares of a result to what was inferred.
-
-        That holds only from here on, so a value that an earlier op has made stays as it is.
-        """
+        """Add what the current op declares of a result to what was inferred."""
         new = content_of(result)
-        if not (isinstance(new, Runtime) and new.ssa and new.ssa.owner in self.current[-1:]):
+        if not (
+            isinstance(new, Runtime) and new.ssa and (declared := self.declarations.typed(type, self.op))
+        ):
             return
-        declared = self.declarations.typed(type, self.op)
         name = self.op.get("operator") if isinstance(self.op, prim.CustomOp) else self.op.name
-        if declared and not self.removes(name):
-            new.typed = narrowed(new.typed, declared)
-            retype(new.ssa, new.typed.type)
+        typed = narrowed(new.typed, declared)
+        if typed != new.typed and not self.removes(name) and self._comes_straight_here(new.ssa):
+            new.typed = typed
+            retype(new.ssa, typed.type)
+
+    def _comes_straight_here(self, value: SSAValue) -> bool:
+        """Whether what holds here held when it was made: no branch or check lies between."""
+        stops = (op for op in reversed(self.current) if op is value.owner or op.regions or Raises.holds(op))
+        return next(stops, None) is value.owner
 
     @property
     def _keywords(self) -> tuple[str, ...]:

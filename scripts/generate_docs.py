@@ -22,6 +22,7 @@ from torchdown.dialects.aten.schema import overloads
 from torchdown.ir import computed, program, tensors, unpacked, weights
 from torchdown.ir.op import Op
 from torchdown.support import limits
+from torchdown.targets.onnxruntime import CPU
 from torchdown.tools import opt
 from torchdown.transforms import pipeline
 from torchdown.transforms.conversion.aten_to_onnx.lowering_table import lowered_names
@@ -165,9 +166,27 @@ def stated_limits():
     return table(["Limit", "Value", "What it counts"], rows)
 
 
+def workarounds():
+    rows = [
+        [each.op_types.replace(" ", ", "), each.seen_in.replace(" ", ", "), each.reason]
+        for each in CPU.workarounds
+    ]
+    return table(["Operators", "Versions", "Fault"], rows)
+
+
 PARTS = {
     each.__name__: each
-    for each in (dialects, tensor_attributes, settings, passes, operators, api, opt_flags, stated_limits)
+    for each in (
+        dialects,
+        tensor_attributes,
+        settings,
+        passes,
+        operators,
+        api,
+        opt_flags,
+        stated_limits,
+        workarounds,
+    )
 }
 
 

@@ -105,6 +105,8 @@ class _Conversion:
         name = operator_name(op)
         if isinstance(op, AtenOp) and op.schema.written:
             raise CompileError("writes to its operand; run functionalize first")
+        if onnx.IR_VERSION in self.module.attributes:  # Its opset may give the new ops another meaning.
+            raise CompileError("cannot be lowered into a model from an ONNX file; add onnx ops instead")
         if op in self.blind_reads:
             raise CompileError(memory_layout.NOT_ADDRESSABLE)
         if isinstance(op, prim.CustomOp) and find_lowering(name) is None and not self.keep_custom:

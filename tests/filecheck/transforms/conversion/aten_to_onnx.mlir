@@ -44,3 +44,15 @@ func.func @refused(%x: tensor<4xf32>, %i: tensor<4xi64>) {
   %d = aten.add.Tensor(%x, %i) : tensor<4xf32>
   return
 }
+
+// -----
+
+// Before opset 13 a Softmax flattens its input, and nothing legalizes a model from a file.
+// CHECK: aten.softmax.int: cannot be lowered into a model from an ONNX file
+builtin.module attributes {onnx.opset = 11, onnx.ir_version = 6} {
+  func.func @main(%x: tensor<2x3x4xf32>) -> tensor<2x3x4xf32> {
+    %dim = prim.constant 1 : !prim.int
+    %y = aten.softmax.int(%x, %dim) : tensor<2x3x4xf32>
+    return %y : tensor<2x3x4xf32>
+  }
+}

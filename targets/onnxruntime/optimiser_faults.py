@@ -62,7 +62,7 @@ def _batch_transpose(value: SSAValue) -> list[OnnxOp]:
 
 @OPTIMISER_FAULTS("MatMul", seen_in="1.20 1.24 1.32")
 def cast_before_transposing(b: Legalizer, op: OnnxOp) -> Replacement:
-    """It crashes on a Cast between such a Transpose and a product of unequal ranks. For f16 it adds one."""
+    """It crashes on a Cast between a Transpose and a product of unequal ranks. For f16 it adds one."""
     dtype, (left, right) = dtype_of(op.result), map(shape_of, op.operands)
     if dtype is None or not dtype.is_float or (left and right and len(left) == len(right)):
         return None
@@ -97,7 +97,7 @@ def one_over(b: Legalizer, op: OnnxOp) -> Replacement:
 
 @OPTIMISER_FAULTS("Relu", seen_in="1.20 1.24 1.32")
 def relu_before_clip(b: Legalizer, op: OnnxOp) -> Replacement:
-    """It fails to load these two unless they are of f32 or f16."""
+    """It fails to load a Relu before a Clip, unless they are of f32 or f16."""
     fails = dtype_of(op.result) not in (None, DType.F16, DType.BF16, DType.F32) and _feeds(op, "Clip")
     return [b.Max(b.inputs(op)[0], 0)] if fails else None
 

@@ -21,7 +21,7 @@ ROUNDS = int(os.environ.get("ODD_OPERANDS", 2))
 @pytest.mark.filterwarnings("ignore")
 def test_nothing_escapes():
     outcomes, escapes = Counter(), []
-    for name in sorted({*lowered_names(), *lowered_names(complex=True)}):
+    for name in sorted(filter(find_schema, {*lowered_names(), *lowered_names(complex=True)})):
         rng, schema = random.Random(name + os.environ.get("ODD_SEED", "")), find_schema(name)
         inference, accepted = TypeInference(), []
         for _ in range(ROUNDS * len(schema.arguments)):

@@ -8,6 +8,7 @@ import onnx
 
 import torchdown
 from support.onnx_graphs import run
+from support.verified import run_verified
 from torchdown.dialects.caffe2 import netdef
 from torchdown.ir.weights import Source
 from torchdown.support.dtypes import DType
@@ -62,7 +63,8 @@ def spec(name, array, symbolic=False):
 def convert(predict, inputs=(), init=None, **options):
     output = io.BytesIO()
     init_net = None if init in (None, net([])) else source(init, "init.pb")
-    torchdown.convert(source(predict), output, list(inputs), init_net=init_net, **options)
+    module = torchdown.load(source(predict), list(inputs), init_net=init_net, **options)
+    torchdown.save(run_verified(module), output)
     model = onnx.load_from_string(output.getvalue())
     onnx.checker.check_model(model, full_check=True)
     return model

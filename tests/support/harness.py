@@ -18,6 +18,7 @@ import pytest
 import torch
 
 import torchdown
+from support.verified import run_verified
 
 torch.set_num_threads(1)
 onnxruntime.set_default_logger_severity(4)
@@ -99,7 +100,7 @@ def specs_of(args, dims="static"):
 def convert(archive, inputs=None, **options):
     """Convert the bytes of an archive, check the result, and return it as a ModelProto."""
     output = io.BytesIO()
-    torchdown.convert(io.BytesIO(archive), output, inputs=inputs, **options)
+    torchdown.save(run_verified(torchdown.load(io.BytesIO(archive), inputs, **options)), output)
     model = onnx.load_from_string(output.getvalue())
     onnx.checker.check_model(model, full_check=True)
     return model

@@ -7,13 +7,12 @@ import onnx
 import onnxruntime
 from xdsl.ir import Block
 
+from support.verified import run_verified
 from torchdown.backend.onnx.writer import write_onnx
-from torchdown.ir import program, sizes, structure
+from torchdown.ir import program, sizes
 from torchdown.ir.types import tensor_type
 from torchdown.support.dtypes import DType
 from torchdown.transforms.conversion.aten_to_onnx.calling import OnnxBuilder
-from torchdown.transforms.pass_table import PASSES
-from torchdown.transforms.pipeline import run_passes
 
 onnxruntime.set_default_logger_severity(4)
 
@@ -38,10 +37,7 @@ def build(function, *arrays, dims="static", opset=None):
 
 def write(module, *passes):
     """Run passes and then `onnx-legalize`, and return the ModelProto."""
-    run_passes(
-        module, [PASSES[name]()() for name in (*passes, "onnx-legalize")], lambda _: structure.verify(module)
-    )
-    return serialized(module)
+    return serialized(run_verified(module, [*passes, "onnx-legalize"]))
 
 
 def serialized(module):

@@ -38,8 +38,7 @@ class TorchRules:
         ends = [yielded(block) for block in blocks if not any(isinstance(x, prim.RaiseOp) for x in block.ops)]
         match op:
             case AtenOp():
-                _check_schema(op)
-                self._check_inferred(op)
+                self._check_results(op, _check_operands(op))
             case prim.ListOp() | prim.DictOp() if isinstance(made, (ListType, DictType)):
                 require_types("operand", operands, made.parameters * len(operands))
             case prim.TupleOp() if isinstance(made, TupleType):
@@ -97,29 +96,34 @@ class TorchRules:
         require_type("the operand", value.type, ListType(ANY))
         return [value.type.element if isinstance(value.type, ListType) else ANY] * count
 
-    def _check_inferred(self, op: AtenOp) -> None:
+    def _check_results(self, op: AtenOp, wanted: list[Attribute]) -> None:
+        """`wanted` is what the schema says, which holds where the lowering says nothing."""
+        found = {i: each for i, each in enumerate(self._infer(op)[: len(wanted)]) if each is not None}
+        wanted = [type_of(found[i]) if i in found else type for i, type in enumerate(wanted)]
+        for i, (result, position) in enumerate(zip(op.schema.results, op.schema.written)):
+            if result.written and (dtype := types.dtype_of(op.operands[position])):  # It keeps its dtype.
+                wanted[i] = types.tensor_type(dtype, types.shape_in(wanted[i]))
+        require_inferred(op, wanted)
+        for i, described in found.items():
+            for item in described if isinstance(described, list) else ():
+                require_type("the result", op.results[i].type, ListType(type_of(item)))
+            if not types.is_tensor(op.results[i].type) and may_change(op.results[i]) is False:
+                self.known[op.results[i]] = described
+
+    def _infer(self, op: AtenOp) -> Sequence[Described]:
         schema = op.schema
         operands = [op.operands[i] for i in read_arguments(schema) if i < len(op.operands)]
         # Python's operators on containers and text are for `specialize` to run, and not for lowerings.
         is_lowered = "Tensor" in schema.text or all(map(types.is_number, op.operand_types))
-        if not is_lowered or (pure := pure_form(schema) if schema.written else schema) is None:
-            return
         try:
-            found = self.inference.results(pure.op_name, [*map(self._describe, operands)], len(pure.results))
+            if is_lowered and (pure := pure_form(schema) if schema.written else schema):
+                arguments = [self._describe(each) for each in operands]
+                return self.inference.results(pure.op_name, arguments, len(pure.results))
         except CompileError as error:
             # `specialize` leaves such an op untyped, for the conversion to refuse. A dead one never runs.
-            is_relied_on = any(types.tensor_info(each.type) and each.first_use for each in op.results)
-            return reject_if_invalid(error) if is_relied_on else None
-        inferred = [ANY if each is None else type_of(each) for each in found]
-        for index, position in enumerate(schema.written):
-            if dtype := types.dtype_of(op.operands[position]):  # What is written keeps its element type.
-                inferred[index] = types.tensor_type(dtype, types.shape_in(inferred[index]))
-        require_inferred(op, inferred)
-        for result, described in zip(op.results, found):
-            for item in described if isinstance(described, list) else ():
-                require_type("the result", result.type, ListType(type_of(item)))
-            if described is not None and not types.is_tensor(result.type) and may_change(result) is False:
-                self.known[result] = described
+            if any(types.tensor_info(each.type) and each.first_use for each in op.results):
+                reject_if_invalid(error)
+        return ()
 
     def _describe(self, value: SSAValue) -> Described:
         if value in self.known:
@@ -131,8 +135,8 @@ class TorchRules:
         return describe_value(value)
 
 
-def _check_schema(op: AtenOp) -> None:
-    """What the op's own check leaves out: type variables, kinds of numbers, and a number for a tensor."""
+def _check_operands(op: AtenOp) -> list[Attribute]:
+    """Check type variables and kinds of numbers, and return the schema's types for the results."""
     bound: dict[str, Attribute] = {}
     for argument, operand in zip(op.schema.arguments, op.operands):
         declared, type = argument.type.required, operand.type
@@ -143,4 +147,4 @@ def _check_schema(op: AtenOp) -> None:
         takes_integers = declared.mentions("int") or declared.mentions("bool")
         if declared.is_variable or (takes_integers and element in (FLOAT, COMPLEX)):
             require_type(f"'{argument.name}'", type, static_type(argument.type, bound))
-    require_types("result", op.results, [static_type(each.type, bound) for each in op.schema.results])
+    return [static_type(each.type, bound) for each in op.schema.results]

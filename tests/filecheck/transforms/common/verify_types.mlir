@@ -79,6 +79,15 @@ func.func @list_that_grows(%x: tensor<4xf32>) -> tensor<8xf32> {
 
 // -----
 
+// Its schema has only ints, but `specialize` uses it for every kind of number.
+// CHECK-LABEL: @lowering_overrules_schema
+func.func @lowering_overrules_schema(%x: tensor<?xf32>) -> !prim.list<!prim.float> {
+  %y = aten._tensor_to_list(%x) : !prim.list<!prim.float>
+  return %y : !prim.list<!prim.float>
+}
+
+// -----
+
 // CHECK-LABEL: @subtypes
 func.func @subtypes(%go: !prim.bool, %n: !prim.int) -> !prim.optional<!prim.int> {
   %none = prim.constant none : !prim.none

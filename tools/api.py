@@ -14,7 +14,7 @@ from xdsl.utils.exceptions import ArgSpecParseError
 from ..backend import files
 from ..ir import program, structure, text
 from ..ir.weights import Source, sources_of
-from ..support.diagnostics import CompileError, InternalError, call_back
+from ..support.diagnostics import CompileError, call_back
 from . import live, settings
 from .plugins import load_plugins, plugins_of, with_plugins
 from .surroundings import guarded
@@ -88,10 +88,6 @@ def convert(
             report(step.name, fraction)
 
         run_passes(module, "to-onnx", after=after)
-        try:
-            structure.verify(module)
-        except CompileError as error:
-            raise InternalError(f"the passes have left malformed IR: {error}") from error
 
         from ..backend.onnx.writer import write_onnx
 

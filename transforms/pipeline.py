@@ -6,7 +6,8 @@ and why ops that someone's pass has added get all the steps that they need.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import chain, groupby
+from operator import attrgetter
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -162,4 +163,5 @@ class _Runner:
 def _snapshot(module: ModuleOp) -> tuple[list[Operation], list[SSAValue], list[Attribute]]:
     """Equal as long as no op is added, removed, rewired or retyped."""
     ops = ops_below(module)
-    return ops, [x for op in ops for x in op.operands], [y.type for op in ops for y in op.results]
+    operands, results = (chain.from_iterable(map(attrgetter(part), ops)) for part in ("operands", "results"))
+    return ops, list(operands), list(map(attrgetter("type"), results))

@@ -7,6 +7,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Block, Operation
 from xdsl.passes import ModulePass
+from xdsl.traits import Pure
 
 from ...dialects import onnx
 from ...dialects.onnx.matching import data_of, inherit_types, is_absent
@@ -68,7 +69,9 @@ def _identity(op: Operation) -> Hashable:
         return data_of(op.results[0])
     if op.__class__ is onnx.NoValueOp:
         return op.name
-    if not isinstance(op, onnx.OnnxOp) or op.regions or trait_of(op, Draws) or is_unknown(op):
+    if not isinstance(op, onnx.OnnxOp) or op.regions:
+        return None
+    if not trait_of(op, Pure) and (trait_of(op, Draws) or is_unknown(op)):
         return None
     attributes = [(name, _plain(value)) for name, value in op.attributes.items() if name not in _LABELS]
     results = tuple(map(is_absent, op.results)) if len(op.results) > 1 else ()

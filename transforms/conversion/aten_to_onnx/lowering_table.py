@@ -57,6 +57,9 @@ _LOADING = threading.RLock()
 _COMMON = (
     *("elementwise.arithmetic", "elementwise.activations", "elementwise.elementary", "linalg.products"),
     *("nn.convolution", "nn.normalization", "nn.pooling", "nn.dropout", "shape.views", "shape.joining"),
+    *("scalars.numbers", "nn.attention", "nn.embedding", "indexing.slicing", "shape.splitting"),
+    *("elementwise.casts", "shape.factories", "shape.ranges", "elementwise.comparison", "elementwise.logic"),
+    *("indexing.advanced", "reductions.totals", "reductions.cumulative"),
 )
 
 

@@ -12,7 +12,7 @@ from ..dialects.aten.layouts import Rule
 from ..ir import types
 from ..ir.op import yielded
 from .memory_layout import Layouts, holds_tensors, step_to
-from .memory_layout.results import copies_at_large_sizes
+from .memory_layout.result_layouts import copies_at_large_sizes
 from .memory_layout.strides import NEW, Layout
 from .places import Chosen, Place, Root, View, is_inside
 from .sharing import resized_results

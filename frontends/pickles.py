@@ -10,10 +10,10 @@ from functools import partial
 from typing import Any, cast
 
 from ..ir.weights import Weight
-from ..support.calls import takes
 from ..support.diagnostics import CompileError
 from ..support.dtypes import DType
 from ..support.limits import MAX_PICKLE_NESTING, MAX_PICKLE_STEPS, MAX_PICKLE_VALUES
+from ..support.signatures import takes
 from .archive import Archive
 from .saved import Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported
 

@@ -21,9 +21,9 @@ from ...ir.tensors import tensor_data
 from ...ir.types import shape_of
 from ..sharing import pure_form, resized_results
 from ..typed import Inference
-from . import results
-from .integers import Integers
-from .results import Operand
+from . import result_layouts
+from .index_arithmetic import Integers
+from .result_layouts import Operand
 from .strides import NEW, PLAIN, UNKNOWN, Layout
 from .views import Step
 
@@ -71,7 +71,7 @@ class Layouts:
         """Whether this is an `as_strided` that reads memory whose order is not known."""
         if not isinstance(op, AtenOp) or not op.name.startswith("aten.as_strided"):
             return False
-        return not results.is_addressable(op, self.of(op.operands[0]))
+        return not result_layouts.is_addressable(op, self.of(op.operands[0]))
 
     def _joined(self, values: Iterable[SSAValue]) -> Layout | None:
         found = (self._layouts.get(value, UNKNOWN) for value in values if holds_tensors(value))
@@ -120,16 +120,18 @@ class Layouts:
         if not shared or _multiplies(step.op):
             self._views[result] = False
             rule = None if shared else step.rule
-            return results.of_new_tensor(step.op, rule, shape_of(result), self._operands(step.op.operands))
+            return result_layouts.of_new_tensor(
+                step.op, rule, shape_of(result), self._operands(step.op.operands)
+            )
         if not step.op.schema.results[0].type.mentions("Tensor"):  # An operator on lists of anything.
             return self._joined(shared)
         base = self.of(shared[0])
-        view = self._views[result] = results.is_view(step, base, self.integers)
+        view = self._views[result] = result_layouts.is_view(step, base, self.integers)
         if view is None:
-            return results.of_view_or_copy(step, self._operands(shared))
+            return result_layouts.of_view_or_copy(step, self._operands(shared))
         if view:
-            return results.of_view(step, base, self.integers)
-        return results.of_copy(step, Operand(shared[0], base))
+            return result_layouts.of_view(step, base, self.integers)
+        return result_layouts.of_copy(step, Operand(shared[0], base))
 
     def _operands(self, values: Iterable[SSAValue]) -> list[Operand]:
         return [Operand(value, self.of(value)) for value in values if holds_tensors(value)]
@@ -141,7 +143,7 @@ class Layouts:
             return target
         pure = pure_form(op.schema)
         rule = Rule.FOLLOWS if pure and rule_of(pure) not in (None, Rule.KEEPS_STRIDES) else None
-        return target.join(results.of_new_tensor(op, rule, None, self._operands(op.operands)))
+        return target.join(result_layouts.of_new_tensor(op, rule, None, self._operands(op.operands)))
 
 
 def _multiplies(op: AtenOp) -> bool:

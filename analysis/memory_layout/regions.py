@@ -11,7 +11,7 @@ from xdsl.ir import SSAValue
 
 from ...ir import sizes
 from ...ir.sizes import Dim, Expr, Shape
-from .integers import Integers, is_at_most
+from .index_arithmetic import Integers, is_at_most
 from .strides import Layout, Strided
 from .views import Step, viewed
 

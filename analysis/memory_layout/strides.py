@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...ir import sizes
 from ...ir.sizes import Dim, Expr, Shape
-from .integers import at_large_sizes, differ_if_positive, is_at_most
+from .index_arithmetic import at_large_sizes, differ_if_positive, is_at_most
 
 
 class Strided(NamedTuple):

@@ -14,7 +14,7 @@ from ...ir import sizes, types
 from ...ir.sizes import Dim, Shape
 from ...ir.traits import trait_of, viewed_operands
 from ...ir.types import shape_of
-from .integers import Integers
+from .index_arithmetic import Integers
 from .strides import Strided
 
 _SPLIT_AXES = {"vsplit": 0, "hsplit": 1, "dsplit": 2}

@@ -10,10 +10,10 @@ from ...analysis import modes
 from ...dialects import aten, prim
 from ...dialects.aten.schema import Schema, find_schema
 from ...ir import program, types
-from ...support.calls import takes
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 from ...support.limits import MAX_SUBGRAPH_NESTING
+from ...support.signatures import takes
 from . import arithmetic, autocast, upgrades
 from .arguments import Argument, Items, Literal, Reference, decode, fitted, from_default, leaves, type_of
 from .context import Context

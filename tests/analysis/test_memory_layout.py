@@ -18,7 +18,7 @@ from torchdown.analysis.memory_layout import Layouts
 from torchdown.analysis.memory_layout.strides import Overlap
 from torchdown.analysis.sharing import pure_form
 from torchdown.dialects import aten, prim
-from torchdown.dialects.aten import kernels
+from torchdown.dialects.aten import overlaps
 from torchdown.dialects.aten.effects import shared_operands
 from torchdown.dialects.aten.layouts import RULES, Rule, rule_of
 from torchdown.dialects.aten.schema import find_schema, overloads
@@ -193,7 +193,7 @@ def like(args, matrix):
 
 def test_elementwise_kernels_raise_on_an_expanded_target():
     accepted, count = [], 0
-    for form, write, pure, args in writers(kernels.raises_on_repeats):
+    for form, write, pure, args in writers(overlaps.raises_on_repeats):
         operands = like(args, torch.rand(3, 4) + 1)
         count += 1
         with contextlib.suppress(RuntimeError):
@@ -205,7 +205,7 @@ def test_elementwise_kernels_raise_on_an_expanded_target():
 
 def test_elementwise_kernels_read_what_lies_ahead_before_they_write_it():
     wrong, count = [], 0
-    for form, write, pure, args in writers(kernels.is_elementwise):
+    for form, write, pure, args in writers(overlaps.is_elementwise):
         for shift in (0, 1):
             memory = (torch.rand(3, 41) * 3 + 1).to(tensors_in(args)[-1].dtype)
             target, source = memory[:, :-1], memory[:, shift : 40 + shift]
@@ -226,7 +226,7 @@ def test_elementwise_kernels_read_what_lies_ahead_before_they_write_it():
 
 def test_kernels_that_may_overwrite_their_first_operand_do_so_in_time():
     wrong, count = [], 0
-    for form, write, pure, args in writers(lambda x: x.base_name in kernels.MAY_OVERWRITE_FIRST_OPERAND, 99):
+    for form, write, pure, args in writers(lambda x: x.base_name in overlaps.MAY_OVERWRITE_FIRST_OPERAND, 99):
         if form.arguments[form.written[0]].keyword_only and torch.is_tensor(args[0]):
             operands = [plain(args[0]), *args[1:]]
             torch.manual_seed(0)
@@ -244,7 +244,7 @@ def test_kernels_that_may_overwrite_their_first_operand_do_so_in_time():
     assert count > 100
 
 
-@pytest.mark.parametrize("name", sorted(kernels.IDEMPOTENT | kernels.FILLS))
+@pytest.mark.parametrize("name", sorted(overlaps.IDEMPOTENT | overlaps.FILLS))
 def test_kernels_that_may_write_an_element_twice_change_it_once(name):
     name, signal = name.removeprefix("aten."), torch.randn(40) * 5
     numbers = {"fill": [2], "clamp": [-1], "clip": [-1], "clamp_min": [1], "clamp_max": [1]}

@@ -13,9 +13,9 @@ from ....dialects.onnx.builder import END, Facts, Value
 from ....ir import sizes
 from ....ir.op import yielded
 from ....ir.scopes import stamp
-from ....support.calls import takes
 from ....support.diagnostics import Blocker, BlockerKind, CompileError, blaming, invalid
 from ....support.dtypes import DType
+from ....support.signatures import takes
 from ..aten_to_onnx.calling import OnnxBuilder
 from . import elementwise, fills, layers, rearranging, reductions, windows  # noqa: F401  # pyright: ignore[reportUnusedImport]
 from .converter_table import CONVERTERS, Arguments

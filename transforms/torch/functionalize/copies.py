@@ -5,7 +5,7 @@ from functools import reduce
 from xdsl.ir import SSAValue
 
 from ....analysis.aliases import Aliases
-from ....analysis.memory_layout.results import wanted_order
+from ....analysis.memory_layout.result_layouts import wanted_order
 from ....analysis.memory_layout.views import Step
 from ....analysis.places import Place, View
 from ....dialects.aten.layouts import Rule

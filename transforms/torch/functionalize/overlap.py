@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from xdsl.ir import SSAValue
 
 from ....analysis.aliases import Aliases
-from ....analysis.memory_layout.integers import Integers, SampleIntegers
+from ....analysis.memory_layout.index_arithmetic import Integers, SampleIntegers
 from ....analysis.memory_layout.regions import Order, Picked, is_harmless, misses_indices
 from ....analysis.memory_layout.views import Step
 from ....analysis.places import Chosen, Place, Root, View

@@ -12,7 +12,7 @@ from ....analysis.memory_layout.strides import Overlap
 from ....analysis.memory_layout.views import Step
 from ....analysis.places import Chosen, Place, Root, View
 from ....analysis.sharing import is_out_form, read_arguments, resized_results
-from ....dialects.aten import AtenOp, kernels
+from ....dialects.aten import AtenOp, overlaps
 from ....dialects.aten.layouts import Rule
 from ....dialects.aten.schema import Schema
 from ....dialects.onnx.matching import inherit_types
@@ -92,7 +92,7 @@ class Write:
                 versions.spoil(place, blocker_at(op, _OVERLAPPING_SOURCE))
 
     def _cannot_resize(self, target: Place) -> bool:
-        return kernels.is_elementwise(self.pure) and target in map(self.aliases.places.get, self.read)
+        return overlaps.is_elementwise(self.pure) and target in map(self.aliases.places.get, self.read)
 
     def _renew(self, resized: SSAValue, value: SSAValue) -> Place:
         """Let `value` stand for the result of the op, which is about to go."""
@@ -110,16 +110,18 @@ class Write:
         target, source = self.targets[index], self.aliases.places[value]
         if index in resized_results(self.op):
             return None if may_meet(self.aliases, target, source) else []
-        assigns = self.pure.base_name in (*kernels.FILLS, *kernels.PARTIAL_FILLS) and not self._accumulates()
+        assigns = (
+            self.pure.base_name in (*overlaps.FILLS, *overlaps.PARTIAL_FILLS) and not self._accumulates()
+        )
         if assigns and name in ("value", "values") and shape_of(value) == ():
             return []  # If it is among the elements written, it is assigned to itself.
         picked = list(picked_by(self.op, self.aliases))
         return judge(self.aliases, target, source, self._order(position), picked)
 
     def _order(self, position: int) -> Order:
-        if kernels.is_elementwise(self.pure):
+        if overlaps.is_elementwise(self.pure):
             return Order.COPYING if self.pure.base_name == "aten.copy" else Order.IN_STEP
-        in_place = position == 0 and self.pure.base_name in kernels.MAY_OVERWRITE_FIRST_OPERAND
+        in_place = position == 0 and self.pure.base_name in overlaps.MAY_OVERWRITE_FIRST_OPERAND
         return Order.IN_PLACE if in_place else Order.ANY
 
     def _accumulates(self) -> bool:
@@ -136,11 +138,13 @@ class Write:
     def _update(self, place: Place, value: SSAValue, operands: Sequence[SSAValue]) -> _Update:
         others = any(map(holds_tensors, self.read if self.is_out else self.read[1:]))
         tolerated = Overlap.NONE
-        if self.pure.base_name in kernels.FILLS or (self.pure.base_name in kernels.IDEMPOTENT and not others):
+        if self.pure.base_name in overlaps.FILLS or (
+            self.pure.base_name in overlaps.IDEMPOTENT and not others
+        ):
             tolerated = Overlap.ANY
-        elif kernels.raises_on_repeats(self.pure) and not place.layout.repeats:  # Else it is certain to.
+        elif overlaps.raises_on_repeats(self.pure) and not place.layout.repeats:  # Else it is certain to.
             tolerated = Overlap.REPEATS
-        name = kernels.PARTIAL_FILLS.get(self.pure.base_name)
+        name = overlaps.PARTIAL_FILLS.get(self.pure.base_name)
         if name is None or not place.layout.overlap or self.is_out or self._accumulates():
             return _Update(value, tolerated)
         position = self.pure.positions[name]

@@ -19,7 +19,7 @@ from ...dialects.prim.operands import constant_argument
 from ...ir import sizes, types
 from ...ir.sizes import Shape
 from ...ir.types import shape_of
-from .integers import Integers, at_unlike_sizes
+from .index_arithmetic import Integers, at_unlike_sizes
 from .strides import NEW, PLAIN, UNKNOWN, Layout, Overlap, Strided
 from .views import Step, viewed
 

@@ -1,17 +1,38 @@
 """Random numbers. ONNX Runtime draws them only in f32 and f64, and from opset 22 only in Dropout."""
 
 import math
+import random
+from typing import cast
 
 import numpy as np
+from xdsl.ir import Operation
 
-from ...dialects.onnx import OnnxOp
+from ...dialects.onnx import RANDOM, OnnxOp
 from ...dialects.onnx.builder import Value
-from ...dialects.onnx.matching import Replacement, Rules
+from ...dialects.onnx.matching import Replacement, Rules, remake
+from ...ir.rewriting import ops_below
 from ...ir.types import dtype_of
 from ...support.dtypes import DType
 from ..legalizer import Legalizer
+from ..target import Workarounds
 
 RANDOMNESS = Rules()
+RANDOM_REPAIRS = Workarounds()
+
+
+@RANDOM_REPAIRS(" ".join(RANDOM), seen_in="1.20 1.24 1.32")
+def equal_draws(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It seeds a node by its position in its own graph, so nodes in two graphs may draw the same numbers."""
+    in_subgraph = isinstance(op.parent_op(), OnnxOp)
+    if not in_subgraph or "seed" in op.attributes or b.kernels.lacks(op.op_type, b.target_opset):
+        return None
+    ops = ops_below(cast(Operation, op.get_toplevel_object()))
+    draws = [each for each in ops if isinstance(each, OnnxOp) and each.op_type in RANDOM]
+    seeds = [each.get("seed") for each in draws if "seed" in each.attributes]
+    if all(each.parent is op.parent or "seed" in each.attributes for each in draws):
+        return None
+    # Small seeds, or those in a simple ratio, give related numbers.
+    return remake(b, op, op.operands, seed=float(random.Random(sum(seeds)).getrandbits(24)))
 
 
 @RANDOMNESS("RandomUniform RandomUniformLike RandomNormal RandomNormalLike")

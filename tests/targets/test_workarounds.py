@@ -55,6 +55,13 @@ def instance_norm(b, x):
     return b.InstanceNormalization(x, [1.0], [0.0])
 
 
+def two_draws(b, x):
+    def draw():
+        return b.branch(x > 0, lambda: [b.RandomUniformLike(x)], lambda: [x])[0]
+
+    return b.Equal(draw(), draw())
+
+
 TENTHS = np.full(2**21, 0.1, np.float32)
 TOTAL = TENTHS.sum(dtype=np.float64)
 SQUARE = np.float32([[1, 2], [3, 4]])
@@ -136,6 +143,7 @@ CASES = {
         [ones(1, 1, 5)],
         ones(1, 1, 6),
     ),
+    "equal_draws": Case(two_draws, [ones()], False),
     "sign_of_zero": Case(lambda b, x: 1 / b.Where(x < 1, x, 1), [np.float32([-0.0])], [-np.inf]),
 }
 NOT_WRONG = {"slow_dft"}

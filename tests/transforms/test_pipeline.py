@@ -14,7 +14,10 @@ from support.harness import assert_same, check_archive, convert, f32, i64, leave
 from torchdown.analysis.promotion import Operand, Tier, result_type
 from torchdown.analysis.stages import WORK_FOR
 from torchdown.dialects.aten import op_class
-from torchdown.ir.types import TENSOR
+from torchdown.dialects.prim import CheckOp
+from torchdown.ir import program
+from torchdown.ir.rewriting import add_operand
+from torchdown.ir.types import BOOL, TENSOR, tensor_type
 from torchdown.support.dtypes import DType
 from torchdown.transforms.pass_table import PASSES
 from torchdown.transforms.pipeline import route
@@ -130,6 +133,43 @@ def test_a_second_run_legalizes_what_a_pass_has_added():
     torchdown.save(torchdown.run_passes(module), output := io.BytesIO())
     x = f32(4)
     assert_same(run(onnx.load_from_string(output.getvalue()), (x,)), leaves(x.bfloat16().relu().float()))
+
+
+def checked_and_converted():
+    def model(x):
+        assert x.size(0) > 1
+        return x.relu()
+
+    module = torchdown.load(io.BytesIO(save(model, via="script")), ["f32[n]"])
+    torchdown.run_passes(module, "inline,specialize,convert-aten-to-onnx,convert-prim-to-onnx")
+    return module, program.main_function(module)
+
+
+def finished(module):
+    torchdown.save(torchdown.run_passes(module), output := io.BytesIO())
+    return onnx.load_from_string(output.getvalue())
+
+
+def test_a_check_can_be_added_to_those_that_are_lowered():
+    module, main = checked_and_converted()
+    body = main.body.block
+    total = op_class("aten.sum").make(body.args, [tensor_type(DType.F32, ())])
+    holds = op_class("aten.Bool.Tensor").make(total.results, [BOOL])
+    body.insert_ops_before([total, holds, CheckOp.make(holds.results, message="all zero")], body.last_op)
+    model, x = finished(module), f32(3)
+    assert_same(run(model, (x,)), leaves(x.relu()))
+    for rejected in (x[:1], x * 0):
+        with pytest.raises(Exception, match="Gather"):
+            run(model, (rejected,))
+
+
+def test_an_output_can_be_added_after_that_of_the_checks():
+    module, main = checked_and_converted()
+    program.put(main, "outputs", [*program.output_names(main), "given"])
+    add_operand(main.body.block.last_op, main.body.block.args[0])
+    program.update_signature(main)
+    x = f32(3)
+    assert_same(run(finished(module), (x,)), leaves([x.relu(), x]))
 
 
 def test_an_op_that_is_added_without_its_type_gets_one():

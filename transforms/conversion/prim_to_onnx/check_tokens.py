@@ -18,6 +18,7 @@ from ..aten_to_onnx.calling import OnnxBuilder
 
 _TOKEN = types.tensor_type(DType.I64, ())
 _BOOL = require_typed(types.BOOL)
+_OUTPUT = "(checks)"
 _LONGEST_TEXT = 400
 _ENDLESS = 2**62
 
@@ -25,11 +26,24 @@ _ENDLESS = 2**62
 def lower_checks(function: FuncOp) -> None:
     if not any(isinstance(op, prim.CheckOp) for op in ops_below(function)):
         return
+    earlier = [take_token(function)] if program.get(function, program.ENDS_IN_CHECKS) else []
     body, names = function.body.block, program.output_names(function)
-    _also_yield(body, _lower_in(body, []))
-    program.put(function, "outputs", [*names, "(checks)"])
+    _also_yield(body, [*earlier, *_lower_in(body, [])])
+    program.put(function, "outputs", [*names, _OUTPUT])
     program.put(function, program.ENDS_IN_CHECKS, True)
     program.update_signature(function)
+
+
+def take_token(function: FuncOp) -> SSAValue:
+    """Remove the result that stands for the checks. Someone's pass may have added others after it."""
+    end, names = terminator(function.body.block), program.output_names(function)
+    position = max((i for i, name in enumerate(names) if name == _OUTPUT), default=-1)
+    values = list(end.operands)
+    token, _ = values.pop(position), names.pop(position)
+    end.operands = values
+    program.put(function, "outputs", names)
+    program.put(function, program.ENDS_IN_CHECKS, None)
+    return token
 
 
 def _lower_in(block: Block, outer: list[SSAValue]) -> list[SSAValue]:

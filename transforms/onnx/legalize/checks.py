@@ -11,10 +11,11 @@ from ....dialects import onnx
 from ....dialects.onnx.builder import GraphBuilder, Value
 from ....dialects.onnx.matching import number_of, producer
 from ....ir import program
+from ....ir.op import terminator
 from ....ir.scopes import SCOPE, blocker_at, scope_of
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
-from ...conversion.prim_to_onnx.check_tokens import all_of, requirement_of
+from ...conversion.prim_to_onnx.check_tokens import all_of, requirement_of, take_token
 from ..cse import merge_equal_ops
 from ..dce import remove_dead_code
 
@@ -39,14 +40,9 @@ def tie_checks(module: ModuleOp) -> bool:
     """Whether there were any to tie."""
     checking = [each for each in program.functions(module) if program.get(each, program.ENDS_IN_CHECKS)]
     for function in checking:
-        body, end = function.body.block, function.body.block.last_op
-        assert end is not None
-        program.put(function, "outputs", program.output_names(function)[:-1])
-        program.put(function, program.ENDS_IN_CHECKS, None)
-        last, end.operands = end.operands[-1], end.operands[:-1]
-        b = GraphBuilder(onnx.opset_of(module))
-        if tokens := _open_tokens(last):
-            anchor = _cheapest(b, list(_reaching_outputs(end, _needed_for(tokens, body))))
+        b, body = GraphBuilder(onnx.opset_of(module)), function.body.block
+        if tokens := _open_tokens(take_token(function)):
+            anchor = _cheapest(b, list(_reaching_outputs(terminator(body), _needed_for(tokens, body))))
             _run_first(b, body, [token for token in tokens if _is_early(b, token, body)])
             _multiply(b, anchor, tokens)
         program.update_signature(function)

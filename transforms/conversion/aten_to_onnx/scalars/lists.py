@@ -110,7 +110,7 @@ def erase(b: OnnxBuilder, items: list[Any] | Value, index: Size) -> Value:
         return b.SequenceErase(held, index)
     if dim_of(count := length(b, held)) == 0:
         raise invalid("an empty list has nothing to remove")
-    position = index % count
+    position = b.Gather(b.arange(count), index)  # Unlike a remainder, this fails out of range.
     return b.Concat(b.slice(held, 0, 0, position), b.slice(held, 0, position + 1), axis=0)
 
 

@@ -1,5 +1,8 @@
 """Dicts. Their keys must be known when converting, so they always dissolve."""
 
+from collections.abc import Callable
+from functools import partial
+
 from xdsl.ir import Operation
 
 from .....analysis.typed import Role
@@ -67,18 +70,25 @@ def get(box: Box, key: Value, default: Value = None) -> Value:
 
 @handles(*_on_dicts("__getitem__"))
 def get_item(b: Builder, op: Operation, box: Box, key: Value) -> Value:
-    if isinstance(key, Runtime) and key.has_role(Role.NUMBER) and len(_entries(box)) <= LONGEST_SWITCH:
-        return _search(b, op, list(_entries(box).items()), key)
+    if _is_searched(box, key):
+        return _search(b, op, list(_entries(box)), key, partial(get, box))
     if not contains(box, key):
         raise Raised(op, f"the dict has no key {key!r}; its keys are {', '.join(map(repr, _entries(box)))}")
     return get(box, key)
 
 
-def _search(b: Builder, op: Operation, entries: list[tuple[Key, Value]], key: Runtime) -> Value:
-    if not entries:
+def _is_searched(box: Box, key: Value) -> bool:
+    return isinstance(key, Runtime) and key.has_role(Role.NUMBER) and len(_entries(box)) <= LONGEST_SWITCH
+
+
+def _search(b: Builder, op: Operation, keys: list[Key], key: Value, case: Callable[[Key], Value]) -> Value:
+    """One branch for each of the keys that `key` can be."""
+    if not keys:
         raise Raised(op, "the dict has no such key")
-    (candidate, value), *rest = entries
-    return b.select(b.emit("aten.eq", key, candidate), lambda: value, lambda: _search(b, op, rest, key))
+    first, *rest = keys
+    return b.select(
+        b.emit("aten.eq", key, first), lambda: case(first), lambda: _search(b, op, rest, key, case)
+    )
 
 
 @handles(*_on_dicts("_set_item"), inspects=2)
@@ -100,6 +110,8 @@ def update(heap: Heap, box: Box, other: Box) -> None:
 
 @handles(*_on_dicts("pop"), *_on_dicts("Delete"), inspects=2)
 def pop(b: Builder, op: Operation, box: Box, key: Value, default: Value = UNSET) -> Value:
+    if default is UNSET and _is_searched(box, key):
+        return _search(b, op, list(_entries(box)), key, partial(pop, b, op, box))
     value = get_item(b, op, box, key) if default is UNSET else get(box, key, default)
     b.heap.store(box, {other: kept for other, kept in _entries(box).items() if other != key})
     return value

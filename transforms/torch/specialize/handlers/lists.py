@@ -56,16 +56,21 @@ def _alike(items: list[Value]) -> bool:
     return len(families) == 1 and None not in families
 
 
-def _switch(b: Builder, index: Value, count: int, case: Callable[[int], Value], first: int = 0) -> Value:
+def _switch(b: Builder, index: Value, count: int, case: Callable[[int], Value]) -> Value:
     """One branch for each position that `index` can have."""
     if count == 0:
         raise Raised(b.emitter.op, "the list is empty")
     if count > LONGEST_SWITCH:
         raise CompileError("indexes a long list of unlike things with a value that is known only at run time")
-    if first == count - 1:
-        return case(first)
-    chosen = b.emit("aten.eq.int", b.emit("aten.remainder.int", index, count), first)
-    return b.select(chosen, lambda: case(first), lambda: _switch(b, index, count, case, first + 1))
+    position = b.emit("aten.__getitem__.t", [*range(count)], index)  # This fails out of range.
+    if count == 1:  # No branch will read it.
+        b.require(b.emit("aten.eq.int", position, 0), True, Raised(b.emitter.op, "list index out of range"))
+
+    def cases(first: int) -> Value:
+        is_it = first == count - 1 or b.emit("aten.eq.int", position, first)
+        return b.select(is_it, lambda: case(first), lambda: cases(first + 1))
+
+    return cases(0)
 
 
 @handles("aten.__getitem__.t", "aten.select.t")
@@ -95,7 +100,7 @@ def set_item(b: Builder, op: Operation, box: Box, index: Value, item: Value) -> 
         return box
     if (items := _items(box)) is None:
         position = b.emit("aten.remainder.int", index, length(b, box))
-        return b.heap.store(box, inserted(b, rearranged(b, "prim.list_erase", box, position), position, item))
+        return b.heap.store(box, inserted(b, rearranged(b, "prim.list_erase", box, index), position, item))
     if not isinstance(index, int):
         return _switch(b, index, len(items), lambda position: set_item(b, op, box, position, item))
     _sized(b.heap, len(items))

@@ -33,7 +33,7 @@ from ..core.values import (
     make_tuple,
     unexpected,
 )
-from .lists import get_item
+from .lists import get_item, length
 
 
 @handles(prim.ConstantOp.name, onnx.ConstantOp.name)
@@ -62,9 +62,11 @@ def tuple_(op: prim.TupleOp, *items: Value) -> Value:
 @handles(prim.UnpackOp.name)
 def unpack(b: Builder, op: prim.UnpackOp, packed: Value) -> Several:
     items, count = content_of(packed), len(op.results)
-    if isinstance(items, Columns):
-        return Several(element(b, items, i) for i in range(count))
-    if isinstance(items, Runtime) and items.has_role(Role.LIST):
+    if isinstance(items, Columns) or (isinstance(items, Runtime) and items.has_role(Role.LIST)):
+        fits = b.emit("aten.eq.int", length(b, b.heap.box(items)), count)
+        b.require(fits, True, Raised(op, f"expected {count} values to unpack"))
+        if isinstance(items, Columns):
+            return Several(element(b, items, i) for i in range(count))
         return Several(b.emit("aten.__getitem__.t", items, i) for i in range(count))
     if isinstance(items, Runtime):
         parts = b.emitter.place(prim.UnpackOp.make([b.emitter.ssa(items)], op.result_types)).results
@@ -138,7 +140,14 @@ def is_instance(op: prim.IsInstanceOp, value: Value) -> bool:
     return any(_has_type(value, wanted) for wanted in op.get("types"))
 
 
-@handles(prim.NarrowOp.name, "prim.unchecked_unwrap_optional", "aten._unwrap_optional", inspects=0)
+@handles("aten._unwrap_optional")
+def unwrap(op: Operation, value: Value) -> Value:
+    if value is None:
+        raise Raised(op, "unwraps an optional that is None")
+    return value
+
+
+@handles(prim.NarrowOp.name, "prim.unchecked_unwrap_optional", inspects=0)
 def narrow(b: Builder, op: Operation, value: Value) -> Value:
     if not isinstance(value, Choice):
         return UNSET if value is None and not _has_type(None, op.results[0].type) else value

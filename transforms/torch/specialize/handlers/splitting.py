@@ -9,6 +9,7 @@ from xdsl.ir import Operation
 from .....dialects import prim
 from ..core.builder import Builder
 from ..core.compounds import flattened
+from ..core.raising import Raised
 from ..core.table import handles
 from ..core.values import Box, Runtime, Value, tensor_facts, unexpected
 
@@ -29,20 +30,30 @@ def _rest(b: Builder, size: Value, step: Value, count: int) -> Value:
     return b.emit("aten.sub.int", size, b.emit("aten.mul.int", step, count - 1))
 
 
+def _require_pieces(b: Builder, op: Operation, are_enough: Value, count: int) -> None:
+    """`split_with_sizes` would make the last one empty, where PyTorch has one too few to unpack."""
+    b.require(are_enough, True, Raised(op, f"expected {count} values to unpack"))
+
+
 @handles("aten.chunk", "aten.unsafe_chunk")
 def chunk(b: Builder, op: Operation, x: Value, chunks: Value, dim: Value = 0) -> Value:
     if not (count := _count(op, x, dim)) or count != chunks:
         return NotImplemented
     size = b.emit("aten.size.int", x, dim)
     step = b.emit("aten.floordiv.int", b.emit("aten.add.int", size, count - 1), count)
-    return b.emit("aten.split_with_sizes", x, [*[step] * (count - 1), _rest(b, size, step, count)], dim)
+    rest = _rest(b, size, step, count)
+    if b.emit("aten.remainder.int", size, count) != 0:  # Nothing at all comes in `count` empty pieces.
+        _require_pieces(b, op, b.emit("aten.ge.int", rest, b.emit("prim.min.int", size, 1)), count)
+    return b.emit("aten.split_with_sizes", x, [*[step] * (count - 1), rest], dim)
 
 
 @handles("aten.split.Tensor", "aten.unsafe_split.Tensor")
 def split(b: Builder, op: Operation, x: Value, step: Value, dim: Value = 0) -> Value:
     if not (count := _count(op, x, dim)):
         return NotImplemented
-    last = b.emit("prim.min.int", step, _rest(b, b.emit("aten.size.int", x, dim), step, count))
+    rest = _rest(b, b.emit("aten.size.int", x, dim), step, count)
+    _require_pieces(b, op, count == 1 or b.emit("aten.gt.int", rest, 0), count)
+    last = b.emit("prim.min.int", step, rest)
     return b.emit("aten.split_with_sizes", x, [*[step] * (count - 1), last], dim)
 
 

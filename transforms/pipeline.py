@@ -29,8 +29,8 @@ OPTIMISING = ("onnx-dce", "onnx-cse", "onnx-fold", "onnx-canonicalize", "onnx-fu
 ON_REQUEST = {"extract-scope": program.EXTRACT, "outline-scopes": program.OUTLINE}
 """Passes that have a place in `to-onnx`, with the attribute that asks for each until it has run."""
 
-_MOST_ROUNDS = 40
-"""Real models need a few. This is against rules that would undo each other for ever."""
+_MOST_IDLE_ROUNDS = 40
+"""Rounds in a row that leave no fewer ops. This is against rules that would undo each other for ever."""
 
 
 @dataclass(frozen=True)
@@ -155,9 +155,9 @@ class _Runner:
             return current != before
 
         changes(dce)
-        for _ in range(_MOST_ROUNDS):
-            if not any(map(improves, others)):
-                return
+        fewest, idle = len(current[0]), 0
+        while idle < _MOST_IDLE_ROUNDS and any(map(improves, others)):
+            fewest, idle = (len(current[0]), 0) if len(current[0]) < fewest else (fewest, idle + 1)
 
 
 def _snapshot(module: ModuleOp) -> tuple[list[Operation], list[SSAValue], list[Attribute]]:

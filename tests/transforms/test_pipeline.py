@@ -172,6 +172,19 @@ def test_an_output_can_be_added_after_that_of_the_checks():
     assert_same(run(finished(module), (x,)), leaves([x.relu(), x]))
 
 
+def test_inlining_again_keeps_local_functions():
+    archive, args = save(Net().eval(), via="script"), (f32(1, 3, 8, 8),)
+    module = torchdown.run_passes(torchdown.load(io.BytesIO(archive), ["f32[1,3,8,8]"], outline=["Tanh"]))
+    model = finished(torchdown.run_passes(module, "inline"))
+    assert len(model.functions) == 1
+    assert_same(run(model, args), leaves(torch.jit.load(io.BytesIO(archive))(*args)))
+
+
+def test_optimising_goes_on_for_as_long_as_it_gains():
+    model = nn.Sequential(*(nn.ZeroPad1d(1) for _ in range(45)), nn.Conv1d(1, 1, 3))  # One Pad per round.
+    assert list(op_types(convert(save(model, (f32(1, 1, 4),)), ["f32[1,1,4]"]))) == ["Conv"]
+
+
 def test_an_op_that_is_added_without_its_type_gets_one():
     def model(x):
         return x.add_(1).relu()
@@ -195,6 +208,7 @@ def test_an_op_that_is_added_without_its_type_gets_one():
         ("inline,functionalize", "specialize"),
         ("inline,scalar-type-analysis", "specialize"),
         ("inline,specialize,push-packing-past-rnn", "functionalize"),
+        ("inline,specialize,convert-prim-to-onnx", "functionalize"),
         ("inline,specialize,functionalize,onnx-legalize", "convert-aten-to-onnx"),
     ],
 )

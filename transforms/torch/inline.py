@@ -10,7 +10,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
-from ...dialects import prim
+from ...dialects import caffe2, onnx, prim
 from ...ir import program
 from ...ir.op import yielded
 from ...ir.rewriting import Emitter, ops_below, replace
@@ -39,7 +39,8 @@ class Inline(ModulePass):
         if any(isinstance(each, _CALLS) for each in ops_below(main)):
             _Inliner(functions).inline_all(main)
         for function in functions.values():
-            if function is not main:
+            # An init net and ONNX's local functions are used in other ways than by calls.
+            if function is not main and onnx.OP_TYPE not in function.attributes and not caffe2.nets(op):
                 function.detach()
 
 

@@ -36,7 +36,7 @@ class ConvertPrimToOnnx(ModulePass):
     """
 
     name = "convert-prim-to-onnx"
-    needs = ("inline", "specialize")
+    needs = ("inline", "specialize", "functionalize")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         b = OnnxBuilder()

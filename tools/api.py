@@ -1,6 +1,7 @@
 """The Python API: `convert`, and the three steps that it consists of."""
 
 import inspect
+import io
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 PathLike: TypeAlias = str | os.PathLike[str]
 File: TypeAlias = PathLike | IO[bytes]
 Progress: TypeAlias = Callable[[str, float], None]
+
+_NO_MODULE = "expected the module that `load` gives"
 
 
 def convert(
@@ -128,6 +131,7 @@ def load(
     with guarded("reading"):
         specs = settings.parse_specs(inputs)
         settings.check_opset(opset)
+        settings.require(method, str | None, "the method is given by its name")
         overlay = load_plugins(settings.listed(plugins))
         if live.is_live(model):
             source, specs = live.save_live(model, example_args, specs, method, mode)
@@ -166,8 +170,10 @@ def run_passes(
     from ..transforms import pipeline
 
     with guarded(), plugins_of(module):
+        settings.require(module, ModuleOp, _NO_MODULE)
         steps: list[ModulePass] = []
-        for each in [passes] if isinstance(passes, (str, ModulePass)) else passes:
+        for each in settings.listed([None] if passes is None else passes):
+            settings.require(each, str | ModulePass, "each pass is a name or an instance of a ModulePass")
             steps += parse_passes(each) if isinstance(each, str) else [each]
         pipeline.run_passes(module, steps, partial(call_back, after))
     return module
@@ -183,6 +189,7 @@ def save(
 ) -> "Summary | None":
     """Write IR as "mlir" text, or as "onnx" once it is lowered. Without `format`, the suffix decides."""
     with guarded():
+        settings.require(module, ModuleOp, _NO_MODULE)
         target = _output(output)
         path = target if isinstance(target, Path) else None
         format = format or ("mlir" if path and path.suffix == ".mlir" else "onnx")
@@ -226,7 +233,9 @@ def to_source(file: Any) -> Source:
         path = Path(os.fsdecode(file)).absolute()  # pyright: ignore[reportUnknownArgumentType]
         once = path.is_fifo() or path.as_posix() == "/dev/stdin"  # A pipe can be read only once.
         return Source(path, path.read_bytes() if once else None)
-    content = file.read() if hasattr(file, "read") else file
+    if getattr(file, "closed", False):
+        raise CompileError("cannot read a file object that is closed")
+    content = file.read() if hasattr(file, "read") and not isinstance(file, io.TextIOBase) else file
     if not isinstance(content, (bytes, bytearray, memoryview)):
         raise CompileError(
             f"expected a path, a binary file object or a PyTorch model, not {type(file).__name__}"
@@ -252,7 +261,11 @@ def _paths(things: Iterable[Any]) -> list[Path]:
 
 def _output(output: Any) -> files.Output:
     if isinstance(output, str) or hasattr(output, "__fspath__"):
-        return Path(output)
+        if "\0" in str(path := Path(output)):
+            raise CompileError(f"cannot write {path}: no file can have that name")
+        return path
     if not hasattr(output, "write") or hasattr(output, "encoding"):
         raise CompileError(f"the output must be a path or a binary file object, not {type(output).__name__}")
+    if getattr(output, "closed", False):
+        raise CompileError("cannot write a file object that is closed")
     return output

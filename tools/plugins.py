@@ -23,6 +23,7 @@ from xdsl.dialects.builtin import ModuleOp
 from ..ir.text import keep_position
 from ..support.diagnostics import CompileError
 from ..support.tables import Edit, Overlay
+from .settings import require
 
 _EDITS = "__torchdown_edits__"
 _LOCK = threading.RLock()
@@ -58,6 +59,7 @@ def load_plugins(paths: Iterable[str | os.PathLike[str]]) -> Overlay:
     """What these files register, the later over the earlier. Each is run once per process."""
     edits: list[Edit] = []
     for path in paths:
+        require(path, str | os.PathLike, "each plug-in is the path of a Python file")
         file = os.path.realpath(path)
         if not os.path.isfile(file):
             raise CompileError(f"cannot find the plug-in {path}")

@@ -1,6 +1,7 @@
 """The user's settings: checked, and stored in the IR, where the passes find them."""
 
 from collections.abc import Sequence
+from types import UnionType
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
@@ -20,11 +21,15 @@ def listed(items: Any) -> list[Any]:
     return [items] if alone or not hasattr(items, "__iter__") else list(items)
 
 
+def require(value: object, kind: type | UnionType, what: str) -> None:
+    if not isinstance(value, kind):
+        raise CompileError(f"{what}, not {type(value).__name__}")
+
+
 def _texts(items: Any, what: str) -> list[str]:
     found = listed(items)
     for item in found:
-        if not isinstance(item, str):
-            raise CompileError(f"{what}, not {type(item).__name__}")
+        require(item, str, what)
     return found
 
 

@@ -93,6 +93,11 @@ def test_file_objects_and_single_steps_give_the_same_bytes(model, tmp_path):
     assert (tmp_path / "opt.onnx").read_bytes() == direct
 
 
+def closed_file():
+    with io.BytesIO() as file:
+        return file
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -106,11 +111,26 @@ def test_file_objects_and_single_steps_give_the_same_bytes(model, tmp_path):
         ({"output": io.StringIO()}, "binary file object"),
         ({"external_data": True}, "must be a path"),
         ({"plugins": ["missing.py"]}, "cannot find the plug-in"),
+        ({"plugins": [io]}, "the path of a Python file, not module"),
+        ({"method": ["forward"]}, "by its name"),
+        ({"model": closed_file()}, "closed"),
+        ({"output": closed_file()}, "closed"),
+        ({"model": io.TextIOWrapper(io.BytesIO(b"\x80"))}, "binary file object"),
+        ({"output": "a\0b"}, "no file can have that name"),
     ],
 )
 def test_wrong_arguments(model, options, message):
     with pytest.raises(CompileError, match=message):
         torchdown.convert(**{"model": model, "output": io.BytesIO(), "inputs": [SPEC]} | options)
+
+
+def test_wrong_arguments_of_the_steps(model):
+    for step in (torchdown.run_passes, lambda module: torchdown.save(module, io.BytesIO())):
+        with pytest.raises(CompileError, match="the module that `load` gives"):
+            step(model)
+    for passes in (None, [3]):
+        with pytest.raises(CompileError, match="each pass is a name"):
+            torchdown.run_passes(torchdown.load(model, [SPEC]), passes)
 
 
 def test_threads_agree_and_the_collector_is_left_as_it_was(model):

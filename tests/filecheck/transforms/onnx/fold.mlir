@@ -117,3 +117,11 @@ func.func @narrow_sizes(%x: tensor<?xf32, ["n"]>) -> tensor<1xi32> {
   %y = onnx.Div(%square, %n) : tensor<1xi32>
   return %y : tensor<1xi32>
 }
+
+// CHECK-LABEL: @open_ranks
+// CHECK:       return %{{.*}} : tensor<2x3xf32>
+func.func @open_ranks(%x: tensor<2x3xf32>) -> tensor<*xf32> {
+  %y = onnx.Relu(%x) : tensor<*xf32>
+  %z = onnx.Neg(%y) : tensor<*xf32>
+  return %z : tensor<*xf32>
+}

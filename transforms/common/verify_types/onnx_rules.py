@@ -31,6 +31,8 @@ class OnnxRules:
     def check(self, op: Operation, blocks: Sequence[Block]) -> None:
         if isinstance(op, onnx.IfOp):
             require_type("the condition", op.operands[0].type, _CONDITION)
+            is_single = all(size == 1 for size in shape_of(op.operands[0]) or () if isinstance(size, int))
+            require(is_single or self.is_from_file, "the condition must have one element")
             # The reader of a file may have known which branch is taken, and given the results its shapes.
             wanted = [*map(_shapeless, op.result_types)] if self.is_from_file else op.result_types
             for block in blocks:
@@ -48,7 +50,9 @@ class OnnxRules:
         require(not lacks_operand(op, opset), "an input that is not optional is left out")
         inputs = tuple(map(self.b.facts_of, op.operands))
         is_typed = all(facts or is_absent(x) for facts, x in zip(inputs, op.operands))
-        if not is_typed or opset < OLDEST_KNOWN_OPSET or op.op_type == "Optional":  # Facts know no optionals.
+        if op.op_type == "Optional":  # Facts know no optionals.
+            return require_types("operand", op.operands, op.result_types)
+        if not is_typed or opset < OLDEST_KNOWN_OPSET:
             return
         try:
             found = infer(op.op_type, opset, inputs, (*op.onnx_attributes.items(),), len(op.results))

@@ -39,6 +39,8 @@ class TorchRules:
         match op:
             case AtenOp():
                 self._check_results(op, _check_operands(op))
+                if op.name == "aten.__getitem__.t":
+                    self._check_item(op)
             case prim.ListOp() | prim.DictOp() if isinstance(made, (ListType, DictType)):
                 require_types("operand", operands, made.parameters * len(operands))
             case prim.TupleOp() if isinstance(made, TupleType):
@@ -53,6 +55,8 @@ class TorchRules:
                 if isinstance(index, int) and items:
                     require(-len(items) <= index < len(items), f"the tuple has no element {index}")
                     require_type("the result", made, items[index])
+            case prim.NarrowOp() if types.is_tensor(made) and types.is_tensor(operands[0].type):
+                require_type("the result", made, operands[0].type)
             case prim.IsInstanceOp():
                 require_type("the result", made, BOOL)
             case prim.ToListOp():
@@ -76,6 +80,12 @@ class TorchRules:
                     require_types("yielded value", values, [BOOL, *carried])
             case _:
                 pass
+
+    def _check_item(self, op: Operation) -> None:
+        """An index that is out of range is for a run to find."""
+        items, index = self._item_types(op.operands[0], 0), prim.constant_of(op.operands[1])
+        if isinstance(index, int) and -len(items) <= index < len(items):
+            require_type("the result", op.results[0].type, items[index])
 
     def _check_call(self, op: Operation, name: str) -> None:
         callee = self.functions.get(name)

@@ -143,3 +143,41 @@ func.func @main(%x: tensor<4xf32>) -> tensor<3xf32> {
   %y = aten.relu(%x) {scope = "Net/ReLU[act]"} : tensor<3xf32> loc("net.py":7:0)
   return %y : tensor<3xf32>
 }
+
+// -----
+
+// CHECK: aten.__getitem__.t: does not verify: the result is a tensor<7xi64>, but must be a tensor<2xf32>
+func.func @item_of_a_list(%x: tensor<2xf32>) {
+  %first = prim.constant 0 : !prim.int
+  %list = prim.list(%x) : !prim.list<!prim.tensor>
+  %y = aten.__getitem__.t(%list, %first) : tensor<7xi64>
+  return
+}
+
+// -----
+
+// CHECK: prim.narrow: does not verify: the result is a tensor<7xi64>, but must be a tensor<2xf32>
+func.func @narrowed(%x: tensor<2xf32>) {
+  %y = prim.narrow(%x) : tensor<7xi64>
+  return
+}
+
+// -----
+
+// CHECK: onnx.Optional: does not verify: operand 1 is a tensor<2xf32>
+func.func @optional(%x: tensor<2xf32>) {
+  %y = onnx.Optional(%x) : !onnx.optional<tensor<7xi64>>
+  return
+}
+
+// -----
+
+// CHECK: onnx.If: does not verify: the condition must have one element
+func.func @many_conditions(%x: tensor<2xi1>) {
+  %y = onnx.If(%x) ({
+    onnx.Yield(%x)
+  }, {
+    onnx.Yield(%x)
+  }) : tensor<2xi1>
+  return
+}

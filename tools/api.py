@@ -28,6 +28,7 @@ File: TypeAlias = PathLike | IO[bytes]
 Progress: TypeAlias = Callable[[str, float], None]
 
 _NO_MODULE = "expected the module that `load` gives"
+_NO_PASS = "each pass is a name or an instance of a ModulePass"
 
 
 def convert(
@@ -171,9 +172,10 @@ def run_passes(
 
     with guarded(), plugins_of(module):
         settings.require(module, ModuleOp, _NO_MODULE)
+        settings.require(passes, Iterable | ModulePass, _NO_PASS)
         steps: list[ModulePass] = []
-        for each in settings.listed([None] if passes is None else passes):
-            settings.require(each, str | ModulePass, "each pass is a name or an instance of a ModulePass")
+        for each in settings.listed(passes):
+            settings.require(each, str | ModulePass, _NO_PASS)
             steps += parse_passes(each) if isinstance(each, str) else [each]
         pipeline.run_passes(module, steps, partial(call_back, after))
     return module

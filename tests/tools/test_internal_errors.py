@@ -66,6 +66,12 @@ def test_a_lowering_that_calls_itself(model, plugin):
     assert "calls itself" in str(failure(model, [SPEC], plugins=[endless]))
 
 
+@pytest.mark.parametrize("result", ["(x, x)", "'x'"])
+def test_a_lowering_that_gives_no_tensor(model, plugin, result):
+    lowering = plugin(f'torchdown.lowers("aten.relu")(lambda b, x: {result})')
+    assert "in place of a tensor" in str(failure(model, [SPEC], plugins=[lowering]))
+
+
 def test_an_invalid_model_is_our_fault_unless_it_came_as_text(model, plugin, tmp_path):
     unchecked = plugin(
         "from torchdown.dialects.onnx import op_class\n"

@@ -54,6 +54,8 @@ def _conform(b: OnnxBuilder, result: Any, declared: SchemaType) -> Any:
     declared = declared.required
     if result is None:
         return None
+    if declared.kind == "Tensor" and not isinstance(result, (Value, Complex, int, float, complex)):
+        raise InternalError(f"its lowering gives a {type(result).__name__} in place of a tensor")
     if isinstance(result, (list, tuple)):
         inner = declared.items[0] if declared.kind == "List" else declared
         return [_conform(b, item, inner) for item in cast("list[Any]", result)]

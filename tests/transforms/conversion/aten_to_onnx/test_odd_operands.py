@@ -52,6 +52,8 @@ def f32(*shape):
         ("pixel_unshuffle", [f32(1, 1, 6, 6), 0], "'downscale_factor' must be positive"),
         ("pixel_shuffle", [f32(1, 9, 2, 2), 2], "no multiple of 2 squared"),
         ("unflatten.int", [f32(0), 0, [0, -1]], "could be anything"),
+        ("view", [f32(None, 0), [0, -1]], "could be anything"),
+        ("pinverse", [tensor(DType.BF16, (2, 2))], "no kernel for bf16"),
         ("prelu", [f32(2, 3), f32(2, 3)], "a number or a vector"),
         ("sum_to_size", [f32(), [2]], "cannot sum f32"),
         ("stft", [f32(8), 3], "needs a hop_length"),

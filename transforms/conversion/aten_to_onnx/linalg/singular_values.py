@@ -106,6 +106,8 @@ def _is_significant(
     def per_matrix(tolerance: Scalar) -> Value:
         return b.unsqueeze(b.cast(tolerance, DType.F64), [-2, -1])
 
+    if a.dtype is DType.BF16:
+        raise invalid("PyTorch has no kernel for bf16; compute it in f32")
     absolute = per_matrix(0.0 if atol is None else atol)
     default = b.cast(b.maximum(b.size(a, -2), b.size(a, -1)), DType.F64) * float(np.finfo(a.dtype.numpy).eps)
     relative = b.Where(absolute > 0, 0, default) if rtol is None else per_matrix(rtol)

@@ -9,9 +9,13 @@ from ..calling import OnnxBuilder
 from ..empty_operands import unless_empty
 from ..lowering_table import lowers
 
+_UNDETERMINED = "a size of -1 beside a size of 0 could be anything"
+
 
 @lowers("aten.view", "aten.view_copy", "aten._unsafe_view", "aten.reshape", "aten._reshape_copy")
 def reshape(b: OnnxBuilder, x: Value, shape: list[Size] | Value) -> Value:
+    if isinstance(shape, list) and {0, -1} <= set(map(dim_of, shape)):
+        raise invalid(_UNDETERMINED)
     return b.reshape(x, shape)
 
 
@@ -41,7 +45,7 @@ def unflatten(b: OnnxBuilder, x: Value, dim: int, parts: list[Size]) -> Value:
     # Reshape could not work out a -1 if another axis were empty.
     given = b.product([part for part in parts if dim_of(part) != -1])
     if dim_of(given) == 0 and -1 in map(dim_of, parts):
-        raise invalid("a size of -1 beside a size of 0 could be anything")
+        raise invalid(_UNDETERMINED)
     parts = [b.size(x, axis) // given if dim_of(part) == -1 else part for part in parts]
     return b.reshape(x, [*shape[:axis], *parts, *shape[axis + 1 :]])
 

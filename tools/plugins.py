@@ -5,6 +5,7 @@ meanwhile, and a plug-in that imports it later gets those.
 """
 
 import builtins
+import importlib
 import inspect
 import os
 import sys
@@ -13,7 +14,7 @@ import traceback
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.machinery import SourceFileLoader
-from importlib.util import module_from_spec, spec_from_loader
+from importlib.util import module_from_spec, resolve_name, spec_from_loader
 from itertools import accumulate
 from types import ModuleType
 from typing import Any, Self
@@ -107,23 +108,30 @@ class _Recorder(Overlay):
 
     @contextmanager
     def following_imports(self) -> Generator[None]:
-        """Meanwhile an `import` in this thread repeats the edits of a module that has already run."""
-        plain, thread = builtins.__import__, threading.get_ident()
+        """Meanwhile an import in this thread repeats the edits of a module that has already run."""
+        plain, by_name, threads = builtins.__import__, importlib.import_module, {threading.get_ident()}
+
+        def repeat(full: str, members: Sequence[str]) -> None:
+            if threading.get_ident() in threads:
+                for each in (*accumulate(full.split("."), "{}.{}".format), *(f"{full}.{x}" for x in members)):
+                    for edit in _edits_of(sys.modules.get(each)):
+                        self.add(edit)
 
         def importing(
             name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
         ) -> ModuleType:
             module = plain(name, globals, locals, fromlist, level)
-            if threading.get_ident() == thread:
-                full = getattr(module, "__name__", name) if level else name
-                packages = accumulate(full.split("."), "{}.{}".format)
-                for each in (*packages, *(f"{full}.{member}" for member in fromlist or ())):
-                    for edit in _edits_of(sys.modules.get(each)):
-                        self.add(edit)
+            repeat(getattr(module, "__name__", name) if level else name, fromlist or ())
             return module
 
-        builtins.__import__ = importing
+        def importing_by_name(name: str, package: str | None = None) -> ModuleType:
+            module = by_name(name, package)
+            repeat(resolve_name(name, package), ())
+            return module
+
+        builtins.__import__, importlib.import_module = importing, importing_by_name
         try:
             yield
         finally:
-            builtins.__import__ = plain
+            builtins.__import__, importlib.import_module = plain, by_name
+            threads.clear()  # A module that was imported meanwhile may have kept one of the two.

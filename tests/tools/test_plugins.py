@@ -143,6 +143,7 @@ def test_failures_leave_nothing_behind(write):
         "from helpers import sine",
         "from helpers.sine import tanh",
         "import helpers.outer",
+        "import importlib; importlib.import_module('.sine', 'helpers')",
     ],
 )
 def test_plugins_share_a_module_that_python_runs_once(write, statement):

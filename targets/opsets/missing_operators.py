@@ -37,7 +37,8 @@ def reshape_with_zeros(b: Legalizer, op: OnnxOp) -> Replacement:
         sizes.differ(size, 0) or (axis < len(old) and sizes.same(size, old[axis]))
         for axis, size in enumerate(wanted)
     ):
-        x = b.Expand(b.Reshape(x, [-1]), b.cast(b.cast(target, DType.BOOL), DType.I64))
+        # No Cast to bool, since ONNX's shape inference takes any Cast of sizes to keep their values.
+        x = b.Expand(b.Reshape(x, [-1]), b.cast(~b.Equal(target, 0), DType.I64))
     elif not target.facts.is_constant and not all(sizes.differ(size, 0) for size in wanted):
         # ONNX Runtime would put -1 for a computed size in a Concat, and cannot work that out beside a 0.
         target = b.Max(target, -1)

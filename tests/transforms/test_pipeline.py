@@ -185,6 +185,17 @@ def test_optimising_goes_on_for_as_long_as_it_gains():
     assert list(op_types(convert(save(model, (f32(1, 1, 4),)), ["f32[1,1,4]"]))) == ["Conv"]
 
 
+def test_legalized_text_takes_narrower_specs(tmp_path):
+    def model(x):
+        return x.flatten(1).softmax(1).reshape(x.size())
+
+    archive, x = io.BytesIO(save(model, via="script")), f32(4, 2, 3)
+    torchdown.save(
+        torchdown.run_passes(torchdown.load(archive, ["f32[n,h,w]"], opset=13)), tmp_path / "m.mlir"
+    )
+    assert_same(run(finished(torchdown.load(tmp_path / "m.mlir", ["f32[4,2,3]"])), (x,)), leaves(model(x)))
+
+
 def test_an_op_that_is_added_without_its_type_gets_one():
     def model(x):
         return x.add_(1).relu()

@@ -42,8 +42,8 @@ def chunk(b: Builder, op: Operation, x: Value, chunks: Value, dim: Value = 0) ->
     size = b.emit("aten.size.int", x, dim)
     step = b.emit("aten.floordiv.int", b.emit("aten.add.int", size, count - 1), count)
     rest = _rest(b, size, step, count)
-    if b.emit("aten.remainder.int", size, count) != 0:  # Nothing at all comes in `count` empty pieces.
-        _require_pieces(b, op, b.emit("aten.ge.int", rest, b.emit("prim.min.int", size, 1)), count)
+    is_even = b.emit("aten.eq.int", b.emit("aten.remainder.int", size, count), 0)  # So is a size of 0.
+    _require_pieces(b, op, b.emit("aten.__or__.bool", is_even, b.emit("aten.gt.int", rest, 0)), count)
     return b.emit("aten.split_with_sizes", x, [*[step] * (count - 1), rest], dim)
 
 

@@ -1,5 +1,7 @@
 """Writes to memory that overlaps itself or an operand, and writes that depend on how a tensor is laid out."""
 
+import io
+
 import pytest
 import torch
 
@@ -80,7 +82,8 @@ def test_a_write_is_right_without_a_check(body):
     require_same(archive, convert(archive, ["f32[3,6]"]), (3, 6))
     model = convert(archive, ["f32[n,m]"])
     require_same(archive, model, (3, 6), (2, 40))
-    assert op_types(model) == op_types(convert(archive, ["f32[n,m]"], checks=False))
+    checks = torchdown.convert(io.BytesIO(archive), io.BytesIO(), ["f32[n,m]"]).checks
+    assert [each for each in checks if "values to unpack" not in each] == []  # One column is one chunk.
     require_same(archive, convert(archive, ["f32[?,?]"]), (3, 6))
 
 

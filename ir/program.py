@@ -8,7 +8,7 @@ On the module:
     torchdown.remove_ops    the types of the operators that are still to be removed
     torchdown.keep_custom   true if operators without a lowering are to become custom nodes
     torchdown.mode          "eval" or "saved"
-    torchdown.no_checks     true if assertions and guards are to be left out
+    torchdown.no_checks     true if assertions and guards are still to be left out
     torchdown.output_names  the user's names for the model's own outputs, which the writer applies
     torchdown.extract       the submodule that is still to become the whole model
     torchdown.outline       the module classes that are still to become local functions

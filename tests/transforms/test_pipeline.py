@@ -124,6 +124,17 @@ def test_a_norm_in_training_resumes_to_the_same_bytes(tmp_path):
     assert_resumes(tmp_path / "model.pt", ["f32[n,3]"], mode="saved")
 
 
+def test_no_checks_keeps_those_of_writes_also_when_resuming(tmp_path):
+    def model(x):
+        y = x * 2
+        y[:, -3:] = y[:, :3]
+        return y
+
+    (tmp_path / "model.pt").write_bytes(save(model, via="script"))
+    assert torchdown.convert(tmp_path / "model.pt", io.BytesIO(), ["f32[n,m]"], checks=False).checks
+    assert_resumes(tmp_path / "model.pt", ["f32[n,m]"], checks=False)
+
+
 def test_a_second_run_legalizes_what_a_pass_has_added():
     def narrow(b, relu):
         return [b.cast(b.Relu(b.cast(b.wrap(relu.operands[0]), DType.BF16)), DType.F32)]

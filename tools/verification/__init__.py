@@ -49,6 +49,7 @@ class Verification:
         say: Callable[[str], None],
     ) -> None:
         self.module, self.converted, self.tolerance, self.say = module, converted, tolerance, say
+        self._has_checks = not program.get(module, program.NO_CHECKS)
         if (found := detect_format(Source(converted))) is not Format.ONNX:
             raise CompileError(f"{converted} is {found.value}; give the model first, and then its ONNX file")
         self.graph = read_outline(Source(converted))[0].graph
@@ -92,10 +93,6 @@ class Verification:
             self.say(f"note: no call has changed {unchanged}; to test that too, give --data that does")
         self.say("verified: ONNX Runtime agrees with PyTorch")
         return True
-
-    @property
-    def _has_checks(self) -> bool:
-        return not program.get(self.module, program.NO_CHECKS)
 
     def _on_given(self, samples: list[Sample]) -> Iterator[tuple[Sample, list[Call]]]:
         for sample in samples:

@@ -16,12 +16,14 @@ from ..torch.remove_dead_code import remove_dead_code
 class RemoveChecks(ModulePass):
     """Remove every `prim.check`, and what only computes its condition. One in ONNX form is taken to pass.
 
-    `to-onnx` runs it after `specialize` if the module has `torchdown.no_checks`.
+    `to-onnx` runs it after `specialize` if the module has `torchdown.no_checks`, and only once:
+    the checks that `functionalize` adds later keep the conversion itself right.
     """
 
     name = "remove-checks"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
+        program.put(op, program.NO_CHECKS, None)
         b = GraphBuilder()
         for function in program.functions(op):
             for each in ops_below(function):

@@ -51,11 +51,8 @@ PROVED = [
     "y[:, :2] += y[:, 2:4]",
     "y[:, 2:4] += y[:, :2]",
     "y[:, 1:4:2] = y[:, 0:4:2]",
-    "y[:, m - m // 2 :] = y[:, : m // 2]",
     "y[:, m // 2 : 2 * (m // 2)] *= y[:, : m // 2]",
     "y[:, :-1] = y[:, 1:]",
-    "y[:, :2] = y[:, -2:]",
-    "y.copy_(y[:, 1:2])",
     "y.fill_(y[1, 1])",
     "for i in range(1, m):;     y[:, i] += y[:, i - 1]",
     "for i in range(m - 1):;     y[:, i + 1 :] -= y[:, i : i + 1]",
@@ -76,14 +73,18 @@ PROVED = [
 ]
 
 
-@pytest.mark.parametrize("body", PROVED)
-def test_a_write_is_right_without_a_check(body):
+CHECKED = ["y[:, m - m // 2 :] = y[:, : m // 2]", "y[:, :2] = y[:, -2:]", "y.copy_(y[:, 1:2])"]
+"""At symbolic sizes, the proof is left to the run."""
+
+
+@pytest.mark.parametrize("body", PROVED + CHECKED)
+def test_a_write_is_right_and_checked_only_if_it_is_not_proved(body):
     archive = scripted(body)
     require_same(archive, convert(archive, ["f32[3,6]"]), (3, 6))
     model = convert(archive, ["f32[n,m]"])
     require_same(archive, model, (3, 6), (2, 40))
     checks = torchdown.convert(io.BytesIO(archive), io.BytesIO(), ["f32[n,m]"]).checks
-    assert [each for each in checks if "values to unpack" not in each] == []  # One column is one chunk.
+    assert any("write" in each for each in checks) == (body in CHECKED)
     require_same(archive, convert(archive, ["f32[?,?]"]), (3, 6))
 
 

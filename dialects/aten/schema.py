@@ -171,21 +171,21 @@ def _lines() -> dict[str, list[str]]:
     return by_operator
 
 
-@cache
-def _parsed(operator: str) -> tuple[Schema, ...]:
-    return tuple(map(parse_schema, _lines()[operator]))
+_parsed = cache(parse_schema)
 
 
+@lru_cache(maxsize=8192)
 def overloads(operator: str) -> tuple[Schema, ...]:
     """The schemas of `aten::add`, in the order in which PyTorch tries them. Empty if it is unknown."""
-    return _parsed(operator) if operator in _lines() else ()
+    return tuple(map(_parsed, _lines().get(operator, ())))
 
 
 @lru_cache(maxsize=8192)
 def find_schema(op_name: str) -> Schema | None:
     """The schema of `aten.add.Tensor`."""
-    operator = "::".join(op_name.split(".")[:2])
-    return next((schema for schema in overloads(operator) if schema.op_name == op_name), None)
+    lines = _lines().get("::".join(op_name.split(".")[:2]), ())
+    head = op_name.replace(".", "::", 1) + "("
+    return next((_parsed(line) for line in lines if line.startswith(head)), None)
 
 
 def overloads_taking(operator: str, first_type: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Runs ONNX's own node test cases through torchdown, and counts those whose results are unchanged.
 
-    PYTHONPATH=tests python -m support.onnx_node_cases [--passes to-onnx] [--text]
+    cd tests && python -m support.onnx_node_cases [--passes to-onnx] [--text]
         [--constant-inputs] [-k NAME]
 
 Both models run in ONNX Runtime, or in ONNX's reference evaluator where ONNX Runtime cannot run the original.

@@ -127,10 +127,9 @@ def unify(first: Attribute, second: Attribute) -> Attribute:
     return union_of([first, second])
 
 
-def static_type(declared: SchemaType, bound: Mapping[str, Attribute]) -> Attribute:
-    """The type of a schema's argument or result. `bound` has the types of its variables, such as `t`."""
-    parts = [static_type(item, bound) for item in declared.items]
-    match declared.kind, parts:
+def container_type(name: str | None, parts: list[Attribute]) -> Attribute | None:
+    """`List[T]` and its like, as code and schemas both write them. None for any other name."""
+    match name, parts:
         case "List", [element]:
             return list_of(element)
         case "Optional", [element]:
@@ -139,8 +138,16 @@ def static_type(declared: SchemaType, bound: Mapping[str, Attribute]) -> Attribu
             return dict_of(key, value)
         case "Tuple", _:
             return tuple_of(parts)
-        case kind, _:
-            return bound.get(kind) or SCHEMA_TYPES.get(kind, ANY)
+        case _:
+            return None
+
+
+def static_type(declared: SchemaType, bound: Mapping[str, Attribute]) -> Attribute:
+    """The type of a schema's argument or result. `bound` has the types of its variables, such as `t`."""
+    container = container_type(declared.kind, [static_type(item, bound) for item in declared.items])
+    if container is not None:
+        return container
+    return bound.get(declared.kind) or SCHEMA_TYPES.get(declared.kind, ANY)
 
 
 def type_text(type: Attribute) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute
 
-from ...analysis.static_types import PLAIN_TYPES, dict_of, list_of, tuple_of, union_of
+from ...analysis.static_types import PLAIN_TYPES, container_type, list_of, tuple_of, union_of
 from ...ir.types import ANY, NONE, ModuleType, ObjectType
 from ...support.diagnostics import CompileError
 from ...support.limits import MAX_CODE_BYTES
@@ -59,16 +59,11 @@ class File:
             return NONE
         elif isinstance(node, ast.Subscript):
             inside = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-            match dotted_name(node.value), [self.type(part) for part in inside]:
-                case "List", [element]:
-                    return list_of(element)
-                case "Optional", [element]:
-                    return union_of([element, NONE])
-                case "Dict", [key, value]:
-                    return dict_of(key, value)
-                case "Tuple", parts:
-                    return tuple_of(parts)
-                case "Union", parts:
+            generic, parts = dotted_name(node.value), [self.type(part) for part in inside]
+            if (container := container_type(generic, parts)) is not None:
+                return container
+            match generic, parts:
+                case "Union", _:
                     return union_of(parts)
                 case "Final" | "Future" | "Await" | "RRef", [element]:  # A fork is read as a plain call.
                     return element

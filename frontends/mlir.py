@@ -24,14 +24,17 @@ def read(source: Source, weights: Sequence[Source] = ()) -> ModuleOp:
     return module
 
 
-def parse(source: Source, weights: Sequence[Source], context: Context) -> ModuleOp:
-    """Read without verifying."""
-    name = source.path.name
+def text_of(source: Source) -> str:
     try:
         with source.open() as file:
-            content = decoded(file.read())
+            return decoded(file.read())
     except UnicodeDecodeError as error:
-        raise CompileError(f"{name} is not IR text: byte {error.start} is not UTF-8") from None
+        raise CompileError(f"{source.path.name} is not IR text: byte {error.start} is not UTF-8") from None
+
+
+def parse(source: Source, weights: Sequence[Source], context: Context) -> ModuleOp:
+    """Read without verifying."""
+    name, content = source.path.name, text_of(source)
     find = cache(partial(_find_weights, source.path.parent, weights))
     parser: text.TextParser | None = None
     try:

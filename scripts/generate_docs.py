@@ -144,12 +144,15 @@ def api():
 
 
 def opt_flags():
-    flags = {
-        "-p PASSES": "the passes to run, with commas between them",
-        "-t mlir|onnx|netdef": "what to write (default: mlir)",
-        "-o OUT": "where to write it (default: stdout)",
-    }
-    return table(["Flag", "Effect"], [[f"`{flag}`", text] for flag, text in (flags | opt._FLAGS).items()])
+    rows = [
+        ["`-p PASSES`", "the passes to run, with commas between them"],
+        ["`-t " + "|".join(opt.writers.WRITERS) + "`", "what to write (default: mlir)"],
+        ["`-o OUT`", "where to write it (default: stdout)"],
+    ]
+    for group in opt.flags.FLAGS.values():
+        for flag, details in group.items():
+            rows.append([f"`{flag} {details.get('metavar', '')}".strip() + "`", details["help"]])
+    return table(["Flag", "Effect"], rows)
 
 
 def stated_limits():

@@ -1,0 +1,42 @@
+"""Where the result goes."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ...backend import files
+from ...ir import text
+
+
+class Output:
+    """A file gets all its text at the end, so that a refusal leaves it as it was."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        self.args = args
+        self.target: files.Output = sys.stdout.buffer if args.output_file == "-" else Path(args.output_file)
+        self.protected: list[Path] = []
+        self._texts: list[str] = []
+
+    def protect(self, *paths: Path) -> None:
+        """These are inputs, which must not be overwritten."""
+        self.protected += paths
+        files.check_output(self.target, self.protected)
+
+    def text_of(self, module: ModuleOp) -> str:
+        path = self.target if isinstance(self.target, Path) else None
+        folder = Path(os.path.abspath(path.parent if path and not files.is_stream(path) else "."))
+        locations = self.args.print_debuginfo or path is not None
+        return text.to_text(module, folder, locations=locations, generic=self.args.print_op_generic)
+
+    def write_text(self, content: str) -> None:
+        if isinstance(self.target, Path):
+            self._texts.append(content)
+        else:
+            files.write_bytes(self.target, content.encode())
+
+    def close(self) -> None:
+        if self._texts:
+            files.write_bytes(self.target, "".join(self._texts).encode())

@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from .support.diagnostics import BlockerKind, CompileError, ConversionWarning, InternalError
     from .support.dtypes import DType
     from .tools.api import convert, load, run_passes, save
+    from .transforms.building.matching import Match
+    from .transforms.building.value import AtenValue
+    from .transforms.conversion.aten_to_onnx.aten_builder import AtenBuilder
     from .transforms.conversion.aten_to_onnx.calling import OnnxBuilder
     from .transforms.conversion.aten_to_onnx.lowering_table import lowers
     from .transforms.pass_table import register_pass
@@ -21,12 +24,16 @@ __all__ += ["BlockerKind", "CompileError", "ConversionWarning", "InternalError"]
 # For plug-ins.
 __all__ += ["DType", "OnnxBuilder", "Scalar", "Size", "Value"]
 __all__ += ["SUBSTITUTIONS", "lowers", "register_pass", "rewrite"]
+__all__ += ["AtenBuilder", "AtenValue", "Match"]
 
 # Each name is imported on first use, so that `import torchdown` costs nothing.
 _HOMES = {
     **dict.fromkeys(("BlockerKind", "CompileError"), ".support.diagnostics"),
     **dict.fromkeys(("ConversionWarning", "InternalError"), ".support.diagnostics"),
     "Summary": ".backend.onnx.writer",
+    "AtenBuilder": ".transforms.conversion.aten_to_onnx.aten_builder",
+    "AtenValue": ".transforms.building.value",
+    "Match": ".transforms.building.matching",
     "DType": ".support.dtypes",
     "OnnxBuilder": ".transforms.conversion.aten_to_onnx.calling",
     **dict.fromkeys(("Scalar", "Size", "Value"), ".dialects.onnx.builder"),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues
@@ -67,8 +67,8 @@ class HasSSA(Protocol):
 
 
 _E = TypeVar("_E", bound=Emitter)
-Pattern = Callable[[_E, Any], Sequence[SSAValue | HasSSA] | None]
-"""Returns the values that replace the op's results, or None to keep the op.
+Pattern = Callable[[_E, Any], Sequence[SSAValue | HasSSA] | SSAValue | HasSSA | None]
+"""Returns the value or values that replace the op's results, or None to keep the op.
 
 A pattern that keeps the op may still give it new operands. What it emits in vain is dead code.
 """
@@ -92,7 +92,7 @@ def rewrite(root: Operation, emitter: _E, patterns: Mapping[str, Pattern[_E]] | 
                 continue
             try:
                 values = pattern(emitter, op)
-                results = [x if isinstance(x, SSAValue) else x.ssa for x in values or ()]
+                results = () if values is None else _replacements(values)
             except CompileError as error:
                 emitter.discard()
                 blockers += refusal_at(op, error).blockers
@@ -106,6 +106,13 @@ def rewrite(root: Operation, emitter: _E, patterns: Mapping[str, Pattern[_E]] | 
     for function in program.functions(root) if isinstance(root, ModuleOp) else ():
         program.update_signature(function)
     return changed
+
+
+def _replacements(given: Sequence[SSAValue | HasSSA] | SSAValue | HasSSA) -> list[SSAValue]:
+    values = cast(
+        "Sequence[SSAValue | HasSSA]", given if isinstance(given, (list, tuple, Sequence)) else [given]
+    )
+    return [x if isinstance(x, SSAValue) else x.ssa for x in values]
 
 
 def ops_below(root: Operation) -> list[Operation]:

@@ -1,0 +1,1 @@
+"""What passes on aten ops are written with: a builder, its values, and matching."""

@@ -1,0 +1,124 @@
+"""The values that passes on aten ops compute with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NoReturn, Protocol, TypeAlias
+
+from xdsl.ir import SSAValue
+
+from ...dialects import prim
+from ...dialects.onnx.builder.value import UNKNOWN_RANK
+from ...ir import types
+from ...ir.sizes import Shape
+from ...ir.tensors import Array, tensor_data
+from ...ir.traits import may_change
+from ...support.diagnostics import CompileError, invalid
+from ...support.dtypes import DType
+
+Operand: TypeAlias = "AtenValue | Array | complex"
+
+
+class Maker(Protocol):
+    """What a value needs of the builder that made it."""
+
+    def emit(self, name: str, /, *arguments: object, **keywords: object) -> Any: ...
+
+
+def _operator(
+    on_tensors: str, on_numbers: str = "", *, reflected: bool = False
+) -> Callable[..., "AtenValue"]:
+    def apply(value: "AtenValue", *others: Operand) -> "AtenValue":
+        operands = (*others, value) if reflected else (value, *others)
+        is_number = all(
+            x.is_number if isinstance(x, AtenValue) else isinstance(x, int | float) for x in operands
+        )
+        return value.builder.emit(f"aten.{on_numbers or on_tensors if is_number else on_tensors}", *operands)
+
+    return apply
+
+
+@dataclass(frozen=True)
+class AtenValue:
+    """A tensor, or a number known only at run time. Its operators emit ops, and promote as in PyTorch.
+
+    `==` asks whether two are the same value of the IR. Compare their elements with `b.aten.eq`.
+    """
+
+    ssa: SSAValue
+    builder: Maker = field(compare=False)
+    why_open: CompileError | None = field(default=None, compare=False)
+
+    def __repr__(self) -> str:
+        return str(types.tensor_info(self.ssa.type) or self.ssa.type)
+
+    @property
+    def is_number(self) -> bool:
+        return types.is_number(self.ssa.type)
+
+    @property
+    def _info(self) -> types.TensorInfo:
+        if self.is_number and self.ssa.type in types.NUMBER_DTYPES:
+            return types.TensorInfo(types.NUMBER_DTYPES[self.ssa.type], ())
+        if (info := types.tensor_info(self.ssa.type)) is None:
+            raise self.why_open or CompileError(f"a {self.ssa.type} has no known element type or shape")
+        return info
+
+    @property
+    def dtype(self) -> DType:
+        return self._info.dtype
+
+    @property
+    def shape(self) -> Shape:
+        """Each size is an int, a symbolic expression or None. To compute with one, ask `b.size`."""
+        if (shape := self._info.shape) is None:
+            raise CompileError(UNKNOWN_RANK)
+        return shape
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+    def axis(self, dim: int, extra: int = 0) -> int:
+        """PyTorch's `dim` as an axis from 0, among `rank + extra`. A 0-d tensor counts as having one."""
+        count = max(self.rank + extra, 1)
+        if not -count <= dim < count:
+            raise invalid(f"dimension {dim} is out of range for a tensor of type {self}")
+        return dim % count
+
+    @property
+    def array(self) -> Array | None:
+        """The elements of a weight or another constant tensor, read-only. None if they may change."""
+        data = tensor_data(prim.constant_of(self.ssa))
+        if data is None or may_change(self.ssa):
+            return None
+        elements = data.read().view()
+        elements.flags.writeable = False
+        return elements
+
+    @property
+    def name(self) -> str | None:
+        """The attribute path of a weight, such as `encoder.dense.weight`."""
+        return self.ssa.owner.get("name") if isinstance(self.ssa.owner, prim.ConstantOp) else None
+
+    def __bool__(self) -> NoReturn:
+        raise CompileError("a value that must be known when converting is known only at run time")
+
+    __index__ = __float__ = __bool__
+    __array_ufunc__ = None  # So that `array * value` comes here.
+
+    __add__ = __radd__ = _operator("add")
+    __mul__ = __rmul__ = _operator("mul")
+    __sub__, __rsub__ = _operator("sub"), _operator("sub", reflected=True)
+    __truediv__, __rtruediv__ = _operator("div"), _operator("div", reflected=True)
+    __floordiv__ = _operator("floor_divide", "floordiv")
+    __rfloordiv__ = _operator("floor_divide", "floordiv", reflected=True)
+    __mod__, __rmod__ = _operator("remainder"), _operator("remainder", reflected=True)
+    __pow__, __rpow__ = _operator("pow"), _operator("pow", reflected=True)
+    __matmul__, __rmatmul__ = _operator("matmul"), _operator("matmul", reflected=True)
+    __lt__, __le__, __gt__, __ge__ = _operator("lt"), _operator("le"), _operator("gt"), _operator("ge")
+    __and__ = __rand__ = _operator("bitwise_and", "__and__")
+    __or__ = __ror__ = _operator("bitwise_or", "__or__")
+    __neg__, __invert__ = _operator("neg"), _operator("bitwise_not")
+
+
+AtenSize: TypeAlias = int | AtenValue

@@ -1,6 +1,7 @@
 """Reads IR text. It may refer to weights below its own folder, and in files that the user names."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
@@ -10,9 +11,9 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.utils.exceptions import ParseError
 
 from ..dialects import new_context
-from ..ir import program, structure, text
+from ..ir import positions, program, structure, text
 from ..ir.weights import Source, file_below
-from ..support.diagnostics import CompileError
+from ..support.diagnostics import Blocker, CompileError
 from .detect import decoded
 
 _LONGEST_EXCERPT = 160
@@ -32,15 +33,19 @@ def text_of(source: Source) -> str:
         raise CompileError(f"{source.path.name} is not IR text: byte {error.start} is not UTF-8") from None
 
 
-def parse(source: Source, weights: Sequence[Source], context: Context) -> ModuleOp:
-    """Read without verifying."""
+def parse(source: Source, weights: Sequence[Source], context: Context, *, pinned: bool = False) -> ModuleOp:
+    """Read without verifying. With `pinned`, every blocker that is found now or later gives its position."""
     name, content = source.path.name, text_of(source)
     find = cache(partial(_find_weights, source.path.parent, weights))
     parser: text.TextParser | None = None
     try:
         parser = text.TextParser(context, content, name, find)
         module = parser.parse_module()
-    except (CompileError, MemoryError):
+    except MemoryError:
+        raise
+    except CompileError as error:
+        if pinned and parser and parser.current_op:
+            raise error.at("", "", position=str(parser.current_op)) from None
         raise
     except ParseError as error:
         raise _syntax_error(name, content, error.span.start, error.msg) from None
@@ -49,6 +54,8 @@ def parse(source: Source, weights: Sequence[Source], context: Context) -> Module
     except Exception as error:  # xDSL's parser lets through whatever an attribute's constructor raises.
         message = str(error).partition("\n")[0] or "malformed IR"
         raise _syntax_error(name, content, parser.pos if parser else 0, message) from None
+    for op in module.walk() if pinned else ():
+        positions.pin(op)
     version = program.get(module, program.FORMAT, program.FORMAT_VERSION)
     if version == 1:
         from .migration import from_format_1
@@ -56,10 +63,11 @@ def parse(source: Source, weights: Sequence[Source], context: Context) -> Module
         structure.verify(module)
         from_format_1(module)
     elif version != program.FORMAT_VERSION:
-        raise CompileError(
+        message = (
             f"{name} is IR of format {version}, and this torchdown reads "
             f"format 1 to {program.FORMAT_VERSION}; print it again from the model"
         )
+        raise CompileError(Blocker(message, position=positions.pinned_position(module)))
     return module
 
 
@@ -68,7 +76,13 @@ def _syntax_error(name: str, content: str, position: int, message: str) -> Compi
     line, column = content.count("\n", 0, start) + 1, position - start
     skipped = max(column - _LONGEST_EXCERPT // 2, 0) if column > _LONGEST_EXCERPT else 0
     excerpt = content[start + skipped :][:_LONGEST_EXCERPT].partition("\n")[0].replace("\t", " ")
-    return CompileError(f"{name}:{line}:{column + 1}: {message}\n{excerpt}\n{' ' * (column - skipped)}^")
+    message = f"{message}\n{excerpt}\n{' ' * (column - skipped)}^"
+    return CompileError(Blocker(message, position=f"{name}:{line}:{column + 1}"))
+
+
+def without_excerpt(message: str) -> str:
+    """The message of a syntax error, without the line of text that it shows."""
+    return re.sub(r"\n.*\n *\^\Z", "", message)
 
 
 def _find_weights(folder: Path, given: Sequence[Source], name: str) -> Source:

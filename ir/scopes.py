@@ -11,10 +11,20 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from xdsl.dialects.builtin import FileLineColLoc, IntAttr, StringAttr, UnknownLoc
-from xdsl.ir import Operation
+from xdsl.dialects.builtin import (
+    UNKNOWN_LOC,
+    CallSiteLoc,
+    FileLineColLoc,
+    FusedLoc,
+    IntAttr,
+    NameLoc,
+    StringAttr,
+)
+from xdsl.ir import Attribute, Operation
 
 from ..support.diagnostics import Blocker, CompileError, blaming
+from .literals import from_attribute
+from .positions import pinned_position
 
 SCOPE = "scope"
 
@@ -71,9 +81,24 @@ def source_line(file: str, line: int) -> FileLineColLoc:
     return FileLineColLoc(StringAttr(file), IntAttr(line), IntAttr(0))
 
 
+def line_in(location: Attribute) -> FileLineColLoc | None:
+    """The source line of any of MLIR's locations: the innermost of a call stack, or the first of several."""
+    match location:
+        case FileLineColLoc():
+            return location
+        case NameLoc():
+            return line_in(location.location)
+        case CallSiteLoc():
+            return line_in(location.callee) or line_in(location.caller)
+        case FusedLoc():
+            return next(filter(None, map(line_in, from_attribute(location.locations))), None)
+        case _:
+            return None
+
+
 def source_of(op: Operation) -> str:
-    at = op.location
-    return f"{at.filename.data}:{at.line.data}" if isinstance(at, FileLineColLoc) else ""
+    at = line_in(op.location)
+    return f"{at.filename.data}:{at.line.data}" if at else ""
 
 
 def stamp(op: Operation, origin: Operation) -> None:
@@ -82,17 +107,17 @@ def stamp(op: Operation, origin: Operation) -> None:
     for new in op.walk() if op.regions else (op,):
         if scope is not None:
             new.attributes.setdefault(SCOPE, scope)
-        if type(new.location) is UnknownLoc:
+        if new.location is UNKNOWN_LOC:  # An equal one may be pinned to its position.
             new.location = origin.location
 
 
 def blocker_at(op: Operation, message: str) -> Blocker:
-    return Blocker(message, op.name, scope_of(op), source_of(op))
+    return Blocker(message, op.name, scope_of(op), source_of(op), position=pinned_position(op))
 
 
 def refusal_at(op: Operation, error: CompileError) -> CompileError:
     """The same refusal, with `op` as the place of each blocker that has none."""
-    return error.at(op.name, scope_of(op), source_of(op))
+    return error.at(op.name, scope_of(op), source_of(op), pinned_position(op))
 
 
 def blaming_op(current: Callable[[], Operation | None]) -> AbstractContextManager[None]:

@@ -11,8 +11,8 @@ from ..support.diagnostics import CompileError
 from . import program
 from .literals import from_attribute
 from .op import Op, require
+from .positions import position_of
 from .scopes import blocker_at
-from .text import position_of
 
 _IMPOSSIBLE_OPSET = 1000
 _TERMINATORS = ("onnx.Yield", "prim.yield")

@@ -1,18 +1,15 @@
 """IR to text and back."""
 
 import io
-import re
 from collections.abc import Callable
 from pathlib import Path
 
 from xdsl.context import Context
 from xdsl.ir import Operation
 
+from .positions import Position, set_position
 from .weights import Source
 from .xdsl_internals import MendedParser, MendedPrinter
-
-_RESULT_NAMES = re.compile(r"(%[^=]*=\s*)?")
-_READ_AT = "read_at"
 
 
 class TextParser(MendedParser):
@@ -21,27 +18,15 @@ class TextParser(MendedParser):
     def __init__(self, context: Context, text: str, name: str, find_weights: Callable[[str], Source]) -> None:
         super().__init__(context, text, name)
         self.weight_source = find_weights
+        self.current_op: Position | None = None
 
     def parse_operation(self) -> Operation:
-        start = self.pos
+        position = Position(self.lexer.input, self.pos)
+        outer, self.current_op = self.current_op, position
         op = super().parse_operation()
-        vars(op)[_READ_AT] = self.lexer.input, start  # Its `location` is that of the model's source.
+        set_position(op, position)
+        self.current_op = outer
         return op
-
-
-def position_of(op: Operation) -> str:
-    """Where the name of an op stands in the text, as `file.mlir:3:8`. Empty if it was not read from text."""
-    if _READ_AT not in vars(op):
-        return ""
-    text, start = vars(op)[_READ_AT]
-    names = _RESULT_NAMES.match(text.content, start)
-    lines = text.content[: names.end() if names else start].split("\n")
-    return f"{text.name}:{len(lines)}:{len(lines[-1]) + 1}"
-
-
-def keep_position(old: Operation, new: Operation) -> None:
-    if _READ_AT in vars(old):
-        vars(new)[_READ_AT] = vars(old)[_READ_AT]
 
 
 class TextPrinter(MendedPrinter):

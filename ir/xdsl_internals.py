@@ -1,22 +1,55 @@
 """All that we do with xDSL's private fields and methods, which is why its minor version is pinned."""
 
 import re
+import traceback
 from abc import ABCMeta
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import UNKNOWN_LOC, IntegerType, LocationAttr
-from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue, SSAValues, TypeAttribute, Use
-from xdsl.parser import Parser, ParserState
+from xdsl.dialects.builtin import (
+    UNKNOWN_LOC,
+    FileLineColLoc,
+    FusedLoc,
+    IntAttr,
+    IntegerType,
+    LocationAttr,
+    ModuleOp,
+    NoneAttr,
+    StringAttr,
+)
+from xdsl.ir import (
+    Attribute,
+    AttributeInvT,
+    Block,
+    Operation,
+    OpResult,
+    Region,
+    SSAValue,
+    SSAValues,
+    TypeAttribute,
+    Use,
+)
+from xdsl.parser import Parser, ParserState, UnresolvedOperand
 from xdsl.printer import Printer
+from xdsl.utils.exceptions import ParseError
 from xdsl.utils.hints import isa
-from xdsl.utils.lexer import Input
-from xdsl.utils.mlir_lexer import MLIRLexer
+from xdsl.utils.lexer import Input, Span
+from xdsl.utils.mlir_lexer import MLIRLexer, MLIRTokenKind
 
 _WIDEST_INTEGER = 128
 _UNPRINTABLE = re.compile(r"[^\x00-\x7f]|(_\d+)+$")
+_COLON = re.compile(r"\s*:")
+_LOCATION_ALIAS = re.compile(r"(?m)^[ \t]*(#[\w$.-]+)\s*=\s*(?=loc\b)")
+
+
+def blamed_op(error: BaseException) -> Operation | None:
+    """The op whose `emit_error` has raised this, as xDSL's rewriter does when a pattern fails."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    emitting = [frame for frame in frames if frame.f_code is Operation.emit_error.__code__]
+    return emitting[-1].f_locals["self"] if emitting else None
 
 
 def retype(value: SSAValue, type: Attribute) -> None:
@@ -111,6 +144,66 @@ class MendedParser(Parser):
     def __init__(self, context: Context, text: str, name: str) -> None:
         super().__init__(context, "", name)
         self._parser_state = ParserState(_Lexer(Input(text, name)))
+        self._first_uses: dict[str, Span] = {}
+        self._location_aliases: dict[str, LocationAttr | None] = {}
+
+    def resolve_operand(self, operand: UnresolvedOperand, type: AttributeInvT) -> SSAValue[AttributeInvT]:
+        if operand.operand_name not in self.ssa_values:
+            self._first_uses.setdefault(operand.operand_name, operand.span)
+        return super().resolve_operand(operand, type)
+
+    def parse_module(self, allow_implicit_module: bool = True) -> ModuleOp:
+        try:
+            return super().parse_module(allow_implicit_module)
+        except ParseError as error:
+            if error.msg.startswith("values used but not defined"):  # xDSL points at the end of the text.
+                self.raise_error(error.msg, self._first_uses[next(iter(self.forward_ssa_references))])
+            raise
+
+    def _parse_location(self) -> LocationAttr:
+        # xDSL lacks what mlir-opt prints: aliases that are defined further down, ranges, and metadata.
+        token = self._current_token
+        if token.kind is MLIRTokenKind.HASH_IDENT and token.text not in self.attribute_aliases:
+            return self._later_location(self._consume_token().span)
+        if self.parse_optional_keyword("unknown"):
+            return UNKNOWN_LOC
+        if self.parse_optional_keyword("fused"):
+            if self.parse_optional_punctuation("<"):
+                self.parse_attribute()
+                self.parse_punctuation(">")
+            parts = self.parse_comma_separated_list(self.Delimiter.SQUARE, self._parse_location)
+            return FusedLoc(tuple(parts), NoneAttr())
+        if token.kind is MLIRTokenKind.STRING_LIT and _COLON.match(self.lexer.input.content, token.span.end):
+            return self._parse_start_of_range()
+        return super()._parse_location()
+
+    def _parse_start_of_range(self) -> FileLineColLoc:
+        """`"file":line`, perhaps with `:column`, and then perhaps with `to line:column` or `to :column`."""
+
+        def after_colon() -> int:
+            return self.parse_integer(False, False) if self.parse_optional_punctuation(":") else 0
+
+        file, line, column = self.parse_str_literal(), after_colon(), after_colon()
+        if self.parse_optional_keyword("to"):
+            self.parse_optional_integer(False, False)
+            after_colon()
+        return FileLineColLoc(StringAttr(file), IntAttr(line), IntAttr(column))
+
+    def _later_location(self, alias: Span) -> LocationAttr:
+        known, name = self._location_aliases, alias.text
+        if name not in known and name in self._location_definitions:
+            known[name], here = None, self.pos
+            self._resume_from(self._location_definitions[name])
+            known[name] = self.parse_optional_location()
+            self._resume_from(here)
+        if (location := known.get(name)) is None:
+            fault = "is defined by itself" if name in known else "is never defined"
+            self.raise_error(f"the location {name} {fault}", alias)
+        return location
+
+    @cached_property
+    def _location_definitions(self) -> dict[str, int]:
+        return {found[1]: found.end() for found in _LOCATION_ALIAS.finditer(self.lexer.input.content)}
 
     def parse_optional_str_literal(self) -> str | None:
         # xDSL prints non-ASCII text with escapes, and would read that back as bytes.

@@ -29,7 +29,7 @@ class Blocker:
     source: str = ""
     kind: BlockerKind = BlockerKind.UNSUPPORTED
     specs: tuple[str, ...] = ()
-    position: str = ""  # In IR text that does not verify: `file.mlir:3:8`.
+    position: str = ""  # In IR text: `file.mlir:3:8`.
 
     @property
     def headline(self) -> str:
@@ -51,9 +51,9 @@ class CompileError(Exception):
     def __str__(self) -> str:
         return _report(self.blockers)
 
-    def at(self, operator: str, scope: str, source: str = "") -> "CompileError":
+    def at(self, operator: str, scope: str, source: str = "", position: str = "") -> "CompileError":
         """The same refusal, with this as the place of each blocker that has none."""
-        place = {"operator": operator, "scope": scope, "source": source}
+        place = {"operator": operator, "scope": scope, "source": source, "position": position}
         return CompileError(*(each if each.operator else replace(each, **place) for each in self.blockers))
 
     def reworded(self, before: str = "", after: str = "") -> "CompileError":
@@ -114,9 +114,14 @@ def is_from_callback(error: Exception) -> bool:
 class ConversionWarning(UserWarning):
     """The ONNX model is right, but differs from the original in a way that its user should know."""
 
+    blocker: Blocker | None = None
+
 
 def warn(reason: Blocker | str) -> None:
-    warnings.warn(str(CompileError(reason)), ConversionWarning, stacklevel=2)
+    report = CompileError(reason)
+    warning = ConversionWarning(str(report))
+    warning.blocker = report.blockers[0]
+    warnings.warn(warning, stacklevel=2)
 
 
 _NO_BUGS = (CompileError, ConversionWarning, RecursionError, MemoryError, OSError, UnicodeEncodeError)

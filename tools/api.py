@@ -14,6 +14,7 @@ from xdsl.utils.exceptions import ArgSpecParseError
 
 from ..backend import files
 from ..ir import program, structure, text
+from ..ir.positions import position_of
 from ..ir.weights import Source, sources_of
 from ..support.diagnostics import CompileError, call_back
 from . import live, settings
@@ -153,7 +154,7 @@ def load(
             module, specs, opset, remove_ops, output_names, keep_custom_ops, checks, mode, extract, outline
         )
         module = with_plugins(module, overlay)
-        if any(map(text.position_of, module.ops)):  # Passes believe declared types, and text may lie.
+        if any(map(position_of, module.ops)):  # Passes believe declared types, and text may lie.
             run_passes(module, "verify-types")
         return module
 

@@ -21,7 +21,7 @@ from typing import Any, Self
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..ir.text import keep_position
+from ..ir.positions import keep_position
 from ..support.diagnostics import CompileError
 from ..support.tables import Edit, Overlay
 from .settings import require

@@ -5,8 +5,8 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects import onnx
 from ...ir import program
+from ...ir.positions import position_of
 from ...ir.tensors import INLINE_LIMIT, Dense
-from ...ir.text import position_of
 from ...support.diagnostics import CompileError, InternalError
 from . import protos
 from .model import Model

@@ -30,6 +30,7 @@ from xdsl.traits import IsTerminator
 from ...ir import program
 from ...ir.literals import from_attribute, parse_literal, print_literal, to_attribute
 from ...ir.op import Op, require, terminator, yielded
+from ...ir.positions import pinned_position
 from ...ir.scopes import SCOPE, blocker_at, scope_of, source_of
 from ...ir.unpacked import UnpackedAttr
 from ...support.diagnostics import Blocker, BlockerKind, CompileError
@@ -143,11 +144,11 @@ class NetOp(Op):
         return dict(zip(self.get(NETS, ()), self.blocks))
 
     @property
-    def place(self) -> tuple[str, str, str]:
-        return f"caffe2.{self.op_type}", scope_of(self), source_of(self)
+    def place(self) -> tuple[str, str, str, str]:
+        return f"caffe2.{self.op_type}", scope_of(self), source_of(self), pinned_position(self)
 
     def blocker(self, message: str, kind: BlockerKind = BlockerKind.UNSUPPORTED) -> Blocker:
-        return Blocker(message, *self.place, kind)
+        return CompileError(message, kind=kind).at(*self.place).blockers[0]
 
     def refusal(self, message: str) -> CompileError:
         return CompileError(self.blocker(message))

@@ -4,15 +4,21 @@ import argparse
 import sys
 import time
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 from xdsl.utils.exceptions import DiagnosticException
 
+from ...ir.positions import pinned_position
 from ...ir.weights import Source
-from ...support.diagnostics import CompileError, InternalError
+from ...ir.xdsl_internals import blamed_op
+from ...support.diagnostics import Blocker, CompileError, InternalError
 from .. import api
 from . import inputs, watching
+from .diagnostics import diagnostics_of, mismatches
 from .observer import Observer, Step
 from .output import Output
 from .writers import WRITERS
@@ -27,23 +33,40 @@ class Driver:
         source = api.to_source(sys.stdin.buffer if args.input_file == "-" else args.input_file)
         named = [args.init_net, *(args.weights or ()), *(args.plugins or ())]
         self.output.protect(source.path, *filter(None, named))
-        for index, piece in enumerate(inputs.split(source) if args.split_input_file else [source]):
+        pieces = list(inputs.split(source)) if args.split_input_file else [source]
+        expected = [inputs.expectations(piece) if args.verify_diagnostics else [] for piece in pieces]
+        is_test = any(expected)
+        surprises: list[Blocker] = []
+        for index, piece in enumerate(pieces):
             if index:
                 self.output.write_text(f"{inputs.SEPARATOR}\n")
-            self._process(piece)
+            if len(pieces) > 1 and inputs.is_blank(piece):
+                surprises += mismatches([], expected[index])
+            elif is_test:
+                surprises += mismatches(diagnostics_of(partial(self._test, piece)), expected[index])
+            else:
+                self._process(piece)
+        if surprises:
+            raise CompileError(*surprises)
         self.output.close()
+
+    def _test(self, source: Source) -> None:
+        self._compile(inputs.read(source, self.args, pinned=True))
 
     def _process(self, source: Source) -> None:
         args, module = self.args, None
         try:
-            module = inputs.read(source, args)
-            self.output.protect(*api.weight_files(module))
-            self._transform(module, list(watching.observers(args, self.output)))
-            WRITERS[args.target].write(module, self.output)
+            module = inputs.read(source, args, pinned=False)
+            self._compile(module)
         except CompileError as error:
             if not (args.verify_diagnostics or (args.parsing_diagnostics and module is None)):
                 raise
             print(error, flush=True)
+
+    def _compile(self, module: ModuleOp) -> None:
+        self.output.protect(*api.weight_files(module))
+        self._transform(module, list(watching.observers(self.args, self.output)))
+        WRITERS[self.args.target].write(module, self.output)
 
     def _transform(self, module: ModuleOp, observers: Sequence[Observer]) -> None:
         def after(done: ModulePass) -> None:
@@ -62,8 +85,15 @@ class Driver:
         except (CompileError, InternalError) as error:
             for observer in observers:
                 observer.abort(module)
-            if isinstance(error.__cause__, DiagnosticException):  # How xDSL's passes refuse.
-                raise CompileError(str(error.__cause__)) from None
+            if isinstance(cause := error.__cause__, DiagnosticException):  # How xDSL's passes refuse.
+                raise _located(CompileError(str(cause)), blamed_op(cause)) from None
+            if isinstance(error, CompileError):
+                raise _located(error, blamed_op(error)) from None
             raise
         for observer in observers:
             observer.finish(module)
+
+
+def _located(error: CompileError, op: Operation | None) -> CompileError:
+    position = pinned_position(op) if op else ""
+    return CompileError(*(replace(each, position=each.position or position) for each in error.blockers))

@@ -23,7 +23,9 @@ FLAGS: dict[str, dict[str, dict[str, Any]]] = {
         "--allow-unregistered-dialect": _switch("accept ops of unknown dialects"),
     },
     "checking": {
-        "--verify-diagnostics": _switch("print a refusal or a verifier's error as the result, and carry on"),
+        "--verify-diagnostics": _switch(
+            "print an error as the result and carry on; check `expected-error` comments, if there are any"
+        ),
         "--parsing-diagnostics": _switch("print a parser's error as the result, and carry on"),
         "--disable-verify": _switch("do not verify the IR after reading it and after each pass"),
     },

@@ -10,11 +10,14 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects import new_context
 from ...frontends import mlir
-from ...frontends.detect import Format, detect_format
+from ...frontends.detect import Format, decoded, detect_format, is_text
 from ...ir.weights import Source
 from .. import api, options, settings
+from .expectations import Expectation, expectations_in
 
 SEPARATOR = "// -----"
+_BLANK = re.compile(r"(?:\s|//.*)*+")
+_HEAD_BYTES = 1024
 _FOR_READING = ("inputs", "method", "init_net", "weights", "plugins")
 
 
@@ -27,13 +30,26 @@ def split(source: Source) -> Iterator[Source]:
         lines += piece.count("\n")
 
 
-def read(source: Source, args: argparse.Namespace) -> ModuleOp:
+def is_blank(piece: Source) -> bool:
+    return _BLANK.fullmatch(mlir.text_of(piece)) is not None
+
+
+def expectations(source: Source) -> list[Expectation]:
+    """A model has none."""
+    with source.open() as file:
+        if not is_text(head := file.read(_HEAD_BYTES)):
+            return []
+        return expectations_in(decoded(head + file.read(), errors="replace"), source.path.name)
+
+
+def read(source: Source, args: argparse.Namespace, *, pinned: bool) -> ModuleOp:
     """Text is not verified here, and may use all of xDSL's dialects."""
     given = options.model_options(args)
-    is_text = args.split_input_file or detect_format(source) is Format.MLIR
-    if not is_text or args.method or args.init_net:
+    is_ir = args.split_input_file or detect_format(source) is Format.MLIR
+    if not is_ir or args.method or args.init_net:
         return api.load(source, **given)
-    module = mlir.parse(source, [api.to_source(path) for path in args.weights or ()], _context(args))
+    weights = [api.to_source(path) for path in args.weights or ()]
+    module = mlir.parse(source, weights, _context(args), pinned=pinned)
     stored = {name: value for name, value in given.items() if name not in _FOR_READING}
     settings.store(module, settings.parse_specs(args.inputs), **stored)
     return module

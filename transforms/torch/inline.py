@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import FileLineColLoc, LocationAttr, ModuleOp, StringAttr, UnknownLoc
+from xdsl.dialects.builtin import LocationAttr, ModuleOp, StringAttr, UnknownLoc
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
@@ -13,8 +13,9 @@ from xdsl.passes import ModulePass
 from ...dialects import caffe2, onnx, prim
 from ...ir import program
 from ...ir.op import yielded
+from ...ir.positions import in_place_of
 from ...ir.rewriting import Emitter, ops_below, replace
-from ...ir.scopes import SCOPE, blocker_at, child_scope, root_scope
+from ...ir.scopes import SCOPE, blocker_at, child_scope, line_in, root_scope
 from ...ir.types import ClassType, ModuleType
 from ...support.diagnostics import CompileError
 from ...support.limits import MAX_CALL_DEPTH, MAX_INLINED_OPS
@@ -104,7 +105,7 @@ class _Inliner:
     def _copy(self, op: Operation, values: dict[SSAValue, SSAValue], frame: _Frame) -> None:
         operands = [values[operand] for operand in op.operands]
         location = (
-            frame.location
+            in_place_of(op.location, frame.location)
             if _is_foreign(op.location) and type(frame.location) is not UnknownLoc
             else op.location
         )
@@ -177,7 +178,8 @@ def _check_depth(call: Operation, depth: int) -> None:
 
 
 def _is_foreign(location: LocationAttr) -> bool:
-    return not isinstance(location, FileLineColLoc) or _in_pytorch(location.filename.data)
+    line = line_in(location)
+    return line is None or _in_pytorch(line.filename.data)
 
 
 @lru_cache(maxsize=1024)

@@ -13,6 +13,7 @@ from ...analysis import modes
 from ...dialects import prim
 from ...dialects.aten import AtenOp
 from ...ir import program
+from ...ir.positions import pinned_position
 from ...ir.rewriting import ops_below
 from ...ir.scopes import SCOPE, blocker_at, scope_of, source_of
 from ...ir.types import ModuleType
@@ -145,7 +146,7 @@ def _require_no_difference(module: ModuleOp) -> None:
     numbering.departures.clear()
     if numbering.of_block(program.main_function(saved).body.block) != in_eval:
         first = numbering.departures[0] if numbering.departures else saved
-        raise CompileError(_CHOOSE_A_MODE).at("", scope_of(first), source_of(first))
+        raise CompileError(_CHOOSE_A_MODE).at("", scope_of(first), source_of(first), pinned_position(first))
 
 
 def _lower(module: ModuleOp) -> tuple[Blocker, ...]:

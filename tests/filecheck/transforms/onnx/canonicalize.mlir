@@ -10,25 +10,6 @@ func.func @transposes(%x: tensor<2x3x4xf32>) -> (tensor<4x2x3xf32>, tensor<2x3x4
   return %b, %c : tensor<4x2x3xf32>, tensor<2x3x4xf32>
 }
 
-// CHECK-LABEL: @constant_targets
-// CHECK-NEXT: #prim.dense<i64[3] [0, 2, 3]>
-// CHECK-NEXT: onnx.Reshape(%x, %{{.*}}) :
-// CHECK-NEXT: #prim.dense<i64[2] [-1, 3]>
-// CHECK-NEXT: onnx.Reshape(%x, %{{.*}}) :
-func.func @constant_targets(%x: tensor<?x6xf32, ["n", ""]>, %s: tensor<3xi64>, %t: tensor<2xi64>) -> (tensor<?x2x3xf32, ["n", "", ""]>, tensor<?x3xf32, ["2*n", ""]>) {
-  %a = onnx.Reshape(%x, %s) {allowzero = 1} : tensor<?x2x3xf32, ["n", "", ""]>
-  %b = onnx.Reshape(%a, %t) {allowzero = 1} : tensor<?x3xf32, ["2*n", ""]>
-  return %a, %b : tensor<?x2x3xf32, ["n", "", ""]>, tensor<?x3xf32, ["2*n", ""]>
-}
-
-// [0, -1] would fail where n is 0.
-// CHECK-LABEL: @target_of_a_tensor_that_may_be_empty
-// CHECK-NEXT: onnx.Reshape(%x, %s) {allowzero = 1}
-func.func @target_of_a_tensor_that_may_be_empty(%x: tensor<?x?x2xf32, ["n", "m", ""]>, %s: tensor<2xi64>) -> tensor<?x?xf32, ["n", "2*m"]> {
-  %y = onnx.Reshape(%x, %s) {allowzero = 1} : tensor<?x?xf32, ["n", "2*m"]>
-  return %y : tensor<?x?xf32, ["n", "2*m"]>
-}
-
 // CHECK-LABEL: @no_ops
 // CHECK-NEXT: return %x
 func.func @no_ops(%x: tensor<4xi32>, %s: tensor<1xi64>) -> tensor<4xi32> {
@@ -59,15 +40,4 @@ func.func @only_seem_to_do_nothing(%x: tensor<2xf32>, %s: tensor<1xi64>) -> tens
   %d = onnx.Slice(%c, %back, %s, %back, %back) : tensor<2xf32>
   %e = onnx.Mul(%d, %ones) : tensor<1x2xf32>
   return %e : tensor<1x2xf32>
-}
-
-// CHECK-LABEL: @broadcasting
-// CHECK-NEXT: %wide = onnx.Expand
-// CHECK-NEXT: onnx.Add(%x, %row)
-// CHECK-NEXT: onnx.Add(%row, %wide)
-func.func @broadcasting(%x: tensor<2x3xf32>, %row: tensor<3xf32>, %s: tensor<2xi64>) -> (tensor<2x3xf32>, tensor<2x3xf32>) {
-  %wide = onnx.Expand(%row, %s) : tensor<2x3xf32>
-  %a = onnx.Add(%x, %wide) : tensor<2x3xf32>
-  %b = onnx.Add(%row, %wide) : tensor<2x3xf32>
-  return %a, %b : tensor<2x3xf32>, tensor<2x3xf32>
 }

@@ -56,3 +56,45 @@ func.func @left_alone(%x: tensor<f32>) {
   %h = onnx.Custom(%x) {onnx.domain = "mine", onnx.op_type = "Next"} : tensor<f32>
   return
 }
+
+// The name of a weight and what is known of a size survive, whichever op had them.
+// CHECK-LABEL: @first_op_learns_from_the_second
+func.func @first_op_learns_from_the_second(%x: tensor<?xf32>) -> (tensor<f32>, tensor<4xf32>) {
+  // CHECK-NEXT: %plain = onnx.Constant {{.*}}name = "gain"
+  // CHECK-NEXT: %open = onnx.Neg(%x) : tensor<4xf32>
+  // CHECK-NEXT: return %plain, %open
+  %plain = onnx.Constant #prim.dense<f32[] [2.0]> : tensor<f32>
+  %named = onnx.Constant #prim.dense<f32[] [2.0]> {name = "gain"} : tensor<f32>
+  %open = onnx.Neg(%x) : tensor<?xf32>
+  %sized = onnx.Neg(%x) : tensor<4xf32>
+  return %named, %sized : tensor<f32>, tensor<4xf32>
+}
+
+// CHECK-LABEL: @absent_operands_are_equal
+func.func @absent_operands_are_equal(%x: tensor<4xf32>, %bound: tensor<f32>) -> tensor<4xf32> {
+  // CHECK: return %a
+  %none = onnx.NoValue() : none
+  %nothing = onnx.NoValue() : none
+  %a = onnx.Clip(%x, %none, %bound) : tensor<4xf32>
+  %b = onnx.Clip(%x, %nothing, %bound) : tensor<4xf32>
+  return %b : tensor<4xf32>
+}
+
+// CHECK-LABEL: @order_of_operands_and_results_count
+func.func @order_of_operands_and_results_count(%x: tensor<4xf32>, %y: tensor<4xf32>) {
+  // CHECK-COUNT-2: onnx.Sub
+  %a = onnx.Sub(%x, %y) : tensor<4xf32>
+  %b = onnx.Sub(%y, %x) : tensor<4xf32>
+  // CHECK-COUNT-2: onnx.Unique
+  %alone = onnx.Unique(%x) : tensor<?xf32>
+  %values, %indices = onnx.Unique(%x) : tensor<?xf32>, tensor<?xi64>
+  return
+}
+
+// CHECK-LABEL: @branches_on_one_condition_differ
+func.func @branches_on_one_condition_differ(%flag: tensor<i1>, %x: tensor<f32>, %y: tensor<f32>) -> (tensor<f32>, tensor<f32>) {
+  // CHECK: return %a, %b
+  %a = onnx.If(%flag) ({ onnx.Yield(%x) }, { onnx.Yield(%y) }) : tensor<f32>
+  %b = onnx.If(%flag) ({ onnx.Yield(%y) }, { onnx.Yield(%x) }) : tensor<f32>
+  return %a, %b : tensor<f32>, tensor<f32>
+}

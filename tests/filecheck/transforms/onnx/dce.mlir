@@ -1,4 +1,4 @@
-// RUN: torchdown-opt %s -p onnx-dce | filecheck %s
+// RUN: torchdown-opt %s -p onnx-dce --split-input-file | filecheck %s
 
 // CHECK-LABEL: @chain
 // CHECK-NEXT: %y = onnx.Abs(%x)
@@ -59,4 +59,22 @@ func.func @custom_op_stays(%x: tensor<4xf32>) -> tensor<4xf32> {
   %a = onnx.Neg(%x) : tensor<4xf32>
   %b = onnx.Custom(%a) {onnx.domain = "mine", onnx.op_type = "Log"} : tensor<4xf32>
   return %x : tensor<4xf32>
+}
+
+// -----
+
+// A module without subgraphs takes a quicker way, to the same end.
+// CHECK-LABEL: @without_subgraphs
+func.func @without_subgraphs(%x: tensor<1x1x4xf32>) -> tensor<1x1x2xi64> {
+  %dead = onnx.Exp(%x) : tensor<1x1x4xf32>
+  %also_dead = onnx.Neg(%dead) : tensor<1x1x4xf32>
+  // CHECK-NEXT: %pooled = onnx.MaxPool(%x)
+  %pooled, %unused = onnx.MaxPool(%x) {kernel_shape = [2]} : tensor<1x1x3xf32>, tensor<1x1x3xi64>
+  // CHECK-NEXT: %required, %where = onnx.MaxPool(%pooled)
+  %required, %where = onnx.MaxPool(%pooled) {kernel_shape = [2]} : tensor<1x1x2xf32>, tensor<1x1x2xi64>
+  // CHECK-NEXT: onnx.Custom(%x)
+  // CHECK-NEXT: aten.relu_(%x)
+  %logged = onnx.Custom(%x) {onnx.domain = "mine", onnx.op_type = "Log"} : tensor<1x1x4xf32>
+  %written = aten.relu_(%x) : tensor<1x1x4xf32>
+  return %where : tensor<1x1x2xi64>
 }

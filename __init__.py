@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .transforms.conversion.aten_to_onnx.aten_builder import AtenBuilder
     from .transforms.conversion.aten_to_onnx.calling import OnnxBuilder
     from .transforms.conversion.aten_to_onnx.lowering_table import lowers
+    from .transforms.decompositions.table import decomposes
     from .transforms.pass_table import register_pass
     from .transforms.torch.substitute_functions import SUBSTITUTIONS
 
@@ -24,7 +25,7 @@ __all__ += ["BlockerKind", "CompileError", "ConversionWarning", "InternalError"]
 # For plug-ins.
 __all__ += ["DType", "OnnxBuilder", "Scalar", "Size", "Value"]
 __all__ += ["SUBSTITUTIONS", "lowers", "register_pass", "rewrite"]
-__all__ += ["AtenBuilder", "AtenValue", "Match"]
+__all__ += ["AtenBuilder", "AtenValue", "Match", "decomposes"]
 
 # Each name is imported on first use, so that `import torchdown` costs nothing.
 _HOMES = {
@@ -39,6 +40,7 @@ _HOMES = {
     **dict.fromkeys(("Scalar", "Size", "Value"), ".dialects.onnx.builder"),
     "SUBSTITUTIONS": ".transforms.torch.substitute_functions",
     "lowers": ".transforms.conversion.aten_to_onnx.lowering_table",
+    "decomposes": ".transforms.decompositions.table",
     "register_pass": ".transforms.pass_table",
     "rewrite": ".ir.rewriting",
 }

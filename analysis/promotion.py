@@ -7,6 +7,7 @@ from functools import cache, lru_cache, reduce
 from typing import NamedTuple
 
 from ..dialects.aten.schema import Schema
+from ..ir.sizes import Shape
 from ..support.diagnostics import CompileError
 from ..support.dtypes import DType, Kind
 
@@ -17,6 +18,10 @@ class Tier(IntEnum):
     NUMBER = 0
     ZERO_DIM = 1
     DIMENSIONED = 2
+
+
+def tier_of(shape: Shape | None) -> Tier | None:
+    return None if shape is None else Tier.DIMENSIONED if shape else Tier.ZERO_DIM
 
 
 class Operand(NamedTuple):

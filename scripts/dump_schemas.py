@@ -1,11 +1,11 @@
-"""Regenerate the operator table of the aten dialect from the installed PyTorch."""
+"""Regenerate the operator tables of the aten dialect from the installed PyTorch."""
 
 import re
 from pathlib import Path
 
 import torch
 
-TABLE = Path(__file__).parent.parent / "dialects" / "aten" / "schemas.txt"
+FOLDER = Path(__file__).parent.parent / "dialects" / "aten"
 
 
 def table() -> str:
@@ -19,5 +19,18 @@ def table() -> str:
     return "".join(f"{line}\n" for name in sorted(by_name) for line in by_name[name])
 
 
+def core_table() -> str:
+    """The names of the ops that are tagged as Core ATen, one a line."""
+    names = []
+    for schema in torch._C._jit_get_all_schemas():
+        if schema.name.startswith("aten::"):
+            name, overload = schema.name.removeprefix("aten::"), schema.overload_name
+            op = getattr(getattr(torch.ops.aten, name, None), overload or "default", None)
+            if torch.Tag.core in getattr(op, "tags", ()):
+                names.append(f"aten.{name}.{overload}".rstrip("."))
+    return "".join(f"{name}\n" for name in sorted(names))
+
+
 if __name__ == "__main__":
-    TABLE.write_text(table())
+    (FOLDER / "schemas.txt").write_text(table())
+    (FOLDER / "core.txt").write_text(core_table())

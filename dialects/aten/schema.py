@@ -89,6 +89,10 @@ class Schema:
         return tuple(i for i in marked if self.arguments[i].name not in ("running_mean", "running_var"))
 
     @cached_property
+    def is_on_tensors(self) -> bool:
+        return any(each.type.mentions("Tensor") for each in (*self.arguments, *self.results))
+
+    @cached_property
     def positions(self) -> dict[str, int]:
         return {argument.name: i for i, argument in enumerate(self.arguments)}
 
@@ -192,6 +196,39 @@ def overloads_taking(operator: str, first_type: str) -> list[str]:
     """The op names of the overloads whose first argument's type, as written, matches a pattern."""
     heads = (line.partition("(") for line in _lines().get(operator, ()))
     return [name.replace("::", ".") for name, _, rest in heads if re.match(first_type, rest)]
+
+
+@cache
+def core_names() -> frozenset[str]:
+    """The ops that PyTorch tags as Core ATen."""
+    return frozenset(Path(__file__).with_name("core.txt").read_text().split())
+
+
+def matches_wildcard(schema: Schema) -> bool:
+    """Whether `aten.add.*` stands for this overload: it takes or gives tensors, and writes to none."""
+    return (
+        schema.is_on_tensors
+        and not schema.written
+        and not any(a.type.mentions("Dict") for a in schema.arguments)
+    )
+
+
+def spelled_out(name: str) -> list[str]:
+    """The ops that `aten.add.*` stands for. Any other name stands for itself."""
+    schemas = overloads(name.removesuffix(".*").replace(".", "::")) if name.endswith(".*") else ()
+    return [schema.op_name for schema in schemas if matches_wildcard(schema)] or [name]
+
+
+@lru_cache(maxsize=8192)
+def table_keys(name: str) -> tuple[str, ...]:
+    """Where a table may have an op: under its name, or else under a wildcard."""
+    schema = find_schema(name)
+    return (name, f"{schema.base_name}.*") if schema and matches_wildcard(schema) else (name,)
+
+
+def every(names: str) -> list[str]:
+    """`"abs absolute"` as the names of all the overloads of those aten ops."""
+    return [f"aten.{name}.*" for name in names.split()]
 
 
 def named(names: str) -> frozenset[str]:

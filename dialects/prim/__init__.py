@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from xdsl.ir import Attribute, Block, Dialect, SSAValue
+from xdsl.ir import Attribute, Block, Dialect, Operation, SSAValue
 from xdsl.irdl import traits_def
 from xdsl.traits import IsTerminator, MemoryReadEffect, Pure, RecursiveMemoryEffect
 
@@ -264,6 +264,11 @@ class CustomOp(Op):
         are_names = self.keywords.__class__ is tuple and {each.__class__ for each in self.keywords} <= {str}
         require(are_names and len(self.keywords) <= len(self.operands), "keywords must be names of operands")
         self.require_text("operator")
+
+
+def operator_name(op: Operation) -> str:
+    """`aten.add.Tensor` or `ns::op`: the name that a lowering or a decomposition is registered under."""
+    return op.get("operator") if isinstance(op, CustomOp) else op.name
 
 
 class IsInstanceOp(Op):

@@ -1,16 +1,17 @@
 """The builder that passes and decompositions on aten ops are written with."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
 from ...analysis.typed import Described, Inference, Typed, describe_value, type_of
 from ...dialects import aten, prim
-from ...dialects.aten.schema import Argument
+from ...dialects.aten.schema import Argument, Schema
+from ...dialects.onnx.builder import Facts
 from ...ir import types
 from ...ir.tensors import Array, DenseAttr, tensor_data
 from ...ir.traits import has_effect, may_change
@@ -19,7 +20,7 @@ from ...support.dtypes import DType
 from .emitter import AtenEmitter, as_constant, result_types
 from .matching import Match, as_list
 from .overloads import Given, choose, schemas_named
-from .value import AtenSize, AtenValue
+from .value import AtenScalar, AtenSize, AtenValue
 
 _LONGEST_ARITHMETIC = 32
 
@@ -51,9 +52,11 @@ class TorchBuilder(AtenEmitter):
         schema = choose(name, [*map(_given, arguments)], {key: _given(x) for key, x in keywords.items()})
         bound = dict(zip(schema.positions, arguments)) | keywords
         count = max((schema.positions[key] + 1 for key in bound), default=0)
-        operands = [
-            self._argument(each, bound.get(each.name, each.default)) for each in schema.arguments[:count]
-        ]
+        return self.apply(schema, [bound.get(each.name, each.default) for each in schema.arguments[:count]])
+
+    def apply(self, schema: Schema, arguments: Sequence[object]) -> Any:
+        """Call that very overload. All operators come through here, so a subclass can do more than emit."""
+        operands = [self._argument(*pair) for pair in zip(schema.arguments, arguments)]
         found, why_open = self._infer(schema, operands, self._describe)
         if why_open and why_open.blockers[0].kind is BlockerKind.INVALID:
             raise why_open
@@ -107,8 +110,35 @@ class TorchBuilder(AtenEmitter):
     def sizes(self, tensor: AtenValue) -> list[AtenSize]:
         return [self.size(tensor, dim) for dim in range(tensor.rank)]
 
-    def to(self, tensor: AtenValue, dtype: DType) -> AtenValue:
-        return tensor if tensor.dtype is dtype else self.aten.to.dtype(tensor, dtype)
+    def facts_of(self, value: SSAValue, /) -> Facts:
+        """What is known of a tensor, a number, or a list whose length is not."""
+        known = self._describe(value)
+        if isinstance(known, int | float):
+            return Facts.of_array(np.asarray(known))
+        if not isinstance(known, Typed):
+            raise CompileError(f"a {value.type} has no known element type or shape")
+        return known.facts
+
+    def to(self, value: AtenScalar, dtype: DType) -> AtenValue:
+        """A tensor of that element type. A number becomes a 0-d one."""
+        if not isinstance(value, AtenValue) or value.is_number:
+            return self.aten.scalar_tensor(value, dtype=dtype)
+        return value if value.dtype is dtype else self.aten.to.dtype(value, dtype)
+
+    def check(self, holds: AtenValue, condition: str, message: str) -> None:
+        """Have a run fail unless the bool `holds`."""
+        self.add(prim.CheckOp.make([holds.ssa], condition=condition, message=message))
+
+    def branch(
+        self, condition: AtenValue, then: Callable[[], AtenValue], otherwise: Callable[[], AtenValue]
+    ) -> AtenValue:
+        """One of two tensors of one element type, by a bool. Only that one is computed."""
+        blocks, sides = [Block(), Block()], list[Facts]()
+        for block, side in zip(blocks, (then, otherwise)):
+            with self.inside(block):
+                sides.append((tensor := side()).facts)
+                self.add(prim.YieldOp.make([tensor.ssa]))
+        return self.wrap(self.add(prim.IfOp.make([condition.ssa], [Facts.join(*sides).type], blocks)).result)
 
     def weight(self, array: Array, name: str | None = None) -> AtenValue:
         """A new constant tensor, with a copy of the elements. Its name becomes that of the initializer."""

@@ -7,6 +7,7 @@ from typing import Any, NoReturn, Protocol, TypeAlias
 from xdsl.ir import SSAValue
 
 from ...dialects import prim
+from ...dialects.onnx.builder import Facts
 from ...dialects.onnx.builder.value import UNKNOWN_RANK
 from ...ir import types
 from ...ir.sizes import Shape
@@ -22,6 +23,8 @@ class Maker(Protocol):
     """What a value needs of the builder that made it."""
 
     def emit(self, name: str, /, *arguments: object, **keywords: object) -> Any: ...
+
+    def facts_of(self, value: SSAValue, /) -> Facts: ...
 
 
 def _operator(
@@ -78,6 +81,16 @@ class AtenValue:
     def rank(self) -> int:
         return len(self.shape)
 
+    @property
+    def facts(self) -> Facts:
+        return self.builder.facts_of(self.ssa)
+
+    @property
+    def item(self) -> Any:
+        """The only element, as a number or a symbolic size. None if it is unknown, or not the only one."""
+        contents = self.facts.contents
+        return contents[0] if contents is not None and len(contents) == 1 else None
+
     def axis(self, dim: int, extra: int = 0) -> int:
         """PyTorch's `dim` as an axis from 0, among `rank + extra`. A 0-d tensor counts as having one."""
         count = max(self.rank + extra, 1)
@@ -122,3 +135,4 @@ class AtenValue:
 
 
 AtenSize: TypeAlias = int | AtenValue
+AtenScalar: TypeAlias = int | float | AtenValue

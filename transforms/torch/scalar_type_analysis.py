@@ -7,7 +7,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.passes import ModulePass
 
-from ...analysis.promotion import Operand, Plan, Tier
+from ...analysis.promotion import Operand, Plan, Tier, tier_of
 from ...dialects import prim
 from ...dialects.aten import AtenOp
 from ...ir.rewriting import erase_unused, rewrite
@@ -15,7 +15,6 @@ from ...ir.tensors import DenseAttr, tensor_data
 from ...ir.types import NONE, NUMBER_DTYPES, is_number, tensor_info, tensor_type
 from ...support.dtypes import DType
 from ..conversion.aten_to_onnx.aten_builder import AtenBuilder
-from ..conversion.aten_to_onnx.calling import tier_of
 from ..conversion.aten_to_onnx.lowering_table import find_lowering
 
 

@@ -21,9 +21,10 @@ from ....ir.op import yielded
 from ....ir.rewriting import ops_below, rewrite
 from ....support.diagnostics import CompileError
 from . import bridging
-from .aten_types import TypeInference, as_number, lower
+from .aten_types import TypeInference, lower
 from .calling import NO_LOWERING, OnnxBuilder
 from .lowering_table import find_lowering
+from .results import as_number
 
 _QUANTIZED = re.compile(r"quantized\b|torch\.classes\.quantized\.|aten\.(quantize|_make_per_\w+_quantized)")
 _ONLY_FOR_CHECKS = "; only an assertion needs it, which --no-checks leaves out"
@@ -51,11 +52,6 @@ class ConvertAtenToOnnx(ModulePass):
         bridging.erase_leftovers(op)
 
 
-def operator_name(op: Operation) -> str:
-    """The name that a lowering for `op` is registered under."""
-    return op.get("operator") if isinstance(op, prim.CustomOp) else op.name
-
-
 class _Conversion:
     def __init__(self, module: ModuleOp, keep_custom: bool, blind_reads: set[Operation]) -> None:
         self.module, self.keep_custom, self.blind_reads = module, keep_custom, blind_reads
@@ -75,8 +71,8 @@ class _Conversion:
             self.doubtful.update(result for result in op.results if Typed.of_type(result.type) is None)
             if self._serves_only_checks(op):
                 error = error.reworded(after=_ONLY_FOR_CHECKS)
-            named = f"{operator_name(op)} " if isinstance(op, prim.CustomOp) else ""
-            if _QUANTIZED.match(operator_name(op)) and find_lowering(operator_name(op)) is None:
+            named = f"{prim.operator_name(op)} " if isinstance(op, prim.CustomOp) else ""
+            if _QUANTIZED.match(prim.operator_name(op)) and find_lowering(prim.operator_name(op)) is None:
                 error = CompileError(_NOT_FOR_QUANTIZED, kind=NO_LOWERING.kind)
             raise error.reworded(before=named) from None
 
@@ -97,12 +93,12 @@ class _Conversion:
         self.doubtful.update(op.results)
         gives_tensor = any(types.is_tensor(result.type) for result in op.results)
         if gives_tensor and not isinstance(op, prim.UnpackOp) and not op.name.startswith("aten.__getitem__"):
-            name = operator_name(op)
+            name = prim.operator_name(op)
             if find_lowering(name) is None and find_lowering(name, complex=True) is None:
                 raise CompileError(NO_LOWERING)
 
     def _convert(self, b: OnnxBuilder, op: Operation) -> Sequence[SSAValue]:
-        name = operator_name(op)
+        name = prim.operator_name(op)
         if isinstance(op, AtenOp) and op.schema.written:
             raise CompileError("writes to its operand; run functionalize first")
         if onnx.IR_VERSION in self.module.attributes:  # Its opset may give the new ops another meaning.
@@ -139,7 +135,7 @@ def _unpack(b: OnnxBuilder, items: Any, count: int) -> list[Any]:
 
 def _custom_node(b: OnnxBuilder, op: prim.CustomOp, arguments: list[Any]) -> Sequence[SSAValue]:
     """Run-time arguments become inputs, and the others attributes: `arg0`, `arg1`... or the keyword."""
-    domain, _, op_type = operator_name(op).partition("::")
+    domain, _, op_type = prim.operator_name(op).partition("::")
     attributes = {"onnx.domain": to_attribute(domain), "onnx.op_type": to_attribute(op_type)}
     inputs: list[SSAValue] = []
     labels = [*(f"arg{position}" for position in range(len(arguments) - len(op.keywords))), *op.keywords]

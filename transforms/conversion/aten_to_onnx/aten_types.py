@@ -8,19 +8,11 @@ from typing import Any, cast
 from xdsl.ir import Block
 
 from ....analysis.typed import Role, Typed
-from ....dialects.aten.schema import SchemaType, find_schema
+from ....dialects.aten.schema import find_schema
 from ....dialects.onnx.builder import Complex, Value
 from ....support.diagnostics import CompileError, InternalError
-from ....support.dtypes import Kind
-from .calling import OnnxBuilder, call, convert, number_dtype, number_result
-
-_NUMBER_KINDS = {
-    "bool": Kind.BOOL,
-    "int": Kind.INTEGER,
-    "float": Kind.FLOAT,
-    "complex": Kind.COMPLEX,
-    "Scalar": None,
-}
+from .calling import OnnxBuilder, call
+from .results import conform, describe
 
 
 def lower(
@@ -47,43 +39,7 @@ def lower(
         raise fault(f"its lowering gives {len(results)} results instead of {count}")
     if schema is None:
         return results
-    return [_conform(b, result, declared.type) for result, declared in zip(results, schema.results)]
-
-
-def _conform(b: OnnxBuilder, result: Any, declared: SchemaType) -> Any:
-    declared = declared.required
-    if result is None:
-        return None
-    if declared.kind == "Tensor" and not isinstance(result, (Value, Complex, int, float, complex)):
-        raise InternalError(f"its lowering gives a {type(result).__name__} in place of a tensor")
-    if isinstance(result, (list, tuple)):
-        inner = declared.items[0] if declared.kind == "List" else declared
-        return [_conform(b, item, inner) for item in cast("list[Any]", result)]
-    if declared.kind in _NUMBER_KINDS:
-        result = number_result(b, result, _NUMBER_KINDS[declared.kind])
-        return as_number(result) if isinstance(result, Value) else result
-    if declared.kind == "Tensor" and not isinstance(result, (Value, Complex)):
-        return convert(b, result, number_dtype(result))
-    if declared.kind == "Tensor" and isinstance(result, Value) and result.is_number:
-        return Value(b, result.ssa, result.facts)
-    return result
-
-
-def as_number(value: Value) -> Value:
-    number = Value(value.builder, value.ssa, value.facts)
-    number.is_number = True
-    return number
-
-
-def describe(result: Any, listed: bool = False) -> Any:
-    """A lowering's result without its ops: a Typed, a Python value, or a list of these."""
-    if isinstance(result, (list, tuple)):
-        return [describe(item) for item in cast("list[Any]", result)]
-    if not isinstance(result, (Value, Complex)):
-        return result
-    if listed or result.facts.sequence:
-        return Typed(Role.LIST, result.facts)
-    return Typed(Role.NUMBER if isinstance(result, Value) and result.is_number else Role.TENSOR, result.facts)
+    return [conform(b, result, declared.type) for result, declared in zip(results, schema.results)]
 
 
 def gives_list(name: str, position: int) -> bool:

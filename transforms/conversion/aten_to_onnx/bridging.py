@@ -13,14 +13,13 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from ....analysis.typed import Role, Typed, list_type
 from ....dialects import onnx, prim
-from ....dialects.onnx.builder import Complex, Facts, Value
+from ....dialects.onnx.builder import Complex, Facts, GraphBuilder, Value
 from ....dialects.onnx.matching import as_declared
 from ....ir.rewriting import erase_unused
 from ....ir.tensors import tensor_data
 from ....ir.types import BOOL, ListType, shape_in, tensor_info
 from ....support.diagnostics import CompileError
-from .aten_types import as_number, describe
-from .calling import OnnxBuilder, convert
+from .results import as_number, convert, describe
 
 Bridge = UnrealizedConversionCastOp
 
@@ -37,7 +36,7 @@ def require_typed(type: Attribute) -> Typed:
     return typed
 
 
-def argument(b: OnnxBuilder, value: SSAValue) -> Any:
+def argument(b: GraphBuilder, value: SSAValue) -> Any:
     """A value of the program as a lowering takes it."""
     op, info = value.owner, tensor_info(value.type)
     if info is not None and not info.dtype.is_complex:
@@ -57,7 +56,7 @@ def argument(b: OnnxBuilder, value: SSAValue) -> Any:
     return parts[0]
 
 
-def _parts(b: OnnxBuilder, value: SSAValue, typed: Typed) -> Sequence[SSAValue]:
+def _parts(b: GraphBuilder, value: SSAValue, typed: Typed) -> Sequence[SSAValue]:
     op = value.owner
     if isinstance(op, Bridge):
         return op.operands
@@ -66,7 +65,7 @@ def _parts(b: OnnxBuilder, value: SSAValue, typed: Typed) -> Sequence[SSAValue]:
     return b.add(Bridge.create(operands=[value], result_types=[x.type for x in held_in(typed)])).results
 
 
-def list_value(b: OnnxBuilder, items: Sequence[Any], typed: Typed) -> Value:
+def list_value(b: GraphBuilder, items: Sequence[Any], typed: Typed) -> Value:
     """A list of known length as a sequence, or as a 1-D tensor if it holds numbers."""
     dtype = typed.facts.dtype
     if dtype.is_complex:
@@ -76,7 +75,7 @@ def list_value(b: OnnxBuilder, items: Sequence[Any], typed: Typed) -> Value:
     return b.concat([b.unsqueeze(b.cast(item, dtype), [0]) for item in items] or [b.constant([], dtype)], 0)
 
 
-def to_onnx(b: OnnxBuilder, value: SSAValue, typed: Typed) -> list[SSAValue]:
+def to_onnx(b: GraphBuilder, value: SSAValue, typed: Typed) -> list[SSAValue]:
     """The ONNX values that hold `value` where a `typed` is expected."""
     held = argument(b, value)
     if isinstance(held, (list, tuple)):
@@ -86,14 +85,14 @@ def to_onnx(b: OnnxBuilder, value: SSAValue, typed: Typed) -> list[SSAValue]:
     return [held.real.ssa, held.imag.ssa] if isinstance(held, Complex) else [held.ssa]
 
 
-def from_onnx(b: OnnxBuilder, parts: Sequence[SSAValue], type: Attribute) -> SSAValue:
+def from_onnx(b: GraphBuilder, parts: Sequence[SSAValue], type: Attribute) -> SSAValue:
     """The value of the program, of type `type`, that `parts` hold."""
     if len(parts) == 1 and tensor_info(type) is not None:
         return parts[0]
     return b.add(Bridge.create(operands=parts, result_types=[type])).results[0]
 
 
-def result(b: OnnxBuilder, lowered: Any, declared: Attribute) -> SSAValue:
+def result(b: GraphBuilder, lowered: Any, declared: Attribute) -> SSAValue:
     """What a lowering returned, as a value of the program."""
     if isinstance(lowered, (list, tuple)):
         element = declared.element if isinstance(declared, ListType) else declared
@@ -111,7 +110,7 @@ def result(b: OnnxBuilder, lowered: Any, declared: Attribute) -> SSAValue:
     return from_onnx(b, [lowered.ssa], typed.type)
 
 
-def cancel(b: OnnxBuilder, op: Operation) -> Sequence[SSAValue] | None:
+def cancel(b: GraphBuilder, op: Operation) -> Sequence[SSAValue] | None:
     """The pattern for a bridge to ONNX types whose operand has been converted meanwhile."""
     source = op.operands[0]
     made = Facts.of_type(op.results[0].type)
@@ -128,6 +127,6 @@ def erase_leftovers(module: ModuleOp) -> None:
     erase_unused(module, lambda op: isinstance(op, (Bridge, prim.ConstantOp, prim.ListOp, onnx.NoValueOp)))
 
 
-def check(b: OnnxBuilder, holds: Value, condition: str, message: str) -> None:
+def check(b: GraphBuilder, holds: Value, condition: str, message: str) -> None:
     """Have a run fail unless the flag `holds`."""
     b.add(prim.CheckOp.make([from_onnx(b, [holds.ssa], BOOL)], condition=condition, message=message))

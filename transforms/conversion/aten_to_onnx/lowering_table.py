@@ -3,9 +3,7 @@
     @lowers("aten.softmax.int")
     def softmax(b: OnnxBuilder, x: Value, dim: int, dtype: DType | None = None) -> Value: ...
 
-An argument of the schema goes to the parameter of its name, or else to the one at its position. If no
-parameter takes it, it must have its default, or be one that means nothing in ONNX, such as `device`.
-The annotation says what the function can handle, and anything else is refused before it is called:
+Arguments go to parameters by name or position, as `building/parameters.py` describes. The annotations:
 
     Value               a tensor; a number is made a 0-d tensor
     int, float, ...     known when converting
@@ -16,10 +14,10 @@ The annotation says what the function can handle, and anything else is refused b
 It returns one value per result of the schema, as a tuple if there are several: a Value, a Python
 number, a list, or None for a result that it cannot give. It refuses by raising CompileError.
 In-place and `out=` forms are derived by `functionalize`, and need no lowering.
+Nor does an op with a decomposition, unless ONNX has a better way to compute it.
 """
 
 import importlib
-import inspect
 import sys
 import threading
 from collections.abc import Callable
@@ -29,8 +27,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ....analysis.promotion import Promote
-from ....dialects.aten.schema import Schema, find_schema, overloads
+from ....dialects.aten.schema import spelled_out, table_keys
 from ....support.tables import Table
+from ...decompositions import table as decompositions
+from ...decompositions.table import Decomposition
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
@@ -40,10 +40,6 @@ class Lowering:
     function: Callable[..., Any]
     promote: Promote | None
     generic: bool = False
-
-    @property
-    def parameters(self) -> list[inspect.Parameter]:
-        return list(inspect.signature(self.function, eval_str=True).parameters.values())[1:]
 
 
 _Key = tuple[str, bool]
@@ -57,7 +53,7 @@ _LOADING = threading.RLock()
 _COMMON = (
     *("elementwise.arithmetic", "elementwise.activations", "elementwise.elementary", "linalg.products"),
     *("nn.convolution", "nn.normalization", "nn.pooling", "nn.dropout", "shape.views", "shape.joining"),
-    *("scalars.numbers", "nn.attention", "nn.embedding", "indexing.slicing", "shape.splitting"),
+    *("scalars.numbers", "nn.embedding", "indexing.slicing", "shape.splitting"),
     *("elementwise.casts", "shape.factories", "shape.ranges", "elementwise.comparison", "elementwise.logic"),
     *("indexing.advanced", "reductions.totals", "reductions.cumulative"),
 )
@@ -96,38 +92,36 @@ def _load_all() -> None:
         _load(f"{path.parent.name}.{path.stem}")
 
 
-def _matches_wildcard(schema: Schema) -> bool:
-    on_tensors = any(each.type.mentions("Tensor") for each in (*schema.arguments, *schema.results))
-    return on_tensors and not schema.written and not any(a.type.mentions("Dict") for a in schema.arguments)
-
-
 @lru_cache(maxsize=8192)
-def _candidates(name: str, complex: bool) -> list[tuple[_Key, Lowering | None]]:
+def _ours(name: str, complex: bool) -> list[tuple[_Key, Lowering | None]]:
     """Where the lowering of an op may stand, under its name or else a wildcard, and what we have there."""
-    schema = find_schema(name)
-    wildcards = [f"{schema.base_name}.*"] if schema and _matches_wildcard(schema) else []
-    keys = [(each, complex) for each in (name, *wildcards)]
+    keys = [(each, complex) for each in table_keys(name)]
     with _LOADING:  # Another thread's family may be half imported.
         for family in _COMMON:
             if _OURS.keys().isdisjoint(keys):
                 _load(family)
-        if _OURS.keys().isdisjoint(keys):
+        if _OURS.keys().isdisjoint(keys) and (complex or not decompositions.is_common(name)):
             _load_all()
         return [(key, _OURS.get(key)) for key in keys]
 
 
-def find_lowering(name: str, complex: bool = False) -> Lowering | None:
-    for key, ours in _candidates(name, complex):
-        if found := _THEIRS.get(key, ours):
-            return found
-    return None
+def find_lowering(name: str, complex: bool = False) -> Lowering | Decomposition | None:
+    """How an op reaches ONNX: by a lowering or else a decomposition, with those of plug-ins first."""
+
+    def if_fit(decomposition: Decomposition | None) -> Decomposition | None:
+        return decomposition if decomposition and (decomposition.complex_too or not complex) else None
+
+    for key, ours in _ours(name, complex):
+        if theirs := _THEIRS.get(key):
+            return theirs
+        if ours:
+            return if_fit(decompositions.plugged_in(name)) or ours
+    return if_fit(decompositions.find_decomposition(name))
 
 
 def lowered_names(complex: bool = False) -> list[str]:
-    """The name of every op that has a lowering, with wildcards spelled out."""
+    """The name of every op that reaches ONNX, by a lowering or a decomposition."""
     _load_all()
-    names: set[str] = set()
-    for name in (name for name, for_complex in (*_OURS, *_THEIRS) if for_complex == complex):
-        schemas = overloads(name.removesuffix(".*").replace(".", "::")) if name.endswith(".*") else ()
-        names.update([schema.op_name for schema in schemas if _matches_wildcard(schema)] or [name])
-    return sorted(names)
+    keys = (key for key, for_complex in (*_OURS, *_THEIRS) if for_complex == complex)
+    decomposed = (name for name in decompositions.decomposed_names() if find_lowering(name, complex))
+    return sorted({*(name for key in keys for name in spelled_out(key)), *decomposed})

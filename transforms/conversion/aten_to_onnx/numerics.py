@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar, cast
 
 from ....analysis.promotion import Promote
+from ....dialects.aten.schema import every
 from ....dialects.onnx.builder import Scalar, Value
 from ....support.dtypes import DType
 from .calling import OnnxBuilder
@@ -29,11 +30,6 @@ def top_exponent(dtype: DType) -> int:
 
 def largest_finite(dtype: DType) -> float:
     return math.ldexp(1 - 2.0 ** -DIGITS[dtype], top_exponent(dtype))
-
-
-def every(names: str) -> list[str]:
-    """`"abs absolute"` as the names of all the overloads of those aten ops."""
-    return [f"aten.{name}.*" for name in names.split()]
 
 
 def lower_table(table: Mapping[str, Callable[..., Any]], promote: Promote | None = None) -> None:

@@ -14,6 +14,7 @@ assert table.find_lowering("aten.stft") and f"{table.__package__}.signal" in sys
 """
 ONE_FAMILY_EACH = """
 from collections import defaultdict
+from torchdown.dialects.aten.schema import find_schema, spelled_out
 from torchdown.transforms.conversion.aten_to_onnx import lowering_table as table
 
 families, original = defaultdict(set), table.lowers
@@ -21,8 +22,7 @@ families, original = defaultdict(set), table.lowers
 def lowers(*names, complex=False, **options):
     def register(function):
         for name in names:
-            schemas = table.overloads(name[:-2].replace(".", "::")) if name.endswith(".*") else ()
-            for each in [s.op_name for s in schemas if table._matches_wildcard(s)] or [name]:
+            for each in spelled_out(name):
                 families[each, complex].add(function.__module__)
         return original(*names, complex=complex, **options)(function)
     return register
@@ -31,7 +31,7 @@ table.lowers = lowers
 assert len(table.lowered_names()) > 1000 and len(families) > 1000
 shared = {name: found for name, found in families.items() if len(found) > 1}
 assert not shared, shared
-unknown = [name for name, _ in families if table.find_schema(name) is None]
+unknown = [name for name, _ in families if find_schema(name) is None]
 assert not unknown, unknown
 """
 

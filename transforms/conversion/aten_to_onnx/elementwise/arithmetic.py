@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from .....analysis.promotion import COMMON, FLOATING, Promote, promote_types
+from .....dialects.aten.schema import every
 from .....dialects.onnx.builder import Scalar, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from ..numerics import every, in_f32, scaled
+from ..numerics import in_f32, scaled
 from ..reductions.totals import any_true
 
 _WITH_ALPHA = Promote(skip=("alpha",))

@@ -3,12 +3,13 @@
 import math
 
 from .....analysis.promotion import COMMON, Promote
+from .....dialects.aten.schema import every
 from .....dialects.onnx.builder import Scalar, Value
 from .....ir import sizes
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from ..numerics import Binary, Unary, every, is_finite, is_nan, largest_finite, lower_table, sign_bit
+from ..numerics import Binary, Unary, is_finite, is_nan, largest_finite, lower_table, sign_bit
 from ..reductions.totals import all_true
 
 

@@ -3,6 +3,7 @@
 import math
 
 from .....analysis.promotion import FLOATING
+from .....dialects.aten.schema import every
 from .....dialects.onnx.builder import Value
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
@@ -10,7 +11,6 @@ from ..lowering_table import lowers
 from ..numerics import (
     DIGITS,
     Unary,
-    every,
     in_f32,
     is_finite,
     largest_finite,

@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from .....analysis.promotion import FLOATING
+from .....dialects.aten.schema import every
 from .....dialects.onnx.builder import Value
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from ..numerics import every, in_f32, in_f64, polynomial
+from ..numerics import in_f32, in_f64, polynomial
 from ..reductions.totals import any_true, reduce
 from .special import erfc
 

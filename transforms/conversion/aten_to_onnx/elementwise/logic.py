@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from .....analysis.promotion import COMMON
+from .....dialects.aten.schema import every
 from .....dialects.onnx.builder import Scalar, Value
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from ..numerics import Binary, every, in_f32
+from ..numerics import Binary, in_f32
 from .arithmetic import power_of_two
 
 

@@ -6,11 +6,12 @@ from functools import cache
 import numpy as np
 
 from .....analysis.promotion import FLOATING
+from .....dialects.aten.schema import every
 from .....dialects.onnx.builder import Value
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from ..numerics import Unary, every, in_f32, in_f64, lower_table, polynomial
+from ..numerics import Unary, in_f32, in_f64, lower_table, polynomial
 
 _ROOT_PI, _ROOT_HALF = math.sqrt(math.pi), math.sqrt(0.5)
 _PIVOT = 3.75

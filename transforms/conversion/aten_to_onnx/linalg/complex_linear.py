@@ -4,14 +4,13 @@ from itertools import product
 from typing import Any, cast
 
 from .....analysis.promotion import COMMON
-from .....dialects.aten.schema import Schema
+from .....dialects.aten.schema import Schema, every
 from .....dialects.onnx.builder import Complex, Value
 from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..elementwise.complex_parts import Tensor, conjugate, each_part
 from ..lowering_table import lowers
-from ..numerics import every
 
 Arguments = dict[str, Any]
 

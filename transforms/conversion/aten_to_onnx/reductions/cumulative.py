@@ -1,16 +1,16 @@
-"""Running sums, products and extremes, and differences between neighbours."""
+"""Running sums, products and extremes."""
 
 from collections.abc import Callable, Sequence
 
-from .....dialects.onnx.builder import Scalar, Size, Value
-from .....support.diagnostics import CompileError
+from .....dialects.aten.schema import every
+from .....dialects.onnx.builder import Size, Value
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..elementwise.arithmetic import mul
 from ..elementwise.elementary import logaddexp
 from ..lowering_table import lowers
-from ..numerics import every, in_f32, in_f64, widen_half
-from .totals import accumulator, sum_
+from ..numerics import in_f32, in_f64, widen_half
+from .totals import accumulator
 
 Combine = Callable[[Sequence[Value], Sequence[Value]], Sequence[Value]]
 
@@ -98,62 +98,3 @@ def cummax(b: OnnxBuilder, x: Value, dim: int) -> tuple[Value, Value]:
 @lowers("aten.cummin")
 def cummin(b: OnnxBuilder, x: Value, dim: int) -> tuple[Value, Value]:
     return _running_extreme(b, x, dim, "aten.le.Tensor")
-
-
-def _neighbours(b: OnnxBuilder, x: Value, dim: int) -> tuple[Value, Value]:
-    return b.slice(x, dim, 0, -1), b.slice(x, dim, 1)
-
-
-@lowers("aten.diff")
-def diff(
-    b: OnnxBuilder,
-    x: Value,
-    n: int = 1,
-    dim: int = -1,
-    prepend: Value | None = None,
-    append: Value | None = None,
-) -> Value:
-    parts = [part for part in (prepend, x, append) if part is not None]
-    if n and len(parts) > 1:
-        x = b.call("aten.cat", parts, dim)
-    if n > 1024:
-        raise CompileError(f"differences of order {n} are not supported")
-    for _ in range(n):
-        before, after = _neighbours(b, x, dim)
-        x = b.Xor(after, before) if x.dtype is DType.BOOL else after - before
-    return x
-
-
-def _doubled_areas(b: OnnxBuilder, y: Value, x: Value, dim: int) -> Value:
-    axis = y.axis(dim)
-    x = along(b, x, y, axis) if x.rank == 1 else b.unsqueeze(x, range(y.rank - x.rank))
-    left, right = _neighbours(b, y, axis)
-    return b.call("aten.mul.Tensor", left + right, diff(b, x, dim=axis))
-
-
-@lowers("aten.trapezoid.x", "aten.trapz.x")
-def trapezoid(b: OnnxBuilder, y: Value, x: Value, dim: int) -> Value:
-    return b.call("aten.div.Scalar", sum_(b, _doubled_areas(b, y, x, dim), y.axis(dim)), 2.0)
-
-
-@lowers("aten.cumulative_trapezoid.x")
-def cumulative_trapezoid(b: OnnxBuilder, y: Value, x: Value, dim: int) -> Value:
-    return b.call("aten.div.Scalar", cumsum(b, _doubled_areas(b, y, x, dim), y.axis(dim)), 2.0)
-
-
-def _even_areas(b: OnnxBuilder, y: Value, dx: Scalar, dim: int) -> tuple[Value, DType]:
-    dtype = y.dtype if y.dtype.is_float else DType.F32
-    left, right = _neighbours(b, widen_half(b, b.cast(y, dtype)), dim)
-    return (left + right) * (b.cast(dx, left.dtype) * 0.5), dtype
-
-
-@lowers("aten.trapezoid.dx", "aten.trapz.dx")
-def even_trapezoid(b: OnnxBuilder, y: Value, dx: Scalar, dim: int) -> Value:
-    areas, dtype = _even_areas(b, y, dx, dim)
-    return b.cast(sum_(b, areas, dim), dtype)
-
-
-@lowers("aten.cumulative_trapezoid.dx")
-def even_cumulative_trapezoid(b: OnnxBuilder, y: Value, dx: Scalar, dim: int) -> Value:
-    areas, dtype = _even_areas(b, y, dx, dim)
-    return b.cast(cumsum(b, areas, dim), dtype)

@@ -10,7 +10,6 @@ from ..calling import OnnxBuilder
 from ..indexing.searching import insertion_points
 from ..lowering_table import lowers
 from ..numerics import in_f32
-from .cumulative import diff
 from .totals import reduce, sum_
 
 
@@ -70,7 +69,7 @@ def _histogram(
     if density:
         totals = totals / sum_(b, totals)
         for axis, each in enumerate(edges):
-            totals = totals / b.unsqueeze(diff(b, each), range(1, len(edges) - axis))
+            totals = totals / b.unsqueeze(b.call("aten.diff", each), range(1, len(edges) - axis))
     return totals
 
 

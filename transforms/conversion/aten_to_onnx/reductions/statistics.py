@@ -1,4 +1,4 @@
-"""Variance, covariance, numerical gradients, and reductions over segments."""
+"""Variance, covariance, and reductions over segments."""
 
 import math
 
@@ -9,7 +9,7 @@ from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..numerics import in_f32
-from .cumulative import along, cumsum, diff
+from .cumulative import along, cumsum
 from .totals import Dims, amax, amin, count_of, count_true, mean, prod, reduce, sum_
 
 
@@ -76,46 +76,6 @@ def corrcoef(b: OnnxBuilder, x: Value) -> Value:
     matrix = _covariance(b, _floating(b, x), 1, None, None)
     deviations = b.Sqrt(b.call("aten.diagonal", matrix))
     return b.call("aten.squeeze", b.Clip(matrix / b.unsqueeze(deviations, [1]) / deviations, -1, 1))
-
-
-@in_f32
-def _gradient_along(b: OnnxBuilder, x: Value, spacing: Value, dim: int, edge_order: int) -> Value:
-    """The slopes of the parabolas through each three neighbours."""
-    spacing = b.cast(spacing, x.dtype)
-    steps = diff(b, spacing) if spacing.rank else b.expand(spacing, [b.size(x, dim) - 1])
-    steps = b.unsqueeze(along(b, steps, x, dim), range(x.axis(dim)))
-    slopes = diff(b, x, dim=dim) / steps
-    bends = diff(b, slopes, dim=dim) / (b.slice(steps, dim, 0, -1) + b.slice(steps, dim, 1))
-    inner = b.slice(slopes, dim, 0, -1) + bends * b.slice(steps, dim, 0, -1)
-    first, last = b.slice(slopes, dim, 0, 1), b.slice(slopes, dim, -1)
-    if edge_order == 2:
-        first = first - b.slice(bends, dim, 0, 1) * b.slice(steps, dim, 0, 1)
-        last = last + b.slice(bends, dim, -1) * b.slice(steps, dim, -1)
-    return b.refine_like(b.concat([first, inner, last], dim), x)
-
-
-@lowers("aten.gradient.*")
-def gradient(
-    b: OnnxBuilder,
-    x: Value,
-    *,
-    spacing: Value | list[Value] | None = None,
-    dim: int | list[int] | None,
-    edge_order: int,
-) -> list[Value]:
-    dims = range(x.rank) if dim is None else [dim] if isinstance(dim, int) else dim
-    if not isinstance(spacing, list):
-        spacing = [b.constant(1) if spacing is None else spacing] * len(dims)
-    if len(spacing) != len(dims) or edge_order not in (1, 2):
-        raise invalid("needs one spacing per dimension, and an edge order of 1 or 2")
-    return [
-        _gradient_along(b, _floating(b, _with_coordinates(b, x, steps)), steps, axis, edge_order)
-        for steps, axis in zip(spacing, dims)
-    ]
-
-
-def _with_coordinates(b: OnnxBuilder, x: Value, spacing: Value) -> Value:
-    return b.cast(x, promote_types(x.dtype, spacing.dtype)) if spacing.rank else x
 
 
 _NEUTRAL = {"sum": 0, "mean": 0, "prod": 1, "max": -math.inf, "min": math.inf}

@@ -6,13 +6,14 @@ ONNX leaves open what NaN does to an extreme, and what the mean of nothing is. F
 from collections.abc import Sequence
 from typing import TypeAlias
 
+from .....dialects.aten.schema import every
 from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from ..numerics import every, in_f32, widen_half
+from ..numerics import in_f32, widen_half
 
 Dims: TypeAlias = Sequence[int] | int | None
 """The axes to reduce. None and an empty list both mean all."""

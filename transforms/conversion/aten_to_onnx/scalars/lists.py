@@ -6,7 +6,8 @@ from typing import Any
 from .....dialects.onnx.builder import END, Scalar, Size, Value, dim_of
 from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
-from ..calling import OnnxBuilder, number_dtype
+from ....building.parameters import number_dtype
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..reductions.totals import count_true
 

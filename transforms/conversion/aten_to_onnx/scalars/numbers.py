@@ -15,7 +15,8 @@ from .....ir.sizes import differ
 from .....ir.types import NUMBER_HOLDERS
 from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
-from ..calling import OnnxBuilder, number_dtype
+from ....building.parameters import number_dtype
+from ..calling import OnnxBuilder
 from ..elementwise.logic import bitwise
 from ..lowering_table import lowers
 

@@ -6,7 +6,8 @@ from typing import Any, cast
 from .....dialects.onnx.builder import Scalar, Size, Value
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType, Kind
-from ..calling import OnnxBuilder, number_dtype
+from ....building.parameters import number_dtype
+from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from .views import unsqueeze
 

@@ -10,7 +10,7 @@ from typing import Protocol
 from .....analysis.typed import Role, Typed
 from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
-from ....conversion.aten_to_onnx.calling import number_dtype
+from ....building.parameters import number_dtype
 from .compounds import Compound, flattened, items_of, split
 from .heap import Heap
 from .values import CELL, NUMBERS, Box, Columns, Object, Row, Runtime, Value, content_of

@@ -1,0 +1,1 @@
+"""The decompositions, by family. `table.py` finds each file here."""

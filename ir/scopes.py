@@ -7,6 +7,7 @@ Inside a name, the characters `%/[]` and control characters are percent-encoded.
 import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -31,6 +32,7 @@ SCOPE = "scope"
 _NAME = r"[^/\[\]\x00-\x1f]+"
 _WELL_FORMED = re.compile(rf"{_NAME}(/{_NAME}\[{_NAME}\])*")
 _RESERVED = re.compile(r"[%/\[\]\x00-\x1f]")
+_LITERAL_IN_GLOBS = str.maketrans({"[": "[[]", "?": "[?]"})
 
 
 class Call(NamedTuple):
@@ -68,8 +70,14 @@ def module_path(scope: str) -> str:
 
 
 def is_within(scope: str, wanted: str) -> bool:
-    """Whether `scope` is the module that `wanted` names, by scope or by attribute path, or lies in it."""
-    return f"{scope}/".startswith(f"{wanted}/") or f"{module_path(scope)}.".startswith(f"{wanted}.")
+    """Whether `scope` is a module that `wanted` names, by scope or by attribute path, or lies in one.
+
+    A `*` stands for any text.
+    """
+    if "*" not in wanted:
+        return f"{scope}/".startswith(f"{wanted}/") or f"{module_path(scope)}.".startswith(f"{wanted}.")
+    glob = wanted.translate(_LITERAL_IN_GLOBS)
+    return fnmatchcase(f"{scope}/", f"{glob}/*") or fnmatchcase(f"{module_path(scope)}.", f"{glob}.*")
 
 
 def scope_of(op: Operation) -> str:

@@ -3,7 +3,8 @@
 import re
 import traceback
 from abc import ABCMeta
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self
@@ -77,7 +78,21 @@ class _Operands(_Values):
         self.op.set_operand(index, value)
 
 
+ON_REPLACEMENT = ContextVar[Callable[[Operation, SSAValue], None] | None]("on_replacement", default=None)
+"""Is told of each op whose result gives way to another value. xDSL's listeners hear only their own walker."""
+
+
 class _Result(OpResult):
+    def replace_all_uses_with(self, value: SSAValue) -> None:
+        if listener := ON_REPLACEMENT.get():
+            listener(self.op, value)
+        OpResult.replace_all_uses_with(self, value)
+
+    def replace_uses_with_if(self, value: SSAValue, predicate: Callable[[Use], bool]) -> None:
+        if listener := ON_REPLACEMENT.get():
+            listener(self.op, value)
+        OpResult.replace_uses_with_if(self, value, predicate)
+
     if not TYPE_CHECKING:
         __hash__, __eq__ = object.__hash__, object.__eq__
         type, owner = property(attrgetter("_type")), property(attrgetter("op"))

@@ -49,6 +49,8 @@ class ExtractScope(ModulePass):
         wanted = self.scope or str(program.get(op, program.EXTRACT, ""))
         if not wanted:
             raise CompileError('say which module to extract: extract-scope{scope="encoder.layer.3"}')
+        if "*" in wanted:
+            raise CompileError(f"only one module can be extracted, so its name cannot hold a *: {wanted}")
         program.put(op, program.EXTRACT, None)
         main = program.main_function(op)
         new = _Cut(main, wanted).function()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from xdsl.context import Context
+from xdsl.dialects import get_all_dialects
 from xdsl.dialects.builtin import Builtin
 from xdsl.dialects.func import Func
 from xdsl.ir import Dialect
@@ -18,11 +19,12 @@ DIALECTS: dict[str, Callable[[], Dialect]] = {
 }
 
 
-def new_context() -> Context:
-    """A context that loads each dialect when text first uses it."""
+def new_context(*, stock: bool = False) -> Context:
+    """A context that loads each dialect when text first uses it. With `stock`, it knows xDSL's too."""
     context = Context()
     context.load_dialect(Builtin)
     context.load_dialect(Func)
-    for name, factory in DIALECTS.items():
-        context.register_dialect(name, factory)
+    for name, factory in ((get_all_dialects() if stock else {}) | DIALECTS).items():
+        if name not in ("builtin", "func"):
+            context.register_dialect(name, factory)
     return context

@@ -12,6 +12,7 @@ On the module:
     torchdown.output_names  the user's names for the model's own outputs, which the writer applies
     torchdown.extract       the submodule that is still to become the whole model
     torchdown.outline       the module classes that are still to become local functions
+    torchdown.after         `[step, pass]` for each pass of the user's that is still to run in `to-onnx`
 On `main`:
     inputs, outputs     the names of its arguments and results
     nameless            the inputs whose names an old tracer made up, which a spec may rename
@@ -52,6 +53,7 @@ NO_CHECKS = "torchdown.no_checks"
 OUTPUT_NAMES = "torchdown.output_names"
 EXTRACT = "torchdown.extract"
 OUTLINE = "torchdown.outline"
+AFTER = "torchdown.after"
 
 CONSTANT_PREFIX = "constant_"
 """With a number after it, the name of state that is a trace's constant and no attribute."""
@@ -78,13 +80,17 @@ def names(op: Operation, attribute: str) -> list[str]:
     return list(found)
 
 
-def pairs(op: Operation, attribute: str) -> dict[str, Any]:
+def entries(op: Operation, attribute: str) -> list[tuple[str, Any]]:
     """An attribute that holds a list of `[name, value]`."""
     found = get(op, attribute, ())
-    entries: Any = found if found.__class__ is tuple else (None,)
-    if not all(each.__class__ is tuple and len(each) == 2 and isinstance(each[0], str) for each in entries):
+    items: Any = found if found.__class__ is tuple else (None,)
+    if not all(each.__class__ is tuple and len(each) == 2 and isinstance(each[0], str) for each in items):
         raise CompileError(f"the attribute {attribute} must be a list of [name, value]")
-    return dict(found)
+    return list(found)
+
+
+def pairs(op: Operation, attribute: str) -> dict[str, Any]:
+    return dict(entries(op, attribute))
 
 
 def is_traced_constant(state: str) -> bool:

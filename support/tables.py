@@ -69,6 +69,10 @@ class Table(MutableMapping[_K, _V]):
         else:
             self._own[key] = value
 
+    def set_in_overlay(self, key: _K, value: _V) -> None:
+        """An entry that lasts as long as the overlay that is applied."""
+        _APPLIED.get().add(Edit(self, key, value))
+
     def __delitem__(self, key: _K) -> None:
         if (overlay := _APPLIED.get()).takes_edits and key in self:
             overlay.add(Edit(self, key, None))

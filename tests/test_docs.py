@@ -113,6 +113,6 @@ def test_readme_lists_every_page():
 
 
 def test_every_public_name_is_documented():
-    text = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("converting.md", "tutorial.md"))
+    text = "".join(page.read_text("utf-8") for page in PAGES if page.parent.name == "docs")
     for name in torchdown.__all__:
         assert getattr(torchdown, name) and re.search(rf"(?m)(^|`){name}[`(]", text), name

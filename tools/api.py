@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.passes import ModulePass, PassPipeline
-from xdsl.utils.exceptions import ArgSpecParseError
+from xdsl.passes import ModulePass
 
 from ..backend import files
 from ..ir import program, structure, text
@@ -47,6 +46,7 @@ def convert(
     mode: str | None = None,
     extract: str | None = None,
     outline: Sequence[str] | None = None,
+    after: settings.Additions | None = None,
     example_args: object = None,
     weights: Sequence[File] | None = None,
     plugins: Sequence[PathLike] | None = None,
@@ -69,6 +69,7 @@ def convert(
     mode             "eval" or "saved", for a model whose training mode changes its result
     extract          the path of a submodule to convert alone, such as "encoder.layer.3"
     outline          the names of module classes to write as ONNX local functions
+    after            passes to run after a step of the conversion: {"functionalize": "my-pass"}
     example_args     the arguments to export an nn.Module with
     weights          the files outside its folder that IR text refers to
     plugins          Python files whose lowerings, passes and substitutions hold for this model
@@ -87,12 +88,12 @@ def convert(
         protected += weight_files(module)
         fraction = 0.1
 
-        def after(step: ModulePass) -> None:
+        def note(step: ModulePass) -> None:
             nonlocal fraction
             fraction += (0.6 - fraction) / 6  # How many passes are to come depends on what they find.
             report(step.name, fraction)
 
-        run_passes(module, "to-onnx", after=after)
+        run_passes(module, "to-onnx", after=note)
 
         from ..backend.onnx.writer import write_onnx
 
@@ -120,6 +121,7 @@ def load(
     mode: str | None = None,
     extract: str | None = None,
     outline: Sequence[str] | None = None,
+    after: settings.Additions | None = None,
     example_args: object = None,
     weights: Sequence[File] | None = None,
     plugins: Sequence[PathLike] | None = None,
@@ -154,6 +156,8 @@ def load(
             module, specs, opset, remove_ops, output_names, keep_custom_ops, checks, mode, extract, outline
         )
         module = with_plugins(module, overlay)
+        with plugins_of(module):
+            settings.store_additions(module, after)
         if any(map(position_of, module.ops)):  # Passes believe declared types, and text may lie.
             run_passes(module, "verify-types")
         return module
@@ -170,6 +174,7 @@ def run_passes(
     A pass is an instance, or text as for `torchdown-opt -p`: "inline,specialize".
     """
     from ..transforms import pipeline
+    from ..transforms.pass_table import parse_passes
 
     with guarded(), plugins_of(module):
         settings.require(module, ModuleOp, _NO_MODULE)
@@ -210,23 +215,6 @@ def save(
         folder = path and Path(os.path.abspath(path.parent))
         files.write_bytes(target, text.to_text(module, folder, locations=True).encode())
         return None
-
-
-def parse_passes(pipeline: str) -> tuple[ModulePass, ...]:
-    """Our passes, and xDSL's own where ours do not have the same name."""
-    from xdsl.transforms import get_all_passes
-    from xdsl.utils.arg_spec import parse_pipeline
-
-    from ..transforms.pass_table import PASSES
-
-    try:
-        unknown = {spec.name for spec in parse_pipeline(pipeline)} - PASSES.keys()
-        known = {**get_all_passes(), **PASSES} if unknown else PASSES.copy()
-        if missing := sorted(unknown - known.keys()):
-            raise CompileError(f"there is no pass {missing[0]}; torchdown has: {', '.join(PASSES)}")
-        return PassPipeline.parse_spec(known, pipeline).passes
-    except (ArgSpecParseError, ValueError) as error:
-        raise CompileError(f"cannot read the passes {pipeline!r}: {error}") from None
 
 
 def to_source(file: Any) -> Source:

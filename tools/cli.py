@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from .console import VersionAction, run_command
+from .idle_passes import warning_of_idle_passes
 
 COMMANDS = {
     "convert": "convert a model to ONNX",
@@ -14,6 +15,8 @@ COMMANDS = {
     "view": "write a web page that shows what each module and each pass turns into",
 }
 """The modules of tools/commands. Only the one that runs is imported."""
+
+_RUN_IT = "say where, as in --after functionalize={}"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -35,4 +38,5 @@ def _run(words: list[str]) -> int:
             subparser.set_defaults(run=command.run, words=words)
             command.add_arguments(subparser)
     args = parser.parse_args(words)
-    return args.run(args)
+    with warning_of_idle_passes(args.plugins if getattr(args, "converted", None) is None else None, _RUN_IT):
+        return args.run(args)

@@ -32,6 +32,21 @@ def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
+class _AddPasses(argparse.Action):
+    """Collects `--after STEP=PASSES` by step."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, args: argparse.Namespace, text: Any, *_: Any, **__: Any
+    ) -> None:
+        step, passes = map(str.strip, text.partition("=")[::2])
+        if not (step and passes) or "{" in step:
+            raise argparse.ArgumentError(
+                self, f"expected PASS=PASSES, as in functionalize=my-pass, not {text!r}"
+            )
+        after: dict[str, list[str]] = args.after or {}
+        args.after = after | {step: [*after.get(step, ()), passes]}
+
+
 # Each option's `dest` is the name of an argument of `torchdown.load`.
 _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
     "--input": {
@@ -81,6 +96,12 @@ _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
         "action": "append",
         "type": Path,
         "help": "a Python file of yours that registers lowerings or passes; repeatable",
+    },
+    "--after": {
+        "dest": "after",
+        "metavar": "PASS=PASSES",
+        "action": _AddPasses,
+        "help": "run further passes after that step of to-onnx, as in functionalize=my-pass; repeatable",
     },
     "--keep-custom-ops": {
         "dest": "keep_custom_ops",

@@ -1,16 +1,20 @@
 """The user's settings: checked, and stored in the IR, where the passes find them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from types import UnionType
-from typing import Any
+from typing import Any, TypeAlias
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
 
 from ..analysis import modes, stages
 from ..dialects import onnx
 from ..ir import program
 from ..ir.specs import Spec, parse_spec
 from ..support.diagnostics import CompileError
+
+Additions: TypeAlias = Mapping[str, str | ModulePass | Sequence[str | ModulePass]]
 
 
 def listed(items: Any) -> list[Any]:
@@ -97,3 +101,16 @@ def store(
             program.put(module, name, value)
     _store_behaviour(module, checks, mode)
     _store_scopes(module, extract, outline)
+
+
+def store_additions(module: ModuleOp, after: Additions | None) -> None:
+    """Comes last, since the other settings decide which steps there are."""
+    require(after, Mapping | None, 'after maps steps to passes, as in {"functionalize": "my-pass"}')
+    if not after:
+        return
+    from ..transforms import additions, pipeline
+
+    wanted = {step: listed(passes) for step, passes in after.items()}
+    for each in chain.from_iterable(wanted.values()):
+        require(each, str | ModulePass, "each pass is a name or an instance of a ModulePass")
+    additions.store(module, wanted, pipeline.route(module))

@@ -1,13 +1,18 @@
 """The table of passes. Ours are found by their file names, and imported when they are first asked for."""
 
 import importlib
+import json
 import pkgutil
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from xdsl.passes import ModulePass
+import numpy as np
+from xdsl.passes import ModulePass, PassPipeline
+from xdsl.utils.arg_spec import ArgSpec, parse_pipeline
+from xdsl.utils.exceptions import ArgSpecParseError
 
+from ..support.diagnostics import CompileError
 from ..support.tables import Table
 
 _PREFIXES = {"common": "", "torch": "", "caffe2": "caffe2-", "onnx": "onnx-", "conversion": "convert-"}
@@ -27,10 +32,55 @@ def _own_passes() -> Iterator[tuple[str, Callable[[], type[ModulePass]]]]:
             yield name, partial(_load, f".{folder}.{module.name}", name)
 
 
-PASSES = Table([*_own_passes(), ("to-onnx", partial(_load, ".pipeline", "to-onnx"))])
+_OWN = dict([*_own_passes(), ("to-onnx", partial(_load, ".pipeline", "to-onnx"))])
+PASSES = Table(_OWN.items())
 
 
 def register_pass(pass_class: type[ModulePass]) -> type[ModulePass]:
     """Make a pass of a plugin available under its name. Usable as a decorator."""
     PASSES[pass_class.name] = lambda: pass_class
     return pass_class
+
+
+def registered_names() -> list[str]:
+    """The passes that the plug-ins in force have added."""
+    return [name for name in PASSES if name not in _OWN]
+
+
+def pass_specs(pipeline: str) -> list[ArgSpec]:
+    try:
+        return list(parse_pipeline(pipeline))
+    except ArgSpecParseError as error:
+        raise CompileError(f"cannot read the passes {pipeline!r}: {error}") from None
+
+
+def parse_passes(pipeline: str) -> tuple[ModulePass, ...]:
+    """Our passes, and xDSL's own where ours do not have the same name."""
+    from xdsl.transforms import get_all_passes
+
+    unknown = {spec.name for spec in pass_specs(pipeline)} - PASSES.keys()
+    known = {**get_all_passes(), **PASSES} if unknown else PASSES.copy()
+    if missing := sorted(unknown - known.keys()):
+        raise CompileError(f"there is no pass {missing[0]}; torchdown has: {', '.join(PASSES)}")
+    try:
+        return PassPipeline.parse_spec(known, pipeline).passes
+    except ValueError as error:
+        raise CompileError(f"cannot read the passes {pipeline!r}: {error}") from None
+
+
+def spec_text(spec: ArgSpec) -> str:
+    """As `parse_passes` reads it."""
+    spelled = [
+        f"{name}={','.join(map(_option_text, values))}" if values else name
+        for name, values in spec.parameters.items()
+    ]
+    return spec.name + (f"{{{' '.join(spelled)}}}" if spelled else "")
+
+
+def _option_text(value: object) -> str:
+    """xDSL's own spelling does not escape strings, and cannot be read back for a float such as 1e-05."""
+    return (
+        np.format_float_positional(value, trim="0")
+        if isinstance(value, float)
+        else json.dumps(value, ensure_ascii=False)
+    )

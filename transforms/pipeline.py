@@ -4,9 +4,11 @@ Its next step follows from the IR alone. That is why text printed after any step
 and why ops that someone's pass has added get all the steps that they need.
 """
 
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, groupby
+from functools import partial
+from itertools import chain, takewhile
 from operator import attrgetter
 
 from xdsl.context import Context
@@ -18,8 +20,10 @@ from ..analysis import stages
 from ..dialects import caffe2, new_context
 from ..ir import program
 from ..ir.rewriting import ops_below
-from ..support.diagnostics import CompileError, blaming
+from ..support.diagnostics import CompileError
+from . import additions
 from .pass_table import PASSES
+from .running import run_pass
 
 ON_ATEN = (
     *("functionalize", "remove-ops-by-type", "simplify-checks", "prune-state"),
@@ -33,8 +37,19 @@ _MOST_IDLE_ROUNDS = 40
 """Rounds in a row that leave no fewer ops. This is against rules that would undo each other for ever."""
 
 
+class Pipeline(ModulePass):
+    """A pass that consists of others. Each is reported as a pass of its own, and `--after` can follow it."""
+
+    @abstractmethod
+    def steps(self, module: ModuleOp) -> list[str]:
+        """The names of those that this module still needs. Each leaves no work for those before it."""
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        run_passes(op, [self])
+
+
 @dataclass(frozen=True)
-class ToOnnx(ModulePass):
+class ToOnnx(Pipeline):
     """Run the whole pipeline, as far as the ops that are present need it.
 
     The optimising passes take turns until none finds anything. A legalized program goes without them.
@@ -42,12 +57,12 @@ class ToOnnx(ModulePass):
 
     name = "to-onnx"
 
-    def apply(self, ctx: Context, op: ModuleOp) -> None:
-        run_passes(op, [self])
+    def steps(self, module: ModuleOp) -> list[str]:
+        return route(module)
 
 
 def route(module: ModuleOp, also: str = "") -> list[str]:
-    """The steps of `to-onnx` for this module. Each leaves no work for those before it."""
+    """The steps of `to-onnx` for this module."""
 
     def when(condition: object, *names: str) -> Sequence[str]:
         return names if condition else ()
@@ -91,8 +106,10 @@ def run_passes(
     """Run passes in order, and call `after` following each one, and each step of `to-onnx`."""
     runner = _Runner(module, after or (lambda _: None))
     for each in passes:
-        if isinstance(each, ToOnnx):
-            runner.follow(route(module))
+        if isinstance(each, Pipeline):
+            if program.AFTER in module.attributes:
+                additions.require_none_after(module, {*route(module)} - {*each.steps(module)}, each.name)
+            runner.follow(each.steps)
             continue
         if each.name in ON_REQUEST and program.FORMAT in module.attributes:  # Text by hand is cut as it is.
             run_until(module, each.name)
@@ -103,8 +120,7 @@ def run_passes(
 
 def run_until(module: ModuleOp, name: str) -> None:
     """Run the steps of `to-onnx` that come before that one."""
-    steps = route(module, also=name)
-    _Runner(module, lambda _: None).follow(steps[: steps.index(name)])
+    _Runner(module, lambda _: None).follow(partial(route, also=name), until=name)
 
 
 def _require_needs(module: ModuleOp, step: ModulePass) -> None:
@@ -119,21 +135,40 @@ def _require_needs(module: ModuleOp, step: ModulePass) -> None:
 
 class _Runner:
     def __init__(self, module: ModuleOp, after: Callable[[ModulePass], None]) -> None:
-        self.module, self.after, self.context = module, after, new_context()
+        self.module, self.after, self.context = module, after, new_context(stock=True)
 
     def run(self, step: ModulePass) -> None:
-        with blaming(step.name):
-            step.apply(self.context, self.module)
+        run_pass(step, self.context, self.module)
 
-    def follow(self, names: Sequence[str]) -> None:
-        for is_optimising, group in groupby(names, OPTIMISING.__contains__):
-            steps = [PASSES[name]()() for name in group]
-            if is_optimising:
-                self._optimise(*steps)
+    def follow(self, route: Callable[[ModuleOp], list[str]], until: str = "") -> None:
+        names = route(self.module)
+        while True:
+            if self._run_additions(names):
+                names = route(self.module)  # They may have left work for any earlier step.
                 continue
-            for step in steps:
-                self.run(step)
+            if not names or names[0] == until:
+                return
+            group = list(takewhile(lambda name: name in OPTIMISING and name != until, names))
+            if group:
+                self._optimise(*(PASSES[name]()() for name in group))
+            else:
+                self.run(step := PASSES[names[0]]()())
                 self.after(step)
+            del names[: len(group) or 1]
+
+    def _run_additions(self, to_come: Sequence[str]) -> bool:
+        """The user's passes that wait for none of these steps. True if there were any."""
+        ran = False
+        while step := additions.take_due(self.module, to_come):
+            _require_needs(self.module, step)
+            self.run(step)
+            try:
+                self.run(PASSES["verify-types"]()())  # The steps to come believe the types.
+            except CompileError as error:
+                raise CompileError(f"after {step.name}:", *error.blockers) from None
+            self.after(step)
+            ran = True
+        return ran
 
     def _optimise(self, dce: ModulePass, *others: ModulePass) -> None:
         """Always run the first pass that finds something, so that it does not matter where this starts."""

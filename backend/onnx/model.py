@@ -44,6 +44,8 @@ def build_model(module: ModuleOp, *, source_paths: bool = False) -> Model:
         raise CompileError(
             f"opset {target} is asked for, but the ops are of opset {opset}; run -p onnx-legalize"
         )
+    if program.AFTER in module.attributes:
+        raise CompileError("the passes of --after have not run; they are part of -p to-onnx")
     root = next((scope.partition("/")[0] for op in ops if (scope := scope_of(op))), root_scope("main"))
     state = ModelState(opset, root, source_paths)
 

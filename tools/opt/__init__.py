@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from ...support.diagnostics import CompileError
-from .. import api
+from ...transforms.pass_table import parse_passes
 from ..console import run_command
+from ..idle_passes import warning_of_idle_passes
 from ..plugins import load_plugins
 from . import flags
 from .driver import Driver
@@ -21,11 +22,14 @@ def _command(argv: Sequence[str] | None) -> int:
     with load_plugins(args.plugins or ()).applied():
         try:
             flags.check(args)
-            passes = api.parse_passes(args.passes) if args.passes else ()
+            passes = parse_passes(args.passes) if args.passes else ()
         except CompileError as error:
             parser.error(str(error))
         if args.list_passes:
             print(describe_passes())
         else:
-            Driver(args, passes).run()
+            with warning_of_idle_passes(
+                args.plugins if passes else None, "name it in -p", unless_any_ran=True
+            ):
+                Driver(args, passes).run()
     return 0

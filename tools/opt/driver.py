@@ -4,17 +4,12 @@ import argparse
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation
 from xdsl.passes import ModulePass
-from xdsl.utils.exceptions import DiagnosticException
 
-from ...ir.positions import pinned_position
 from ...ir.weights import Source
-from ...ir.xdsl_internals import blamed_op
 from ...support.diagnostics import Blocker, CompileError, InternalError
 from .. import api
 from . import inputs, watching
@@ -82,18 +77,9 @@ class Driver:
         try:
             if self.passes:
                 api.run_passes(module, self.passes, after=after)
-        except (CompileError, InternalError) as error:
+        except (CompileError, InternalError):
             for observer in observers:
                 observer.abort(module)
-            if isinstance(cause := error.__cause__, DiagnosticException):  # How xDSL's passes refuse.
-                raise _located(CompileError(str(cause)), blamed_op(cause)) from None
-            if isinstance(error, CompileError):
-                raise _located(error, blamed_op(error)) from None
             raise
         for observer in observers:
             observer.finish(module)
-
-
-def _located(error: CompileError, op: Operation | None) -> CompileError:
-    position = pinned_position(op) if op else ""
-    return CompileError(*(replace(each, position=each.position or position) for each in error.blockers))

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 
 from xdsl.context import Context
-from xdsl.dialects import get_all_dialects
 from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects import new_context
@@ -18,7 +17,7 @@ from .expectations import Expectation, expectations_in
 SEPARATOR = "// -----"
 _BLANK = re.compile(r"(?:\s|//.*)*+")
 _HEAD_BYTES = 1024
-_FOR_READING = ("inputs", "method", "init_net", "weights", "plugins")
+_FOR_READING = ("inputs", "method", "init_net", "weights", "plugins", "after")
 
 
 def split(source: Source) -> Iterator[Source]:
@@ -52,14 +51,11 @@ def read(source: Source, args: argparse.Namespace, *, pinned: bool) -> ModuleOp:
     module = mlir.parse(source, weights, _context(args), pinned=pinned)
     stored = {name: value for name, value in given.items() if name not in _FOR_READING}
     settings.store(module, settings.parse_specs(args.inputs), **stored)
+    settings.store_additions(module, args.after)
     return module
 
 
 def _context(args: argparse.Namespace) -> Context:
-    context = new_context()
+    context = new_context(stock=True)
     context.allow_unregistered = args.allow_unregistered_dialect
-    known = {*context.registered_dialect_names, "builtin", "func"}
-    for name, factory in get_all_dialects().items():
-        if name not in known:
-            context.register_dialect(name, factory)
     return context

@@ -152,6 +152,7 @@ def _require_no_difference(module: ModuleOp) -> None:
 def _lower(module: ModuleOp) -> tuple[Blocker, ...]:
     """Far enough that a dropout of nothing and an unread counter are gone. Returns what refuses that."""
     program.put(module, program.MODE, "saved")
+    program.put(module, program.AFTER, None)  # The user's passes are for the real conversion.
     try:
         pipeline.run_until(module, "onnx-fuse")
     except CompileError as error:

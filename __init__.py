@@ -4,9 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .analysis.liveness import Liveness
     from .backend.onnx.writer import Summary
     from .dialects.onnx.builder import Scalar, Size, Value
     from .ir.rewriting import rewrite
+    from .ir.scopes import Scope
+    from .ir.traits import may_alias, may_change
     from .support.diagnostics import BlockerKind, CompileError, ConversionWarning, InternalError
     from .support.dtypes import DType
     from .tools.api import convert, load, run_passes, save
@@ -26,6 +29,7 @@ __all__ += ["BlockerKind", "CompileError", "ConversionWarning", "InternalError"]
 __all__ += ["DType", "OnnxBuilder", "Scalar", "Size", "Value"]
 __all__ += ["SUBSTITUTIONS", "lowers", "register_pass", "rewrite"]
 __all__ += ["AtenBuilder", "AtenValue", "Match", "decomposes"]
+__all__ += ["Liveness", "Scope", "may_alias", "may_change"]
 
 # Each name is imported on first use, so that `import torchdown` costs nothing.
 _HOMES = {
@@ -43,6 +47,9 @@ _HOMES = {
     "decomposes": ".transforms.decompositions.table",
     "register_pass": ".transforms.pass_table",
     "rewrite": ".ir.rewriting",
+    "Liveness": ".analysis.liveness",
+    "Scope": ".ir.scopes",
+    **dict.fromkeys(("may_alias", "may_change"), ".ir.traits"),
 }
 
 

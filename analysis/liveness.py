@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from xdsl.dialects.func import FuncOp
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
 from ..dialects import onnx, prim
@@ -66,3 +67,40 @@ def with_effects(ops: Iterable[Operation], picks: Callable[[Operation], bool] = 
 def read_by(ops: Iterable[Operation]) -> list[SSAValue]:
     """What they need in order to run, even if nothing needs their results."""
     return [value for op in ops for value in _controls(op)]
+
+
+class Liveness:
+    """Which values a function needs, and for how long. Make it anew after changing the IR."""
+
+    def __init__(self, root: Operation) -> None:
+        """`root` is a function, or the module that holds it."""
+        ops = list(root.walk())
+        returned = [x for op in ops if isinstance(op, ReturnOp) for x in op.operands]
+        running = with_effects(op for op in ops if not isinstance(op, ModuleOp))
+        self._needed = reaching([*returned, *read_by(running)])
+        self._order = {op: index for index, op in enumerate(ops)}
+
+    def is_needed(self, value: SSAValue) -> bool:
+        """Whether a result of the function, a check or a write depends on it."""
+        return value in self._needed
+
+    def last_use(self, value: SSAValue) -> Operation | None:
+        """The last op of its block that reads it, itself or in a region. A view of it may live longer."""
+        block = value.owner.parent if isinstance(value.owner, Operation) else value.owner
+        users = (block and block.find_ancestor_op_in_block(use.operation) for use in value.uses)
+        return max(filter(None, users), key=self._order.__getitem__, default=None)
+
+    def live_after(self, op: Operation) -> list[SSAValue]:
+        """The values that are defined when `op` has run, and are still to be read."""
+        if (block := op.parent) is None or isinstance(op, FuncOp):
+            return []
+        position = self._order[op]
+        defined = [*block.args, *(x for y in block.ops if self._order[y] <= position for x in y.results)]
+        live = [x for x in defined if (last := self.last_use(x)) and self._order[last] > position]
+        if (outer := block.parent_op()) is None or isinstance(outer, FuncOp):
+            return live
+        # The next trip of a loop reads again what this one has read.
+        to_come = [x for x in block.ops if self._order[x] > position or isinstance(outer, _LOOPS)]
+        read = [x for each in to_come for inner in each.walk() for x in inner.operands]
+        around = [x for x in self.live_after(outer) if x.owner is not outer]
+        return [*dict.fromkeys([*around, *(x for x in read if not outer.is_ancestor(x.owner)), *live])]

@@ -85,6 +85,27 @@ def scope_of(op: Operation) -> str:
     return scope.data if isinstance(scope, StringAttr) else ""
 
 
+class Scope(str):
+    """The chain of module calls that an op belongs to, as text. It is empty if the op has none."""
+
+    @staticmethod
+    def of(op: Operation) -> "Scope":
+        return Scope(scope_of(op))
+
+    @property
+    def path(self) -> str:
+        """The name of the innermost module, as in PyTorch's `named_modules`."""
+        return module_path(self)
+
+    @property
+    def class_name(self) -> str:
+        return calls_of(self)[-1].class_name
+
+    def is_within(self, *modules: str) -> bool:
+        """Each is a scope or an attribute path, in which a `*` stands for any text."""
+        return any(is_within(self, each) for each in modules)
+
+
 def source_line(file: str, line: int) -> FileLineColLoc:
     return FileLineColLoc(StringAttr(file), IntAttr(line), IntAttr(0))
 

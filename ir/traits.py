@@ -176,6 +176,24 @@ def may_change(value: SSAValue) -> bool:
     return False
 
 
+def may_alias(first: SSAValue, second: SSAValue) -> bool:
+    """Whether two tensors or lists may lie in the same memory. Two parts of one tensor count as doing so."""
+    ours, theirs = _origins(first), _origins(second)
+    return set() not in (ours, theirs) and (ours is None or theirs is None or not ours.isdisjoint(theirs))
+
+
+def _origins(value: SSAValue) -> set[SSAValue] | None:
+    """The value and all that it stems from. None if that may be anything."""
+    found, pending = set[SSAValue](), _mutable([value])
+    while pending:
+        found.add(origin := pending.pop())
+        is_refilled = not types.is_tensor(origin.type) and may_change(origin)
+        if is_refilled or (sources := _sources(origin)) is None:
+            return None
+        pending += [x for x in _mutable(sources) if x not in found]
+    return found
+
+
 def _mutable(values: Sequence[SSAValue]) -> list[SSAValue]:
     return [value for value in values if value.type.__class__ not in _IMMUTABLE]
 

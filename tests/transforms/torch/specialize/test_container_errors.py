@@ -68,3 +68,13 @@ def test_what_cannot_fail_is_not_checked(body):
 def test_a_dict_that_lost_an_unknown_key_cannot_be_read():
     with pytest.raises(torchdown.CompileError, match="which keys a dict has"):
         convert(scripted("d = {0: x, 2: x * 2}\ndel d[k]\nreturn x * len(d)"), SPECS)
+
+
+def test_a_step_of_zero_raises():
+    archive = scripted("return x * sum([1, 2][:: x.dim() - 2]) if k > 0 else x")
+    model, x = convert(archive, SPECS), f32(1, 2)
+    assert_same(run(model, (x, 0)), leaves(load(archive)(x, 0)))
+    with pytest.raises(RuntimeError):
+        load(archive)(x, 1)
+    with pytest.raises(Exception, match="ONNXRuntimeError"):
+        run(model, (x, 1))

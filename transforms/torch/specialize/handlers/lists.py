@@ -165,6 +165,8 @@ def copy(heap: Heap, source: Value) -> Box:
 
 @handles("aten.slice.t")
 def slice_(b: Builder, box: Value, start: Value = None, end: Value = None, step: Value = 1) -> Value:
+    if step == 0:
+        raise Raised(b.emitter.op, "the step of a slice cannot be 0")
     items, bounds = _items(box), [x for x in (start, end, step) if isinstance(x, int | None)]
     if items is None or len(bounds) < 3:
         return rearranged(b, "aten.slice.t", box, start, end, step)

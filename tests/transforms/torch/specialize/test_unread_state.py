@@ -127,3 +127,18 @@ class WritesItsOwn(Unread):
 @pytest.mark.parametrize("module", [KeepsLogs, WritesItsOwn])
 def test_a_write_that_nothing_shows_is_left_out(module):
     assert names(stream(module(), ["f32[n,4]"], [f32(2, 4) for _ in range(3)]).graph.input) == ["x"]
+
+
+def test_a_dict_does_not_leave_out_a_pair_that_is_not_known():
+    class Renaming(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.pair = ("old", 1)
+
+        def forward(self, x):
+            table = dict([self.pair])
+            self.pair = ("new", 1)
+            return x * len(table)
+
+    with pytest.raises(CompileError, match="the attribute pair is state"):
+        convert(save(Renaming(), via="script"), ["f32[2]"])

@@ -10,7 +10,6 @@ from .....dialects import prim
 from .....dialects.aten.schema import overloads_taking
 from .....support.diagnostics import CompileError
 from ..core.builder import Builder
-from ..core.compounds import parts_of
 from ..core.heap import Heap
 from ..core.raising import Raised
 from ..core.table import handles
@@ -45,7 +44,13 @@ def copy(heap: Heap, source: Box | None = None) -> Box:
         return heap.box(content)
     if not isinstance(content, list):
         raise CompileError("the keys of a dict must be known when converting")
-    return new_dict(heap, *(part for pair in content for part in (parts_of(pair) or {}).values()))
+    return new_dict(heap, *(part for pair in content for part in _pair(pair)))
+
+
+def _pair(pair: Value) -> tuple[Value, ...]:
+    if not isinstance(pair, tuple):
+        raise unexpected(pair)
+    return pair
 
 
 @handles(*_on_dicts("len"))

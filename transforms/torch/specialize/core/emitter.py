@@ -22,7 +22,7 @@ from ....conversion.aten_to_onnx.lowering_table import find_lowering
 from .compounds import items_of
 from .declarations import Declarations, narrowed
 from .heap import Heap
-from .values import Device, Memory, Runtime, Value, content_of
+from .values import CPU, Device, Memory, Runtime, Value, content_of
 
 _Op = TypeVar("_Op", bound=Operation)
 _NUMBERS = frozenset({int, float, bool})
@@ -65,10 +65,10 @@ class TypedEmitter(Emitter):
             return self.list_of(value)
         if not isinstance(value, (list, Constant)):
             raise CompileError(_NOT_HELD)
-        key = f"{value.__class__.__name__} {value!r}"
+        is_device = isinstance(value, Device)
+        key = CPU if is_device else f"{value.__class__.__name__} {value!r}"
         if key not in self._constants:
-            device = isinstance(value, Device)
-            made = prim.ConstantOp.of(str(value), types.DEVICE) if device else prim.ConstantOp.of(value)
+            made = prim.ConstantOp.of(str(CPU), types.DEVICE) if is_device else prim.ConstantOp.of(value)
             self._constants[key] = self._hoisted(made)
         return self._constants[key]
 

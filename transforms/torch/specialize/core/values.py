@@ -23,6 +23,8 @@ Key: TypeAlias = int | float | str
 
 
 class Device(str):
+    """Its name, such as "cuda:0". Every tensor is on the CPU, wherever the program sends it."""
+
     __slots__ = ()
 
 

@@ -17,7 +17,7 @@ from .....ir.types import DictType, ListType, OptionalType, TensorInfo, TupleTyp
 from .....support.diagnostics import Blocker, BlockerKind, CompileError
 from .....support.dtypes import Kind
 from ..core.builder import Builder
-from ..core.values import CPU, UNSET, Memory, Runtime, Value, expect, make_tuple
+from ..core.values import UNSET, Device, Memory, Runtime, Value, expect, make_tuple
 from .spec_names import is_below, tuple_leaves
 
 NUMBER_READERS = {
@@ -166,7 +166,7 @@ def frozen(b: Builder, spec: Spec, value: Value, type: Attribute) -> Value:
         elif member == types.FLOAT and value.__class__ is int and types.INT not in members(type):
             return float(expect(value, int))
         elif member == types.DEVICE and isinstance(value, str):
-            return CPU
+            return Device(value)
     if any(map(types.is_tensor, members(type))) and not isinstance(value, str | None):
         overload = "" if isinstance(value, (list, tuple)) else f".{value.__class__.__name__}"
         return b.emit(f"aten.tensor{overload}", value)

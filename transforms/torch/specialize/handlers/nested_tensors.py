@@ -62,4 +62,4 @@ def to_padded(b: Builder, op: Operation, nested: Value, fill: Value, size: Value
         raise CompileError("needs the size to pad to")
     padded, padding = _parts(nested)
     filled = b.emit("aten.masked_fill.Scalar", padded, b.emit("aten.unsqueeze", padding, 2), fill)
-    return b.emit("aten.reshape", filled, size)  # Value other size than the batch's own fails loudly.
+    return b.emit("aten.reshape", filled, size)  # Any other size than the batch's own fails loudly.

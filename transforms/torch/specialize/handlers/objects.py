@@ -16,7 +16,6 @@ from ..core.heap import Heap
 from ..core.raising import Raised
 from ..core.table import Several, handles
 from ..core.values import (
-    CPU,
     UNSET,
     Box,
     Choice,
@@ -40,13 +39,15 @@ from .lists import get_item, length
 def constant(heap: Heap, op: prim.ConstantOp) -> Value:
     value = op.value
     if (data := tensor_data(value)) is None:
-        return CPU if value.__class__ is str and op.result.type == types.DEVICE else _with_lists(heap, value)
+        return _with_lists(heap, value, op.result.type)
     memory = Memory(0, op.get("name", ""), overlaps=bool(op.get("overlaps")))
     return Runtime(None, Typed(Role.TENSOR, Facts.of_data(data)), 0, frozenset({memory}), op)
 
 
-def _with_lists(heap: Heap, value: Value) -> Value:
-    return heap.box([_with_lists(heap, item) for item in value]) if isinstance(value, tuple) else value
+def _with_lists(heap: Heap, value: Value, type: Attribute) -> Value:
+    if isinstance(value, tuple) and isinstance(type, ListType):
+        return heap.box([_with_lists(heap, item, type.element) for item in value])
+    return Device(value) if type is types.DEVICE else value
 
 
 @handles(prim.UninitializedOp.name)

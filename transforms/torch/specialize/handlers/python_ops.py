@@ -19,7 +19,7 @@ from ..core.compounds import flattened
 from ..core.heap import Heap
 from ..core.raising import Raised
 from ..core.table import Several, handles
-from ..core.values import CPU, Box, Opaque, Value, content_of, symbolic_size
+from ..core.values import Box, Device, Opaque, Value, content_of, symbolic_size
 from .strings import STRING_FUNCTIONS, encoded, float_text, joined
 
 _MULTIPLYING = ("aten.replace", "aten.join")
@@ -34,6 +34,18 @@ def _promoted(a: int, b: int) -> int:
     return promote_types(DType.from_torch(a), DType.from_torch(b)).torch
 
 
+def _numbered_device(type: str, index: int) -> Device:
+    return Device(f"{type}:{index}")
+
+
+def _device_type(device: Device) -> str:
+    return device.split(":")[0]
+
+
+def _device_index(device: Device) -> int | None:
+    return int(device.partition(":")[2]) if ":" in device else None
+
+
 _FUNCTIONS: dict[str, Callable[..., Value]] = {
     **dict.fromkeys(_on_plain_lists("count"), list[Value].count),
     **dict.fromkeys(_on_plain_lists("index"), list[Value].index),
@@ -43,13 +55,13 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     **dict.fromkeys(("aten.ne.device", "aten.ne.str_list"), operator.ne),
     "aten.__contains__.str_list": operator.contains,
     "aten.promote_types": _promoted,
+    "aten.device": Device,
+    "aten.device.with_index": _numbered_device,
+    "prim.type": _device_type,
+    "prim.index": _device_index,
 }
-# The model runs on the CPU, whatever it calls its device, and without autocast.
+# The model runs as a script, on the CPU and without autocast.
 _RUNTIME: dict[str, Value] = {
-    "aten.device": CPU,
-    "aten.device.with_index": CPU,
-    "prim.type": "cpu",
-    "prim.index": None,
     "aten.is_scripting": True,
     "aten.is_autocast_enabled": False,
     "aten.is_autocast_cpu_enabled": False,

@@ -5,6 +5,7 @@ or `!prim.tensor` while not even its element type is known.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -123,6 +124,7 @@ class UnionType(PrimType):
     members: ArrayAttr[Attribute]
 
 
+@dataclass(frozen=True, init=False)  # Or its subclasses would compare without the name.
 class ClassType(PrimType):
     """An instance of a class of the program. Its methods are the functions named `CLASS.method`."""
 

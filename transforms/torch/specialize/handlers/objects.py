@@ -1,5 +1,7 @@
 """Constants, tuples, objects and run-time type tests."""
 
+from functools import partial
+
 from xdsl.ir import Attribute, Operation
 
 from .....analysis.static_types import members
@@ -8,7 +10,7 @@ from .....dialects import onnx, prim
 from .....dialects.onnx.builder import Facts
 from .....ir import types
 from .....ir.tensors import tensor_data
-from .....ir.types import ClassType, DictType, ListType, ModuleType, OptionalType, TupleType, UnionType
+from .....ir.types import ClassType, DictType, ListType, OptionalType, TupleType, UnionType
 from .....support.diagnostics import CompileError
 from ..core.builder import Builder
 from ..core.columns import element
@@ -152,7 +154,7 @@ def unwrap(op: Operation, value: Value) -> Value:
 def narrow(b: Builder, op: Operation, value: Value) -> Value:
     if not isinstance(value, Choice):
         return UNSET if value is None and not _has_type(None, op.results[0].type) else value
-    fitting = [option for option in value.options if _has_type(option, op.results[0].type)]
+    fitting = [option for option in value.options if _has_type(option, op.results[0].type, any_class=True)]
     if len(fitting) == len(value.options):
         return value
     if len(fitting) == 1:
@@ -170,28 +172,30 @@ def _is_subtype(type: Attribute, wanted: Attribute) -> bool:
     return wanted in (type, types.ANY) or (types.is_tensor(type) and types.is_tensor(wanted))
 
 
-def _has_type(value: Value, wanted: Attribute) -> bool:
+def _has_type(value: Value, wanted: Attribute, any_class: bool = False) -> bool:
+    """With `any_class`, each class in `wanted` is taken for an interface, which all objects may fit."""
+    has = partial(_has_type, any_class=any_class)
     if wanted == types.ANY or isinstance(value, (Opaque, Unset)):
         return True
     if isinstance(value, Choice):
-        return any(_has_type(option, wanted) for option in value.options)
+        return any(has(option, wanted) for option in value.options)
     if isinstance(wanted, (OptionalType, UnionType)):
-        return any(_has_type(value, member) for member in members(wanted))
+        return any(has(value, member) for member in members(wanted))
     if isinstance(value, Box):
-        return _has_type(value.slot.value, wanted)
+        return has(value.slot.value, wanted)
     if isinstance(value, list):
-        return isinstance(wanted, ListType) and all(_has_type(x, wanted.element) for x in value)
+        return isinstance(wanted, ListType) and all(has(x, wanted.element) for x in value)
     if isinstance(value, dict):
         return isinstance(wanted, DictType) and all(
-            _has_type(key, wanted.key) and _has_type(x, wanted.value) for key, x in value.items()
+            has(key, wanted.key) and has(x, wanted.value) for key, x in value.items()
         )
     if isinstance(value, Columns):
         raise CompileError("tests the type of a nested list whose length varies at run time")
     if isinstance(value, tuple):
         elements = wanted.elements.data if isinstance(wanted, TupleType) else None
-        return elements is not None and len(value) == len(elements) and all(map(_has_type, value, elements))
+        return elements is not None and len(value) == len(elements) and all(map(has, value, elements))
     if isinstance(value, Object):
-        return isinstance(wanted, ClassType) and (value.type == wanted or isinstance(wanted, ModuleType))
+        return isinstance(wanted, ClassType) and (any_class or value.type == wanted)
     if isinstance(value, Runtime):
         actual = value.typed.type if value.typed else value.ssa.type if value.ssa else types.TENSOR
     else:

@@ -5,6 +5,7 @@ from . import control_flow as control_flow
 from . import custom as custom
 from . import dicts as dicts
 from . import gradient_flags as gradient_flags
+from . import identity as identity
 from . import lists as lists
 from . import nested_tensors as nested_tensors
 from . import objects as objects
@@ -12,3 +13,4 @@ from . import python_ops as python_ops
 from . import splitting as splitting
 from . import squeezing as squeezing
 from . import tensors as tensors
+from . import type_tests as type_tests

@@ -22,6 +22,7 @@ from ...support.limits import MAX_CALL_DEPTH, MAX_INLINED_OPS
 
 _CALLS = (prim.CallOp, prim.CallMethodOp)
 _IN_PYTORCH = re.compile(r"(^|[/\\])torch[/\\]")
+_REBINDS = "assigns a module to an attribute, so which class stands behind a module interface is not known"
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,9 @@ class _Inliner:
         self.objects: dict[SSAValue, prim.ObjectOp] = {}
         self.fields: dict[prim.ObjectOp, dict[str, SSAValue]] = {}
         self.sizes: dict[str, int] = {}
+        self.rebinding: Operation | None = None
+        """An op by which the call gives an attribute another module."""
+        self.has_interfaces = False
 
     def inline_all(self, main: FuncOp) -> None:
         body = main.body.block
@@ -79,6 +83,8 @@ class _Inliner:
                 self._follow_modules(op)
                 if scope is not None:
                     op.attributes.setdefault(SCOPE, scope)
+        if self.rebinding and self.has_interfaces:
+            raise CompileError(blocker_at(self.rebinding, _REBINDS))
         program.update_signature(main)
 
     def _inlined_size(self, function: FuncOp, depth: int) -> int:
@@ -136,6 +142,11 @@ class _Inliner:
             held = self.fields[self.objects[parent]].get(name) if parent in self.objects else None
             if held is not None and held in self.objects:
                 self.objects[op.result] = self.objects[held]
+                self.has_interfaces |= self.objects[held].result.type != op.result.type
+        elif isinstance(op, prim.SetAttrOp) and isinstance(op.operands[1].type, ModuleType):
+            self.rebinding = op
+        elif isinstance(op, prim.LoadedOp):
+            self.rebinding = None
 
     def _call(self, op: prim.CallOp | prim.CallMethodOp, operands: list[SSAValue], frame: _Frame) -> SSAValue:
         _check_depth(op, frame.depth)

@@ -24,13 +24,14 @@ def is_unshared(tensor: SSAValue, may_be_written: bool = True, is_input: bool = 
             return False
         if op.schema.written:
             return may_be_written and all(x.first_use is None or x is tensor for x in op.results)
-        return not viewed_operands(op) or _converts(op)
+        return not viewed_operands(op) or converts(op)
 
     is_new = is_input or isinstance(tensor.owner, prim.ConstantOp) or keeps_apart(tensor.owner)
     return is_new and all(keeps_apart(use.operation) for use in tensor.uses)
 
 
-def _converts(op: AtenOp) -> bool:
+def converts(op: AtenOp) -> bool:
+    """Whether it changes the dtype, and so copies."""
     if op.schema.base_name not in ("aten.to", "aten.type_as"):
         return False
     old, new = types.tensor_info(op.operands[0].type), types.tensor_info(op.result.type)

@@ -76,6 +76,20 @@ def union_of(types: Iterable[Attribute]) -> Attribute:
     return _counted(UnionType(ArrayAttr(flat)), flat)
 
 
+def mentions_interface(type: Attribute) -> bool:
+    match type:
+        case ListType() | OptionalType():
+            return mentions_interface(type.element)
+        case DictType():
+            return mentions_interface(type.value)
+        case TupleType():
+            return any(map(mentions_interface, type.elements))
+        case UnionType():
+            return any(map(mentions_interface, type.members))
+        case _:
+            return bool(vars(type).get("is_interface"))
+
+
 def is_subtype(type: Attribute, of: Attribute) -> bool:
     if type is of or of is ANY:
         return True

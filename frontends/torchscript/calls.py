@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from xdsl.ir import Attribute
 
-from ...analysis.static_types import list_of, members, tuple_of, union_of
+from ...analysis.static_types import list_of, members, mentions_interface, tuple_of, union_of
 from ...dialects import prim
 from ...ir.types import (
     ANY,
@@ -190,17 +190,20 @@ class Calls(Expressions):
             case "uninitialized", [type]:
                 return emit.value(prim.UninitializedOp, [], self.file.type(type))
             case "isinstance", [expression, types]:
-                value = self.value(expression)
-                listed = types.elts if isinstance(types, ast.Tuple) else [types]
-                return emit.is_instance(
-                    value, [type for each in listed for type in self._tested(each, value)]
-                )
+                return self._is_instance(self.value(expression), types)
             case "fork", [ast.Name(body)]:
                 return self.forked(node, body)
             case "awaitable", _:
                 return emit.custom("prim::awaitable", [])
             case _:
                 raise self.file.damaged(node, f"TorchScript has no function {name} for these arguments")
+
+    def _is_instance(self, value: Value, types: ast.expr) -> Value:
+        listed = types.elts if isinstance(types, ast.Tuple) else [types]
+        tested = [type for each in listed for type in self._tested(each, value)]
+        if any(map(mentions_interface, tested)):  # The IR does not tell which classes implement it.
+            return self.emit.custom("prim::isinstance_of_interface", [], BOOL)
+        return self.emit.is_instance(value, tested)
 
     def _tested(self, node: ast.expr, value: Value) -> list[Attribute]:
         """The types that `isinstance` looks for. The IR has no type for a tuple of any length."""

@@ -40,3 +40,63 @@ def either_class(x):
 @pytest.mark.parametrize("model", [known_classes, either_class])
 def test_classes_with_the_same_fields_differ(model):
     check(model, *SIGNS, via="script")
+
+
+def is_numbers(items: list[int] | list[Tensor]) -> int:
+    return int(isinstance(items, list[int]))
+
+
+def is_optionals(items: Any) -> int:
+    return int(isinstance(items, list[int | None]))
+
+
+def either_list(x):
+    items: list[int] | list[Tensor] = [1]
+    if x.sum() > 0:
+        items = [x]
+    return x * is_numbers(items)
+
+
+def no_optionals(x):
+    return x * is_optionals([1, 2])
+
+
+def empty_or_none(x):
+    items: list[int] | None = None
+    if x.sum() > 0:
+        items = torch.jit.annotate(list[int], [])
+    return x * int(isinstance(items, list[int]))
+
+
+@pytest.mark.parametrize("model", [either_list, no_optionals, empty_or_none])
+def test_the_type_of_a_list(model):
+    check(model, *SIGNS, via="script")
+
+
+def test_an_empty_list_of_either_type_is_refused():
+    def model(x):
+        items: list[int] | list[Tensor] = torch.jit.annotate(list[int], [])
+        if x.sum() > 0:
+            items = torch.jit.annotate(list[Tensor], [])
+        return x * is_numbers(items)
+
+    with pytest.raises(CompileError, match="list or dict that is empty"):
+        convert(save(model, via="script"), ["f32[2]"])
+
+
+@torch.jit.interface
+class Talker:
+    def talk(self, x: Tensor) -> Tensor:
+        pass
+
+
+def is_talker(animal: Any) -> int:
+    return int(isinstance(animal, Talker))
+
+
+def test_a_test_for_an_interface_is_refused():
+    def model(x):
+        return x * is_talker(Cat(x))
+
+    with pytest.raises(CompileError, match="isinstance_of_interface"):
+        convert(save(model, via="script"), ["f32[2]"])

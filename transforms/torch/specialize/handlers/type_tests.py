@@ -28,10 +28,14 @@ from ..core.values import (
 
 @handles(prim.IsInstanceOp.name)
 def is_instance(op: prim.IsInstanceOp, value: Value) -> bool:
-    static = op.operands[0].type
-    if isinstance(static, (ListType, DictType)):  # An empty one has no elements to tell by.
-        return any(_is_subtype(static, wanted) for wanted in op.get("types"))
-    return any(_has_type(value, wanted) for wanted in op.get("types"))
+    static, wanted = op.operands[0].type, op.get("types")
+    if isinstance(value, Box):  # Its elements do not tell its type: it may have none, or hold no None yet.
+        possible = members(static)
+        possible = [x for x in possible if _has_type(value, x, may=True)] if possible[1:] else possible
+        answers = {any(_is_subtype(each, x) for x in wanted) for each in possible}
+        if len(answers) == 1 and types.ANY not in possible:
+            return answers.pop()
+    return any(_has_type(value, each) for each in wanted)
 
 
 @handles("aten._unwrap_optional")
@@ -45,7 +49,7 @@ def unwrap(op: Operation, value: Value) -> Value:
 def narrow(b: Builder, op: Operation, value: Value) -> Value:
     if not isinstance(value, Choice):
         return UNSET if value is None and not _has_type(None, op.results[0].type) else value
-    fitting = [option for option in value.options if _has_type(option, op.results[0].type, any_class=True)]
+    fitting = [option for option in value.options if _has_type(option, op.results[0].type, may=True)]
     if len(fitting) == len(value.options):
         return value
     if len(fitting) == 1:
@@ -54,18 +58,21 @@ def narrow(b: Builder, op: Operation, value: Value) -> Value:
 
 
 def _is_subtype(type: Attribute, wanted: Attribute) -> bool:
+    return any(_is_alike(type, member) for member in members(wanted))
+
+
+def _is_alike(type: Attribute, wanted: Attribute) -> bool:
+    """A `List[int]` is no `List[Optional[int]]`."""
     if isinstance(type, ListType) and isinstance(wanted, ListType):
-        return _is_subtype(type.element, wanted.element)
+        return _is_alike(type.element, wanted.element)
     if isinstance(type, DictType) and isinstance(wanted, DictType):
-        return _is_subtype(type.key, wanted.key) and _is_subtype(type.value, wanted.value)
-    if isinstance(wanted, (OptionalType, UnionType)) and type != wanted:
-        return any(_is_subtype(type, member) for member in members(wanted))
+        return _is_alike(type.key, wanted.key) and _is_alike(type.value, wanted.value)
     return wanted in (type, types.ANY) or (types.is_tensor(type) and types.is_tensor(wanted))
 
 
-def _has_type(value: Value, wanted: Attribute, any_class: bool = False) -> bool:
-    """With `any_class`, each class in `wanted` is taken for an interface, which all objects may fit."""
-    has = partial(_has_type, any_class=any_class)
+def _has_type(value: Value, wanted: Attribute, may: bool = False) -> bool:
+    """With `may`, whether it could have: a class may be an interface, and an empty list hold anything."""
+    has = partial(_has_type, may=may)
     if wanted == types.ANY or isinstance(value, (Opaque, Unset)):
         return True
     if isinstance(value, Choice):
@@ -74,21 +81,29 @@ def _has_type(value: Value, wanted: Attribute, any_class: bool = False) -> bool:
         return any(has(value, member) for member in members(wanted))
     if isinstance(value, Box):
         return has(value.slot.value, wanted)
-    if isinstance(value, list):
-        return isinstance(wanted, ListType) and all(has(x, wanted.element) for x in value)
+    if isinstance(value, (list, Columns)):
+        return isinstance(wanted, ListType) and _are_all(value, wanted.element, may)
     if isinstance(value, dict):
-        return isinstance(wanted, DictType) and all(
-            has(key, wanted.key) and has(x, wanted.value) for key, x in value.items()
+        return (
+            isinstance(wanted, DictType)
+            and _are_all(list(value), wanted.key, may)
+            and _are_all(list(value.values()), wanted.value, may)
         )
-    if isinstance(value, Columns):
-        raise CompileError("tests the type of a nested list whose length varies at run time")
     if isinstance(value, tuple):
         elements = wanted.elements.data if isinstance(wanted, TupleType) else None
         return elements is not None and len(value) == len(elements) and all(map(has, value, elements))
     if isinstance(value, Object):
-        return isinstance(wanted, ClassType) and (any_class or value.type == wanted)
+        return isinstance(wanted, ClassType) and (may or value.type == wanted)
     if isinstance(value, Runtime):
         actual = value.typed.type if value.typed else value.ssa.type if value.ssa else types.TENSOR
     else:
         actual = types.DEVICE if isinstance(value, Device) else prim.literal_type(value)
     return _is_subtype(actual, wanted) or (wanted == types.NUMBER and types.is_number(actual))
+
+
+def _are_all(items: list[Value] | Columns, wanted: Attribute, may: bool) -> bool:
+    if isinstance(items, list) and items:
+        return all(_has_type(item, wanted, may) for item in items)
+    if may or wanted is types.ANY:
+        return True
+    raise CompileError("tests the type of a list or dict that is empty or may be, and could have several")

@@ -95,7 +95,8 @@ class Liveness:
         if (block := op.parent) is None or isinstance(op, FuncOp):
             return []
         position = self._order[op]
-        defined = [*block.args, *(x for y in block.ops if self._order[y] <= position for x in y.results)]
+        defined: list[SSAValue] = [*block.args]
+        defined += (x for each in block.ops if self._order[each] <= position for x in each.results)
         live = [x for x in defined if (last := self.last_use(x)) and self._order[last] > position]
         if (outer := block.parent_op()) is None or isinstance(outer, FuncOp):
             return live

@@ -35,6 +35,10 @@ def is_pytorch(module: ModuleOp) -> bool:
     return not is_onnx and not caffe2.nets(module)
 
 
+def has_calls_or_objects(module: ModuleOp) -> bool:
+    return _has(module, *_DISSOLVED)
+
+
 def is_past_aten(module: ModuleOp) -> bool:
     return "onnx" in _dialects(module) and not _has(module, AtenOp, prim.CustomOp)
 
@@ -45,7 +49,7 @@ def takes_specs(module: ModuleOp) -> bool:
         return bool(caffe2.nets(module))
     # Text that was written by hand may need it in ways that no single op shows.
     is_by_hand = program.FORMAT not in module.attributes and "onnx" not in _dialects(module)
-    return is_by_hand or program.SPECS in module.attributes or _has(module, *_DISSOLVED)
+    return is_by_hand or program.SPECS in module.attributes or has_calls_or_objects(module)
 
 
 def has_open_types(module: ModuleOp) -> bool:

@@ -71,7 +71,7 @@ class InternalError(Exception):
     `step` is the pass, reader or writer. `operator`, `scope` and `source` tell the op that it was at.
     """
 
-    step = operator = scope = source = ""
+    step = operator = scope = source = advice = ""
 
     def __str__(self) -> str:
         at = Blocker(super().__str__(), self.operator, self.scope, self.source)

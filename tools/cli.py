@@ -1,10 +1,12 @@
 """Convert saved PyTorch and Caffe2 models to ONNX, without PyTorch."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from ..support.diagnostics import InternalError
 from .console import VersionAction, run_command
 from .idle_passes import warning_of_idle_passes
 
@@ -39,4 +41,18 @@ def _run(words: list[str]) -> int:
             command.add_arguments(subparser)
     args = parser.parse_args(words)
     with warning_of_idle_passes(args.plugins if getattr(args, "converted", None) is None else None, _RUN_IT):
-        return args.run(args)
+        try:
+            return args.run(args)
+        except InternalError as bug:
+            _reproduce(bug, args)
+            raise
+
+
+def _reproduce(bug: InternalError, args: argparse.Namespace) -> None:
+    from . import api, options
+    from .reproducer import write_reproducer
+
+    if os.path.isfile(args.model):  # A pipe can be read only once.
+        write_reproducer(
+            bug, lambda: api.run_passes(api.load(args.model, **options.model_options(args))), args.plugins
+        )

@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any, Self, cast
 
-from ..support.diagnostics import CompileError, ConversionWarning, printable
+from ..support.diagnostics import CompileError, ConversionWarning, InternalError, printable
 from .surroundings import guarded
 
 _CLEAR_LINE = "\r\x1b[K"
@@ -72,6 +72,8 @@ def _reporting(command: Callable[[], int]) -> int:
     except Exception as error:
         print(printable(traceback.format_exc()), file=sys.stderr)
         complain("internal error", f"{error}\nThis is a bug in torchdown or in a plug-in, not in the model.")
+        if isinstance(error, InternalError) and error.advice:
+            print(printable(error.advice), file=sys.stderr)
         return 70  # EX_SOFTWARE of sysexits.h.
 
 

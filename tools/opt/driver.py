@@ -12,6 +12,7 @@ from xdsl.passes import ModulePass
 from ...ir.weights import Source
 from ...support.diagnostics import Blocker, CompileError, InternalError
 from .. import api
+from ..reproducer import write_reproducer
 from . import inputs, watching
 from .diagnostics import diagnostics_of, mismatches
 from .observer import Observer, Step
@@ -57,6 +58,13 @@ class Driver:
             if not (args.verify_diagnostics or (args.parsing_diagnostics and module is None)):
                 raise
             print(error, flush=True)
+        except InternalError as bug:
+            write_reproducer(
+                bug,
+                lambda: api.run_passes(inputs.read(source, args, pinned=False), self.passes),
+                args.plugins,
+            )
+            raise
 
     def _compile(self, module: ModuleOp) -> None:
         self.output.protect(*api.weight_files(module))

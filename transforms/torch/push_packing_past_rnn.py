@@ -158,6 +158,8 @@ class _Pusher:
         result = types.tensor_info(op.result.type) if len(op.results) == 1 else None
         if result is None or result.shape is None or not result.dtype.is_float:
             return False
+        if name == "to" and op.operands[0] not in self.twins:  # It only takes the dtype of packed data.
+            return False
         if name in _ELEMENTWISE.split() or (
             name == "dropout" and prim.constant_of(op.operand("train")) is False
         ):

@@ -75,6 +75,17 @@ class Embedded(Common):
         return self.rnn(PackedSequence(self.table(packed.data), packed.batch_sizes, None, None))[1]
 
 
+class TakesOnlyTheDtype(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.gate = nn.Parameter(torch.randn(1, 3, 2).double())
+
+    def forward(self, x, lengths):
+        packed = pack_padded_sequence(torch.stack([x, -x], 3), lengths)
+        data = packed.data * self.gate.to(packed.data).softmax(1)
+        return pad_packed_sequence(PackedSequence(data, packed.batch_sizes, None, None))
+
+
 ERASED = {
     "rnn": (Common(nn.RNN(3, 4, 2, bidirectional=True)), SORTED),
     "gru": (Common(nn.GRU(3, 4, 2, bidirectional=True)), SORTED),
@@ -82,6 +93,7 @@ ERASED = {
     "every_option": (EveryOption(nn.LSTM(3, 4, 2, bidirectional=True)), UNSORTED),
     "embedded": (Embedded(), SORTED),
     "row_by_row": (RowByRow(), SORTED),
+    "takes_only_the_dtype": (TakesOnlyTheDtype(), SORTED),
 }
 
 

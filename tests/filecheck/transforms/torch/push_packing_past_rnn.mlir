@@ -94,3 +94,95 @@ func.func @other_lengths(%x: tensor<7x2x3xf32>, %first: tensor<2xi64>, %second: 
   %running = aten.select.int(%sizes, %zero, %one) : tensor<i64>
   return %y, %running : tensor<?x?x3xf32>, tensor<i64>
 }
+
+// -----
+
+// CHECK-LABEL: @layers_on_each_row
+func.func @layers_on_each_row(%x: tensor<7x2x3xf32>, %lengths: tensor<2xi64>, %w: tensor<3x3xf32>, %bias: tensor<3xf32>, %gain: tensor<1x3xf32>) -> tensor<?x?x3xf32> {
+  // CHECK-NOT:  _pack_padded_sequence
+  // CHECK:      %[[CUT:.*]] = aten.slice.Tensor(%x,
+  // CHECK-NEXT: %[[LINEAR:.*]] = aten.linear(%[[CUT]], %w, %bias) : tensor<?x2x3xf32>
+  // CHECK-NEXT: %[[NORM:.*]] = aten.layer_norm(%[[LINEAR]], %width)
+  // CHECK-NEXT: %[[KEPT:.*]] = aten.dropout(%[[NORM]], %rate, %no)
+  // CHECK-NEXT: %[[SCALED:.*]] = aten.mul.Tensor(%[[KEPT]], %gain)
+  // CHECK:      %[[IS_PADDING:.*]] = aten.ge.Tensor(%{{.*}}, %lengths)
+  // CHECK-NEXT: %[[LAST:.*]] = prim.constant 2
+  // CHECK-NEXT: %[[MASK:.*]] = aten.unsqueeze(%[[IS_PADDING]], %[[LAST]])
+  // CHECK-NEXT: %y = aten.masked_fill.Scalar(%[[SCALED]], %[[MASK]], %zero)
+  %zero = prim.constant 0 : !prim.int
+  %no = prim.constant false : !prim.bool
+  %rate = prim.constant 0.5 : !prim.float
+  %width = prim.constant [3] : !prim.list<!prim.int>
+  %data, %sizes = aten._pack_padded_sequence(%x, %lengths, %no) : tensor<?x3xf32>, tensor<?xi64>
+  %linear = aten.linear(%data, %w, %bias) : tensor<?x3xf32>
+  %norm = aten.layer_norm(%linear, %width) : tensor<?x3xf32>
+  %kept = aten.dropout(%norm, %rate, %no) : tensor<?x3xf32>
+  %scaled = aten.mul.Tensor(%kept, %gain) : tensor<?x3xf32>
+  %y, %counted = aten._pad_packed_sequence(%scaled, %sizes, %no, %zero, %zero) : tensor<?x?x3xf32>, tensor<?xi64>
+  return %y : tensor<?x?x3xf32>
+}
+
+// The padding may hold indices that are out of range, so it is cleared first.
+// CHECK-LABEL: @embedding
+func.func @embedding(%words: tensor<7x2xi64>, %lengths: tensor<2xi64>, %table: tensor<9x3xf32>) -> tensor<?x?x3xf32> {
+  // CHECK-NOT:  _pack_padded_sequence
+  // CHECK:      %[[IS_PADDING:.*]] = aten.ge.Tensor(%{{.*}}, %lengths)
+  // CHECK-NEXT: %[[FIRST:.*]] = prim.constant 0
+  // CHECK-NEXT: %[[CLEARED:.*]] = aten.masked_fill.Scalar(%{{.*}}, %[[IS_PADDING]], %[[FIRST]])
+  // CHECK-NEXT: aten.embedding(%table, %[[CLEARED]])
+  %zero = prim.constant 0 : !prim.int
+  %no = prim.constant false : !prim.bool
+  %data, %sizes = aten._pack_padded_sequence(%words, %lengths, %no) : tensor<?xi64>, tensor<?xi64>
+  %vectors = aten.embedding(%table, %data) : tensor<?x3xf32>
+  %y, %counted = aten._pad_packed_sequence(%vectors, %sizes, %no, %zero, %zero) : tensor<?x?x3xf32>, tensor<?xi64>
+  return %y : tensor<?x?x3xf32>
+}
+
+// %cast has no rows, so its axis 1 stays axis 1.
+// CHECK-LABEL: @only_the_dtype_of_packed_data
+func.func @only_the_dtype_of_packed_data(%x: tensor<7x2x3xf32>, %lengths: tensor<2xi64>, %gate: tensor<1x3xf64>) -> tensor<?x?x3xf32> {
+  // CHECK: %soft = aten.softmax.int(%cast, %one)
+  // CHECK: aten.mul.Tensor(%{{.*}}, %soft) : tensor<?x2x3xf32>
+  %zero = prim.constant 0 : !prim.int
+  %one = prim.constant 1 : !prim.int
+  %no = prim.constant false : !prim.bool
+  %data, %sizes = aten._pack_padded_sequence(%x, %lengths, %no) : tensor<?x3xf32>, tensor<?xi64>
+  %cast = aten.to.other(%gate, %data) : tensor<1x3xf32>
+  %soft = aten.softmax.int(%cast, %one) : tensor<1x3xf32>
+  %gated = aten.mul.Tensor(%data, %soft) : tensor<?x3xf32>
+  %y, %counted = aten._pad_packed_sequence(%gated, %sizes, %no, %zero, %zero) : tensor<?x?x3xf32>, tensor<?xi64>
+  return %y : tensor<?x?x3xf32>
+}
+
+// In turn: a norm over the rows too, the rows as a weight, and integers, whose padding could make an op fail.
+// CHECK-LABEL: @layers_that_need_the_packed_form
+func.func @layers_that_need_the_packed_form(%x: tensor<7x2x3xf32>, %lengths: tensor<2xi64>, %ids: tensor<7x2xi64>) -> (tensor<*xf32>, tensor<*xf32>, tensor<*xi64>) {
+  // CHECK: aten._pad_packed_sequence(%norm,
+  // CHECK: aten._pad_packed_sequence(%products,
+  // CHECK: aten._pad_packed_sequence(%squares,
+  %zero = prim.constant 0 : !prim.int
+  %no = prim.constant false : !prim.bool
+  %both = prim.constant [9, 3] : !prim.list<!prim.int>
+  %data, %sizes = aten._pack_padded_sequence(%x, %lengths, %no) : tensor<?x3xf32>, tensor<?xi64>
+  %numbers, %same = aten._pack_padded_sequence(%ids, %lengths, %no) : tensor<?xi64>, tensor<?xi64>
+  %norm = aten.layer_norm(%data, %both) : tensor<?x3xf32>
+  %products = aten.linear(%data, %data) : tensor<?x?xf32>
+  %squares = aten.mul.Tensor(%numbers, %numbers) : tensor<?xi64>
+  %a, %l = aten._pad_packed_sequence(%norm, %sizes, %no, %zero, %zero) : tensor<*xf32>, tensor<?xi64>
+  %b, %m = aten._pad_packed_sequence(%products, %sizes, %no, %zero, %zero) : tensor<*xf32>, tensor<?xi64>
+  %c, %n = aten._pad_packed_sequence(%squares, %sizes, %no, %zero, %zero) : tensor<*xi64>, tensor<?xi64>
+  return %a, %b, %c : tensor<*xf32>, tensor<*xf32>, tensor<*xi64>
+}
+
+// CHECK-LABEL: @axis_order_is_not_known
+func.func @axis_order_is_not_known(%x: tensor<7x2x3xf32>, %lengths: tensor<2xi64>, %batch_first: !prim.bool, %hx: tensor<1x2x3xf32>, %w: tensor<9x3xf32>) -> tensor<1x2x3xf32> {
+  // CHECK: aten._pack_padded_sequence(%x, %lengths, %batch_first)
+  // CHECK: aten.gru.data(%data, %sizes,
+  %one = prim.constant 1 : !prim.int
+  %no = prim.constant false : !prim.bool
+  %nothing = prim.constant 0.0 : !prim.float
+  %data, %sizes = aten._pack_padded_sequence(%x, %lengths, %batch_first) : tensor<?x3xf32>, tensor<?xi64>
+  %params = prim.list(%w, %w) : !prim.list<!prim.tensor>
+  %out, %h = aten.gru.data(%data, %sizes, %hx, %params, %no, %one, %nothing, %no, %no) : tensor<?x3xf32>, tensor<1x2x3xf32>
+  return %h : tensor<1x2x3xf32>
+}

@@ -55,6 +55,10 @@ _READING_MODES = named("is_grad_enabled is_autocast_enabled is_autocast_cpu_enab
 READING_ONLY_SHAPES = named("size sym_size numel sym_numel dim")
 CHANGING_SHAPE = named("squeeze_ unsqueeze_ t_ transpose_ swapaxes_ swapdims_ as_strided_")
 """They write to the sizes and strides of a tensor, and not to its elements."""
+CHANGING_STORAGE = named("""
+    set_ resize_ resize_as_ _resize_output_ resize_as_sparse_ sparse_resize_ sparse_resize_and_clear_
+""")
+"""They give a tensor other memory, or more or less of its own, and so another shape."""
 _COMPARING_IDENTITY = named("__is__ __isnot__ is_set_to hash prim.id")
 _ANYTHING = ("t", "t1", "t2", "tVal", "Any")
 

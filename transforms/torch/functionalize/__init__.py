@@ -14,7 +14,7 @@ from ....analysis.places import Chosen, Place, Root, View, apparent_base, is_ins
 from ....analysis.sharing import pure_form, resized_results
 from ....dialects import prim
 from ....dialects.aten import AtenOp
-from ....dialects.aten.effects import READING_ONLY_SHAPES
+from ....dialects.aten.effects import CHANGING_SHAPE, CHANGING_STORAGE, READING_ONLY_SHAPES
 from ....ir import program, types
 from ....ir.rewriting import erase, ops_below
 from ....ir.scopes import blocker_at
@@ -35,6 +35,11 @@ _DROPPABLE = (
     "only an alias that TorchScript does not know of, such as the result of an eval-mode dropout, reads this "
     "write, so PyTorch may or may not drop it; write to a clone(), or write before the alias is made"
 )
+_RESHAPES = "changes the shape of its operand; run specialize first, or use the operator that returns a view"
+_RESIZES = "changes the size or the memory of its operand; make a new tensor instead"
+_NOT_OF_ELEMENTS = dict.fromkeys(CHANGING_SHAPE, _RESHAPES) | dict.fromkeys(CHANGING_STORAGE, _RESIZES)
+"""These are refused even if no element is read afterwards: a size may be."""
+_NO_PURE_FORM = "writes in place, and has no form that returns the result instead"
 
 
 @dataclass(frozen=True)
@@ -165,10 +170,8 @@ class _Rewriter:
         return self._doubted(value, reason) if reason else value
 
     def _visit_write(self, op: AtenOp) -> None:
-        if (write := self.writes.get(op)) is None:
-            self.blockers.append(
-                blocker_at(op, "writes in place, and has no form that returns the result instead")
-            )
+        if (write := self.writes.get(op)) is None or op.schema.base_name in _NOT_OF_ELEMENTS:
+            self.blockers.append(blocker_at(op, _NOT_OF_ELEMENTS.get(op.schema.base_name, _NO_PURE_FORM)))
             return
         operands = [self._read_value(each) for each in write.read]
         for target in _targets(op):

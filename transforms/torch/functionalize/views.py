@@ -30,6 +30,8 @@ def replay(b: AtenBuilder, step: Step, base: SSAValue, dtype: DType | None = Non
         return base
 
     def retyped(type: Attribute) -> Attribute:
+        if isinstance(type, types.ListType):
+            return types.ListType(retyped(type.element))
         info = types.tensor_info(type)
         return types.tensor_type(dtype, info.shape) if dtype and info else type
 

@@ -48,94 +48,195 @@ func.func @control(%x: tensor<3xf32>, %trips: !prim.int, %flag: !prim.bool) -> t
   return %x : tensor<3xf32>
 }
 
-// -----
+// A loop that writes only what it makes itself carries nothing more.
+// CHECK-LABEL: @write_to_a_tensor_of_the_trip
+// CHECK:       %last = prim.loop(%trips, %flag, %x) (
+// CHECK:         %[[NEW:.*]] = aten.neg(%own)
+// CHECK-NEXT:    prim.yield(%flag, %[[NEW]]){{$}}
+func.func @write_to_a_tensor_of_the_trip(%x: tensor<3xf32>, %trips: !prim.int, %flag: !prim.bool) -> tensor<3xf32> {
+  %last = prim.loop(%trips, %flag, %x) ({
+  ^body(%trip: !prim.int, %carried: tensor<3xf32>):
+    %own = aten.sin(%carried) : tensor<3xf32>
+    %same = aten.neg_(%own) : tensor<3xf32>
+    prim.yield(%flag, %own)
+  }) : tensor<3xf32>
+  return %last : tensor<3xf32>
+}
 
-// It is not known how `rot90` lays its result out, so the write may or may not reach it.
-// CHECK: aten.zero_: this write may or may not change
-func.func @undecided(%x: tensor<3x3xf32>) -> tensor<3x3xf32> {
+// CHECK-LABEL: @read_before_the_write
+// CHECK-NEXT:  %before = aten.cos(%x)
+// CHECK-NEXT:  %[[NEW:.*]] = aten.neg(%x)
+// CHECK-NEXT:  %after = aten.add.Tensor(%[[NEW]], %before)
+// CHECK-NEXT:  %count = aten.numel(%x)
+func.func @read_before_the_write(%x: tensor<3xf32>) -> (tensor<3xf32>, !prim.int) {
+  %before = aten.cos(%x) : tensor<3xf32>
+  %same = aten.neg_(%x) : tensor<3xf32>
+  %after = aten.add.Tensor(%x, %before) : tensor<3xf32>
+  %count = aten.numel(%x) : !prim.int
+  return %after, %count : tensor<3xf32>, !prim.int
+}
+
+// CHECK-LABEL: @result_declared_with_more
+// CHECK-NEXT:  aten.neg(%x) : tensor<3xf32>
+func.func @result_declared_with_more(%x: tensor<?xf32>) -> tensor<3xf32> {
+  %same = aten.neg_(%x) : tensor<3xf32>
+  return %same : tensor<3xf32>
+}
+
+// CHECK-LABEL: @write_to_one_of_two_tensors
+// CHECK:       %[[NEW:.*]] = aten.neg(%either)
+// CHECK-NEXT:  %[[X:.*]], %[[Y:.*]] = prim.if(%flag)
+// CHECK-NEXT:    prim.yield(%[[NEW]], %y)
+// CHECK:         prim.yield(%x, %[[NEW]])
+// CHECK:       return %[[X]], %[[Y]], %[[NEW]]
+func.func @write_to_one_of_two_tensors(%x: tensor<3xf32>, %y: tensor<3xf32>, %flag: !prim.bool) -> (tensor<3xf32>, tensor<3xf32>, tensor<3xf32>) {
+  %either = prim.if(%flag) ({
+    prim.yield(%x)
+  }, {
+    prim.yield(%y)
+  }) : tensor<3xf32>
+  %same = aten.neg_(%either) : tensor<3xf32>
+  return %x, %y, %either : tensor<3xf32>, tensor<3xf32>, tensor<3xf32>
+}
+
+// CHECK-LABEL: @choice_is_made_again_after_a_write
+// CHECK-NEXT:  %[[NEW:.*]] = aten.neg(%x)
+// CHECK-NEXT:  %[[EITHER:.*]] = prim.if(%flag)
+// CHECK-NEXT:    prim.yield(%[[NEW]])
+// CHECK:         prim.yield(%y)
+// CHECK:       return %[[EITHER]]
+func.func @choice_is_made_again_after_a_write(%x: tensor<3xf32>, %y: tensor<3xf32>, %flag: !prim.bool) -> tensor<3xf32> {
+  %either = prim.if(%flag) ({
+    prim.yield(%x)
+  }, {
+    prim.yield(%y)
+  }) : tensor<3xf32>
+  %same = aten.neg_(%x) : tensor<3xf32>
+  return %either : tensor<3xf32>
+}
+
+// It is not known how `rot90` lays its result out, so the write may or may not reach it. Nothing can tell.
+// CHECK-LABEL: @undecided_but_unread
+// CHECK:       %[[NEW:.*]] = aten.neg(%packed)
+// CHECK-NEXT:  return %[[NEW]]
+func.func @undecided_but_unread(%x: tensor<3x3xf32>) -> tensor<3x3xf32> {
   %turned = aten.rot90(%x) : tensor<3x3xf32>
   %packed = aten.contiguous(%turned) : tensor<3x3xf32>
+  %same = aten.neg_(%packed) : tensor<3x3xf32>
+  %dead = aten.sin(%turned) : tensor<3x3xf32>
+  return %packed : tensor<3x3xf32>
+}
+
+// TorchScript sees %y read, and so keeps the write.
+// CHECK-LABEL: @hidden_alias_and_a_plain_read
+// CHECK:       %[[NEW:.*]] = aten.neg(%y)
+// CHECK:       return %[[NEW]], %[[NEW]]
+func.func @hidden_alias_and_a_plain_read(%x: tensor<3xf32>) -> (tensor<3xf32>, tensor<3xf32>) {
+  %half = prim.constant 0.5 : !prim.float
+  %false = prim.constant false : !prim.bool
+  %y = aten.cos(%x) : tensor<3xf32>
+  %kept = aten.dropout(%y, %half, %false) : tensor<3xf32>
+  %same = aten.neg_(%y) : tensor<3xf32>
+  return %kept, %y : tensor<3xf32>, tensor<3xf32>
+}
+
+// The attributes lie in one tensor after a call, but no call writes to either.
+// CHECK-LABEL: @shared_state_that_is_only_read
+// CHECK:       return %[[SUM:.*]], %[[SUM]] :
+func.func @shared_state_that_is_only_read(%a: tensor<3xf32>, %b: tensor<3xf32>) -> (tensor<3xf32>, tensor<3xf32>) attributes {inputs = ["a", "b"], outputs = ["a.next", "b.next"], states = ["a", "b"]} {
+  %sum = aten.add.Tensor(%a, %b) : tensor<3xf32>
+  %same = aten.neg_(%sum) : tensor<3xf32>
+  return %sum, %sum : tensor<3xf32>, tensor<3xf32>
+}
+
+// CHECK-LABEL: @written_state_that_stays_apart
+// CHECK-NEXT:  %[[SUM:.*]] = aten.add.Tensor(%a, %b)
+// CHECK-NEXT:  return %b, %[[SUM]] :
+func.func @written_state_that_stays_apart(%a: tensor<3xf32>, %b: tensor<3xf32>) -> (tensor<3xf32>, tensor<3xf32>) attributes {inputs = ["a", "b"], outputs = ["a.next", "b.next"], states = ["a", "b"]} {
+  %same = aten.add_.Tensor(%a, %b) : tensor<3xf32>
+  return %b, %a : tensor<3xf32>, tensor<3xf32>
+}
+
+// -----
+
+func.func @written_state_that_is_shared(%a: tensor<3xf32>, %b: tensor<3xf32>) -> (tensor<3xf32>, tensor<3xf32>) attributes {inputs = ["a", "b"], outputs = ["a.next", "b.next"], states = ["a", "b"]} {
+  // expected-error@below {{a call may leave the attribute a in the same memory as b}}
+  %same = aten.add_.Tensor(%a, %b) : tensor<3xf32>
+  return %a, %a : tensor<3xf32>, tensor<3xf32>
+}
+
+// -----
+
+func.func @written_state_that_becomes_a_weight(%a: tensor<1xf32>) -> (tensor<1xf32>, tensor<1xf32>) attributes {inputs = ["a"], outputs = ["output", "a.next"], states = ["a"]} {
+  %start = prim.constant #prim.dense<f32[1] [1.0]> {name = "start"} : tensor<1xf32>
+  // expected-error@below {{a call may leave the attribute a in the same memory as start}}
+  %same = aten.neg_(%a) : tensor<1xf32>
+  return %a, %start : tensor<1xf32>, tensor<1xf32>
+}
+
+// -----
+
+func.func @undecided_and_read(%x: tensor<3x3xf32>) -> tensor<3x3xf32> {
+  %turned = aten.rot90(%x) : tensor<3x3xf32>
+  %packed = aten.contiguous(%turned) : tensor<3x3xf32>
+  // expected-error@below {{this write may or may not change a tensor that is read later}}
   %same = aten.zero_(%packed) : tensor<3x3xf32>
   return %turned : tensor<3x3xf32>
 }
 
 // -----
 
-// Whether `contiguous` copies depends on n, so a branch decides whether the write reaches %x.
-// CHECK-LABEL: @decided_later
-// CHECK:       %[[LAST:.*]] = prim.if
-// CHECK:         aten.permute
-// CHECK:         prim.yield(%x)
-// CHECK:       return %[[LAST]]
-func.func @decided_later(%x: tensor<?x3xf32, ["n", ""]>) -> tensor<?x3xf32, ["n", ""]> {
-  %flipped = aten.t(%x) : tensor<3x?xf32, ["", "n"]>
-  %packed = aten.contiguous(%flipped) : tensor<3x?xf32, ["", "n"]>
-  %same = aten.zero_(%packed) : tensor<3x?xf32, ["", "n"]>
-  return %x : tensor<?x3xf32, ["n", ""]>
+// The write of one trip comes before the read of the next.
+func.func @undecided_and_read_in_the_next_trip(%x: tensor<3x3xf32>, %trips: !prim.int, %go: !prim.bool) -> tensor<3x3xf32> {
+  %turned = aten.rot90(%x) : tensor<3x3xf32>
+  %packed = aten.contiguous(%turned) : tensor<3x3xf32>
+  %last = prim.loop(%trips, %go, %x) ({
+  ^body(%trip: !prim.int, %carried: tensor<3x3xf32>):
+    %seen = aten.sin(%turned) : tensor<3x3xf32>
+    // expected-error@below {{this write may or may not change}}
+    %same = aten.neg_(%packed) : tensor<3x3xf32>
+    prim.yield(%go, %seen)
+  }) : tensor<3x3xf32>
+  return %last : tensor<3x3xf32>
 }
 
 // -----
 
 // TorchScript does not know that %kept is %y, and takes the write for dead code.
-// CHECK: aten.neg_: only an alias that TorchScript does not know of
-func.func @droppable(%x: tensor<3xf32>) -> tensor<3xf32> {
+func.func @only_a_hidden_alias_reads_the_write(%x: tensor<3xf32>) -> tensor<3xf32> {
   %half = prim.constant 0.5 : !prim.float
   %false = prim.constant false : !prim.bool
   %y = aten.cos(%x) : tensor<3xf32>
   %kept = aten.dropout(%y, %half, %false) : tensor<3xf32>
+  // expected-error@below {{only an alias that TorchScript does not know of}}
   %same = aten.neg_(%y) : tensor<3xf32>
   return %kept : tensor<3xf32>
 }
 
 // -----
 
-// A write to one row of an expanded tensor goes straight to the tensor that was expanded.
-// CHECK-LABEL: @expanded
-// CHECK:       %[[ROW:.*]] = aten.neg(%row)
-// CHECK:       %[[ALL:.*]] = aten.expand({{.*}} : tensor<2x3xi64>
-// CHECK-NEXT:  %[[WHERE:.*]] = aten.select.int(%[[ALL]], %zero, %zero)
-// CHECK-NEXT:  %[[NEW:.*]] = aten.put(%x, %[[WHERE]], %[[ROW]])
-// CHECK-NEXT:  return %[[NEW]]
-func.func @expanded(%x: tensor<3xf32>) -> tensor<3xf32> {
-  %zero = prim.constant 0 : !prim.int
-  %sizes = prim.constant [2, 3] : !prim.list<!prim.int>
-  %rows = aten.expand(%x, %sizes) : tensor<2x3xf32>
-  %row = aten.select.int(%rows, %zero, %zero) : tensor<3xf32>
-  %same = aten.neg_(%row) : tensor<3xf32>
+func.func @no_pure_form(%x: tensor<3xf32>) -> tensor<3xf32> {
+  // expected-error@below {{writes in place, and has no form that returns the result instead}}
+  %same = aten._no_grad_zero_(%x) : tensor<3xf32>
   return %x : tensor<3xf32>
-}
-
-// Two rows are apart, or else the same, whatever the indices are.
-// CHECK-LABEL: @rows
-// CHECK-NOT:   prim.check
-// CHECK:       aten.select_scatter
-func.func @rows(%x: tensor<?x3xf32>, %i: !prim.int, %j: !prim.int) -> tensor<?x3xf32> {
-  %zero = prim.constant 0 : !prim.int
-  %target = aten.select.int(%x, %zero, %i) : tensor<3xf32>
-  %source = aten.select.int(%x, %zero, %j) : tensor<3xf32>
-  %same = aten.add_.Tensor(%target, %source) : tensor<3xf32>
-  return %x : tensor<?x3xf32>
-}
-
-// An `out=` tensor takes the size of the result. A question about an unknown layout stays.
-// CHECK-LABEL: @resized
-// CHECK:       %[[NEW:.*]] = aten.neg(%x)
-// CHECK-DAG:   %[[YES:.*]] = prim.constant true
-// CHECK-DAG:   %unknown = aten.is_contiguous(%flipped)
-// CHECK:       return %[[NEW]], %[[YES]], %unknown
-func.func @resized(%x: tensor<?x3xf32>, %y: tensor<0xf32>) -> (tensor<?x3xf32>, !prim.bool, !prim.bool) {
-  %grown = aten.neg.out(%x, %y) {resizes = [0]} : tensor<?x3xf32>
-  %known = aten.is_contiguous(%grown) : !prim.bool
-  %flipped = aten.t(%x) : tensor<3x?xf32>
-  %unknown = aten.is_contiguous(%flipped) : !prim.bool
-  return %grown, %known, %unknown : tensor<?x3xf32>, !prim.bool, !prim.bool
 }
 
 // -----
 
-// CHECK: aten.add_.Tensor: reads memory that it may have overwritten by then
-func.func @transposed(%x: tensor<3x3xf32>) -> tensor<3x3xf32> {
-  %flipped = aten.t(%x) : tensor<3x3xf32>
-  %same = aten.add_.Tensor(%x, %flipped) : tensor<3x3xf32>
-  return %x : tensor<3x3xf32>
+// `specialize` leaves none of these, but a later pass may add one. %row must not become a column.
+func.func @change_of_shape_in_place(%x: tensor<3x3xf32>) -> tensor<3xf32> {
+  %zero = prim.constant 0 : !prim.int
+  %row = aten.select.int(%x, %zero, %zero) : tensor<3xf32>
+  // expected-error@below {{changes the shape of its operand; run specialize first}}
+  %same = aten.t_(%x) : tensor<3x3xf32>
+  return %row : tensor<3xf32>
+}
+
+// -----
+
+func.func @change_of_storage(%x: tensor<3xf32>, %y: tensor<2xf32>) -> !prim.int {
+  // expected-error@below {{changes the size or the memory of its operand}}
+  %same = aten.set_.source_Tensor(%x, %y) : !prim.tensor
+  %count = aten.numel(%x) : !prim.int
+  return %count : !prim.int
 }

@@ -134,3 +134,22 @@ def holds_one_tensor_twice(x):
 def test_a_write_to_a_list_whose_elements_may_overlap_is_refused():
     with pytest.raises(CompileError, match="may or may not change"):
         convert(save(holds_one_tensor_twice, via="script"), ["f32[n]"])
+
+
+def writes_after_taking_other_memory(x):
+    y, z = x + 1, x * 2
+    z.set_(y)
+    z.add_(1)
+    return y, z.size(0)
+
+
+def reads_the_size_after_resizing(x):
+    y = x + 1
+    y.resize_(2)
+    return x + y.size(0)
+
+
+@pytest.mark.parametrize("model", [writes_after_taking_other_memory, reads_the_size_after_resizing])
+def test_a_change_of_storage_is_refused_though_only_a_size_is_read(model):
+    with pytest.raises(CompileError, match="changes the size or the memory"):
+        convert(save(model, via="script"), ["f32[3]"])

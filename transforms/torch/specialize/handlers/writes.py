@@ -8,7 +8,7 @@ from .....analysis.sharing import RESIZES, is_out_form, is_unshared, pure_form, 
 from .....analysis.typed import Described, Role, Typed
 from .....dialects import prim
 from .....dialects.aten import AtenOp
-from .....dialects.aten.effects import CHANGING_SHAPE, training_flag
+from .....dialects.aten.effects import CHANGING_SHAPE, CHANGING_STORAGE, training_flag
 from .....dialects.onnx.builder import Facts
 from .....ir.sizes import differ, same_shape
 from .....ir.traits import Writes, trait_of
@@ -34,6 +34,8 @@ def write(b: Builder, ranks: Ranks, op: AtenOp, operands: list[Value]) -> Sequen
     targets = [target for i in schema.written if isinstance(target := arguments[i], Runtime)]
     if len(targets) != len(schema.written):
         raise CompileError("changes its operand in a way that cannot be followed")
+    if schema.base_name in CHANGING_STORAGE:  # Even if no element is read afterwards, a size may be.
+        raise CompileError("changes the size or the memory of its operand; make a new tensor instead")
     pure = pure_form(schema)
     read = [arguments[i] for i in read_arguments(schema) if i < len(arguments)]
     if pure and schema.base_name in CHANGING_SHAPE:

@@ -121,9 +121,153 @@ func.func @done(%x: !caffe2.blob) -> !caffe2.blob attributes {caffe2.form = "ssa
 
 // -----
 
-// CHECK:      caffe2.Relu: reads 't' before anything writes it
-// CHECK-NEXT: the net lists the output 'z', but nothing writes it
-func.func @faulty() attributes {caffe2.form = "blobs", external_input = ["x"], external_output = ["z"]} {
+// A net that lists no outputs returns the first output of each op, if nothing reads it.
+// CHECK-LABEL: @unlisted_outputs
+// CHECK-SAME:  inputs = ["x"], outputs = ["y"]
+// expected-warning@unknown {{the net has no external_output, so it returns the blobs that nothing reads: y}}
+func.func @unlisted_outputs() attributes {caffe2.form = "blobs"} {
+  caffe2.Relu ["x"] -> ["t"]
+  caffe2.Dropout ["t"] -> ["y", "mask"]
+  return
+}
+
+// -----
+
+// The next run sees the new value of a weight. An input is fed again.
+// CHECK-LABEL: @init
+// CHECK-SAME:  outputs = ["count"]
+// CHECK-LABEL: @overwritten_weight
+// CHECK-SAME:  inputs = ["x", "count"], outputs = ["x", "count"]{{.*}}overwritten = ["count"]
+func.func @init() attributes {caffe2.form = "blobs"} {
+  caffe2.ConstantFill [] -> ["count"]
+  return
+}
+func.func @overwritten_weight() attributes {caffe2.form = "blobs", external_input = ["x"], external_output = ["x"]} {
+  caffe2.Add ["x", "count"] -> ["x"]
+  caffe2.Copy ["x"] -> ["count"]
+  return
+}
+
+// -----
+
+// CHECK-LABEL: @operator_that_must_work_in_place
+// CHECK-NEXT:  caffe2.SpatialBN({{.*}}in_place = [-1, 3, 4]
+// CHECK-NEXT:  caffe2.Relu(%{{.*}}) {caffe2.outputs = ["y"]}
+func.func @operator_that_must_work_in_place() attributes {caffe2.form = "blobs", external_input = ["x", "w", "b", "mean", "var"], external_output = ["y"]} {
+  caffe2.SpatialBN ["x", "w", "b", "mean", "var"] -> ["y", "mean", "var"]
+  caffe2.Relu ["y"] -> ["y"]
+  return
+}
+
+// -----
+
+// The private t of the Do is not the outer one.
+// CHECK-LABEL: @subnet_with_its_own_workspace
+// CHECK-NEXT:  %[[PRIVATE:.*]] = caffe2.Relu(%x) {caffe2.outputs = ["t_"]}
+// CHECK-NEXT:  %y = caffe2.Sin(%[[PRIVATE]])
+// CHECK-NEXT:  return %y, %t
+func.func @subnet_with_its_own_workspace() attributes {caffe2.form = "blobs", external_input = ["x", "t"], external_output = ["y", "t"]} {
+  caffe2.Do ["x", "workspace"] -> ["y", "workspace"] {caffe2.nets = ["net"], inner_blobs = ["in", "out"], outer_blobs_idx = [0, 1]} ({
+    caffe2.Relu ["in"] -> ["t"]
+    caffe2.Sin ["t"] -> ["out"]
+    caffe2.yield()
+  })
+  return
+}
+
+// -----
+
+// CHECK-LABEL: @alias_is_followed_in_a_loop
+// CHECK:       caffe2.While
+// CHECK:         %[[NEW:.*]] = caffe2.Relu(
+// CHECK-NEXT:    %[[SEEN:.*]] = caffe2.Alias(%[[NEW]])
+// CHECK-NEXT:    caffe2.yield(%{{.*}}, %[[NEW]], %[[SEEN]])
+func.func @alias_is_followed_in_a_loop() attributes {caffe2.form = "blobs", external_input = ["x", "go"], external_output = ["alias"]} {
+  caffe2.Alias ["x"] -> ["alias"]
+  caffe2.While ["go"] -> [] {caffe2.nets = ["loop_net"]} ({
+    caffe2.Relu ["x"] -> ["x"]
+    caffe2.yield()
+  })
+  return
+}
+
+// -----
+
+// CHECK-LABEL: @alias_keeps_its_shape
+// CHECK-NEXT:  %alias = caffe2.Alias(%x)
+// CHECK-NEXT:  caffe2.Flatten(%x)
+// CHECK-NEXT:  return %alias,
+func.func @alias_keeps_its_shape() attributes {caffe2.form = "blobs", external_input = ["x"], external_output = ["alias", "x"]} {
+  caffe2.Alias ["x"] -> ["alias"]
+  caffe2.Flatten ["x"] -> ["x"]
+  return
+}
+
+// -----
+
+// Whether Sin reuses the memory of x depends on the sizes.
+func.func @shared_blob_is_overwritten() attributes {caffe2.form = "blobs", external_input = ["x", "z"], external_output = ["alias"]} {
+  caffe2.Alias ["x"] -> ["alias"]
+  // expected-error@below {{writes 'x', which an Alias may have made share memory with 'alias'}}
+  caffe2.Sin ["z"] -> ["x"]
+  return
+}
+
+// -----
+
+func.func @alias_on_one_path() attributes {caffe2.form = "blobs", external_input = ["c", "x", "y"], external_output = ["y"]} {
+  caffe2.If ["c"] -> [] {caffe2.nets = ["then_net"]} ({
+    caffe2.Alias ["x"] -> ["y"]
+    caffe2.yield()
+  })
+  // expected-error@below {{writes 'x', which an Alias may have made share memory with 'y'}}
+  caffe2.Relu ["x"] -> ["x"]
+  return
+}
+
+// -----
+
+// expected-error@unknown {{the net lists the output 'z', but nothing writes it}}
+func.func @unwritten_blobs() attributes {caffe2.form = "blobs", external_input = ["x"], external_output = ["z"]} {
+  // expected-error@below {{reads 't' before anything writes it}}
   caffe2.Relu ["t"] -> ["t"]
+  return
+}
+
+// -----
+
+func.func @branch_without_then_net() attributes {caffe2.form = "blobs", external_output = ["c"]} {
+  // expected-error@below {{needs a condition as its first input, then_net, and perhaps else_net}}
+  caffe2.If ["c"] -> [] {caffe2.nets = ["else_net"]} ({
+    caffe2.yield()
+  })
+  return
+}
+
+// -----
+
+func.func @do_without_its_net() attributes {caffe2.form = "blobs", external_output = ["x"]} {
+  // expected-error@below {{needs the subnet 'net', and no other}}
+  caffe2.Do ["x", "workspace"] -> ["workspace"]
+  return
+}
+
+// -----
+
+func.func @do_that_binds_its_workspace() attributes {caffe2.form = "blobs", external_output = ["x"]} {
+  // expected-error@below {{'outer_blobs_idx' must give an input or output for each of 'inner_blobs'}}
+  caffe2.Do ["x", "workspace"] -> ["workspace"] {caffe2.nets = ["net"], inner_blobs = ["in"], outer_blobs_idx = [1]} ({
+    caffe2.yield()
+  })
+  return
+}
+
+// -----
+
+func.func @subnet_of_another_operator() attributes {caffe2.form = "blobs", external_output = ["x"]} {
+  // expected-error@below {{has the subnet 'step_net', and which blobs that reads and writes is not known}}
+  caffe2.Relu ["x"] -> ["x"] {caffe2.nets = ["step_net"]} ({
+    caffe2.yield()
+  })
   return
 }

@@ -74,3 +74,16 @@ func.func @untouched(%x: tensor<2x2xf32>, %double: tensor<2x2xf64>) {
   %b = aten.mm(%x, %double) : tensor<2x2xf32>
   return
 }
+
+// A weight keeps its type and its name, however small it is. A tensor of unknown type stops the promotion.
+// CHECK-LABEL: @weight_and_unknown_type
+// CHECK:       %[[NARROW:.*]] = aten.to.dtype(%scale, {{.*}} : tensor<f32>
+// CHECK-NEXT:  aten.mul.Tensor(%x, %[[NARROW]])
+// CHECK-NEXT:  aten.mul.Scalar(%unknown, %two)
+func.func @weight_and_unknown_type(%x: tensor<4xf32>, %unknown: !prim.tensor) {
+  %scale = prim.constant #prim.dense<f64[] [2.0]> {name = "scale"} : tensor<f64>
+  %two = prim.constant 2 : !prim.int
+  %a = aten.mul.Tensor(%x, %scale) : tensor<4xf32>
+  %b = aten.mul.Scalar(%unknown, %two) : !prim.tensor
+  return
+}

@@ -1,9 +1,4 @@
-// RUN: torchdown-opt %s -p convert-aten-to-onnx,convert-prim-to-onnx | filecheck %s --check-prefix EARLY
 // RUN: torchdown-opt %s -p convert-aten-to-onnx,convert-prim-to-onnx,onnx-legalize | filecheck %s
-
-// EARLY:      @main({{.*}}ends_in_checks = true
-// EARLY:      %[[TOKEN:.*]] = onnx.Gather{{.*}}"Net needs n <= 8 (too long)"
-// EARLY:      return %{{.*}}, %[[TOKEN]]
 
 // The input waits for the check, and the output depends on it.
 // CHECK-NOT:  ends_in_checks

@@ -82,8 +82,11 @@ def slice_(
     b: OnnxBuilder, items: list[Any] | Value, start: Size | None, end: Size | None, step: int
 ) -> Value:
     held = _held(b, items)
-    start = (0 if step > 0 else -1) if start is None else start
     end = (END if step > 0 else -END) if end is None else end
+    if step < 0 and start is not None:  # From before the first element, ONNX would still take that one.
+        count = b.cast(length(b, held), DType.I64)
+        end = b.known(b.Where(count + start < 0, count, end))
+    start = (0 if step > 0 else -1) if start is None else start
     if not held.facts.sequence:
         return b.slice(held, 0, start, end, step)
     chosen = b.slice(b.arange(length(b, held)), 0, start, end, step)

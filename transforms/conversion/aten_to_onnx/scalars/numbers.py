@@ -44,6 +44,11 @@ def _common(b: OnnxBuilder, numbers: list[Scalar], least: DType = DType.BOOL) ->
     return [b.cast(x, dtype) for x in numbers]
 
 
+def _on_tensors(b: OnnxBuilder, name: str, *numbers: Value) -> Value:
+    """As 0-d tensors, floats stay f64. Promotion would take numbers alone to f32."""
+    return b.call(name, *(Value(b, x.ssa, x.facts) for x in numbers))
+
+
 def _register(
     name: str, python: Callable[..., Any], tensor: str | Callable[..., Any] | None, least: DType
 ) -> None:
@@ -58,7 +63,7 @@ def _register(
         if tensor is None:
             raise CompileError("its operands must be known when converting")
         values = _common(b, numbers, least)
-        return b.call(tensor, *values) if isinstance(tensor, str) else tensor(b, *values)
+        return _on_tensors(b, tensor, *values) if isinstance(tensor, str) else tensor(b, *values)
 
 
 def _emitting(op_type: str) -> _Emit:
@@ -73,7 +78,7 @@ def _floordiv(b: OnnxBuilder, x: Value, y: Value) -> Value:
 
 
 def _remainder(b: OnnxBuilder, x: Value, y: Value) -> Value:
-    return b.call("aten.remainder.Tensor", x, y) if x.dtype.is_float else x % y
+    return _on_tensors(b, "aten.remainder.Tensor", x, y) if x.dtype.is_float else x % y
 
 
 def _log(b: OnnxBuilder, x: Value, base: Value | None = None) -> Value:

@@ -1,5 +1,7 @@
 """Each type keeps its range and its digits: f16 under folding, f64 throughout, and integers that wrap."""
 
+import math
+
 import numpy as np
 import pytest
 import torch
@@ -96,3 +98,16 @@ def totals(x, large):
 def test_totals_of_partly_known_integers_are_exact():
     large = torch.tensor(2**60 + 1)
     check(totals, [f32(3), large], [f32(50001), large], inputs=["f32[n]", "i64[]"], via="script")
+
+
+def python_floats(x):
+    f = float(x)
+    numbers = [math.exp(f), math.tanh(f / 1000), math.atan2(f, 3.0), math.degrees(f), math.log1p(f)]
+    numbers += [math.fmod(f, f / 3.3), f % (f / 3.3), math.copysign(f, -f), math.ldexp(f, 200)]
+    return torch.stack([torch.full_like(x, number) for number in numbers])
+
+
+def test_python_floats_keep_their_digits():
+    x = torch.tensor(100.1, dtype=torch.float64)
+    (got,) = run(convert(save(python_floats, [x], "script"), ["f64[]"]), [x])
+    np.testing.assert_allclose(got, python_floats(x), rtol=1e-12)

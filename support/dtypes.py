@@ -1,5 +1,6 @@
 """Element types, under the names and numbers that each format gives them."""
 
+import math
 from enum import Enum, IntEnum
 from functools import cache, cached_property
 from typing import Any
@@ -96,6 +97,19 @@ class DType(Enum):
     @staticmethod
     def from_element(element: Attribute) -> "DType | None":
         return _BY_ELEMENT.get(element)
+
+
+DIGITS = {DType.BF16: 8, DType.F16: 11, DType.F32: 24, DType.F64: 53}
+"""The binary digits of each float type."""
+
+
+def top_exponent(dtype: DType) -> int:
+    """Finite numbers are below 2 to this power."""
+    return 2 ** (8 * dtype.itemsize - DIGITS[dtype] - 1)
+
+
+def largest_finite(dtype: DType) -> float:
+    return math.ldexp(1 - 2.0 ** -DIGITS[dtype], top_exponent(dtype))
 
 
 _BY_NAME = {name: dtype for dtype in DType for name in (dtype.short, dtype.long)}

@@ -13,8 +13,10 @@ from ...dialects import aten, prim
 from ...dialects.aten.schema import Argument, Schema
 from ...dialects.onnx.builder import Facts
 from ...ir import types
+from ...ir.sizes import Shape
 from ...ir.tensors import Array, DenseAttr, tensor_data
 from ...ir.traits import has_effect, may_change
+from ...ir.xdsl_internals import retype
 from ...support.diagnostics import BlockerKind, CompileError, invalid
 from ...support.dtypes import DType
 from .emitter import AtenEmitter, as_constant, result_types
@@ -124,6 +126,12 @@ class TorchBuilder(AtenEmitter):
         if not isinstance(value, AtenValue) or value.is_number:
             return self.aten.scalar_tensor(value, dtype=dtype)
         return value if value.dtype is dtype else self.aten.to.dtype(value, dtype)
+
+    def refine(self, tensor: AtenValue, shape: Shape | None) -> AtenValue:
+        """State sizes of a new tensor that inference does not find. They are believed."""
+        if isinstance(op := tensor.ssa.owner, aten.AtenOp) and op.parent is None:
+            retype(tensor.ssa, tensor.facts.refined(shape).type)
+        return tensor
 
     def check(self, holds: AtenValue, condition: str, message: str) -> None:
         """Have a run fail unless the bool `holds`."""

@@ -11,22 +11,21 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, OpResult, SSAValue
 
 from ...analysis import memory_layout
+from ...analysis.promotion import result_type
 from ...analysis.typed import Described, Inference, Typed
 from ...dialects import prim
 from ...dialects.aten import AtenOp
 from ...dialects.aten.layouts import CONTIGUOUS_FORMAT
 from ...dialects.aten.schema import Schema
-from ...dialects.onnx.builder import Facts
 from ...ir import types
 from ...ir.rewriting import erase_unused, is_unused, ops_below, replace, rewrite
 from ...ir.scopes import blocker_at
 from ...ir.traits import has_effect
-from ...ir.xdsl_internals import retype
 from ...support.diagnostics import CompileError, InternalError
 from ..building.builder import TorchBuilder
 from ..building.parameters import is_default
 from ..building.value import AtenValue
-from .running import run
+from .running import operand_of, run
 from .table import find_decomposition
 
 _DEEPEST = 32
@@ -120,6 +119,8 @@ class _Expander(TorchBuilder):
             except CompileError as error:
                 if self._is_required(name):
                     raise error.reworded(before=f"needs {name}: ") from None
+        if len(given) > 1 and schema.arguments[0].type.kind == "Tensor":
+            given[0] = self._as_tensor(*given[:2])
         while len(given) > schema.required_count and _is_spare(schema, given):
             given.pop()
         return super().apply(schema, given)
@@ -137,6 +138,11 @@ class _Expander(TorchBuilder):
         self.made.update(op for top in ops for op in top.walk() if not op.regions and not has_effect(op))
         return ops
 
+    def _as_tensor(self, first: Any, second: Any) -> Any:
+        """In `1 - x`, the operator takes a tensor where Python has a number."""
+        is_number = first.is_number if isinstance(first, AtenValue) else isinstance(first, int | float)
+        return self.to(first, result_type(map(operand_of, (first, second)))) if is_number else first
+
     def _decomposed(self, name: str, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
         if (decomposition := find_decomposition(name)) is None:
             raise CompileError("has no decomposition")
@@ -152,11 +158,9 @@ class _Expander(TorchBuilder):
         """The value that takes the place of a result, with all that the old type says."""
         if new is None and old.first_use is not None:
             raise CompileError(f"its decomposition does not give its result number {old.index + 1}")
-        value = self.operand(new)
-        was, now = types.tensor_info(old.type), types.tensor_info(value.type)
-        if was and now and isinstance(value.owner, AtenOp) and value.owner.parent is None:
-            retype(value, Facts(*now).refined(was.shape).type)
-        return value
+        if isinstance(new, AtenValue) and types.tensor_info(new.ssa.type):
+            self.refine(new, types.shape_of(old))
+        return self.operand(new)
 
     def _infer(
         self, schema: Schema, operands: Sequence[SSAValue], describe: Callable[[SSAValue], Described]

@@ -14,6 +14,9 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 
 HALVES = (DType.F16, DType.BF16)
 
+EXACT_SOFTPLUS = 40
+"""From this threshold on, softplus(x) is x even in f64."""
+
 
 def in_f32(function: _F) -> _F:
     """Compute in f32 if the first tensor is of half precision, and round once at the end, as PyTorch does."""
@@ -75,8 +78,7 @@ def trailing(b: TorchBuilder, x: AtenValue, count: int) -> AtenValue:
 
 def viewed(b: TorchBuilder, x: AtenValue, shape: Sequence[AtenSize]) -> AtenValue:
     """`x` in that shape, with no op if it has it already."""
-    is_same = x.facts.shape is not None and sizes.same_shape(x.shape, tuple(map(dim_of, shape)))
-    return x if is_same else b.aten.reshape(x, list(shape))
+    return x if _has_shape(x, shape) else b.aten.reshape(x, list(shape))
 
 
 def dim_of(size: AtenSize) -> sizes.Dim:
@@ -97,6 +99,11 @@ def most(b: TorchBuilder, x: AtenSize, y: AtenSize) -> AtenSize:
     return b.emit("prim.max", x, y)
 
 
+def from_start(b: TorchBuilder, index: AtenSize, size: AtenSize) -> AtenSize:
+    """An index, counted from the start if it is negative."""
+    return index if sizes.at_most(0, dim_of(index)) else index + size * b.aten.Int(index < 0)
+
+
 def unless_empty(
     b: TorchBuilder, count: AtenSize, usual: AtenValue, instead: Callable[[], AtenValue]
 ) -> AtenValue:
@@ -114,3 +121,29 @@ def unless_empty(
         return b.branch(is_filled, lambda: usual, instead)
     b.check(is_filled, "operands that are not empty", "for those, PyTorch gives a result of another shape")
     return usual
+
+
+def broadcast_sizes(b: TorchBuilder, shapes: Sequence[Sequence[AtenSize]]) -> list[AtenSize]:
+    """The sizes that these shapes broadcast to. It is for `expand` to reject those that do not."""
+
+    def combine(old: AtenSize, new: AtenSize) -> AtenSize:
+        if dim_of(new) == 1 or sizes.differ(dim_of(old), 1) or sizes.same(dim_of(old), dim_of(new)):
+            return old
+        if dim_of(old) == 1 or sizes.differ(dim_of(new), 1):
+            return new
+        return most(b, old, new) * least(b, least(b, old, new), 1)
+
+    common: list[AtenSize] = [1] * max(map(len, shapes), default=0)
+    for shape in shapes:
+        for axis, size in enumerate(shape, len(common) - len(shape)):
+            common[axis] = combine(common[axis], size)
+    return common
+
+
+def expanded(b: TorchBuilder, x: AtenValue, shape: Sequence[AtenSize]) -> AtenValue:
+    """`x` broadcast to that shape, with no op if it has it already."""
+    return x if _has_shape(x, shape) else b.aten.expand(x, list(shape))
+
+
+def _has_shape(x: AtenValue, shape: Sequence[AtenSize]) -> bool:
+    return x.facts.shape is not None and sizes.same_shape(x.shape, tuple(map(dim_of, shape)))

@@ -57,7 +57,7 @@ def _is_complex_call(schema: Schema, arguments: Sequence[Any]) -> bool:
     )
 
 
-def _operand(value: object) -> Operand:
+def operand_of(value: object) -> Operand:
     if not isinstance(value, AtenValue):
         return Operand(number_dtype(value), Tier.NUMBER)
     return Operand(value.facts.dtype, Tier.NUMBER if value.is_number else tier_of(value.facts.shape))
@@ -65,13 +65,13 @@ def _operand(value: object) -> Operand:
 
 def _promote(b: TorchBuilder, promote: Promote, schema: Schema, arguments: list[Any]) -> Plan | None:
     positions = [i for i in promote.positions(schema) if arguments[i] is not None]
-    if not (operands := [_operand(x) for i in positions for x in leaves(arguments[i])]):
+    if not (operands := [operand_of(x) for i in positions for x in leaves(arguments[i])]):
         return None
     plan = promote.plan(operands)
 
     def promoted(x: Any) -> AtenValue:
         is_list = isinstance(x, AtenValue) and x.facts.sequence  # Its tensors all have one dtype.
-        return x if is_list else b.to(x, plan.target(_operand(x).dtype))
+        return x if is_list else b.to(x, plan.target(operand_of(x).dtype))
 
     for i in positions:
         given = arguments[i]

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -18,13 +19,15 @@ from ..decompositions.table import decomposed_names, find_decomposition
 from .functionalize import Functionalize
 from .remove_dead_code import RemoveDeadCode
 
+_KERNEL = re.compile(r"^aten\._?(?:native_)?((?:log_)?softmax|(?:batch|group|layer)_norm)(?:_legit.*)?$")
+
 
 @dataclass(frozen=True)
 class Decompose(ModulePass):
     """Rewrite composite ops into simpler aten ops, or report all those for which that cannot be done.
 
-    `ops` names them, as `linear`, `aten.softmax.int` or `ns::op`. With `core`, only PyTorch's Core ATen set
-    is left of the aten ops on tensors. With neither, it goes as far toward that set as it can. The ops in
+    `ops` names them, as `linear`, `"aten.softmax.int"` or `"ns::op"`. With `core`, only PyTorch's Core ATen
+    set is left of the ops on tensors. With neither, it goes as far toward that set as it can. The ops in
     `keep` stay, and so do those outside `scope`, a scope or an attribute path. It runs `functionalize` first.
     """
 
@@ -44,7 +47,7 @@ class Decompose(ModulePass):
         kept = {*self.keep, *program.names(op, program.REMOVE_OPS)}
 
         def is_chosen(name: str) -> bool:
-            spellings = program.spellings(name)
+            spellings = _spellings(name)
             if not spellings.isdisjoint(kept):
                 return False
             if not spellings.isdisjoint(self.ops) and find_decomposition(name):
@@ -71,13 +74,16 @@ class Decompose(ModulePass):
             raise CompileError(*faults)
 
 
+def _spellings(name: str) -> set[str]:
+    """`layer_norm` also names the kernel `native_layer_norm` behind it, and so on."""
+    return program.spellings(name) | program.spellings(_KERNEL.sub(r"aten.\1", name))
+
+
 def _all_spellings(names: Iterable[str]) -> set[str]:
-    return {spelling for name in names for spelling in program.spellings(name)}
+    return {spelling for name in names for spelling in _spellings(name)}
 
 
 def _is_above_core(name: str) -> bool:
-    """Core ATen says nothing of Python's numbers and lists, nor of the operators of other libraries."""
+    """Core ATen says nothing of Python's numbers and lists."""
     schema = find_schema(name)
-    if schema is None or not name.startswith(("aten.", "prim.")):
-        return find_decomposition(name) is not None
-    return schema.is_on_tensors and name not in core_names()
+    return schema is None or (schema.is_on_tensors and name not in core_names())

@@ -9,6 +9,7 @@ from xdsl.ir import Block, SSAValue
 
 from ....dialects.aten.schema import Schema, find_schema
 from ....dialects.onnx.builder import Complex, Facts, GraphBuilder, Value
+from ....ir.sizes import Shape
 from ....ir.tensors import Array
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
@@ -77,6 +78,16 @@ class LoweringBuilder(TorchBuilder):
         if not DType.from_numpy(array.dtype).is_complex:
             return self.to_aten(self._onnx.constant(array))
         return self.to_aten(Complex(self._onnx.constant(np.real(array)), self._onnx.constant(np.imag(array))))
+
+    def refine(self, tensor: AtenValue, shape: Shape | None) -> AtenValue:
+        if shape is None:
+            return tensor
+        x, refine = self._held[tensor.ssa], self._onnx.refine
+        return self.to_aten(
+            refine(x, shape)
+            if isinstance(x, Value)
+            else Complex(refine(x.real, shape), refine(x.imag, shape))
+        )
 
     def check(self, holds: AtenValue, condition: str, message: str) -> None:
         bridging.check(self._onnx, self.to_onnx(holds), condition, message)

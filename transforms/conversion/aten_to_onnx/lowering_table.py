@@ -52,10 +52,10 @@ _LOADING = threading.RLock()
 # Importing every family takes 20 ms, so these are tried first. No op is in two, so no answer depends on it.
 _COMMON = (
     *("elementwise.arithmetic", "elementwise.activations", "elementwise.elementary", "linalg.products"),
-    *("nn.convolution", "nn.normalization", "nn.pooling", "nn.dropout", "shape.views", "shape.joining"),
+    *("nn.convolution", "nn.normalization", "nn.pooling", "shape.views", "shape.joining"),
     *("scalars.numbers", "nn.embedding", "indexing.slicing", "shape.splitting"),
     *("elementwise.casts", "shape.factories", "shape.ranges", "elementwise.comparison", "elementwise.logic"),
-    *("indexing.advanced", "reductions.totals", "reductions.cumulative"),
+    *("indexing.advanced", "reductions.totals", "reductions.cumulative", "shape.padding"),
 )
 
 

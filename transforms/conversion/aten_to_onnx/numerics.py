@@ -19,18 +19,6 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 
 HALVES = (DType.F16, DType.BF16)
 
-DIGITS = {DType.BF16: 8, DType.F16: 11, DType.F32: 24, DType.F64: 53}
-"""The binary digits of each float type."""
-
-
-def top_exponent(dtype: DType) -> int:
-    """Finite numbers are below 2 to this power."""
-    return 2 ** (8 * dtype.itemsize - DIGITS[dtype] - 1)
-
-
-def largest_finite(dtype: DType) -> float:
-    return math.ldexp(1 - 2.0 ** -DIGITS[dtype], top_exponent(dtype))
-
 
 def lower_table(table: Mapping[str, Callable[..., Any]], promote: Promote | None = None) -> None:
     """Register each function for the ops that its key lists."""

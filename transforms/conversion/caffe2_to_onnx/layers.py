@@ -7,7 +7,7 @@ from ..aten_to_onnx.calling import OnnxBuilder
 from ..aten_to_onnx.linalg.products import linear
 from ..aten_to_onnx.nn.layers import total, trailing
 from ..aten_to_onnx.nn.normalization import batch_norm, group_norm, instance_norm, layer_norm
-from ..aten_to_onnx.shape.views import channel_shuffle, flatten
+from ..aten_to_onnx.shape.views import flatten
 from .converter_table import Arguments, as_matrix, converts, floats, from_nchw, is_filled, to_nchw
 
 _SMALLEST_NORM = 1e-12
@@ -98,7 +98,7 @@ def affine_channel(b: OnnxBuilder, args: Arguments, x: Value, scale: Value, bias
 @converts("ChannelShuffle")
 def shuffle(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
     args.ignore("kernel")  # Old versions wanted one, and never used it.
-    return from_nchw(b, args, channel_shuffle(b, to_nchw(b, args, x), _groups(args, 1)))
+    return from_nchw(b, args, b.call("aten.channel_shuffle", to_nchw(b, args, x), _groups(args, 1)))
 
 
 def _groups(args: Arguments, default: int) -> int:

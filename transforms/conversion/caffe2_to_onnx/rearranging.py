@@ -7,7 +7,7 @@ from ....support.dtypes import DType
 from ..aten_to_onnx.bridging import check
 from ..aten_to_onnx.calling import OnnxBuilder
 from ..aten_to_onnx.shape.splitting import split_with_sizes
-from ..aten_to_onnx.shape.views import flatten, unflatten
+from ..aten_to_onnx.shape.views import flatten
 from .converter_table import Arguments, converts, indices, is_filled, within
 
 
@@ -60,7 +60,7 @@ def to_vector(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
 def prepend_dim(b: OnnxBuilder, args: Arguments, x: Value) -> Value:
     if (size := args.integer("dim_size")) < 1:
         raise invalid("its dim_size must be positive")
-    return unflatten(b, x, 0, [size, -1])
+    return b.call("aten.unflatten.int", x, 0, [size, -1])
 
 
 @converts("MergeDim")

@@ -1,10 +1,8 @@
 """Sums, products, quotients, remainders and powers, element by element."""
 
-import math
-
 import numpy as np
 
-from .....analysis.promotion import COMMON, FLOATING, Promote, promote_types
+from .....analysis.promotion import COMMON, Promote, promote_types
 from .....dialects.aten.schema import every
 from .....dialects.onnx.builder import Scalar, Value, dim_of
 from .....ir import sizes
@@ -30,11 +28,6 @@ def sub(b: OnnxBuilder, x: Value, other: Value, alpha: Scalar = 1) -> Value:
     if x.dtype is DType.BOOL:
         raise invalid("PyTorch does not subtract bools; use ^ or ~")
     return x - scaled(b, other, alpha)
-
-
-@lowers("aten.rsub.*", promote=_WITH_ALPHA)
-def rsub(b: OnnxBuilder, x: Value, other: Value, alpha: Scalar = 1) -> Value:
-    return sub(b, other, x, alpha)
 
 
 @lowers(*every("mul multiply"), promote=_PRODUCT)
@@ -132,48 +125,6 @@ def power_of_two(b: OnnxBuilder, exponent: Value) -> Value:
     """2 ** exponent in i64, which is 0 outside of 0..63."""
     table = np.array([*(1 << bits for bits in range(64)), 0], np.uint64).astype(np.int64)
     return b.Gather(table, b.Clip(b.cast(exponent, DType.I64), -1, 64))
-
-
-@lowers("aten.float_power.*")
-def float_power(b: OnnxBuilder, x: Value, exponent: Value) -> Value:
-    return b.Pow(b.cast(x, DType.F64), b.cast(exponent, DType.F64))
-
-
-@lowers("aten.square")
-def square(b: OnnxBuilder, x: Value) -> Value:
-    x = b.cast(x, DType.I64) if x.dtype is DType.BOOL else x
-    return x * x
-
-
-@lowers("aten.addcmul", promote=COMMON)
-@in_f32
-def addcmul(b: OnnxBuilder, x: Value, tensor1: Value, tensor2: Value, value: Scalar = 1) -> Value:
-    return x + scaled(b, tensor1, value) * tensor2
-
-
-@lowers("aten.addcdiv", promote=FLOATING)
-@in_f32
-def addcdiv(b: OnnxBuilder, x: Value, tensor1: Value, tensor2: Value, value: Scalar = 1) -> Value:
-    return x + scaled(b, tensor1, value) / tensor2
-
-
-@lowers("aten.lerp.*", promote=Promote(skip=("weight",)))
-@in_f32
-def lerp(b: OnnxBuilder, x: Value, end: Value, weight: Scalar) -> Value:
-    """Measured from the nearer end, so that the weights 0 and 1 give the ends exactly."""
-    weight, span = b.cast(weight, x.dtype), end - x
-    if weight.item is not None:
-        return x + weight * span if abs(weight.item) < 0.5 else end - span * (1 - weight)
-    return b.Where(b.Abs(weight) < 0.5, x + weight * span, end - span * (1 - weight))
-
-
-@lowers("aten.hypot", promote=FLOATING)
-@in_f32
-def hypot(b: OnnxBuilder, x: Value, other: Value) -> Value:
-    x, other = b.Abs(x), b.Abs(other)
-    large = b.Max(x, other)
-    ratio = b.Where(b.Equal(large, 0), 0, b.Min(x, other) / large)  # The squares themselves could overflow.
-    return b.Where(b.IsInf(x) | b.IsInf(other), math.inf, large * b.Sqrt(ratio * ratio + 1))
 
 
 @lowers("aten.gcd", promote=COMMON)

@@ -4,12 +4,12 @@ import math
 
 from .....analysis.promotion import COMMON, Promote
 from .....dialects.aten.schema import every
-from .....dialects.onnx.builder import Scalar, Value
+from .....dialects.onnx.builder import Value
 from .....ir import sizes
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from ..numerics import Binary, Unary, is_finite, is_nan, largest_finite, lower_table, sign_bit
+from ..numerics import Binary, Unary, is_finite, is_nan, lower_table, sign_bit
 from ..reductions.totals import all_true
 
 
@@ -48,27 +48,9 @@ _TESTS: dict[str, Unary] = {
     "isinf": _is_infinite(),
     "isposinf": _is_infinite(negative=False),
     "isneginf": _is_infinite(positive=False),
-    "isreal": lambda b, x: b.full_like(x, True, DType.BOOL),
     "signbit": sign_bit,
 }
 lower_table(_TESTS)
-
-
-@lowers("aten.isclose", promote=COMMON)
-def isclose(b: OnnxBuilder, x: Value, other: Value, rtol: Scalar, atol: Scalar, equal_nan: bool) -> Value:
-    same = b.Equal(x, other)
-    if equal_nan and x.dtype.is_float:
-        same = same | (b.IsNaN(x) & b.IsNaN(other))
-    dtype = x.dtype if x.dtype.is_float else DType.F32
-    x, other = b.cast(x, dtype), b.cast(other, dtype)
-    error = b.Abs(x - other)
-    allowed = b.Abs(other * b.cast(rtol, dtype)) + b.cast(atol, dtype)
-    return same | ((error < math.inf) & (error <= allowed))
-
-
-@lowers("aten.allclose", promote=COMMON)
-def allclose(b: OnnxBuilder, x: Value, other: Value, rtol: Scalar, atol: Scalar, equal_nan: bool) -> Value:
-    return all_true(b, isclose(b, x, other, rtol, atol, equal_nan))
 
 
 @lowers("aten.equal", promote=COMMON)
@@ -87,18 +69,6 @@ def maximum(b: OnnxBuilder, x: Value, other: Value) -> Value:
 @lowers("aten.minimum", "aten.min.other", "aten.clamp_max.*", promote=COMMON)
 def minimum(b: OnnxBuilder, x: Value, other: Value) -> Value:
     return x & other if x.dtype is DType.BOOL else b.Min(x, other)
-
-
-def _skipping_nan(choose: Binary) -> Binary:
-    def lowering(b: OnnxBuilder, x: Value, other: Value) -> Value:
-        if x.dtype.is_float:
-            x, other = b.Where(b.IsNaN(x), other, x), b.Where(b.IsNaN(other), x, other)
-        return choose(b, x, other)
-
-    return lowering
-
-
-lower_table({"fmax": _skipping_nan(maximum), "fmin": _skipping_nan(minimum)}, COMMON)
 
 
 @lowers(*every("clamp clip"), promote=COMMON)
@@ -120,32 +90,3 @@ def _is_plain_number(x: Value | None) -> bool:
 )
 def where(b: OnnxBuilder, condition: Value, x: Value, other: Value) -> Value:
     return b.Where(b.cast(condition, DType.BOOL), x, other)
-
-
-@lowers("aten.masked_fill.*")
-def masked_fill(b: OnnxBuilder, x: Value, mask: Value, value: Scalar) -> Value:
-    return where(b, mask, b.cast(value, x.dtype), x)
-
-
-@lowers("aten.heaviside", promote=COMMON)
-def heaviside(b: OnnxBuilder, x: Value, values: Value) -> Value:
-    if x.dtype is DType.BOOL:
-        return x | values
-    return b.Where(b.Equal(x, 0), values, b.cast(x > 0, x.dtype))
-
-
-@lowers("aten.nan_to_num")
-def nan_to_num(
-    b: OnnxBuilder, x: Value, nan: Scalar | None, posinf: Scalar | None, neginf: Scalar | None
-) -> Value:
-    if not x.dtype.is_float:
-        return x
-    largest = largest_finite(x.dtype)
-    result = x
-    for found, given, default in (
-        (b.IsNaN(x), nan, 0),
-        (b.Equal(x, math.inf), posinf, largest),
-        (b.Equal(x, -math.inf), neginf, -largest),
-    ):
-        result = b.Where(found, b.cast(default if given is None else given, x.dtype), result)
-    return result

@@ -5,21 +5,10 @@ import math
 from .....analysis.promotion import FLOATING
 from .....dialects.aten.schema import every
 from .....dialects.onnx.builder import Value
-from .....support.dtypes import DType
+from .....support.dtypes import DIGITS, DType, largest_finite, top_exponent
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from ..numerics import (
-    DIGITS,
-    Unary,
-    in_f32,
-    is_finite,
-    largest_finite,
-    lower_table,
-    sign_bit,
-    signs,
-    top_exponent,
-)
-from .arithmetic import trunc
+from ..numerics import Unary, in_f32, is_finite, lower_table, sign_bit, signs
 
 
 def _single(op_type: str) -> Unary:
@@ -39,7 +28,6 @@ _KEEPING_DTYPE: dict[str, Unary] = {
     "sign sgn": _sign,
     "floor": lambda b, x: b.Floor(x) if x.dtype.is_float else x,
     "ceil": lambda b, x: b.Ceil(x) if x.dtype.is_float else x,
-    "frac": lambda b, x: x - trunc(b, x),
 }
 _ONE_NODE: dict[str, str] = {
     "exp": "Exp",
@@ -62,14 +50,10 @@ _ONE_NODE: dict[str, str] = {
 }
 _FORMULAS: dict[str, Unary] = {
     "rsqrt": lambda b, x: b.Reciprocal(b.Sqrt(x)),
-    "exp2 special_exp2": lambda b, x: b.Pow(2, x),
     "expm1 special_expm1": OnnxBuilder.expm1,
     "log1p special_log1p": OnnxBuilder.log1p,
     "log10": lambda b, x: b.Log(x) / math.log(10),
-    "deg2rad": lambda b, x: x * (math.pi / 180),
-    "rad2deg": lambda b, x: x * (180 / math.pi),
     "angle": lambda b, x: b.Where(b.IsNaN(x), x, b.cast(x < 0, x.dtype) * math.pi),
-    "sinc special_sinc": lambda b, x: b.Where(b.Equal(x, 0), 1, b.Sin(x * math.pi) / (x * math.pi)),
 }
 lower_table(_KEEPING_DTYPE)
 lower_table({names: _single(op_type) for names, op_type in _ONE_NODE.items()}, FLOATING)
@@ -112,29 +96,10 @@ def atan2(b: OnnxBuilder, y: Value, x: Value) -> Value:
     return b.Where(sign_bit(b, x), math.pi - angle, angle) * signs(b, sign_bit(b, y), y.dtype)
 
 
-@lowers("aten.logaddexp", promote=FLOATING)
-@in_f32
-def logaddexp(b: OnnxBuilder, x: Value, other: Value) -> Value:
-    gap = b.Where(b.Equal(x, other), 0, b.Abs(x - other))  # Equal infinities have no difference.
-    return b.Max(x, other) + b.Softplus(-gap)
-
-
-@lowers("aten.logaddexp2", promote=FLOATING)
-@in_f32
-def logaddexp2(b: OnnxBuilder, x: Value, other: Value) -> Value:
-    return logaddexp(b, x * math.log(2), other * math.log(2)) / math.log(2)
-
-
 def _times_power_of_two(b: OnnxBuilder, x: Value, exponent: Value) -> Value:
     """In two steps, since the power alone may be out of range where the product is not."""
     half = b.Floor(exponent * 0.5)
     return x * b.Pow(2, half) * b.Pow(2, exponent - half)
-
-
-@lowers("aten.ldexp.Tensor", promote=FLOATING)
-@in_f32
-def ldexp(b: OnnxBuilder, x: Value, other: Value) -> Value:
-    return x * b.Pow(2, other)
 
 
 def _binary_exponent(b: OnnxBuilder, x: Value) -> Value:

@@ -1,4 +1,4 @@
-"""The error function and its relatives, and the functions of information theory."""
+"""The error function and its relatives."""
 
 import math
 from functools import cache
@@ -84,38 +84,11 @@ def ndtri(b: OnnxBuilder, p: Value) -> Value:
     return _solve_erfc(b, b.Log(b.Min(p, 1 - p) * 2)) * b.Sign(p - 0.5) / _ROOT_HALF
 
 
-def _times_logarithm(b: OnnxBuilder, x: Value, y: Value, logarithm: Value) -> Value:
-    return b.Where(b.Equal(x, 0) & ~b.IsNaN(y), 0, x * logarithm)
-
-
 _FUNCTIONS: dict[str, Unary] = {
     "erfc special_erfc": erfc,
     "erfinv special_erfinv": erfinv,
     "special_erfcx": erfcx,
-    "special_ndtr": lambda b, x: (erf(b, x * _ROOT_HALF) + 1) * 0.5,
     "special_log_ndtr": log_ndtr,
     "special_ndtri": ndtri,
-    "special_entr": lambda b, x: b.Where(x < 0, -math.inf, -_times_logarithm(b, x, x, b.Log(x))),
 }
 lower_table({names: in_f32(function) for names, function in _FUNCTIONS.items()}, FLOATING)
-
-
-@lowers(*every("xlogy special_xlogy"), promote=FLOATING)
-@in_f32
-def xlogy(b: OnnxBuilder, x: Value, other: Value) -> Value:
-    return _times_logarithm(b, x, other, b.Log(other))
-
-
-@lowers("aten.special_xlog1py.*", promote=FLOATING)
-@in_f32
-def xlog1py(b: OnnxBuilder, x: Value, other: Value) -> Value:
-    return _times_logarithm(b, x, other, b.log1p(other))
-
-
-@lowers(*every("logit special_logit"), promote=FLOATING)
-@in_f32
-def logit(b: OnnxBuilder, x: Value, eps: float | None) -> Value:
-    if eps is not None and eps >= 0:
-        low = b.constant(eps, x.dtype)
-        x = b.Where(x < low, low, b.Min(x, 1 - low))
-    return b.Log(x / (1 - x))

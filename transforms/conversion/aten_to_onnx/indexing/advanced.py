@@ -152,20 +152,9 @@ def masked_index_add(
     return b.branch(b.Size(x) > 0, added, lambda: [x])[0]
 
 
-@lowers("aten.take")
-def take(b: OnnxBuilder, x: Value, index: Value) -> Value:
-    return b.Gather(flatten(b, x), index)
-
-
 @lowers("aten.put")
 def put(b: OnnxBuilder, x: Value, index: Value, source: Value, accumulate: bool = False) -> Value:
     return reshape_as(b, index_put(b, flatten(b, x), [flatten(b, index)], flatten(b, source), accumulate), x)
-
-
-@lowers("aten.masked_select")
-def masked_select(b: OnnxBuilder, x: Value, mask: Value) -> Value:
-    x, mask = broadcast_tensors(b, [x, mask])
-    return index(b, flatten(b, x), [flatten(b, mask)])
 
 
 @lowers("aten.masked_scatter")

@@ -10,8 +10,7 @@ from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from ..shape.views import along, common_sizes, expand_as, flatten, reshape_as, with_rank
-from .advanced import index_put
+from ..shape.views import along, expand_as, flatten, reshape_as, with_rank
 
 _REDUCTIONS = {
     "add": "add",
@@ -36,16 +35,6 @@ def gather(b: OnnxBuilder, x: Value, dim: int, index: Value) -> Value:
     if 0 in index.shape or max(index.rank, 1) != max(x.rank, 1):  # Only an empty index may differ in rank.
         return reshape_as(b, b.constant([], x.dtype), index)
     return _like(b, b.GatherElements(with_rank(b, x, 1), with_rank(b, index, 1), axis=x.axis(dim)), index)
-
-
-@lowers("aten.take_along_dim")
-def take_along_dim(b: OnnxBuilder, x: Value, indices: Value, dim: int | None = None) -> Value:
-    if dim is None:
-        return b.Gather(flatten(b, x), flatten(b, indices))
-    axis = x.axis(dim)
-    shapes = [[1 if i == axis else size for i, size in enumerate(b.sizes(t))] for t in (x, indices)]
-    common = common_sizes(b, shapes)
-    return gather(b, b.expand(x, common), axis, b.expand(indices, common))
 
 
 @lowers("aten.index_select")
@@ -134,19 +123,3 @@ def index_add(b: OnnxBuilder, x: Value, dim: int, index: Value, source: Value, a
     if isinstance(alpha, Value) or alpha != 1:
         source = source * b.cast(alpha, source.dtype)
     return index_reduce(b, x, dim, index, source, "sum")
-
-
-@lowers("aten.index_copy")
-def index_copy(b: OnnxBuilder, x: Value, dim: int, index: Value, source: Value) -> Value:
-    indices: list[Value | None] = [*[None] * x.axis(dim), flatten(b, index)]
-    return _like(b, index_put(b, with_rank(b, x, 1), indices, source), x)
-
-
-@lowers("aten.index_fill.*")
-def index_fill(b: OnnxBuilder, x: Value, dim: int, index: Value, value: Value) -> Value:
-    index = flatten(b, index)
-    if x.rank and not sizes.at_most(
-        1, x.shape[x.axis(dim)]
-    ):  # PyTorch ignores the indices of an empty tensor.
-        index = b.slice(index, 0, 0, b.size(index, 0) * b.minimum(b.size(x, dim), 1))
-    return index_copy(b, x, dim, index, value)

@@ -3,7 +3,6 @@
 from .....dialects.onnx.builder import END, Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import invalid
-from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 
@@ -41,15 +40,6 @@ def slice_(
     if x.rank == 0:
         raise invalid("a 0-d tensor cannot be sliced")
     return b.slice(x, dim, start, end, step)
-
-
-@lowers("aten.narrow.*", "aten.narrow_copy")
-def narrow(b: OnnxBuilder, x: Value, dim: int, start: Size, length: Size) -> Value:
-    if isinstance(start, Value):
-        start = b.cast(start, DType.I64)
-    start = from_start(b, start, b.size(x, dim))
-    shape = [dim_of(length) if axis == x.axis(dim) else None for axis in range(x.rank)]
-    return b.refine(b.slice(x, dim, start, start + length), tuple(shape))
 
 
 def _splice(b: OnnxBuilder, x: Value, axis: int, parts: list[Value]) -> Value:

@@ -10,7 +10,6 @@ from .....ir import sizes
 from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
-from ..elementwise.arithmetic import lerp
 from ..lowering_table import lowers
 from ..numerics import is_nan
 from ..reductions.cumulative import along, scan
@@ -131,7 +130,8 @@ def _quantiles(b: OnnxBuilder, rows: Value, q: Value, interpolation: str, skip_n
         return at(_ROUNDINGS[interpolation])
     if interpolation not in ("linear", "midpoint"):
         raise invalid(f"there is no interpolation {interpolation!r}")
-    return lerp(b, at("Floor"), at("Ceil"), rank - b.Floor(rank) if interpolation == "linear" else 0.5)
+    weight = rank - b.Floor(rank) if interpolation == "linear" else 0.5
+    return b.call("aten.lerp.Tensor", at("Floor"), at("Ceil"), weight)
 
 
 def _lower_quantile(name: str, skip_nan: bool) -> None:

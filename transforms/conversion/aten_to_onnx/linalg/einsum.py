@@ -11,35 +11,9 @@ from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
+from ....decompositions.families.einsum import Labels, parse_equation
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-
-Labels = Sequence[Hashable]
-
-
-def _labels(term: str, rank: int) -> list[str | int]:
-    """A letter for each dimension, or for one under the ellipsis its negative place there."""
-    before, ellipsis, after = term.partition("...")
-    hidden = rank - len(before + after)
-    if hidden < 0 or (hidden and not ellipsis) or not set(before + after) <= set(ascii_letters):
-        raise invalid(f"the subscripts {term!r} do not fit a tensor of {rank} dimensions")
-    return [*before, *range(-hidden, 0), *after]
-
-
-def parse_equation(equation: str, ranks: Sequence[int]) -> tuple[list[Labels], Labels]:
-    """The labels of each operand, and those of the result."""
-    left, arrow, right = equation.replace(" ", "").partition("->")
-    if len(terms := left.split(",")) != len(ranks):
-        raise invalid(f"the equation {equation!r} does not have {len(ranks)} operands")
-    inputs = [_labels(term, rank) for term, rank in zip(terms, ranks)]
-    counts = Counter(label for labels in inputs for label in labels)
-    if not arrow:
-        right = "..." + "".join(sorted(x for x, n in counts.items() if isinstance(x, str) and n == 1))
-    hidden = sum(isinstance(label, int) for label in counts) if "..." in right else 0
-    output = _labels(right, len(right.replace("...", "")) + hidden)
-    if not set(output) <= set(counts):
-        raise invalid(f"the result of {equation!r} has a subscript that no operand has")
-    return list(inputs), output
 
 
 def _broadcast(b: OnnxBuilder, m: Size, n: Size) -> Size:

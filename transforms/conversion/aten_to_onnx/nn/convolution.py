@@ -80,13 +80,6 @@ def conv_transpose(
     return batched(b, x, count, lambda x: b.ConvTranspose(x, weight, bias, group=groups, **window))
 
 
-@lowers("aten.conv_tbc")
-def conv_tbc(b: OnnxBuilder, x: Value, weight: Value, bias: Value, pad: int) -> Value:
-    """The input is [time, batch, channel], and the weight [kernel, in, out]."""
-    y = convolution(b, b.permute(x, [1, 2, 0]), b.permute(weight, [2, 1, 0]), bias, [1], [pad], [1], 1)
-    return b.permute(y, [2, 0, 1])
-
-
 def _group_by_group(
     b: OnnxBuilder, x: Value, weight: Value, bias: Value | None, groups: Value, one: Callable[..., Value]
 ) -> Value:

@@ -1,15 +1,11 @@
 """Looking up rows of a table, one at a time or in bags."""
 
-from typing import Any
-
-from .....dialects.aten.schema import Schema
 from .....dialects.onnx.builder import Size, Value, dim_of
 from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..indexing.advanced import index, index_put
 from ..indexing.scattering import index_reduce
-from ..indexing.slicing import from_start
 from ..lowering_table import lowers
 from ..shape.repeating import owners
 from ..shape.views import flatten
@@ -69,11 +65,3 @@ def embedding_bag(
     zeros = b.full([b.size(bounds, 0) - 1, b.size(weight, 1)], 0, exact)
     reduced = index_reduce(b, zeros, 0, bags, rows, _BAG_MODES[mode], include_self=mode == 0)
     return b.cast(reduced, weight.dtype), None, None, None
-
-
-@lowers("aten.embedding_bag.padding_idx", generic=True)
-def padded_embedding_bag(b: OnnxBuilder, schema: Schema, arguments: dict[str, Any]) -> Any:
-    """Here a negative `padding_idx` counts from the end."""
-    *others, row = arguments.values()
-    row = -1 if row is None else from_start(b, row, b.size(arguments["weight"], 0))
-    return b.call("aten._embedding_bag", *others, row)

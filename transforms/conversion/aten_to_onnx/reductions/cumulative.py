@@ -7,7 +7,6 @@ from .....dialects.onnx.builder import Size, Value
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..elementwise.arithmetic import mul
-from ..elementwise.elementary import logaddexp
 from ..lowering_table import lowers
 from ..numerics import in_f32, in_f64, widen_half
 from .totals import accumulator
@@ -73,7 +72,7 @@ def _running_product(b: OnnxBuilder, x: Value, dim: int) -> Value:
 @lowers(*every("logcumsumexp _logcumsumexp"))
 @in_f32
 def logcumsumexp(b: OnnxBuilder, x: Value, dim: int) -> Value:
-    return scan(b, [x], dim, lambda earlier, later: [logaddexp(b, earlier[0], later[0])])[0]
+    return scan(b, [x], dim, lambda earlier, later: [b.call("aten.logaddexp", earlier[0], later[0])])[0]
 
 
 def _running_extreme(b: OnnxBuilder, x: Value, dim: int, comparison: str) -> tuple[Value, Value]:

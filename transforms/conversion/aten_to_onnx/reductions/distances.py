@@ -1,6 +1,6 @@
-"""Distances and similarities between vectors."""
+"""Distances between all the rows of matrices."""
 
-from .....analysis.promotion import COMMON, FLOATING
+from .....analysis.promotion import COMMON
 from .....dialects.onnx.builder import Value
 from .....ir import sizes
 from .....support.diagnostics import invalid
@@ -8,31 +8,8 @@ from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..nn.layers import total, trailing
-from ..numerics import in_f32
 
 _MOST_DIRECT_ROWS = 25  # With more, PyTorch's cdist multiplies matrices.
-
-
-def _norm(b: OnnxBuilder, x: Value, p: float, dim: int = -1, keepdim: bool = False) -> Value:
-    return b.call("aten.linalg_vector_norm", x, p, [dim], keepdim)
-
-
-@lowers("aten.pairwise_distance", promote=FLOATING)
-def pairwise_distance(b: OnnxBuilder, x1: Value, x2: Value, p: float, eps: float, keepdim: bool) -> Value:
-    return _norm(b, x1 - x2 + eps, p, -1, keepdim)
-
-
-@lowers("aten.cosine_similarity", promote=FLOATING)
-@in_f32
-def cosine_similarity(b: OnnxBuilder, x1: Value, x2: Value, dim: int, eps: float) -> Value:
-    def unit(x: Value, other: Value) -> Value:
-        # Only the axis that is summed needs broadcasting before the norm is taken.
-        x, other = (b.unsqueeze(each, range(max(x.rank, other.rank) - each.rank)) for each in (x, other))
-        if x.rank:
-            x = b.expand(x, [b.size(other, dim), *[1] * (x.rank - 1 - x.axis(dim))])
-        return x / b.Max(_norm(b, x, 2, dim, True), eps)
-
-    return b.call("aten.sum.dim_IntList", unit(x1, x2) * unit(x2, x1), [dim])
 
 
 @lowers("aten._euclidean_dist", promote=COMMON)
@@ -71,4 +48,4 @@ def _row_norms(b: OnnxBuilder, differences: Value, p: float) -> Value:
     """Rows of no elements are at distance 0, even in the maximum norm."""
     if p < 0:
         raise invalid(f"'p' must not be negative, but is {p}")
-    return _norm(b, differences, 1 if differences.shape[-1] == 0 else p)
+    return b.call("aten.linalg_vector_norm", differences, 1 if differences.shape[-1] == 0 else p, [-1])

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from .....dialects.aten.schema import every
 from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import CompileError, invalid
+from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -70,11 +70,6 @@ def any_(b: OnnxBuilder, x: Value, dim: int | list[int] | None = None, keepdim: 
     return _truth(b, x, dim, keepdim, of_all=False)
 
 
-@lowers("aten.count_nonzero.*")
-def count_nonzero(b: OnnxBuilder, x: Value, dim: Dims = None) -> Value:
-    return count_true(b, b.cast(x, DType.BOOL), dim)
-
-
 def accumulator(x: Value, dtype: DType | None) -> DType:
     """The type of a sum or a product."""
     return dtype or (x.dtype if x.dtype.is_float else DType.I64)
@@ -95,30 +90,6 @@ def sum_(
     return _accumulated(b, "ReduceSum", x, dim, keepdim, dtype)
 
 
-@lowers("aten.nansum")
-def nansum(b: OnnxBuilder, x: Value, dim: Dims, keepdim: bool, dtype: DType | None = None) -> Value:
-    return sum_(b, b.Where(b.IsNaN(x), 0, x) if x.dtype.is_float else x, dim, keepdim, dtype)
-
-
-@lowers("aten.sum_to_size")
-def sum_to_size(b: OnnxBuilder, x: Value, size: list[Size]) -> Value:
-    if not size:
-        return sum_(b, x)
-    if (extra := x.rank - len(size)) < 0:
-        raise invalid(f"cannot sum {x.facts.info} to {len(size)} dimensions")
-    axes = list(range(extra))
-    for axis, wanted in enumerate(map(dim_of, size), extra):
-        if sizes.same(wanted, x.shape[axis]):
-            continue
-        if wanted == 1:
-            axes.append(axis)
-        elif not sizes.differ(wanted, 1):
-            raise CompileError("whether a size is 1 must be known when converting")
-    if not axes:
-        return x
-    return b.squeeze(sum_(b, x, axes, keepdim=True), range(extra))
-
-
 @lowers("aten.mean.*")
 def mean(
     b: OnnxBuilder, x: Value, dim: Dims = None, keepdim: bool = False, dtype: DType | None = None
@@ -131,13 +102,6 @@ def mean(
     if sizes.differ(dim_of(count), 0):
         return b.cast(reduce(b, "ReduceMean", x, dim, keepdim), dtype)
     return b.cast(reduce(b, "ReduceSum", x, dim, keepdim) / b.cast(count, x.dtype), dtype)
-
-
-@lowers("aten.nanmean")
-def nanmean(b: OnnxBuilder, x: Value, dim: Dims, keepdim: bool, dtype: DType | None = None) -> Value:
-    total = nansum(b, x, dim, keepdim, dtype)
-    wide = widen_half(b, total)
-    return b.cast(wide / b.cast(count_true(b, ~b.IsNaN(x), dim, keepdim), wide.dtype), total.dtype)
 
 
 @lowers("aten.prod.*")
@@ -189,11 +153,6 @@ def amax(b: OnnxBuilder, x: Value, dim: Dims = None, keepdim: bool = False) -> V
 @lowers("aten.amin", "aten.min")
 def amin(b: OnnxBuilder, x: Value, dim: Dims = None, keepdim: bool = False) -> Value:
     return _extreme(b, "Min", x, dim, keepdim)
-
-
-@lowers(*every("aminmax _aminmax"))
-def aminmax(b: OnnxBuilder, x: Value, dim: int | None = None, keepdim: bool = False) -> tuple[Value, Value]:
-    return amin(b, x, dim, keepdim), amax(b, x, dim, keepdim)
 
 
 @lowers("aten.argmax")

@@ -6,7 +6,7 @@ from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..indexing.advanced import nonzero
 from ..lowering_table import lowers
-from .views import flatten, movedim, reshape_as
+from .views import flatten, reshape_as
 
 
 def _offsets(b: OnnxBuilder, rows: Size, columns: Size) -> Value:
@@ -20,16 +20,11 @@ def _extent(b: OnnxBuilder, rows: Size, columns: Size, offset: Size) -> tuple[Si
     return row, column, b.maximum(b.minimum(rows - row, columns - column), 0)
 
 
-@lowers("aten.eye.*")
-def eye(b: OnnxBuilder, n: Size, m: Size | None = None, dtype: DType | None = None) -> Value:
-    return b.cast(b.Equal(b.unsqueeze(b.arange(n), [1]), b.arange(n if m is None else m)), dtype or DType.F32)
-
-
 @lowers("aten.diagonal", "aten.diagonal_copy", "aten.linalg_diagonal")
 def diagonal(b: OnnxBuilder, x: Value, offset: Size = 0, dim1: int = 0, dim2: int = 1) -> Value:
     rows, columns = b.size(x, dim1), b.size(x, dim2)
     row, column, length = _extent(b, rows, columns, offset)
-    matrices = flatten(b, movedim(b, x, [dim1, dim2], [-2, -1]), -2, -1)
+    matrices = flatten(b, b.call("aten.movedim.intlist", x, [dim1, dim2], [-2, -1]), -2, -1)
     start, step = row * columns + column, columns + 1
     found = b.slice(matrices, -1, start, start + length * step, step)
     return b.refine(found, (*matrices.shape[:-1], dim_of(length)))
@@ -42,30 +37,8 @@ def diagonal_scatter(
     row, column, length = _extent(b, b.size(x, dim1), b.size(x, dim2), offset)
     coordinates = b.unsqueeze(b.arange(length), [1]) + b.vector([row, column])
     updates = b.move_axis(b.cast(src, x.dtype), -1, 0)
-    written = b.ScatterND(movedim(b, x, [dim1, dim2], [0, 1]), coordinates, updates)
-    return movedim(b, written, [0, 1], [dim1, dim2])
-
-
-@lowers("aten.diag_embed")
-def diag_embed(b: OnnxBuilder, x: Value, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Value:
-    side = b.size(x, -1) + abs(offset)
-    zeros = b.full([*b.sizes(x)[:-1], side, side], 0, x.dtype)
-    return movedim(b, diagonal_scatter(b, zeros, x, offset, -2, -1), [-2, -1], [dim1, dim2])
-
-
-@lowers("aten.diag")
-def diag(b: OnnxBuilder, x: Value, offset: int = 0) -> Value:
-    return diag_embed(b, x, offset) if x.rank == 1 else diagonal(b, x, offset)
-
-
-@lowers("aten.diagflat")
-def diagflat(b: OnnxBuilder, x: Value, offset: int = 0) -> Value:
-    return diag_embed(b, flatten(b, x), offset)
-
-
-@lowers("aten.trace")
-def trace(b: OnnxBuilder, x: Value) -> Value:
-    return b.call("aten.sum", diagonal(b, x))
+    written = b.ScatterND(b.call("aten.movedim.intlist", x, [dim1, dim2], [0, 1]), coordinates, updates)
+    return b.call("aten.movedim.intlist", written, [0, 1], [dim1, dim2])
 
 
 @lowers("aten.fill_diagonal")

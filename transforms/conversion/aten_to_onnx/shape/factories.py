@@ -83,10 +83,3 @@ def _from_nested(b: OnnxBuilder, data: Any, dtype: DType) -> Value:
 @lowers("aten._shape_as_tensor")
 def shape_as_tensor(b: OnnxBuilder, x: Value) -> Value:
     return b.Shape(x)
-
-
-@lowers("aten.one_hot")
-def one_hot(b: OnnxBuilder, x: Value, num_classes: Size = -1) -> Value:
-    if isinstance(num_classes, int) and num_classes == -1:
-        num_classes = b.ReduceMax(x, keepdims=0) + 1
-    return b.cast(b.Equal(unsqueeze(b, x, -1), b.arange(num_classes)), DType.I64)

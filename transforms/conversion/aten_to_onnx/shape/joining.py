@@ -1,15 +1,14 @@
-"""Joining tensors: cat, stack, and what is built of them."""
+"""Joining tensors: cat and stack, of lists and of sequences."""
 
 from itertools import pairwise
 
 from .....analysis.promotion import COMMON
-from .....dialects.onnx.builder import Size, Value
+from .....dialects.onnx.builder import Value
 from .....ir import sizes
 from .....support.diagnostics import invalid
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from .padding import pad_axes
-from .views import flatten, meshgrid, unsqueeze, with_rank
+from .views import unsqueeze
 
 
 def _require_some(tensors: list[Value]) -> None:
@@ -54,44 +53,6 @@ def stack(b: OnnxBuilder, tensors: list[Value] | Value, dim: int = 0) -> Value:
     return cat(b, [unsqueeze(b, x, dim) for x in tensors], dim)
 
 
-@lowers("aten.hstack", promote=COMMON)
-def hstack(b: OnnxBuilder, tensors: list[Value]) -> Value:
-    _require_some(tensors)
-    return cat(b, [with_rank(b, x, 1) for x in tensors], 1 if tensors[0].rank > 1 else 0)
-
-
-@lowers("aten.vstack", "aten.row_stack", promote=COMMON)
-def vstack(b: OnnxBuilder, tensors: list[Value]) -> Value:
-    return cat(b, [with_rank(b, x, 2) for x in tensors], 0)
-
-
-@lowers("aten.dstack", promote=COMMON)
-def dstack(b: OnnxBuilder, tensors: list[Value]) -> Value:
-    return cat(b, [b.call("aten.atleast_3d", x) for x in tensors], 2)
-
-
-@lowers("aten.column_stack", promote=COMMON)
-def column_stack(b: OnnxBuilder, tensors: list[Value]) -> Value:
-    return cat(b, [x if x.rank > 1 else b.unsqueeze(flatten(b, x), [1]) for x in tensors], 1)
-
-
-@lowers("aten.block_diag", promote=COMMON)
-def block_diag(b: OnnxBuilder, tensors: list[Value]) -> Value:
-    blocks = [with_rank(b, x, 2) for x in tensors]
-    widths = [b.size(block, 1) for block in blocks]
-    rows = [
-        pad_axes(b, block, {1: (sum(widths[:i]), sum(widths[i + 1 :]))}) for i, block in enumerate(blocks)
-    ]
-    return cat(b, rows, 0)
-
-
-@lowers("aten.cartesian_prod")
-def cartesian_prod(b: OnnxBuilder, tensors: list[Value]) -> Value:
-    if len(tensors) == 1:
-        return tensors[0]
-    return stack(b, [flatten(b, grid) for grid in meshgrid(b, tensors)], 1)
-
-
 @lowers("aten.combinations")
 def combinations(b: OnnxBuilder, x: Value, r: int = 2, with_replacement: bool = False) -> Value:
     if r < 0:
@@ -99,21 +60,8 @@ def combinations(b: OnnxBuilder, x: Value, r: int = 2, with_replacement: bool = 
     if r == 0:
         return b.full([0], 0, x.dtype)
     b.require_room(r)
-    grids = meshgrid(b, [b.arange(b.size(x, 0))] * r)
+    grids = b.call("aten.meshgrid", [b.arange(b.size(x, 0))] * r)
     ordered = grids[0] >= 0
     for earlier, later in pairwise(grids):
         ordered &= earlier <= later if with_replacement else earlier < later
     return b.Gather(x, b.call("aten.nonzero", ordered))
-
-
-@lowers("aten._chunk_cat")
-def chunk_cat(b: OnnxBuilder, tensors: list[Value], dim: int, num_chunks: int) -> Value:
-    _require_some(tensors)
-    axis = tensors[0].axis(dim)
-
-    def chunked(x: Value) -> Value:
-        x = pad_axes(b, x, {axis: (0, -b.size(x, axis) % num_chunks)})
-        shape: list[Size] = b.sizes(x)
-        return b.reshape(x, [*shape[:axis], num_chunks, b.product(shape[axis:]) // num_chunks])
-
-    return cat(b, [chunked(x) for x in tensors], axis + 1)

@@ -13,8 +13,6 @@ from ..lowering_table import lowers
 Amounts: TypeAlias = Mapping[int, tuple[Size, Size]]
 """For some axes, how much to add before and after."""
 
-_MODES_BY_NUMBER = ("reflect", "replicate", "circular", "constant")
-
 
 def pad_axes(b: OnnxBuilder, x: Value, amounts: Amounts, value: Scalar = 0, mode: str | None = None) -> Value:
     """One Pad, in ONNX's `mode`."""
@@ -66,29 +64,3 @@ def reflection_pad(b: OnnxBuilder, x: Value, padding: list[Size]) -> Value:
 @lowers("aten.replication_pad1d", "aten.replication_pad2d", "aten.replication_pad3d")
 def replication_pad(b: OnnxBuilder, x: Value, padding: list[Size]) -> Value:
     return _pad_from_inside(b, x, padding, "edge")
-
-
-@lowers("aten._pad_circular")
-def circular_pad(b: OnnxBuilder, x: Value, pad: list[Size]) -> Value:
-    amounts = _amounts(x, pad)
-    growth, crop = _growth_and_crop(b, amounts)
-    result = pad_axes(b, x, crop)
-    for axis, (before, after) in growth.items():
-        start = -before if sizes.differ(dim_of(before), 0) else b.size(result, axis) - before
-        head = [] if dim_of(before) == 0 else [b.slice(result, axis, start)]
-        tail = [] if dim_of(after) == 0 else [b.slice(result, axis, 0, after)]
-        result = b.concat([*head, result, *tail], axis)
-    return _with_padded_shape(b, result, x, amounts)
-
-
-_PADDERS = {"reflect": reflection_pad, "replicate": replication_pad, "circular": circular_pad}
-
-
-@lowers("aten.pad", "aten._pad_enum")
-def pad(b: OnnxBuilder, x: Value, pad: list[Size], mode: str | int, value: Scalar | None = None) -> Value:
-    name = mode if isinstance(mode, str) else dict(enumerate(_MODES_BY_NUMBER)).get(mode)
-    if name == "constant":
-        return constant_pad(b, x, pad, 0 if value is None else value)
-    if name not in _PADDERS:
-        raise invalid(f"{mode!r} is not a mode of padding")
-    return _PADDERS[name](b, x, pad)

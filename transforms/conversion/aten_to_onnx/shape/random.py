@@ -7,12 +7,11 @@ import numpy as np
 
 from .....dialects.onnx.builder import Scalar, Size, Value
 from .....support.diagnostics import CompileError, invalid
-from .....support.dtypes import DType
+from .....support.dtypes import DIGITS, DType
 from ..calling import OnnxBuilder
 from ..indexing.searching import insertion_points
 from ..indexing.sorting import argsort, topk
 from ..lowering_table import lowers
-from ..numerics import DIGITS
 from ..reductions.cumulative import cumsum
 
 

@@ -50,11 +50,6 @@ def _progression(b: OnnxBuilder, start: Scalar, step: Scalar, count: Value, dtyp
     return b.cast(positions * b.cast(step, exact) + b.cast(start, exact), dtype)
 
 
-@lowers("aten._dim_arange")
-def dim_arange(b: OnnxBuilder, like: Value, dim: int) -> Value:
-    return b.arange(b.size(like, dim))
-
-
 def _spaced(b: OnnxBuilder, start: Scalar, end: Scalar, steps: Size, dtype: DType, compute: DType) -> Value:
     """Each half is counted from its own end, so that both ends are exact."""
     first, last = (b.cast(b.cast(x, dtype), compute) for x in (start, end))

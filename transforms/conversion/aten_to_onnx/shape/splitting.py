@@ -88,14 +88,3 @@ def split_by_tensor(b: OnnxBuilder, x: Value, where: Value, dim: int = 0) -> Pie
     if not isinstance(count := where.shape[0], int):
         raise CompileError("the number of indices to split at must be known when converting")
     return split_at(b, x, [b.known(b.Gather(where, i)) for i in range(count)], dim)
-
-
-def _register_split_along(name: str, axis: int) -> None:
-    @lowers(f"aten.{name}.*")
-    def _(b: OnnxBuilder, x: Value, where: Size | list[Size]) -> Pieces:
-        dim = 0 if (axis, x.rank) == (1, 1) else axis
-        return split_at(b, x, where, dim) if isinstance(where, list) else split_in_sections(b, x, where, dim)
-
-
-for _axis, _name in enumerate(("vsplit", "hsplit", "dsplit")):
-    _register_split_along(_name, _axis)

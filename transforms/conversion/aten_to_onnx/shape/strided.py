@@ -1,4 +1,4 @@
-"""Views whose elements may overlap: sliding windows, and sizes and strides given outright."""
+"""Views whose elements may overlap: sizes and strides given outright."""
 
 from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
@@ -14,18 +14,6 @@ def _positions(b: OnnxBuilder, size: list[Size], stride: list[Size], offset: Siz
     for count, step in zip(size, stride):
         positions = b.unsqueeze(positions, [positions.rank]) + b.arange(count) * step
     return positions
-
-
-@lowers("aten.unfold", "aten.unfold_copy")
-def unfold(b: OnnxBuilder, x: Value, dimension: int, size: Size, step: Size) -> Value:
-    if x.rank == 0:
-        return b.slice(b.unsqueeze(x, [0]), 0, 0, size)
-    axis = x.axis(dimension)
-    room = b.size(x, axis) - size
-    if sizes.at_most(dim_of(room), -1) or sizes.at_most(dim_of(step), 0):
-        raise invalid(f"no such window fits dimension {dimension} of {x.facts.info}")
-    windows = b.Gather(x, _positions(b, [room // step + 1, size], [step, 1], 0), axis=axis)
-    return b.move_axis(windows, axis + 1, -1)
 
 
 def _in_memory(b: OnnxBuilder, x: Value, size: list[Size], stride: list[Size], offset: Size | None) -> Value:

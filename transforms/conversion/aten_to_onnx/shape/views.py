@@ -6,7 +6,6 @@ from .....dialects.onnx.builder import Size, Value, broadcast_shapes, dim_of
 from .....ir import sizes
 from .....support.diagnostics import invalid
 from ..calling import OnnxBuilder
-from ..empty_operands import unless_empty
 from ..lowering_table import lowers
 
 _UNDETERMINED = "a size of -1 beside a size of 0 could be anything"
@@ -39,17 +38,6 @@ def flatten(b: OnnxBuilder, x: Value, start_dim: int = 0, end_dim: int = -1) -> 
     return b.reshape(x, [*shape[:first], b.product(shape[first : last + 1]), *shape[last + 1 :]])
 
 
-@lowers("aten.unflatten.int")
-def unflatten(b: OnnxBuilder, x: Value, dim: int, parts: list[Size]) -> Value:
-    axis, shape = x.axis(dim), b.sizes(x)
-    # Reshape could not work out a -1 if another axis were empty.
-    given = b.product([part for part in parts if dim_of(part) != -1])
-    if dim_of(given) == 0 and -1 in map(dim_of, parts):
-        raise invalid(_UNDETERMINED)
-    parts = [b.size(x, axis) // given if dim_of(part) == -1 else part for part in parts]
-    return b.reshape(x, [*shape[:axis], *parts, *shape[axis + 1 :]])
-
-
 @lowers("aten.unsqueeze", "aten.unsqueeze_copy")
 def unsqueeze(b: OnnxBuilder, x: Value, dim: int) -> Value:
     return b.unsqueeze(x, [dim if x.facts.shape is None else x.axis(dim, extra=1)])
@@ -80,23 +68,6 @@ def _squeeze_if_one(b: OnnxBuilder, x: Value, axis: int) -> Value:
 def with_rank(b: OnnxBuilder, x: Value, rank: int) -> Value:
     """`x` with leading axes of size 1, so that it has at least this rank."""
     return b.unsqueeze(x, range(rank - x.rank))
-
-
-def _register_atleast(rank: int) -> None:
-    def one(b: OnnxBuilder, x: Value) -> Value:
-        if rank == 3 and x.rank < 3:
-            return b.unsqueeze(with_rank(b, x, 2), [2])
-        return with_rank(b, x, rank)
-
-    def each(b: OnnxBuilder, tensors: list[Value]) -> list[Value]:
-        return [one(b, x) for x in tensors]
-
-    lowers(f"aten.atleast_{rank}d")(one)
-    lowers(f"aten.atleast_{rank}d.Sequence")(each)
-
-
-for _rank in (1, 2, 3):
-    _register_atleast(_rank)
 
 
 @lowers("aten.expand", "aten.expand_copy", "aten.broadcast_to")
@@ -146,16 +117,6 @@ def broadcast_tensors(b: OnnxBuilder, tensors: list[Value]) -> list[Value]:
     return [b.refine(b.expand(x, target), shape) for x in tensors]
 
 
-@lowers("aten.meshgrid.*")
-def meshgrid(b: OnnxBuilder, tensors: list[Value], indexing: str = "ij") -> list[Value]:
-    axes = list(range(len(tensors)))
-    if indexing == "xy":
-        axes[:2] = axes[:2][::-1]
-    lines = [flatten(b, x) for x in tensors]
-    shape = [b.size(lines[axis], 0) for axis in axes]
-    return [b.expand(along(b, line, axis, len(axes)), shape) for line, axis in zip(lines, axes)]
-
-
 def along(b: OnnxBuilder, line: Value, axis: int, rank: int) -> Value:
     """A 1-D tensor laid along one axis of this rank."""
     return b.unsqueeze(line, [other for other in range(rank) if other != axis])
@@ -181,50 +142,10 @@ def reverse_axes(b: OnnxBuilder, x: Value) -> Value:
     return b.Transpose(x) if x.facts.shape is None else b.permute(x, range(x.rank)[::-1])
 
 
-@lowers("aten.mT.*", "aten.mH.*", "aten.adjoint")
-def transpose_matrices(b: OnnxBuilder, x: Value) -> Value:
-    return transpose(b, x, -2, -1) if x.rank else x
-
-
-@lowers("aten.movedim.*", "aten.moveaxis.*")
-def movedim(b: OnnxBuilder, x: Value, source: int | list[int], destination: int | list[int]) -> Value:
-    sources, destinations = ([dims] if isinstance(dims, int) else dims for dims in (source, destination))
-    moved = dict(zip(map(x.axis, destinations), map(x.axis, sources)))
-    if not len(sources) == len(destinations) == len(set(moved.values())):
-        raise invalid(f"cannot move the dimensions {source} to {destination}")
-    others = (axis for axis in range(x.rank) if axis not in moved.values())
-    return b.permute(x, [moved[axis] if axis in moved else next(others) for axis in range(x.rank)])
-
-
-def _shuffle(b: OnnxBuilder, x: Value, split: list[Size], order: list[int], merged: list[Size]) -> Value:
-    """View the last axes of `x` as `split`, put those in `order`, and view them as `merged`."""
-    batch = b.sizes(x)[: x.rank - len(merged)]
-    x = b.reshape(x, [*batch, *split])
-    x = b.permute(x, [*range(len(batch)), *(len(batch) + axis for axis in order)])
-    return b.reshape(x, [*batch, *merged])
-
-
 @lowers("aten.pixel_shuffle")
 def pixel_shuffle(b: OnnxBuilder, x: Value, factor: int) -> Value:
-    channels, height, width = (b.size(x, dim) for dim in (-3, -2, -1))
-    if sizes.differ(sizes.mod(dim_of(channels), factor**2), 0):
-        raise invalid(f"the channels of {x.facts.info} are no multiple of {factor} squared")
-    merged = [channels // factor**2, height * factor, width * factor]
-    if x.rank == 4 and x.dtype.is_float:
-        shuffled = b.DepthToSpace(x, blocksize=factor, mode="CRD")
-        return b.refine(shuffled, (x.shape[0], *map(dim_of, merged)))
-    return _shuffle(b, x, [merged[0], factor, factor, height, width], [0, 3, 1, 4, 2], merged)
-
-
-@lowers("aten.pixel_unshuffle")
-def pixel_unshuffle(b: OnnxBuilder, x: Value, factor: int) -> Value:
-    channels, height, width = b.size(x, -3), b.size(x, -2) // factor, b.size(x, -1) // factor
-    split = [channels, height, factor, width, factor]
-    y = _shuffle(b, x, split, [0, 2, 4, 1, 3], [channels * factor**2, height, width])
-    return unless_empty(b, b.numel(x), y, lambda: x) if factor > 1 else y
-
-
-@lowers("aten.channel_shuffle", "aten.native_channel_shuffle")
-def channel_shuffle(b: OnnxBuilder, x: Value, groups: Size) -> Value:
-    grouped = unflatten(b, x, 1, [groups, -1])
-    return reshape_as(b, transpose(b, grouped, 1, 2), x)
+    if x.rank != 4 or not x.dtype.is_float or sizes.differ(sizes.mod(x.shape[1], factor**2), 0):
+        return b.decomposed("aten.pixel_shuffle", x, factor)
+    batch, channels, height, width = x.shape
+    shape = batch, sizes.floordiv(channels, factor**2), sizes.mul(height, factor), sizes.mul(width, factor)
+    return b.refine(b.DepthToSpace(x, blocksize=factor, mode="CRD"), shape)

@@ -177,7 +177,7 @@ _TEXT_MISTAKES = {
     r"\s*\Z": f"empty; {_DOWNLOAD}",
 }
 _NET_TEXT = rf"{_COMMENTS}(name|op|type|num_workers|device_option|arg|external_(in|out)put)\s*[:{{<]"
-_MLIR_TEXT = r'\s*(//|%|[#!][\w.]+\s*=|"\w+\.[\w.]+"|module\b|\w+\.\w)'
+_MLIR_TEXT = r'\s*(//|%|[#!][\w.]+\s*=|"\w+\.[\w.]+"|module\b|func @|\w+\.\w)'
 
 
 def _plain_format(source: Source, head: bytes) -> Format:

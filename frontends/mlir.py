@@ -17,6 +17,9 @@ from ..support.diagnostics import Blocker, CompileError
 from .detect import decoded
 
 _LONGEST_EXCERPT = 160
+_LISTING = "a listing, which leaves out weights and cannot be read back; print it again with --exact or -o"
+_LISTING_MARK = re.compile(rf"(?m)^{re.escape(text.LISTING_MARK)}$")
+_LISTED_LINE = re.compile(r"^\s*func @|\) (\{.*\} )?: (\w+\[|(int|float|bool|tensor)(?![\w<]))")
 
 
 def read(source: Source, weights: Sequence[Source] = ()) -> ModuleOp:
@@ -36,6 +39,8 @@ def text_of(source: Source) -> str:
 def parse(source: Source, weights: Sequence[Source], context: Context, *, pinned: bool = False) -> ModuleOp:
     """Read without verifying. With `pinned`, every blocker that is found now or later gives its position."""
     name, content = source.path.name, text_of(source)
+    if _LISTING_MARK.search(content):
+        raise CompileError(f"{name} is {_LISTING}")
     find = cache(partial(_find_weights, source.path.parent, weights))
     parser: text.TextParser | None = None
     try:
@@ -76,6 +81,8 @@ def _syntax_error(name: str, content: str, position: int, message: str) -> Compi
     line, column = content.count("\n", 0, start) + 1, position - start
     skipped = max(column - _LONGEST_EXCERPT // 2, 0) if column > _LONGEST_EXCERPT else 0
     excerpt = content[start + skipped :][:_LONGEST_EXCERPT].partition("\n")[0].replace("\t", " ")
+    if _LISTED_LINE.search(excerpt):
+        message += f"; this looks like part of {_LISTING}"
     message = f"{message}\n{excerpt}\n{' ' * (column - skipped)}^"
     return CompileError(Blocker(message, position=f"{name}:{line}:{column + 1}"))
 

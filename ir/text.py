@@ -11,6 +11,9 @@ from .positions import Position, set_position
 from .weights import Source
 from .xdsl_internals import MendedParser, MendedPrinter
 
+LISTING_MARK = "// A listing: it leaves things out. --exact prints text that can be read back."
+"""Heads the short form for people."""
+
 
 class TextParser(MendedParser):
     """`find_weights` turns the file name in a weight reference into a file, or refuses it."""

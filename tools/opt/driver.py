@@ -81,10 +81,14 @@ class Driver:
 
         for observer in observers:
             observer.start(module)
-        started = time.perf_counter()
         try:
-            if self.passes:
-                api.run_passes(module, self.passes, after=after)
+            for each in self.passes:
+                for observer in observers:
+                    observer.enter(module, each.name)
+                started = time.perf_counter()
+                api.run_passes(module, [each], after=after)
+                for observer in observers:
+                    observer.leave(module, each.name)
         except (CompileError, InternalError):
             for observer in observers:
                 observer.abort(module)

@@ -6,12 +6,25 @@ from typing import Any
 from ...support.diagnostics import CompileError
 from .. import options
 from ..console import VersionAction
+from . import dumps
 from .inputs import SEPARATOR
 from .writers import WRITERS
 
 
 def _switch(help: str) -> dict[str, Any]:
     return {"action": "store_true", "help": help}
+
+
+def _passes(help: str) -> dict[str, Any]:
+    def names(text: str) -> list[str]:
+        return [name.strip() for name in text.split(",")]
+
+    return {"action": "extend", "type": names, "default": [], "metavar": "PASSES", "help": help}
+
+
+def _every_pass(moment: str) -> dict[str, Any]:
+    help = f"the same as `--print-ir-{moment}=all`"
+    return {"action": "append_const", "const": dumps.ALL, "dest": f"print_ir_{moment}", "help": help}
 
 
 # Under each heading of `--help`: the flags, with their arguments for `add_argument`.
@@ -32,10 +45,25 @@ FLAGS: dict[str, dict[str, dict[str, Any]]] = {
     "printing": {
         "--print-op-generic": _switch("print ops in MLIR's generic form"),
         "--print-debuginfo": _switch("print locations, as -o always does"),
+        "--readable": _switch("print a listing, as on a terminal, also to a pipe or a file"),
+        "--exact": _switch("print text that can be read back, also on a terminal and between passes"),
+        "--print-scope": {
+            "action": "append",
+            "default": [],
+            "metavar": "MODULE",
+            "help": "list and count only the ops in this module; may be repeated",
+        },
     },
     "watching the passes": {
         "--list-passes": _switch("list our passes with their options, and exit"),
         "--print-between-passes": _switch("print the IR after each pass but the last"),
+        "--print-ir-before": _passes("print the IR to stderr before these passes or steps, or `all`"),
+        "--print-ir-after": _passes("print the IR to stderr after these passes or steps, or `all`"),
+        "--print-ir-before-all": _every_pass("before"),
+        "--print-ir-after-all": _every_pass("after"),
+        "--print-ir-after-change": _switch("print the IR only after a pass that has changed it"),
+        "--print-ir-diff": _switch("print only the lines that a pass has changed"),
+        "--print-op-stats": _switch("print to stderr the counts of ops, and how each pass changes them"),
         "--time-passes": _switch("print the time that each pass takes to stderr"),
     },
 }
@@ -62,3 +90,18 @@ def check(args: argparse.Namespace) -> None:
     """Refuse flags that do not go together."""
     if args.split_input_file and not WRITERS[args.target].is_text:
         raise CompileError("--split-input-file needs -t mlir")
+    exact = _given(args, "--exact", "--print-op-generic")
+    if exact and (listing := _given(args, "--readable", "--print-scope", "--print-ir-diff")):
+        raise CompileError(f"{listing} is for listings, and does not go with {exact}")
+    if args.readable and args.target != "mlir":
+        raise CompileError("--readable needs -t mlir")
+    lists_result = args.target == "mlir" and (args.output_file == "-" or args.readable)
+    if args.print_scope and not (lists_result or dumps.are_asked_for(args) or args.print_op_stats):
+        raise CompileError(
+            "--print-scope filters listings and counts, and there are none; --extract cuts out a module"
+        )
+    dumps.check_names(args)
+
+
+def _given(args: argparse.Namespace, *flags: str) -> str:
+    return next((flag for flag in flags if getattr(args, flag.removeprefix("--").replace("-", "_"))), "")

@@ -18,6 +18,12 @@ class Observer:
     def start(self, module: ModuleOp) -> None:
         """Before the first pass, also if there is none."""
 
+    def enter(self, module: ModuleOp, name: str) -> None:
+        """Before each pass that `-p` names, which may consist of steps."""
+
+    def leave(self, module: ModuleOp, name: str) -> None:
+        """After such a pass, and after the call of `after` for it or for its last step."""
+
     def after(self, module: ModuleOp, step: Step) -> None:
         """After each pass."""
 

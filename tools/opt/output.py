@@ -8,6 +8,7 @@ from pathlib import Path
 from xdsl.dialects.builtin import ModuleOp
 
 from ...backend import files
+from ...backend.listing import Listing, page
 from ...ir import text
 
 
@@ -25,7 +26,18 @@ class Output:
         self.protected += paths
         files.check_output(self.target, self.protected)
 
+    @property
+    def is_listing(self) -> bool:
+        """Only a person gets one without asking. A pipe or a file gets what can be read back."""
+        args = self.args
+        if args.readable or isinstance(self.target, Path):
+            return args.readable
+        wants_exact = args.exact or args.print_op_generic or args.print_debuginfo
+        return bool(args.print_scope) or (sys.stdout.isatty() and not wants_exact)
+
     def text_of(self, module: ModuleOp) -> str:
+        if self.is_listing:
+            return f"{text.LISTING_MARK}\n{page(Listing(module).lines, self.args.print_scope)}"
         path = self.target if isinstance(self.target, Path) else None
         folder = Path(os.path.abspath(path.parent if path and not files.is_stream(path) else "."))
         locations = self.args.print_debuginfo or path is not None

@@ -8,6 +8,8 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...support.diagnostics import CompileError
 from ...transforms.common.verify_types import verify_types
+from . import dumps
+from .counting import OpStatistics, ScopeCheck
 from .inputs import SEPARATOR
 from .observer import Observer, Step
 from .output import Output
@@ -17,10 +19,16 @@ def observers(args: argparse.Namespace, output: Output) -> Iterator[Observer]:
     """New ones for each module, in the order of their calls: those after the verifier see valid IR."""
     if args.time_passes:
         yield Timer()
+    if dumps.are_asked_for(args):
+        yield dumps.Dumps(args)  # What does not verify is most worth a look.
     if not args.disable_verify:
         yield Verifier()
     if args.print_between_passes:
         yield BetweenPasses(output)
+    if args.print_scope:
+        yield ScopeCheck(args.print_scope)
+    if args.print_op_stats:
+        yield OpStatistics(args.print_scope)
 
 
 class Timer(Observer):

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterable
 
+from xdsl.ir import SSAValue
+
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import END, Value
 from ...dialects.onnx.builder.contents import has_at_most_bits
 from ...dialects.onnx.matching import Replacement, number_of, producer, reduced_axes, remake
 from ...ir import sizes
-from ...ir.types import dtype_of
+from ...ir.types import dtype_of, shape_of
 from ...support.dtypes import DType
 from ..legalizer import Legalizer
 from ..target import Workarounds
 
 INTEGERS = Workarounds()
-
-_WORD = 2**32
 
 
 def _exact_in_f64(x: Value, combine: Callable[[Iterable[sizes.Dim]], sizes.Dim]) -> bool:
@@ -23,24 +23,37 @@ def _exact_in_f64(x: Value, combine: Callable[[Iterable[sizes.Dim]], sizes.Dim])
     return known is not None and all(has_at_most_bits(each, 53) for each in (*known, combine(known)))
 
 
-def _fits_a_word(x: Value) -> bool:
-    if cast := producer(x.ssa, "Cast"):
+def _bits(x: SSAValue) -> int:
+    """How many the magnitude of an i64 can have."""
+    if cast := producer(x, "Cast"):
         source = dtype_of(cast.operands[0])
-        return source is not None and not source.is_float and source.itemsize < 8
-    half = producer(x.ssa, "Div") or producer(x.ssa, "Mod")
-    return half is not None and number_of(half.operands[1]) == _WORD
+        return 64 if source is None or source.is_float else 8 * source.itemsize
+    part = producer(x, "Div") or producer(x, "Mod")
+    if part is None or not isinstance(divisor := number_of(part.operands[1]), int) or divisor < 1:
+        return 64
+    if part.op_type == "Mod":
+        return (divisor - 1).bit_length()
+    return _bits(part.operands[0]) - (divisor.bit_length() - 1)
+
+
+def _harmless_bits(reduction: OnnxOp) -> int:
+    """How many each term may have, so that their sum has at most the 53 of an f64."""
+    shape, axes = shape_of(reduction.operands[0]), reduced_axes(reduction)
+    terms = None if shape is None else sizes.product([shape[axis] for axis in axes] if axes else shape)
+    return 32 if sizes.at_most(terms, 2**21) else 22  # 2**31 terms would fill 16 GiB.
 
 
 @INTEGERS("ReduceSum", seen_in="1.32")
 def exact_sum(b: Legalizer, op: OnnxOp) -> Replacement:
-    """It adds i64 in f64. The high and the low words are added apart."""
+    """It adds i64 in f64. The high and the low bits are added apart."""
     if dtype_of(op.result) is not DType.I64:
         return None
-    x, *axes = b.inputs(op)
-    if _fits_a_word(x) or _exact_in_f64(x, sizes.total):
+    (x, *axes), bits = b.inputs(op), _harmless_bits(op)
+    if _bits(x.ssa) <= bits or _exact_in_f64(x, sizes.total):
         return None
-    high, low = (b.wrap(remake(b, op, [half, *axes])[0]) for half in (x / _WORD, b.Mod(x, _WORD, fmod=1)))
-    return [high * _WORD + low]
+    unit = 1 << bits
+    high, low = (b.wrap(remake(b, op, [part, *axes])[0]) for part in (x / unit, b.Mod(x, unit, fmod=1)))
+    return [high * unit + low]
 
 
 @INTEGERS("ReduceProd", seen_in="1.32")

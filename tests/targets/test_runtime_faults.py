@@ -114,3 +114,20 @@ def test_resizing_to_a_size_from_a_loop(function):
 def test_a_masked_window_pools_to_minus_infinity():
     check(lambda x: F.max_pool1d(x.masked_fill(x < 1, -torch.inf), 2), [f32(2, 3, 8)])
     check(lambda x: F.max_pool2d(F.max_pool2d(x.relu().log().mT, 2), 1), [f32(2, 16, 8, 8)])
+
+
+@pytest.mark.parametrize(("dtype", "term"), [(torch.int32, 2**31 - 1), (torch.int64, -(2**62 - 1))])
+def test_a_sum_of_millions_of_large_integers_is_exact(dtype, term):
+    runs = ([torch.full([count], term, dtype=dtype)] for count in (3, 2**22 + 2**18 + 1))
+    check(lambda x: x.sum(), *runs, inputs=[f"i{dtype.itemsize * 8}[n]"])
+
+
+def collects_rows_in_bf16(x):
+    rows = []
+    for i in range(x.size(0)):
+        rows.append(x[i].to(torch.bfloat16))
+    return torch.cat(rows).float()
+
+
+def test_a_list_of_bf16_that_starts_empty():
+    check(collects_rows_in_bf16, [f32(3, 2)], inputs=["f32[n,2]"], via="script")

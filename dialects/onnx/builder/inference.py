@@ -64,6 +64,8 @@ def infer(
 ) -> tuple[Facts, ...]:
     """The facts of `count` results. Refuses inputs that contradict the operator or each other."""
     named = dict(attributes)
+    if op_type == "SequenceEmpty" and named.get("dtype") == DType.BF16.onnx:
+        return (Facts(DType.BF16, None, sequence=True),)  # ONNX has none, and `onnx-legalize` makes it f32.
     shapes = _ask_rules(op_type, opset, inputs, named)
     claimed = _ask_onnx(op_type, opset, inputs, named, count)
     trusted = is_trusted(op_type, named, inputs)

@@ -1,0 +1,150 @@
+// RUN: torchdown-opt %s -p convert-aten-to-onnx,onnx-cse,onnx-dce --split-input-file --verify-diagnostics | filecheck %s
+
+// CHECK-LABEL: @on_each_part(
+// CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
+// CHECK:       %[[Z_RE_T:.*]] = onnx.Transpose(%[[Z_RE]]) {perm = [1, 0]}
+// CHECK:       %[[Z_IM_T:.*]] = onnx.Transpose(%[[Z_IM]]) {perm = [1, 0]}
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[Z_RE_T]], %[[Z_IM_T]] : tensor<3x2xf32>, tensor<3x2xf32> to tensor<3x2xcomplex<f32>>
+func.func @on_each_part(%z: tensor<2x3xcomplex<f32>>) -> !prim.tensor {
+  %y = aten.t(%z) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// A real number has no imaginary part to add.
+// CHECK-LABEL: @plus_real_number(
+// CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
+// CHECK:       %[[OTHER:.*]] = onnx.Constant #prim.dense<f32[] [3.0]>
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[Z_RE]], %[[OTHER]])
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
+// CHECK:       %[[SUM2:.*]] = onnx.Add(%[[Z_IM]], %[[ZERO]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[SUM]], %[[SUM2]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
+func.func @plus_real_number(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
+  %other = prim.constant 3.0 : !prim.float
+  %y = aten.add.Scalar(%z, %other) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @from_real_part(
+// CHECK:       %y = prim.constant 6
+func.func @from_real_part(%z: tensor<2x3xcomplex<f32>>) -> !prim.int {
+  %y = aten.numel(%z) : !prim.int
+  return %y : !prim.int
+}
+
+// CHECK-LABEL: @real_factory(
+// CHECK:       %[[ONES:.*]] = onnx.Constant #prim.dense<f32[2] [1.0, 1.0]>
+// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<f32[2] [0.0, 0.0]>
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[ONES]], %[[ZEROS]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
+func.func @real_factory(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
+  %y = aten.ones_like(%z) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @product(
+// CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
+// CHECK:       %[[W_RE:.*]], %[[W_IM:.*]] = builtin.unrealized_conversion_cast %w
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_RE]])
+// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_IM]])
+// CHECK:       %[[PRODUCT3:.*]] = onnx.MatMul(%[[Z_IM]], %[[W_RE]])
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[PRODUCT2]], %[[PRODUCT3]])
+// CHECK:       %[[PRODUCT4:.*]] = onnx.MatMul(%[[Z_IM]], %[[W_IM]])
+// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[PRODUCT]], %[[PRODUCT4]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[DIFFERENCE]], %[[SUM]] : tensor<2x4xf32>, tensor<2x4xf32> to tensor<2x4xcomplex<f32>>
+func.func @product(%z: tensor<2x3xcomplex<f32>>, %w: tensor<3x4xcomplex<f32>>) -> !prim.tensor {
+  %y = aten.mm(%z, %w) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// The first factor is conjugated.
+// CHECK-LABEL: @vdot(
+// CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
+// CHECK:       %[[W_RE:.*]], %[[W_IM:.*]] = builtin.unrealized_conversion_cast %w
+// CHECK:       %[[Z_IM_NEGATED:.*]] = onnx.Neg(%[[Z_IM]])
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_RE]])
+// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_IM]])
+// CHECK:       %[[PRODUCT3:.*]] = onnx.MatMul(%[[Z_IM_NEGATED]], %[[W_RE]])
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[PRODUCT2]], %[[PRODUCT3]])
+// CHECK:       %[[PRODUCT4:.*]] = onnx.MatMul(%[[Z_IM_NEGATED]], %[[W_IM]])
+// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[PRODUCT]], %[[PRODUCT4]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[DIFFERENCE]], %[[SUM]] : tensor<f32>, tensor<f32> to tensor<complex<f32>>
+func.func @vdot(%z: tensor<3xcomplex<f32>>, %w: tensor<3xcomplex<f32>>) -> !prim.tensor {
+  %y = aten.vdot(%z, %w) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @linear(
+// CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
+// CHECK:       %[[W_RE:.*]], %[[W_IM:.*]] = builtin.unrealized_conversion_cast %w
+// CHECK:       %[[BIAS_RE:.*]], %[[BIAS_IM:.*]] = builtin.unrealized_conversion_cast %bias
+// CHECK:       %[[W_RE_T:.*]] = onnx.Transpose(%[[W_RE]]) {perm = [1, 0]}
+// CHECK:       %[[W_IM_T:.*]] = onnx.Transpose(%[[W_IM]]) {perm = [1, 0]}
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_RE_T]])
+// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_IM_T]])
+// CHECK:       %[[PRODUCT3:.*]] = onnx.MatMul(%[[Z_IM]], %[[W_RE_T]])
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[PRODUCT2]], %[[PRODUCT3]])
+// CHECK:       %[[PRODUCT4:.*]] = onnx.MatMul(%[[Z_IM]], %[[W_IM_T]])
+// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[PRODUCT]], %[[PRODUCT4]])
+// CHECK:       %[[SUM2:.*]] = onnx.Add(%[[DIFFERENCE]], %[[BIAS_RE]])
+// CHECK:       %[[SUM3:.*]] = onnx.Add(%[[SUM]], %[[BIAS_IM]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[SUM2]], %[[SUM3]] : tensor<2x4xf32>, tensor<2x4xf32> to tensor<2x4xcomplex<f32>>
+func.func @linear(
+    %z: tensor<2x3xcomplex<f32>>, %w: tensor<4x3xcomplex<f32>>, %bias: tensor<4xcomplex<f32>>
+) -> !prim.tensor {
+  %y = aten.linear(%z, %w, %bias) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @adjoint(
+// CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
+// CHECK:       %[[Z_RE_T:.*]] = onnx.Transpose(%[[Z_RE]]) {perm = [1, 0]}
+// CHECK:       %[[Z_IM_T:.*]] = onnx.Transpose(%[[Z_IM]]) {perm = [1, 0]}
+// CHECK:       %[[NEGATED:.*]] = onnx.Neg(%[[Z_IM_T]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[Z_RE_T]], %[[NEGATED]] : tensor<3x2xf32>, tensor<3x2xf32> to tensor<3x2xcomplex<f32>>
+func.func @adjoint(%z: tensor<2x3xcomplex<f32>>) -> !prim.tensor {
+  %y = aten.adjoint(%z) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @to_complex(
+// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<f32[2] [0.0, 0.0]>
+// CHECK:       %y = builtin.unrealized_conversion_cast %x, %[[ZEROS]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
+func.func @to_complex(%x: tensor<2xf32>) -> !prim.tensor {
+  %c64 = prim.constant 9 : !prim.int
+  %y = aten.to.dtype(%x, %c64) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @to_bool(
+// CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
+// CHECK:       %[[Z_RE_BOOL:.*]] = onnx.Cast(%[[Z_RE]]) {to = 9} : tensor<2xi1>
+// CHECK:       %[[Z_IM_BOOL:.*]] = onnx.Cast(%[[Z_IM]]) {to = 9} : tensor<2xi1>
+// CHECK:       %y = onnx.Or(%[[Z_RE_BOOL]], %[[Z_IM_BOOL]]) : tensor<2xi1>
+func.func @to_bool(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
+  %bool = prim.constant 11 : !prim.int
+  %y = aten.to.dtype(%z, %bool) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @to_real(
+// CHECK:       %[[Z_RE:.*]], %{{.*}} = builtin.unrealized_conversion_cast %z
+// CHECK:       %y = onnx.Cast(%[[Z_RE]]) {to = 11} : tensor<2xf64>
+func.func @to_real(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
+  %f64 = prim.constant 7 : !prim.int
+  %y = aten.to.dtype(%z, %f64) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// -----
+
+func.func @refused(%z: tensor<2xcomplex<f32>>, %open: tensor<?xcomplex<f32>>) {
+  %f32 = prim.constant 6 : !prim.int
+  // expected-error @+1 {{cannot reinterpret complex numbers}}
+  %0 = aten.view.dtype(%z, %f32) : !prim.tensor
+  %alpha = prim.constant [0.0, 2.0] : !prim.complex
+  // expected-error @+1 {{its argument 'alpha' must be real}}
+  %1 = aten.add.Tensor(%z, %z, %alpha) : !prim.tensor
+  %split_size = prim.constant 2 : !prim.int
+  // expected-error @+1 {{the number of complex pieces must be known when converting}}
+  %2 = aten.split.Tensor(%open, %split_size) : !prim.list<!prim.tensor>
+  return
+}

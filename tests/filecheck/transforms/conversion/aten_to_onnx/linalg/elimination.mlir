@@ -1,0 +1,352 @@
+// RUN: torchdown-opt %s -p convert-aten-to-onnx,onnx-cse,onnx-dce --split-input-file --verify-diagnostics | filecheck %s
+
+// Gauss-Jordan elimination of [a | I] in f64. Each step swaps the largest of the rows left into place.
+// CHECK-LABEL: @inverse(
+// CHECK:       %[[A_F64:.*]] = onnx.Cast(%a) {to = 11} : tensor<2x2xf64>
+// CHECK:       %[[EXTRA:.*]] = onnx.Constant #prim.dense<f64[2,2] [1.0, 0.0, 0.0, 1.0]>
+// CHECK:       %[[JOINED:.*]] = onnx.Concat(%[[A_F64]], %[[EXTRA]]) {axis = -1}
+// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
+// CHECK:       %[[MINUS_ONE:.*]] = onnx.Constant #prim.dense<f64[] [-1.0]>
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[JOINED]])
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
+// CHECK:         %[[IS_LESS:.*]] = onnx.Less(%[[BOUND]], %[[TRIP]])
+// CHECK:         %[[ABS:.*]] = onnx.Abs(%{{.*}})
+// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[IS_LESS]], %[[MINUS_ONE]], %[[ABS]])
+// CHECK:         %[[ARG_MAX:.*]] = onnx.ArgMax(%[[CHOSEN]]) {axis = 0}
+// CHECK:         %[[CHOSEN2:.*]] = onnx.Where(%{{.*}}, %[[TRIP]], %[[BOUND]])
+// CHECK:         onnx.Where(%{{.*}}, %[[ARG_MAX]], %[[CHOSEN2]])
+// CHECK:         %[[PICKED:.*]] = onnx.GatherElements(%[[CARRIED]], %{{.*}}) {axis = -2}
+// CHECK:         %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %{{.*}})
+// CHECK:         %[[CHOSEN3:.*]] = onnx.Where(%{{.*}}, %[[ZERO]], %[[QUOTIENT]])
+// CHECK:         %[[PRODUCT:.*]] = onnx.Mul(%[[CHOSEN3]], %{{.*}})
+// CHECK:         %[[DIFFERENCE:.*]] = onnx.Sub(%[[PICKED]], %[[PRODUCT]])
+// CHECK:         onnx.Where(%{{.*}}, %{{.*}}, %[[DIFFERENCE]])
+// CHECK:       %[[PICKED2:.*]] = onnx.GatherElements(%[[FINAL]], %[[BOUND]]) {axis = -1}
+// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [9223372036854775807]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[PART:.*]] = onnx.Slice(%[[FINAL]], %[[STARTS]], %[[ENDS]], %[[AXES]])
+// CHECK:       %[[QUOTIENT2:.*]] = onnx.Div(%[[PART]], %[[PICKED2]])
+// CHECK:       %y = onnx.Cast(%[[QUOTIENT2]]) {to = 1} : tensor<2x2xf32>
+func.func @inverse(%a: tensor<2x2xf32>) -> !prim.tensor {
+  %y = aten.linalg_inv(%a) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// The first step with a zero pivot, counted from 1.
+// CHECK-LABEL: @inv_ex(
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
+// CHECK:       %[[ZERO2:.*]] = onnx.Constant #prim.dense<i32[] [0]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[2] [-2, -1]>
+// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       %{{.*}}, %info = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}}, %[[ZERO2]])
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
+// CHECK:         %[[IS_EQUAL:.*]] = onnx.Equal(%{{.*}}, %[[ZERO]])
+// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%{{.*}}, %{{.*}}, %{{.*}}) : tensor<2x4xf64>
+// CHECK:         %[[IS_EQUAL2:.*]] = onnx.Equal(%[[CARRIED]], %[[ZERO2]])
+// CHECK:         %[[SQUEEZED:.*]] = onnx.Squeeze(%[[IS_EQUAL]], %[[AXES]])
+// CHECK:         %[[BOTH:.*]] = onnx.And(%[[IS_EQUAL2]], %[[SQUEEZED]])
+// CHECK:         %[[SUM:.*]] = onnx.Add(%[[TRIP]], %[[ONE]])
+// CHECK:         %[[AS_I32:.*]] = onnx.Cast(%[[SUM]]) {to = 6} : tensor<i32>
+// CHECK:         %[[CHOSEN2:.*]] = onnx.Where(%[[BOTH]], %[[AS_I32]], %[[CARRIED]])
+// CHECK:         onnx.Yield(%[[GOING]], %[[CHOSEN]], %[[CHOSEN2]])
+func.func @inv_ex(%a: tensor<2x2xf32>) -> !prim.tensor {
+  %unused, %info = aten.linalg_inv_ex(%a) : !prim.tensor, !prim.tensor
+  return %info : !prim.tensor
+}
+
+// CHECK-LABEL: @solve_vector(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
+// CHECK:       %[[RHS_LIFTED:.*]] = onnx.Unsqueeze(%rhs, %[[AXES]])
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
+// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %{{.*}}) : tensor<2x2xf64>
+// CHECK:       %[[AS_F64:.*]] = onnx.Cast(%[[RHS_LIFTED]]) {to = 11} : tensor<2x1xf64>
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[QUOTIENT]], %[[AS_F64]])
+// CHECK:       %[[AS_F32:.*]] = onnx.Cast(%[[PRODUCT]]) {to = 1} : tensor<2x1xf32>
+// CHECK:       %y = onnx.Squeeze(%[[AS_F32]], %[[AXES]]) : tensor<2xf32>
+func.func @solve_vector(%a: tensor<2x2xf32>, %rhs: tensor<2xf32>) -> !prim.tensor {
+  %y = aten.linalg_solve(%a, %rhs) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @solve_from_right(
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
+// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %{{.*}}) : tensor<2x2xf64>
+// CHECK:       %[[RHS_F64:.*]] = onnx.Cast(%rhs) {to = 11} : tensor<3x2xf64>
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[RHS_F64]], %[[QUOTIENT]])
+// CHECK:       %x = onnx.Cast(%[[PRODUCT]]) {to = 1} : tensor<3x2xf32>
+func.func @solve_from_right(%a: tensor<2x2xf32>, %rhs: tensor<3x2xf32>) -> !prim.tensor {
+  %left = prim.constant false : !prim.bool
+  %x, %unused = aten.linalg_solve_ex(%a, %rhs, %left) : !prim.tensor, !prim.tensor
+  return %x : !prim.tensor
+}
+
+// CHECK-LABEL: @solve_without_factors(
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
+// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %{{.*}}) : tensor<2x2xf64>
+// CHECK:       %[[RHS_F64:.*]] = onnx.Cast(%rhs) {to = 11} : tensor<2x3xf64>
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[QUOTIENT]], %[[RHS_F64]])
+// CHECK:       %x = onnx.Cast(%[[PRODUCT]]) {to = 1} : tensor<2x3xf32>
+func.func @solve_without_factors(%a: tensor<2x2xf32>, %rhs: tensor<2x3xf32>) -> !prim.tensor {
+  %x, %unused, %unused2, %unused3 = aten._linalg_solve_ex(%a, %rhs) : !prim.tensor, !prim.tensor, !prim.tensor, !prim.tensor
+  return %x : !prim.tensor
+}
+
+// CHECK-LABEL: @det(
+// CHECK:       %y = onnx.Det(%a) : tensor<3xf32>
+func.func @det(%a: tensor<3x2x2xf32>) -> !prim.tensor {
+  %y = aten.linalg_det(%a) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// ONNX Runtime has no Det in f64. A swap of rows negates its pivot.
+// CHECK-LABEL: @det_in_f64(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       %[[ONES:.*]] = onnx.Constant #prim.dense<f64[2] [1.0, 1.0]>
+// CHECK:       %{{.*}}, %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}}, %[[ONES]])
+// CHECK:         %[[NEGATED:.*]] = onnx.Neg(%{{.*}})
+// CHECK:         onnx.Where(%{{.*}}, %{{.*}}, %[[NEGATED]])
+// CHECK:       %det = onnx.ReduceProd(%[[FINAL]], %[[AXES]]) {keepdims = 0} : tensor<f64>
+func.func @det_in_f64(%a: tensor<2x2xf64>) -> !prim.tensor {
+  %det, %unused, %unused2 = aten._linalg_det(%a) : !prim.tensor, !prim.tensor, !prim.tensor
+  return %det : !prim.tensor
+}
+
+// CHECK-LABEL: @slogdet(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       %[[ONES:.*]] = onnx.Constant #prim.dense<f64[2] [1.0, 1.0]>
+// CHECK:       %{{.*}}, %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}}, %[[ONES]])
+// CHECK:       %[[SIGN:.*]] = onnx.Sign(%[[FINAL]])
+// CHECK:       %[[PRODUCT:.*]] = onnx.ReduceProd(%[[SIGN]], %[[AXES]]) {keepdims = 0}
+// CHECK:       %sign = onnx.Cast(%[[PRODUCT]]) {to = 1} : tensor<f32>
+// CHECK:       %[[ABS:.*]] = onnx.Abs(%[[FINAL]])
+// CHECK:       %[[LOG:.*]] = onnx.Log(%[[ABS]])
+// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%[[LOG]], %[[AXES]]) {keepdims = 0}
+// CHECK:       %logabsdet = onnx.Cast(%[[TOTAL]]) {to = 1} : tensor<f32>
+func.func @slogdet(%a: tensor<2x2xf32>) -> (!prim.tensor, !prim.tensor) {
+  %sign, %logabsdet = aten.linalg_slogdet(%a) : !prim.tensor, !prim.tensor
+  return %sign, %logabsdet : !prim.tensor, !prim.tensor
+}
+
+// CHECK-LABEL: @slogdet_without_factors(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       %[[ONES:.*]] = onnx.Constant #prim.dense<f64[2] [1.0, 1.0]>
+// CHECK:       %{{.*}}, %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}}, %[[ONES]])
+// CHECK:       %[[SIGN:.*]] = onnx.Sign(%[[FINAL]])
+// CHECK:       %[[PRODUCT:.*]] = onnx.ReduceProd(%[[SIGN]], %[[AXES]]) {keepdims = 0}
+// CHECK:       %sign = onnx.Cast(%[[PRODUCT]]) {to = 1} : tensor<f32>
+func.func @slogdet_without_factors(%a: tensor<2x2xf32>) -> !prim.tensor {
+  %sign, %unused, %unused2, %unused3 = aten._linalg_slogdet(%a) : !prim.tensor, !prim.tensor, !prim.tensor, !prim.tensor
+  return %sign : !prim.tensor
+}
+
+// A negative determinant has no logarithm.
+// CHECK-LABEL: @logdet(
+// CHECK:       onnx.Log(%{{.*}})
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
+// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%{{.*}}, %[[ZERO]])
+// CHECK:       %[[NAN:.*]] = onnx.Constant #prim.dense<f32[] [nan]>
+// CHECK:       %y = onnx.Where(%[[IS_LESS]], %[[NAN]], %{{.*}}) : tensor<f32>
+func.func @logdet(%a: tensor<2x2xf32>) -> !prim.tensor {
+  %y = aten.logdet(%a) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// An upper triangle is solved from the last row up.
+// CHECK-LABEL: @back_substitution(
+// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
+// CHECK:         %[[DIFFERENCE:.*]] = onnx.Sub(%[[ONE]], %[[TRIP]])
+// CHECK:         %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %{{.*}})
+// CHECK:         %[[IS_LESS:.*]] = onnx.Less(%[[BOUND]], %[[DIFFERENCE]])
+// CHECK:         %[[PRODUCT:.*]] = onnx.Mul(%{{.*}}, %[[QUOTIENT]])
+// CHECK:         %[[DIFFERENCE2:.*]] = onnx.Sub(%[[CARRIED]], %[[PRODUCT]])
+// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[IS_LESS]], %[[DIFFERENCE2]], %[[CARRIED]])
+// CHECK:         onnx.Where(%{{.*}}, %[[QUOTIENT]], %[[CHOSEN]])
+// CHECK:       return {{.*}} : tensor<2x3xf32>
+func.func @back_substitution(%a: tensor<2x2xf32>, %rhs: tensor<2x3xf32>) -> !prim.tensor {
+  %upper = prim.constant true : !prim.bool
+  %y = aten.linalg_solve_triangular(%a, %rhs, %upper) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// The transpose of an upper triangle is a lower one, and a unit diagonal is not read.
+// CHECK-LABEL: @transposed_unit_triangle(
+// CHECK:       %[[A_T:.*]] = onnx.Transpose(%a) {perm = [1, 0]}
+// CHECK:       %[[AS_F64:.*]] = onnx.Cast(%[[A_T]]) {to = 11} : tensor<2x2xf64>
+// CHECK:       %[[RHS_F64:.*]] = onnx.Cast(%rhs) {to = 11} : tensor<2x3xf64>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[RHS_F64]])
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
+// CHECK:         %[[INDICES:.*]] = onnx.Unsqueeze(%[[TRIP]], %[[AXES]])
+// CHECK:         %[[PICKED:.*]] = onnx.Gather(%[[AS_F64]], %[[INDICES]]) {axis = -1}
+// CHECK:         %[[PICKED2:.*]] = onnx.Gather(%[[CARRIED]], %[[INDICES]]) {axis = -2}
+// CHECK:         %[[IS_GREATER:.*]] = onnx.Greater(%[[BOUND]], %[[TRIP]])
+// CHECK:         %[[PRODUCT:.*]] = onnx.Mul(%[[PICKED]], %[[PICKED2]])
+// CHECK:         %[[DIFFERENCE:.*]] = onnx.Sub(%[[CARRIED]], %[[PRODUCT]])
+// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[IS_GREATER]], %[[DIFFERENCE]], %[[CARRIED]])
+// CHECK:         %[[IS_EQUAL:.*]] = onnx.Equal(%[[BOUND]], %[[TRIP]])
+// CHECK:         %[[CHOSEN2:.*]] = onnx.Where(%[[IS_EQUAL]], %[[PICKED2]], %[[CHOSEN]])
+// CHECK:         onnx.Yield(%[[GOING]], %[[CHOSEN2]])
+// CHECK:       %x = onnx.Cast(%[[FINAL]]) {to = 1} : tensor<2x3xf32>
+func.func @transposed_unit_triangle(%rhs: tensor<2x3xf32>, %a: tensor<2x2xf32>) -> !prim.tensor {
+  %upper = prim.constant true : !prim.bool
+  %transpose = prim.constant true : !prim.bool
+  %unitriangular = prim.constant true : !prim.bool
+  %x, %unused = aten.triangular_solve(%rhs, %a, %upper, %transpose, %unitriangular) : !prim.tensor, !prim.tensor
+  return %x : !prim.tensor
+}
+
+// CHECK-LABEL: @cholesky(
+// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
+// CHECK:       %[[BOUND2:.*]] = onnx.Constant #prim.dense<i64[2] [0, 1]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
+// CHECK:         %[[IS_LESS:.*]] = onnx.Less(%[[BOUND]], %[[TRIP]])
+// CHECK:         %[[ROOT:.*]] = onnx.Sqrt(%{{.*}})
+// CHECK:         %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %[[ROOT]])
+// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[IS_LESS]], %[[ZERO]], %[[QUOTIENT]])
+// CHECK:         %[[IS_GREATER:.*]] = onnx.Greater(%[[BOUND2]], %[[TRIP]])
+// CHECK:         %[[TRANSPOSED:.*]] = onnx.Transpose(%[[CHOSEN]]) {perm = [1, 0]}
+// CHECK:         %[[PRODUCT:.*]] = onnx.Mul(%[[CHOSEN]], %[[TRANSPOSED]])
+// CHECK:         %[[DIFFERENCE:.*]] = onnx.Sub(%[[CARRIED]], %[[PRODUCT]])
+// CHECK:         %[[CHOSEN2:.*]] = onnx.Where(%[[IS_GREATER]], %[[DIFFERENCE]], %[[CARRIED]])
+// CHECK:         onnx.Where(%{{.*}}, %[[CHOSEN]], %[[CHOSEN2]])
+// CHECK:       return {{.*}} : tensor<2x2xf32>
+func.func @cholesky(%a: tensor<2x2xf32>) -> !prim.tensor {
+  %y = aten.linalg_cholesky(%a) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// The first pivot that is not positive.
+// CHECK-LABEL: @cholesky_info(
+// CHECK:       onnx.Transpose(%a) {perm = [1, 0]}
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
+// CHECK:       %[[ZERO2:.*]] = onnx.Constant #prim.dense<i32[] [0]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[2] [-2, -1]>
+// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       %{{.*}}, %info = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}}, %[[ZERO2]])
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
+// CHECK:         %[[IS_GREATER:.*]] = onnx.Greater(%{{.*}}, %[[ZERO]])
+// CHECK:         %[[INVERTED:.*]] = onnx.Not(%[[IS_GREATER]])
+// CHECK:         %[[IS_EQUAL:.*]] = onnx.Equal(%[[CARRIED]], %[[ZERO2]])
+// CHECK:         %[[SQUEEZED:.*]] = onnx.Squeeze(%[[INVERTED]], %[[AXES]])
+// CHECK:         %[[BOTH:.*]] = onnx.And(%[[IS_EQUAL]], %[[SQUEEZED]])
+// CHECK:         %[[SUM:.*]] = onnx.Add(%[[TRIP]], %[[ONE]])
+// CHECK:         %[[AS_I32:.*]] = onnx.Cast(%[[SUM]]) {to = 6} : tensor<i32>
+// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[BOTH]], %[[AS_I32]], %[[CARRIED]])
+// CHECK:         onnx.Yield(%[[GOING]], %{{.*}}, %[[CHOSEN]])
+func.func @cholesky_info(%a: tensor<2x2xf32>) -> !prim.tensor {
+  %upper = prim.constant true : !prim.bool
+  %unused, %info = aten.linalg_cholesky_ex(%a, %upper) : !prim.tensor, !prim.tensor
+  return %info : !prim.tensor
+}
+
+// Forwards through the factor, and backwards through its transpose.
+// CHECK-LABEL: @cholesky_solve(
+// CHECK:       %[[FACTOR_F64:.*]] = onnx.Cast(%factor) {to = 11} : tensor<2x2xf64>
+// CHECK:       %[[RHS_F64:.*]] = onnx.Cast(%rhs) {to = 11} : tensor<2x3xf64>
+// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[RHS_F64]])
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %{{.*}}: {{.*}})
+// CHECK:         onnx.Greater(%[[BOUND]], %[[TRIP]])
+// CHECK:       onnx.Transpose(%[[FACTOR_F64]]) {perm = [1, 0]}
+// CHECK:       %[[FINAL2:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[FINAL]])
+// CHECK:         onnx.Less(%[[BOUND]], %{{.*}})
+// CHECK:       %y = onnx.Cast(%[[FINAL2]]) {to = 1} : tensor<2x3xf32>
+func.func @cholesky_solve(%rhs: tensor<2x3xf32>, %factor: tensor<2x2xf32>) -> !prim.tensor {
+  %y = aten.cholesky_solve(%rhs, %factor) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @cholesky_inverse(
+// CHECK:       %[[FACTOR_T:.*]] = onnx.Transpose(%factor) {perm = [1, 0]}
+// CHECK:       %[[AS_F64:.*]] = onnx.Cast(%[[FACTOR_T]]) {to = 11} : tensor<2x2xf64>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       %[[START:.*]] = onnx.Constant #prim.dense<f64[2,2] [1.0, 0.0, 0.0, 1.0]>
+// CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[START]])
+// CHECK:       onnx.Transpose(%[[AS_F64]]) {perm = [1, 0]}
+// CHECK:       %[[FINAL2:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[FINAL]])
+// CHECK:       %y = onnx.Cast(%[[FINAL2]]) {to = 1} : tensor<2x2xf32>
+func.func @cholesky_inverse(%factor: tensor<2x2xf32>) -> !prim.tensor {
+  %upper = prim.constant true : !prim.bool
+  %y = aten.cholesky_inverse(%factor, %upper) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @tensorinv(
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[2] [6, 6]>
+// CHECK:       onnx.Reshape(%x, %[[SHAPE]]) : tensor<6x6xf32>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [6]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
+// CHECK:       %[[SHAPE2:.*]] = onnx.Constant #prim.dense<i64[3] [6, 2, 3]>
+// CHECK:       %y = onnx.Reshape(%{{.*}}, %[[SHAPE2]]) : tensor<6x2x3xf32>
+func.func @tensorinv(%x: tensor<2x3x6xf32>) -> !prim.tensor {
+  %ind = prim.constant 2 : !prim.int
+  %y = aten.linalg_tensorinv(%x, %ind) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @tensorsolve(
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[2] [6, 6]>
+// CHECK:       %[[A_RESHAPED:.*]] = onnx.Reshape(%a, %[[SHAPE]]) : tensor<6x6xf32>
+// CHECK:       %[[SHAPE2:.*]] = onnx.Constant #prim.dense<i64[2] [6, 1]>
+// CHECK:       %[[RHS_RESHAPED:.*]] = onnx.Reshape(%rhs, %[[SHAPE2]]) : tensor<6x1xf32>
+// CHECK:       %[[AS_F64:.*]] = onnx.Cast(%[[A_RESHAPED]]) {to = 11} : tensor<6x6xf64>
+// CHECK:       %[[AS_F64_2:.*]] = onnx.Cast(%[[RHS_RESHAPED]]) {to = 11} : tensor<6x1xf64>
+// CHECK:       %[[JOINED:.*]] = onnx.Concat(%[[AS_F64]], %[[AS_F64_2]]) {axis = -1}
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [6]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %[[JOINED]])
+// CHECK:       %[[AS_F32:.*]] = onnx.Cast(%{{.*}}) {to = 1} : tensor<6x1xf32>
+// CHECK:       %[[SHAPE3:.*]] = onnx.Constant #prim.dense<i64[2] [2, 3]>
+// CHECK:       %y = onnx.Reshape(%[[AS_F32]], %[[SHAPE3]]) : tensor<2x3xf32>
+func.func @tensorsolve(%a: tensor<6x2x3xf32>, %rhs: tensor<6xf32>) -> !prim.tensor {
+  %y = aten.linalg_tensorsolve(%a, %rhs) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// -----
+
+func.func @refused(
+    %a: tensor<2x3xf32>, %batch: tensor<?x2x2xf32, ["n", "", ""]>, %rhs: tensor<?x2xf32, ["m", ""]>
+) {
+  // expected-error @+1 {{expected square matrices, found f32[2,3]}}
+  %0 = aten.linalg_inv(%a) : !prim.tensor
+  // expected-error @+1 {{only its sizes tell whether B holds vectors or matrices}}
+  %1 = aten.linalg_solve(%batch, %rhs) : !prim.tensor
+  return
+}

@@ -1,0 +1,88 @@
+// RUN: torchdown-opt %s -p convert-aten-to-onnx,onnx-cse,onnx-dce --split-input-file --verify-diagnostics | filecheck %s
+
+// A grid without inf and NaN goes straight to GridSample. Otherwise those read from far outside, and give NaN.
+// CHECK-LABEL: @grid_sampler(
+// CHECK:       %[[L1:.*]] = onnx.ReduceL1(%grid) {keepdims = 0}
+// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<f32[] [1000000000000.0]>
+// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%[[L1]], %[[BOUND]])
+// CHECK:       %[[INF:.*]] = onnx.Constant #prim.dense<f32[] [inf]>
+// CHECK:       %[[BOUND2:.*]] = onnx.Constant #prim.dense<f32[] [1000.0]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
+// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[NAN:.*]] = onnx.Constant #prim.dense<f32[] [nan]>
+// CHECK:       %y = onnx.If(%[[IS_LESS]])
+// CHECK:         %[[GRID_SAMPLE:.*]] = onnx.GridSample(%x, %grid) {mode = "linear", padding_mode = "zeros", align_corners = 0}
+// CHECK:         onnx.Yield(%[[GRID_SAMPLE]])
+// CHECK:         %[[GRID_ABS:.*]] = onnx.Abs(%grid)
+// CHECK:         %[[IS_LESS2:.*]] = onnx.Less(%[[GRID_ABS]], %[[INF]])
+// CHECK:         %[[IS_LESS3:.*]] = onnx.Less(%[[GRID_ABS]], %[[BOUND2]])
+// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[IS_LESS3]], %grid, %[[BOUND2]])
+// CHECK:         %[[GRID_SAMPLE2:.*]] = onnx.GridSample(%x, %[[CHOSEN]]) {mode = "linear", padding_mode = "zeros", align_corners = 0}
+// CHECK:         %[[LEAST:.*]] = onnx.ReduceMin(%[[IS_LESS2]], %[[AXES]]) {keepdims = 0}
+// CHECK:         %[[LIFTED:.*]] = onnx.Unsqueeze(%[[LEAST]], %[[AXES2]])
+// CHECK:         %[[CHOSEN2:.*]] = onnx.Where(%[[LIFTED]], %[[GRID_SAMPLE2]], %[[NAN]])
+// CHECK:         onnx.Yield(%[[CHOSEN2]])
+func.func @grid_sampler(%x: tensor<1x2x4x4xf32>, %grid: tensor<1x3x3x2xf32>) -> !prim.tensor {
+  %interpolation_mode = prim.constant 0 : !prim.int
+  %padding_mode = prim.constant 0 : !prim.int
+  %align_corners = prim.constant false : !prim.bool
+  %y = aten.grid_sampler(%x, %grid, %interpolation_mode, %padding_mode, %align_corners) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @nearest_at_border(
+// CHECK:       %[[MINUS_ONE:.*]] = onnx.Constant #prim.dense<f32[] [-1.0]>
+// CHECK:       %y = onnx.If(%{{.*}})
+// CHECK:         onnx.GridSample(%x, %grid) {mode = "nearest", padding_mode = "border", align_corners = 1}
+// CHECK:         %[[GRID_IS_NAN:.*]] = onnx.IsNaN(%grid)
+// CHECK:         %[[INVERTED:.*]] = onnx.Not(%[[GRID_IS_NAN]])
+// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[INVERTED]], %grid, %[[MINUS_ONE]])
+// CHECK:         onnx.GridSample(%x, %[[CHOSEN]]) {mode = "nearest", padding_mode = "border", align_corners = 1}
+func.func @nearest_at_border(%x: tensor<1x2x4x4xf32>, %grid: tensor<1x3x3x2xf32>) -> !prim.tensor {
+  %interpolation_mode = prim.constant 1 : !prim.int
+  %padding_mode = prim.constant 1 : !prim.int
+  %align_corners = prim.constant true : !prim.bool
+  %y = aten.grid_sampler(%x, %grid, %interpolation_mode, %padding_mode, %align_corners) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// The points are (x, y, 1), at the centres of the pixels.
+// CHECK-LABEL: @affine_grid_generator(
+// CHECK:       %[[THETA_T:.*]] = onnx.Transpose(%theta) {perm = [0, 2, 1]}
+// CHECK:       %[[MATRIX:.*]] = onnx.Constant #prim.dense<f32[2,3] [-0.5, 0.0, 1.0, 0.5, 0.0, 1.0]>
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[MATRIX]], %[[THETA_T]])
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[4] [1, 1, 2, 2]>
+// CHECK:       %y = onnx.Reshape(%[[PRODUCT]], %[[SHAPE]]) : tensor<1x1x2x2xf32>
+func.func @affine_grid_generator(%theta: tensor<1x2x3xf32>) -> !prim.tensor {
+  %size = prim.constant [1, 1, 1, 2] : !prim.list<!prim.int>
+  %align_corners = prim.constant false : !prim.bool
+  %y = aten.affine_grid_generator(%theta, %size, %align_corners) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @aligned_corners(
+// CHECK:       %[[THETA_T:.*]] = onnx.Transpose(%theta) {perm = [0, 2, 1]}
+// CHECK:       %[[MATRIX:.*]] = onnx.Constant #prim.dense<f32[3,3] [-1.0, 0.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 1.0]>
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[MATRIX]], %[[THETA_T]])
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[4] [1, 1, 3, 2]>
+// CHECK:       %y = onnx.Reshape(%[[PRODUCT]], %[[SHAPE]]) : tensor<1x1x3x2xf32>
+func.func @aligned_corners(%theta: tensor<1x2x3xf32>) -> !prim.tensor {
+  %size = prim.constant [1, 1, 1, 3] : !prim.list<!prim.int>
+  %align_corners = prim.constant true : !prim.bool
+  %y = aten.affine_grid_generator(%theta, %size, %align_corners) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// -----
+
+func.func @refused(%x: tensor<1x2x4x4xf32>, %grid: tensor<1x3x3x3xf32>, %theta: tensor<1x3x3xf32>) {
+  %interpolation_mode = prim.constant 0 : !prim.int
+  %padding_mode = prim.constant 0 : !prim.int
+  %align_corners = prim.constant false : !prim.bool
+  // expected-error @+1 {{does not fit the input f32[1,2,4,4]}}
+  %0 = aten.grid_sampler(%x, %grid, %interpolation_mode, %padding_mode, %align_corners) : !prim.tensor
+  %size = prim.constant [1, 1, 2, 2] : !prim.list<!prim.int>
+  // expected-error @+1 {{the matrices f32[1,3,3] do not fit the size}}
+  %1 = aten.affine_grid_generator(%theta, %size, %align_corners) : !prim.tensor
+  return
+}

@@ -1,0 +1,264 @@
+// RUN: torchdown-opt %s -p convert-aten-to-onnx,onnx-cse,onnx-dce --split-input-file --verify-diagnostics | filecheck %s
+
+// PyTorch's gates are input, forget, cell and output. ONNX's are input, output, forget and cell.
+// CHECK-LABEL: @lstm(
+// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %[[W_PART:.*]] = onnx.Slice(%w, %[[ZEROS]], %[[ENDS]], %[[ZEROS]])
+// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [6]>
+// CHECK:       %[[ENDS2:.*]] = onnx.Constant #prim.dense<i64[1] [8]>
+// CHECK:       %[[W_PART2:.*]] = onnx.Slice(%w, %[[STARTS]], %[[ENDS2]], %[[ZEROS]])
+// CHECK:       %[[ENDS3:.*]] = onnx.Constant #prim.dense<i64[1] [4]>
+// CHECK:       %[[W_PART3:.*]] = onnx.Slice(%w, %[[ENDS]], %[[ENDS3]], %[[ZEROS]])
+// CHECK:       %[[W_PART4:.*]] = onnx.Slice(%w, %[[ENDS3]], %[[STARTS]], %[[ZEROS]])
+// CHECK:       onnx.Concat(%[[W_PART]], %[[W_PART2]], %[[W_PART3]], %[[W_PART4]]) {axis = 0}
+// CHECK:       %[[NONE:.*]] = onnx.NoValue()
+// CHECK:       %[[LSTM:.*]], %h_n, %c_n = onnx.LSTM(%x, %{{.*}}, %{{.*}}, %[[NONE]], %[[NONE]], %h, %c) {hidden_size = 2} : tensor<5x1x1x2xf32>, tensor<1x1x2xf32>, tensor<1x1x2xf32>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %y = onnx.Squeeze(%[[LSTM]], %[[AXES]]) : tensor<5x1x2xf32>
+func.func @lstm(
+    %x: tensor<5x1x3xf32>, %h: tensor<1x1x2xf32>, %c: tensor<1x1x2xf32>, %w: tensor<8x3xf32>, %r: tensor<8x2xf32>
+) -> (!prim.tensor, !prim.tensor, !prim.tensor) {
+  %hx = prim.list(%h, %c) : !prim.list<!prim.tensor>
+  %params = prim.list(%w, %r) : !prim.list<!prim.tensor>
+  %has_biases = prim.constant false : !prim.bool
+  %num_layers = prim.constant 1 : !prim.int
+  %dropout = prim.constant 0.0 : !prim.float
+  %train = prim.constant false : !prim.bool
+  %bidirectional = prim.constant false : !prim.bool
+  %batch_first = prim.constant false : !prim.bool
+  %y, %h_n, %c_n = aten.lstm.input(%x, %hx, %params, %has_biases, %num_layers, %dropout, %train, %bidirectional, %batch_first) : !prim.tensor, !prim.tensor, !prim.tensor
+  return %y, %h_n, %c_n : !prim.tensor, !prim.tensor, !prim.tensor
+}
+
+// The reset and update gates change places, and the two biases are joined.
+// CHECK-LABEL: @gru(
+// CHECK:       %[[X_T:.*]] = onnx.Transpose(%x) {perm = [1, 0, 2]}
+// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [4]>
+// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[W_PART:.*]] = onnx.Slice(%w, %[[STARTS]], %[[ENDS]], %[[ZEROS]])
+// CHECK:       %[[W_PART2:.*]] = onnx.Slice(%w, %[[ZEROS]], %[[STARTS]], %[[ZEROS]])
+// CHECK:       %[[ENDS2:.*]] = onnx.Constant #prim.dense<i64[1] [6]>
+// CHECK:       %[[W_PART3:.*]] = onnx.Slice(%w, %[[ENDS]], %[[ENDS2]], %[[ZEROS]])
+// CHECK:       %[[JOINED:.*]] = onnx.Concat(%[[W_PART]], %[[W_PART2]], %[[W_PART3]]) {axis = 0}
+// CHECK:       %[[WEIGHTS:.*]] = onnx.Unsqueeze(%[[JOINED]], %[[ZEROS]])
+// CHECK:       %[[JOINED2:.*]] = onnx.Concat(%{{.*}}, %{{.*}}, %{{.*}}, %{{.*}}, %{{.*}}, %{{.*}}) {axis = 0}
+// CHECK:       %[[LIFTED:.*]] = onnx.Unsqueeze(%[[JOINED2]], %[[ZEROS]])
+// CHECK:       %[[NONE:.*]] = onnx.NoValue()
+// CHECK:       %[[GRU:.*]], %h_n = onnx.GRU(%[[X_T]], %[[WEIGHTS]], %{{.*}}, %[[LIFTED]], %[[NONE]], %h) {hidden_size = 2, linear_before_reset = 1} : tensor<5x1x1x2xf32>, tensor<1x1x2xf32>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[SQUEEZED:.*]] = onnx.Squeeze(%[[GRU]], %[[AXES]])
+// CHECK:       %y = onnx.Transpose(%[[SQUEEZED]]) {perm = [1, 0, 2]} : tensor<1x5x2xf32>
+func.func @gru(
+    %x: tensor<1x5x3xf32>, %h: tensor<1x1x2xf32>, %w: tensor<6x3xf32>, %r: tensor<6x2xf32>, %w_bias: tensor<6xf32>,
+    %r_bias: tensor<6xf32>
+) -> (!prim.tensor, !prim.tensor) {
+  %params = prim.list(%w, %r, %w_bias, %r_bias) : !prim.list<!prim.tensor>
+  %has_biases = prim.constant true : !prim.bool
+  %num_layers = prim.constant 1 : !prim.int
+  %dropout = prim.constant 0.0 : !prim.float
+  %train = prim.constant false : !prim.bool
+  %bidirectional = prim.constant false : !prim.bool
+  %batch_first = prim.constant true : !prim.bool
+  %y, %h_n = aten.gru.input(%x, %h, %params, %has_biases, %num_layers, %dropout, %train, %bidirectional, %batch_first) : !prim.tensor, !prim.tensor
+  return %y, %h_n : !prim.tensor, !prim.tensor
+}
+
+// CHECK-LABEL: @bidirectional(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[W_LIFTED:.*]] = onnx.Unsqueeze(%w, %[[AXES]])
+// CHECK:       %[[W_BACK_LIFTED:.*]] = onnx.Unsqueeze(%w_back, %[[AXES]])
+// CHECK:       %[[WEIGHTS:.*]] = onnx.Concat(%[[W_LIFTED]], %[[W_BACK_LIFTED]]) {axis = 0}
+// CHECK:       %[[R_LIFTED:.*]] = onnx.Unsqueeze(%r, %[[AXES]])
+// CHECK:       %[[R_BACK_LIFTED:.*]] = onnx.Unsqueeze(%r_back, %[[AXES]])
+// CHECK:       %[[RECURRENCE:.*]] = onnx.Concat(%[[R_LIFTED]], %[[R_BACK_LIFTED]]) {axis = 0}
+// CHECK:       %[[NONE:.*]] = onnx.NoValue()
+// CHECK:       %[[RNN:.*]], %h_n = onnx.RNN(%x, %[[WEIGHTS]], %[[RECURRENCE]], %[[NONE]], %[[NONE]], %h) {hidden_size = 2, direction = "bidirectional", activations = ["Relu", "Relu"]} : tensor<5x2x1x2xf32>, tensor<2x1x2xf32>
+// CHECK:       %[[TRANSPOSED:.*]] = onnx.Transpose(%[[RNN]]) {perm = [0, 2, 1, 3]}
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[3] [0, 0, 4]>
+// CHECK:       %y = onnx.Reshape(%[[TRANSPOSED]], %[[SHAPE]]) : tensor<5x1x4xf32>
+func.func @bidirectional(
+    %x: tensor<5x1x3xf32>, %h: tensor<2x1x2xf32>, %w: tensor<2x3xf32>, %r: tensor<2x2xf32>,
+    %w_back: tensor<2x3xf32>, %r_back: tensor<2x2xf32>
+) -> (!prim.tensor, !prim.tensor) {
+  %params = prim.list(%w, %r, %w_back, %r_back) : !prim.list<!prim.tensor>
+  %has_biases = prim.constant false : !prim.bool
+  %num_layers = prim.constant 1 : !prim.int
+  %dropout = prim.constant 0.0 : !prim.float
+  %train = prim.constant false : !prim.bool
+  %bidirectional = prim.constant true : !prim.bool
+  %batch_first = prim.constant false : !prim.bool
+  %y, %h_n = aten.rnn_relu.input(%x, %h, %params, %has_biases, %num_layers, %dropout, %train, %bidirectional, %batch_first) : !prim.tensor, !prim.tensor
+  return %y, %h_n : !prim.tensor, !prim.tensor
+}
+
+// Each layer has its row of the state.
+// CHECK-LABEL: @two_layers(
+// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[ONES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[H_PART:.*]] = onnx.Slice(%h, %[[ZEROS]], %[[ONES]], %[[ZEROS]])
+// CHECK:       %[[NONE:.*]] = onnx.NoValue()
+// CHECK:       %[[RNN:.*]], %[[RNN2:.*]] = onnx.RNN(%x, %{{.*}}, %{{.*}}, %[[NONE]], %[[NONE]], %[[H_PART]]) {hidden_size = 2}
+// CHECK:       %[[SQUEEZED:.*]] = onnx.Squeeze(%[[RNN]], %[[ONES]])
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %[[H_PART2:.*]] = onnx.Slice(%h, %[[ONES]], %[[ENDS]], %[[ZEROS]])
+// CHECK:       %[[RNN3:.*]], %[[RNN4:.*]] = onnx.RNN(%[[SQUEEZED]], %{{.*}}, %{{.*}}, %[[NONE]], %[[NONE]], %[[H_PART2]]) {hidden_size = 2}
+// CHECK:       %y = onnx.Squeeze(%[[RNN3]], %[[ONES]]) : tensor<5x1x2xf32>
+// CHECK:       %h_n = onnx.Concat(%[[RNN2]], %[[RNN4]]) {axis = 0} : tensor<2x1x2xf32>
+func.func @two_layers(
+    %x: tensor<5x1x3xf32>, %h: tensor<2x1x2xf32>, %w1: tensor<2x3xf32>, %r1: tensor<2x2xf32>, %w2: tensor<2x2xf32>,
+    %r2: tensor<2x2xf32>
+) -> (!prim.tensor, !prim.tensor) {
+  %params = prim.list(%w1, %r1, %w2, %r2) : !prim.list<!prim.tensor>
+  %has_biases = prim.constant false : !prim.bool
+  %num_layers = prim.constant 2 : !prim.int
+  %dropout = prim.constant 0.0 : !prim.float
+  %train = prim.constant false : !prim.bool
+  %bidirectional = prim.constant false : !prim.bool
+  %batch_first = prim.constant false : !prim.bool
+  %y, %h_n = aten.rnn_tanh.input(%x, %h, %params, %has_biases, %num_layers, %dropout, %train, %bidirectional, %batch_first) : !prim.tensor, !prim.tensor
+  return %y, %h_n : !prim.tensor, !prim.tensor
+}
+
+// CHECK-LABEL: @packed(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%{{.*}}, %[[AXES]]) {keepdims = 0}
+// CHECK:       %[[AS_I32:.*]] = onnx.Cast(%[[TOTAL]]) {to = 6} : tensor<?xi32>
+// CHECK:       %[[NONE:.*]] = onnx.NoValue()
+// CHECK:       onnx.RNN(%{{.*}}, %{{.*}}, %{{.*}}, %[[NONE]], %[[AS_I32]], %h) {hidden_size = 2}
+// CHECK:       %y = onnx.GatherND(%{{.*}}, %{{.*}}) : tensor<3x2xf32>
+func.func @packed(
+    %data: tensor<3x3xf32>, %batch_sizes: tensor<2xi64>, %h: tensor<1x2x2xf32>, %w: tensor<2x3xf32>,
+    %r: tensor<2x2xf32>
+) -> !prim.tensor {
+  %params = prim.list(%w, %r) : !prim.list<!prim.tensor>
+  %has_biases = prim.constant false : !prim.bool
+  %num_layers = prim.constant 1 : !prim.int
+  %dropout = prim.constant 0.0 : !prim.float
+  %train = prim.constant false : !prim.bool
+  %bidirectional = prim.constant false : !prim.bool
+  %y, %unused = aten.rnn_tanh.data(%data, %batch_sizes, %h, %params, %has_biases, %num_layers, %dropout, %train, %bidirectional) : !prim.tensor, !prim.tensor
+  return %y : !prim.tensor
+}
+
+// ONNX has no projection, so the steps are a loop.
+// CHECK-LABEL: @projection(
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%x, %{{.*}})
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[PICKED:.*]] = onnx.Gather(%h, %[[INDICES]]) : tensor<1x1xf32>
+// CHECK:       %[[PICKED2:.*]] = onnx.Gather(%c, %[[INDICES]]) : tensor<1x2xf32>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [5]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       %{{.*}}, %{{.*}}, %y = onnx.Loop(%[[TRIPS]], %[[GO]], %[[PICKED]], %[[PICKED2]])
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}})
+// CHECK:         onnx.Gather(%[[PRODUCT]], %[[TRIP]]) : tensor<1x8xf32>
+// CHECK:         onnx.Gemm(%[[CARRIED]], %r) {transB = 1}
+// CHECK:         %[[AFFINE:.*]] = onnx.Gemm(%{{.*}}, %p) {transB = 1}
+// CHECK:         onnx.Yield(%[[GOING]], %[[AFFINE]], %{{.*}}, %[[AFFINE]])
+func.func @projection(
+    %x: tensor<5x1x3xf32>, %h: tensor<1x1x1xf32>, %c: tensor<1x1x2xf32>, %w: tensor<8x3xf32>, %r: tensor<8x1xf32>,
+    %p: tensor<1x2xf32>
+) -> !prim.tensor {
+  %hx = prim.list(%h, %c) : !prim.list<!prim.tensor>
+  %params = prim.list(%w, %r, %p) : !prim.list<!prim.tensor>
+  %has_biases = prim.constant false : !prim.bool
+  %num_layers = prim.constant 1 : !prim.int
+  %dropout = prim.constant 0.0 : !prim.float
+  %train = prim.constant false : !prim.bool
+  %bidirectional = prim.constant false : !prim.bool
+  %batch_first = prim.constant false : !prim.bool
+  %y, %unused, %unused2 = aten.lstm.input(%x, %hx, %params, %has_biases, %num_layers, %dropout, %train, %bidirectional, %batch_first) : !prim.tensor, !prim.tensor, !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @rnn_tanh_cell(
+// CHECK:       %[[AFFINE:.*]] = onnx.Gemm(%x, %w, %w_bias) {transB = 1}
+// CHECK:       %[[AFFINE2:.*]] = onnx.Gemm(%h, %r, %r_bias) {transB = 1}
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[AFFINE]], %[[AFFINE2]])
+// CHECK:       %y = onnx.Tanh(%[[SUM]]) : tensor<1x2xf32>
+func.func @rnn_tanh_cell(
+    %x: tensor<1x3xf32>, %h: tensor<1x2xf32>, %w: tensor<2x3xf32>, %r: tensor<2x2xf32>, %w_bias: tensor<2xf32>,
+    %r_bias: tensor<2xf32>
+) -> !prim.tensor {
+  %y = aten.rnn_tanh_cell(%x, %h, %w, %r, %w_bias, %r_bias) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @rnn_relu_cell(
+// CHECK:       %[[SUM:.*]] = onnx.Add(%{{.*}}, %{{.*}})
+// CHECK:       %y = onnx.Relu(%[[SUM]]) : tensor<1x2xf32>
+func.func @rnn_relu_cell(
+    %x: tensor<1x3xf32>, %h: tensor<1x2xf32>, %w: tensor<2x3xf32>, %r: tensor<2x2xf32>
+) -> !prim.tensor {
+  %y = aten.rnn_relu_cell(%x, %h, %w, %r) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @gru_cell(
+// CHECK:       %[[AFFINE:.*]] = onnx.Gemm(%x, %w) {transB = 1}
+// CHECK:       %[[AFFINE2:.*]] = onnx.Gemm(%h, %r) {transB = 1}
+// CHECK:       %[[X_RESET:.*]], %[[X_KEEP:.*]], %[[X_NEW:.*]] = onnx.Split(%[[AFFINE]]) {axis = -1, num_outputs = 3}
+// CHECK:       %[[H_RESET:.*]], %[[H_KEEP:.*]], %[[H_NEW:.*]] = onnx.Split(%[[AFFINE2]]) {axis = -1, num_outputs = 3}
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[X_RESET]], %[[H_RESET]])
+// CHECK:       %[[RESET:.*]] = onnx.Sigmoid(%[[SUM]])
+// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[RESET]], %[[H_NEW]])
+// CHECK:       %[[SUM2:.*]] = onnx.Add(%[[X_NEW]], %[[PRODUCT]])
+// CHECK:       %[[NEW:.*]] = onnx.Tanh(%[[SUM2]])
+// CHECK:       %[[SUM3:.*]] = onnx.Add(%[[X_KEEP]], %[[H_KEEP]])
+// CHECK:       %[[KEEP:.*]] = onnx.Sigmoid(%[[SUM3]])
+// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%h, %[[NEW]])
+// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[KEEP]], %[[DIFFERENCE]])
+// CHECK:       %y = onnx.Add(%[[NEW]], %[[PRODUCT2]]) : tensor<1x2xf32>
+func.func @gru_cell(
+    %x: tensor<1x3xf32>, %h: tensor<1x2xf32>, %w: tensor<6x3xf32>, %r: tensor<6x2xf32>
+) -> !prim.tensor {
+  %y = aten.gru_cell(%x, %h, %w, %r) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @lstm_cell(
+// CHECK:       %[[AFFINE:.*]] = onnx.Gemm(%x, %w) {transB = 1}
+// CHECK:       %[[AFFINE2:.*]] = onnx.Gemm(%h, %r) {transB = 1}
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[AFFINE]], %[[AFFINE2]])
+// CHECK:       %[[ADMIT:.*]], %[[KEEP:.*]], %[[NEW:.*]], %[[EMIT:.*]] = onnx.Split(%[[SUM]]) {axis = -1, num_outputs = 4}
+// CHECK:       %[[SIGMOID:.*]] = onnx.Sigmoid(%[[KEEP]])
+// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[SIGMOID]], %c)
+// CHECK:       %[[SIGMOID2:.*]] = onnx.Sigmoid(%[[ADMIT]])
+// CHECK:       %[[TANH:.*]] = onnx.Tanh(%[[NEW]])
+// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[SIGMOID2]], %[[TANH]])
+// CHECK:       %c_next = onnx.Add(%[[PRODUCT]], %[[PRODUCT2]]) : tensor<1x2xf32>
+// CHECK:       %[[SIGMOID3:.*]] = onnx.Sigmoid(%[[EMIT]])
+// CHECK:       %[[TANH2:.*]] = onnx.Tanh(%c_next)
+// CHECK:       %h_next = onnx.Mul(%[[SIGMOID3]], %[[TANH2]]) : tensor<1x2xf32>
+func.func @lstm_cell(
+    %x: tensor<1x3xf32>, %h: tensor<1x2xf32>, %c: tensor<1x2xf32>, %w: tensor<8x3xf32>, %r: tensor<8x2xf32>
+) -> (!prim.tensor, !prim.tensor) {
+  %hx = prim.list(%h, %c) : !prim.list<!prim.tensor>
+  %h_next, %c_next = aten.lstm_cell(%x, %hx, %w, %r) : !prim.tensor, !prim.tensor
+  return %h_next, %c_next : !prim.tensor, !prim.tensor
+}
+
+// -----
+
+func.func @refused(%x: tensor<5x1x3xf32>, %h: tensor<2x1x2xf32>, %w: tensor<2x3xf32>, %r: tensor<2x2xf32>) {
+  %params = prim.list(%w, %r, %r, %r) : !prim.list<!prim.tensor>
+  %has_biases = prim.constant false : !prim.bool
+  %num_layers = prim.constant 2 : !prim.int
+  %dropout = prim.constant 0.5 : !prim.float
+  %train = prim.constant true : !prim.bool
+  %bidirectional = prim.constant false : !prim.bool
+  %batch_first = prim.constant false : !prim.bool
+  // expected-error @+1 {{applies dropout between its layers}}
+  %0, %1 = aten.rnn_tanh.input(%x, %h, %params, %has_biases, %num_layers, %dropout, %train, %bidirectional, %batch_first) : !prim.tensor, !prim.tensor
+  %params_list = prim.list(%w, %r) : !prim.list<!prim.tensor>
+  %dropout2 = prim.constant 0.0 : !prim.float
+  %train2 = prim.constant false : !prim.bool
+  // expected-error @+1 {{2 weights do not fit 2 layers}}
+  %2, %3 = aten.rnn_tanh.input(%x, %h, %params_list, %has_biases, %num_layers, %dropout2, %train2, %bidirectional, %batch_first) : !prim.tensor, !prim.tensor
+  %items = prim.list(%r, %r) : !prim.list<!prim.tensor>
+  %num_layers2 = prim.constant 1 : !prim.int
+  // expected-error @+1 {{expected sequences of 2 features}}
+  %4, %5 = aten.rnn_tanh.input(%x, %h, %items, %has_biases, %num_layers2, %dropout2, %train2, %bidirectional, %batch_first) : !prim.tensor, !prim.tensor
+  return
+}

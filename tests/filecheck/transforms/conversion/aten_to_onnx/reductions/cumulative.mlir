@@ -1,0 +1,124 @@
+// RUN: torchdown-opt %s -p convert-aten-to-onnx,onnx-cse,onnx-dce | filecheck %s
+
+// CHECK-LABEL: @cumsum(
+// CHECK:       %[[AXIS:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       %y = onnx.CumSum(%x, %[[AXIS]]) : tensor<4x5xf32>
+func.func @cumsum(%x: tensor<4x5xf32>) -> !prim.tensor {
+  %dim = prim.constant 1 : !prim.int
+  %y = aten.cumsum(%x, %dim) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @cumsum_of_bools(
+// CHECK:       %[[X_I64:.*]] = onnx.Cast(%x) {to = 7} : tensor<4xi64>
+// CHECK:       %[[AXIS:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %y = onnx.CumSum(%[[X_I64]], %[[AXIS]]) : tensor<4xi64>
+func.func @cumsum_of_bools(%x: tensor<4xi1>) -> !prim.tensor {
+  %dim = prim.constant 0 : !prim.int
+  %y = aten.cumsum(%x, %dim) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @cumsum_of_halves(
+// CHECK:       %[[X_F32:.*]] = onnx.Cast(%x) {to = 1} : tensor<4xf32>
+// CHECK:       %[[AXIS:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[RUNNING:.*]] = onnx.CumSum(%[[X_F32]], %[[AXIS]]) : tensor<4xf32>
+// CHECK:       %y = onnx.Cast(%[[RUNNING]]) {to = 10} : tensor<4xf16>
+func.func @cumsum_of_halves(%x: tensor<4xf16>) -> !prim.tensor {
+  %dim = prim.constant 0 : !prim.int
+  %y = aten.cumsum(%x, %dim) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// Each round doubles the reach. The work is in f64, as in PyTorch.
+// CHECK-LABEL: @cumprod(
+// CHECK:       %[[X_F64:.*]] = onnx.Cast(%x) {to = 11} : tensor<3xf64>
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[3] [0, 0, 1]>
+// CHECK:       %[[PICKED:.*]] = onnx.Gather(%[[X_F64]], %[[INDICES]]) {axis = 0}
+// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[PICKED]], %[[X_F64]])
+// CHECK:       %[[MASK:.*]] = onnx.Constant #prim.dense<bool[3] [false, true, true]>
+// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[MASK]], %[[PRODUCT]], %[[X_F64]])
+// CHECK:       %[[INDICES2:.*]] = onnx.Constant #prim.dense<i64[3] [0, 0, 0]>
+// CHECK:       %[[PICKED2:.*]] = onnx.Gather(%[[CHOSEN]], %[[INDICES2]]) {axis = 0}
+// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[PICKED2]], %[[CHOSEN]])
+// CHECK:       %[[MASK2:.*]] = onnx.Constant #prim.dense<bool[3] [false, false, true]>
+// CHECK:       %[[CHOSEN2:.*]] = onnx.Where(%[[MASK2]], %[[PRODUCT2]], %[[CHOSEN]])
+// CHECK:       %y = onnx.Cast(%[[CHOSEN2]]) {to = 1} : tensor<3xf32>
+func.func @cumprod(%x: tensor<3xf32>) -> !prim.tensor {
+  %dim = prim.constant 0 : !prim.int
+  %y = aten.cumprod(%x, %dim) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// The rounds go on while the reach is below the length.
+// CHECK-LABEL: @cumprod_of_any_length(
+// CHECK:       %[[X_SHAPE:.*]] = onnx.Shape(%x) : tensor<1xi64>
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[PICKED:.*]] = onnx.Gather(%[[X_SHAPE]], %[[ZERO]]) : tensor<i64>
+// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       %[[STEPS:.*]] = onnx.Range(%[[ZERO]], %[[PICKED]], %[[ONE]])
+// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%[[ONE]], %[[PICKED]])
+// CHECK:       %[[TWO:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [63]>
+// CHECK:       %{{.*}}, %y = onnx.Loop(%[[TRIPS]], %[[IS_LESS]], %[[ONE]], %x)
+// CHECK:       ^bb{{.*}}(%{{.*}}: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}}, %[[CARRIED2:[0-9]+]]: {{.*}})
+// CHECK:         %[[PRODUCT:.*]] = onnx.Mul(%[[CARRIED]], %[[TWO]])
+// CHECK:         %[[DIFFERENCE:.*]] = onnx.Sub(%[[STEPS]], %[[CARRIED]])
+// CHECK:         %[[INDICES:.*]] = onnx.Max(%[[DIFFERENCE]], %[[ZERO]])
+// CHECK:         %[[PICKED2:.*]] = onnx.Gather(%[[CARRIED2]], %[[INDICES]]) {axis = 0}
+// CHECK:         %[[AT_LEAST:.*]] = onnx.GreaterOrEqual(%[[DIFFERENCE]], %[[ZERO]])
+// CHECK:         %[[PRODUCT2:.*]] = onnx.Mul(%[[PICKED2]], %[[CARRIED2]])
+// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[AT_LEAST]], %[[PRODUCT2]], %[[CARRIED2]])
+// CHECK:         %[[IS_LESS2:.*]] = onnx.Less(%[[PRODUCT]], %[[PICKED]])
+// CHECK:         onnx.Yield(%[[IS_LESS2]], %[[PRODUCT]], %[[CHOSEN]])
+func.func @cumprod_of_any_length(%x: tensor<?xi64>) -> !prim.tensor {
+  %dim = prim.constant 0 : !prim.int
+  %y = aten.cumprod(%x, %dim) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @logcumsumexp(
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[2] [0, 0]>
+// CHECK:       %[[PICKED:.*]] = onnx.Gather(%x, %[[INDICES]]) {axis = 0}
+// CHECK:       %[[MAX:.*]] = onnx.Max(%[[PICKED]], %x)
+// CHECK:       %[[SOFTPLUS:.*]] = onnx.Softplus(%{{.*}})
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[MAX]], %[[SOFTPLUS]])
+// CHECK:       %[[MASK:.*]] = onnx.Constant #prim.dense<bool[2] [false, true]>
+// CHECK:       %y = onnx.Where(%[[MASK]], %[[SUM]], %x) : tensor<2xf32>
+func.func @logcumsumexp(%x: tensor<2xf32>) -> !prim.tensor {
+  %dim = prim.constant 0 : !prim.int
+  %y = aten.logcumsumexp(%x, %dim) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// A later element wins a tie, and a NaN wins always.
+// CHECK-LABEL: @cummax(
+// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[2] [0, 0]>
+// CHECK:       %[[PICKED:.*]] = onnx.Gather(%x, %[[ZEROS]]) {axis = 0}
+// CHECK:       %[[AT_LEAST:.*]] = onnx.GreaterOrEqual(%x, %[[PICKED]])
+// CHECK:       %[[X_IS_NAN:.*]] = onnx.IsNaN(%x)
+// CHECK:       %[[EITHER:.*]] = onnx.Or(%[[AT_LEAST]], %[[X_IS_NAN]])
+// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[EITHER]], %x, %[[PICKED]])
+// CHECK:       %[[FILL:.*]] = onnx.Constant #prim.dense<i64[2] [0, 1]>
+// CHECK:       %[[CHOSEN2:.*]] = onnx.Where(%[[EITHER]], %[[FILL]], %[[ZEROS]])
+// CHECK:       %[[MASK:.*]] = onnx.Constant #prim.dense<bool[2] [false, true]>
+// CHECK:       %values = onnx.Where(%[[MASK]], %[[CHOSEN]], %x) : tensor<2xf32>
+// CHECK:       %indices = onnx.Where(%[[MASK]], %[[CHOSEN2]], %[[FILL]]) : tensor<2xi64>
+func.func @cummax(%x: tensor<2xf32>) -> (!prim.tensor, !prim.tensor) {
+  %dim = prim.constant 0 : !prim.int
+  %values, %indices = aten.cummax(%x, %dim) : !prim.tensor, !prim.tensor
+  return %values, %indices : !prim.tensor, !prim.tensor
+}
+
+// CHECK-LABEL: @cummin(
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[2] [0, 0]>
+// CHECK:       %[[PICKED:.*]] = onnx.Gather(%x, %[[INDICES]]) {axis = 0}
+// CHECK:       %[[AT_MOST:.*]] = onnx.LessOrEqual(%x, %[[PICKED]])
+// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[AT_MOST]], %x, %[[PICKED]])
+// CHECK:       %[[MASK:.*]] = onnx.Constant #prim.dense<bool[2] [false, true]>
+// CHECK:       %values = onnx.Where(%[[MASK]], %[[CHOSEN]], %x) : tensor<2xi64>
+func.func @cummin(%x: tensor<2xi64>) -> !prim.tensor {
+  %dim = prim.constant 0 : !prim.int
+  %values, %unused = aten.cummin(%x, %dim) : !prim.tensor, !prim.tensor
+  return %values : !prim.tensor
+}

@@ -1,0 +1,92 @@
+// RUN: torchdown-opt %s -p convert-aten-to-onnx,onnx-cse,onnx-dce | filecheck %s
+
+// CHECK-LABEL: @repeat(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[X_LIFTED:.*]] = onnx.Unsqueeze(%x, %[[AXES]])
+// CHECK:       %[[REPEATS:.*]] = onnx.Constant #prim.dense<i64[2] [2, 4]>
+// CHECK:       %y = onnx.Tile(%[[X_LIFTED]], %[[REPEATS]]) : tensor<2x12xf32>
+func.func @repeat(%x: tensor<3xf32>) -> !prim.tensor {
+  %repeats = prim.constant [2, 4] : !prim.list<!prim.int>
+  %y = aten.repeat(%x, %repeats) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @tile(
+// CHECK:       %[[REPEATS:.*]] = onnx.Constant #prim.dense<i64[2] [1, 4]>
+// CHECK:       %y = onnx.Tile(%x, %[[REPEATS]]) : tensor<2x12xf32>
+func.func @tile(%x: tensor<2x3xf32>) -> !prim.tensor {
+  %dims = prim.constant [4] : !prim.list<!prim.int>
+  %y = aten.tile(%x, %dims) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @repeat_once(
+// CHECK:       return %x
+func.func @repeat_once(%x: tensor<3xf32>) -> !prim.tensor {
+  %repeats = prim.constant [1] : !prim.list<!prim.int>
+  %y = aten.repeat(%x, %repeats) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @repeat_interleave(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[X_LIFTED:.*]] = onnx.Unsqueeze(%x, %[[AXES]])
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[2] [4, 1]>
+// CHECK:       %[[EXPANDED:.*]] = onnx.Expand(%[[X_LIFTED]], %[[SHAPE]])
+// CHECK:       %[[SHAPE2:.*]] = onnx.Constant #prim.dense<i64[2] [8, 3]>
+// CHECK:       %y = onnx.Reshape(%[[EXPANDED]], %[[SHAPE2]]) : tensor<8x3xf32>
+func.func @repeat_interleave(%x: tensor<2x3xf32>) -> !prim.tensor {
+  %repeats = prim.constant 4 : !prim.int
+  %dim = prim.constant 0 : !prim.int
+  %y = aten.repeat_interleave.self_int(%x, %repeats, %dim) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// The running sum of a tensor that holds, where each run starts, the jump from the run before.
+// CHECK-LABEL: @owners(
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[RUNNING:.*]] = onnx.CumSum(%counts, %[[ZERO]]) : tensor<3xi64>
+// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[JOINED:.*]] = onnx.Concat(%[[ZEROS]], %[[RUNNING]]) {axis = 0}
+// CHECK:       %[[IS_GREATER:.*]] = onnx.Greater(%counts, %[[ZERO]])
+// CHECK:       %[[PLACES:.*]] = onnx.NonZero(%[[IS_GREATER]])
+// CHECK:       %[[INDICES:.*]] = onnx.Squeeze(%[[PLACES]], %[[ZEROS]])
+// CHECK:       %[[TABLE:.*]] = onnx.Constant #prim.dense<i64[3] [0, 1, 2]>
+// CHECK:       %[[PICKED:.*]] = onnx.Gather(%[[TABLE]], %[[INDICES]]) {axis = 0}
+// CHECK:       %[[JOINED2:.*]] = onnx.Concat(%[[ZEROS]], %[[PICKED]]) {axis = 0}
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
+// CHECK:       %[[PART:.*]] = onnx.Slice(%[[JOINED2]], %[[ZEROS]], %[[ENDS]], %[[ZEROS]])
+// CHECK:       %[[UPDATES:.*]] = onnx.Sub(%[[PICKED]], %[[PART]])
+// CHECK:       %[[INDICES2:.*]] = onnx.Constant #prim.dense<i64[] [-1]>
+// CHECK:       %[[PICKED2:.*]] = onnx.Gather(%[[JOINED]], %[[INDICES2]]) : tensor<i64>
+// CHECK:       %[[SHAPE:.*]] = onnx.Unsqueeze(%[[PICKED2]], %[[ZEROS]])
+// CHECK:       %[[EXPANDED:.*]] = onnx.Expand(%[[ZERO]], %[[SHAPE]])
+// CHECK:       %[[INDICES3:.*]] = onnx.Gather(%[[JOINED]], %[[PICKED]]) : tensor<?xi64>
+// CHECK:       %[[WRITTEN:.*]] = onnx.ScatterElements(%[[EXPANDED]], %[[INDICES3]], %[[UPDATES]]) : tensor<?xi64>
+// CHECK:       %y = onnx.CumSum(%[[WRITTEN]], %[[ZERO]]) : tensor<6xi64>
+func.func @owners(%counts: tensor<3xi64>) -> !prim.tensor {
+  %output_size = prim.constant 6 : !prim.int
+  %y = aten.repeat_interleave.Tensor(%counts, %output_size) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @by_counts(
+// CHECK:       %[[AXIS:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[INDICES:.*]] = onnx.CumSum(%{{.*}}, %[[AXIS]]) : tensor<?xi64>
+// CHECK:       %y = onnx.Gather(%x, %[[INDICES]]) {axis = 1} : tensor<2x?xf32>
+func.func @by_counts(%x: tensor<2x3xf32>, %counts: tensor<3xi64>) -> !prim.tensor {
+  %dim = prim.constant 1 : !prim.int
+  %y = aten.repeat_interleave.self_Tensor(%x, %counts, %dim) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @flip(
+// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[2] [-1, -1]>
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[2] [-9223372036854775807, -9223372036854775807]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[2] [0, 2]>
+// CHECK:       %y = onnx.Slice(%x, %[[STARTS]], %[[ENDS]], %[[AXES]], %[[STARTS]]) : tensor<2x1x3xf32>
+func.func @flip(%x: tensor<2x1x3xf32>) -> !prim.tensor {
+  %dims = prim.constant [0, 1, -1] : !prim.list<!prim.int>
+  %y = aten.flip(%x, %dims) : !prim.tensor
+  return %y : !prim.tensor
+}

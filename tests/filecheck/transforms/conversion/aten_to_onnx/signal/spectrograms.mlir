@@ -1,0 +1,90 @@
+// RUN: torchdown-opt %s -p convert-aten-to-onnx,onnx-cse,onnx-dce --split-input-file --verify-diagnostics | filecheck %s
+
+// Frames are gathered and windowed. The result has the bins before the frames.
+// CHECK-LABEL: @stft(
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[3,3] [0, 1, 2, 2, 3, 4, 4, 5, 6]>
+// CHECK:       %[[PICKED:.*]] = onnx.Gather(%x, %[[INDICES]]) {axis = -1}
+// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[PICKED]], %window)
+// CHECK:       %[[MATRIX:.*]] = onnx.Constant #prim.dense<f32[3,2] [1.0, 1.0, 1.0, -0.5, 1.0, -0.5]>
+// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%[[PRODUCT]], %[[MATRIX]])
+// CHECK:       %[[MATRIX2:.*]] = onnx.Constant #prim.dense<f32[3,2] [0.0, 0.0, 0.0, -0.8660254, 0.0, 0.8660254]>
+// CHECK:       %[[PRODUCT3:.*]] = onnx.MatMul(%[[PRODUCT]], %[[MATRIX2]])
+// CHECK:       %[[TRANSPOSED:.*]] = onnx.Transpose(%[[PRODUCT2]]) {perm = [1, 0]}
+// CHECK:       %[[TRANSPOSED2:.*]] = onnx.Transpose(%[[PRODUCT3]]) {perm = [1, 0]}
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[TRANSPOSED]], %[[TRANSPOSED2]] : tensor<2x3xf32>, tensor<2x3xf32> to tensor<2x3xcomplex<f32>>
+func.func @stft(%x: tensor<7xf32>, %window: tensor<3xf32>) -> !prim.tensor {
+  %n_fft = prim.constant 3 : !prim.int
+  %hop_length = prim.constant 2 : !prim.int
+  %none = prim.constant none : !prim.none
+  %normalized = prim.constant false : !prim.bool
+  %return_complex = prim.constant true : !prim.bool
+  %y = aten.stft(%x, %n_fft, %hop_length, %none, %window, %normalized, %none, %return_complex) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// A centred signal is reflected by half a frame. A short window stands in the middle of its frame.
+// CHECK-LABEL: @centred(
+// CHECK:       %[[PADS:.*]] = onnx.Constant #prim.dense<i64[4] [0, 2, 0, 2]>
+// CHECK:       onnx.Pad(%{{.*}}, %[[PADS]]) {mode = "reflect"}
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[3,4] [0, 1, 2, 3, 2, 3, 4, 5, 4, 5, 6, 7]>
+// CHECK:       %[[PICKED:.*]] = onnx.Gather(%{{.*}}, %[[INDICES]]) {axis = -1}
+// CHECK:       %[[ONES:.*]] = onnx.Constant #prim.dense<f32[2] [1.0, 1.0]>
+// CHECK:       %[[PADS2:.*]] = onnx.Constant #prim.dense<i64[2] [1, 1]>
+// CHECK:       %[[PADDED:.*]] = onnx.Pad(%[[ONES]], %[[PADS2]]) : tensor<4xf32>
+// CHECK:       onnx.Mul(%[[PICKED]], %[[PADDED]])
+// CHECK:       %[[NONE:.*]] = onnx.NoValue()
+// CHECK:       %[[AXIS:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       onnx.DFT(%{{.*}}, %[[NONE]], %[[AXIS]]) {onesided = 1}
+// CHECK:       return {{.*}} : tensor<3x3xcomplex<f32>>
+func.func @centred(%x: tensor<4xf32>) -> !prim.tensor {
+  %n_fft = prim.constant 4 : !prim.int
+  %hop_length = prim.constant 2 : !prim.int
+  %win_length = prim.constant 2 : !prim.int
+  %none = prim.constant none : !prim.none
+  %center = prim.constant true : !prim.bool
+  %reflect = prim.constant "reflect" : !prim.str
+  %normalized = prim.constant false : !prim.bool
+  %return_complex = prim.constant true : !prim.bool
+  %y = aten.stft.center(%x, %n_fft, %hop_length, %win_length, %none, %center, %reflect, %normalized, %none, %return_complex) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// Frames are windowed, added where they overlap, and divided by the sum of the squared windows there.
+// CHECK-LABEL: @istft(
+// CHECK:       onnx.Mul(%{{.*}}, %{{.*}})
+// CHECK:       onnx.Mul(%window, %window)
+// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<f32[7] [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]>
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[9] [0, 1, 2, 2, 3, 4, 4, 5, 6]>
+// CHECK:       %[[WRITTEN:.*]] = onnx.ScatterElements(%[[ZEROS]], %[[INDICES]], %{{.*}}) {axis = 0, reduction = "add"}
+// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[PART:.*]] = onnx.Slice(%[[WRITTEN]], %[[STARTS]], %[[ENDS]], %[[AXES]])
+// CHECK:       onnx.Mul(%{{.*}}, %window)
+// CHECK:       %[[WRITTEN2:.*]] = onnx.ScatterElements(%[[ZEROS]], %[[INDICES]], %{{.*}}) {axis = 0, reduction = "add"}
+// CHECK:       %[[PART2:.*]] = onnx.Slice(%[[WRITTEN2]], %[[STARTS]], %[[ENDS]], %[[AXES]])
+// CHECK:       %y = onnx.Div(%[[PART2]], %[[PART]]) : tensor<5xf32>
+func.func @istft(%spectrum: tensor<2x3xcomplex<f32>>, %window: tensor<3xf32>) -> !prim.tensor {
+  %n_fft = prim.constant 3 : !prim.int
+  %hop_length = prim.constant 2 : !prim.int
+  %none = prim.constant none : !prim.none
+  %y = aten.istft(%spectrum, %n_fft, %hop_length, %none, %window) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// -----
+
+func.func @refused(%x: tensor<7xf32>) {
+  %n_fft = prim.constant 8 : !prim.int
+  %hop_length = prim.constant 2 : !prim.int
+  %none = prim.constant none : !prim.none
+  %normalized = prim.constant false : !prim.bool
+  %return_complex = prim.constant true : !prim.bool
+  // expected-error @+1 {{the signal is shorter than one frame}}
+  %0 = aten.stft(%x, %n_fft, %hop_length, %none, %none, %normalized, %none, %return_complex) : !prim.tensor
+  %n_fft2 = prim.constant 4 : !prim.int
+  %align_to_window = prim.constant true : !prim.bool
+  // expected-error @+1 {{align_to_window=True is not supported}}
+  %1 = aten.stft(%x, %n_fft2, %hop_length, %none, %none, %normalized, %none, %return_complex, %align_to_window) : !prim.tensor
+  return
+}

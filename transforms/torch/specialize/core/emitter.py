@@ -88,7 +88,8 @@ class TypedEmitter(Emitter):
             described = list(map(_described, arguments))
             return self._inference.results(name, described, count, self._keywords if "::" in name else ())
         except CompileError as error:
-            self.failures += refusal_at(self.op, error).blockers
+            named = error.reworded(before=f"{name} ") if "::" in name else error
+            self.failures += refusal_at(self.op, named).blockers
             return None
 
     def emit(self, name: str, arguments: Sequence[Value], found: list[Described] | None) -> list[Value]:

@@ -32,6 +32,7 @@ func.func @tanh(%x: !prim.tensor) -> !prim.tensor {
 // -----
 
 // Calls inside a branch are inlined too, and a scope that an op has already stays.
+// CHECK-LABEL: @main(
 // CHECK:      prim.if
 // CHECK-NEXT:   aten.neg(%x) {scope = "Net"}
 // CHECK:        aten.abs(%x) {scope = "Other"}
@@ -52,16 +53,110 @@ func.func @negate(%x: !prim.tensor) -> !prim.tensor {
 
 // -----
 
-// CHECK: calls are recursive
 func.func @main(%x: !prim.tensor) -> !prim.tensor {
+  // expected-error @below {{calls are recursive}}
   %y = prim.call(%x) {callee = "main"} : !prim.tensor
   return %y : !prim.tensor
 }
 
 // -----
 
-// CHECK: no function missing takes these arguments
 func.func @main(%x: !prim.tensor) -> !prim.tensor {
+  // expected-error @below {{no function missing takes these arguments}}
   %y = prim.call(%x) {callee = "missing"} : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// -----
+
+// Behind an interface stands the class of the module that was saved there.
+// CHECK-LABEL: @main(
+func.func @main(%x: !prim.tensor) -> !prim.tensor {
+  %squash = prim.object() : !prim.module<"Squash">
+  %self = prim.object(%squash) {fields = ["layer"]} : !prim.module<"Net">
+  prim.loaded(%self)
+  %layer = prim.get_attr(%self) {name = "layer"} : !prim.module<"Layer">
+  // CHECK:      aten.tanh(%x) {scope = "Net/Squash[layer]"}
+  %y = prim.call_method(%layer, %x) {method = "forward"} : !prim.tensor
+  return %y : !prim.tensor
+}
+func.func @Squash.forward(%self: !prim.module<"Squash">, %x: !prim.tensor) -> !prim.tensor {
+  %y = aten.tanh(%x) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// -----
+
+func.func @main(%x: !prim.tensor) -> !prim.tensor {
+  %squash = prim.object() : !prim.module<"Squash">
+  %other = prim.object() : !prim.module<"Other">
+  %self = prim.object(%squash) {fields = ["layer"]} : !prim.module<"Net">
+  prim.loaded(%self)
+  // expected-error @below {{which class stands behind a module interface is not known}}
+  prim.set_attr(%self, %other) {name = "layer"}
+  %layer = prim.get_attr(%self) {name = "layer"} : !prim.module<"Layer">
+  %y = prim.call_method(%layer, %x) {method = "forward"} : !prim.tensor
+  return %y : !prim.tensor
+}
+func.func @Squash.forward(%self: !prim.module<"Squash">, %x: !prim.tensor) -> !prim.tensor {
+  return %x : !prim.tensor
+}
+
+// -----
+
+// Scopes nest, each with the path from its parent. A callee's loop is copied with the arguments of its body.
+// CHECK-LABEL: @main(
+func.func @main(%net: !prim.module<"Net">, %x: !prim.tensor, %n: !prim.int) -> !prim.tensor {
+  %block = prim.get_attr(%net) {name = "block"} : !prim.module<"Block">
+  // CHECK:      prim.loop(%n, %true, %x)
+  // CHECK-NEXT: ^bb0(%i: {{.*}}, %last: !prim.tensor
+  // CHECK-NEXT: %[[NEXT:.*]] = aten.neg(%last) {scope = "Net/Block[block]/Negate[inner]"}
+  // CHECK-NEXT: prim.yield(%true, %[[NEXT]]) {scope = "Net/Block[block]"}
+  %y = prim.call_method(%block, %x, %n) {method = "forward"} : !prim.tensor
+  return %y : !prim.tensor
+}
+func.func @Block.forward(%self: !prim.module<"Block">, %x: !prim.tensor, %n: !prim.int) -> !prim.tensor {
+  %true = prim.constant true : !prim.bool
+  %inner = prim.get_attr(%self) {name = "inner"} : !prim.module<"Negate">
+  %y = prim.loop(%n, %true, %x) ({
+  ^body(%i: !prim.int, %last: !prim.tensor):
+    %next = prim.call_method(%inner, %last) {method = "forward"} : !prim.tensor
+    prim.yield(%true, %next)
+  }) : !prim.tensor
+  return %y : !prim.tensor
+}
+func.func @Negate.forward(%self: !prim.module<"Negate">, %x: !prim.tensor) -> !prim.tensor {
+  %y = aten.neg(%x) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// -----
+
+// The method of a plain object opens no scope.
+// CHECK-LABEL: @main(
+func.func @main(%net: !prim.module<"Net">, %x: !prim.tensor) -> !prim.tensor {
+  %helper = prim.get_attr(%net) {name = "helper"} : !prim.object<"Helper">
+  // CHECK:      aten.neg(%x) {scope = "Net"}
+  %y = prim.call_method(%helper, %x) {method = "negate"} : !prim.tensor
+  return %y : !prim.tensor
+}
+func.func @Helper.negate(%self: !prim.object<"Helper">, %x: !prim.tensor) -> !prim.tensor {
+  %y = aten.neg(%x) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// -----
+
+// Which class a run-time choice of modules has is not known.
+func.func @main(%net: !prim.module<"Net">, %x: !prim.tensor, %flag: !prim.bool) -> !prim.tensor {
+  %first = prim.get_attr(%net) {name = "first"} : !prim.module<"Layer">
+  %second = prim.get_attr(%net) {name = "second"} : !prim.module<"Layer">
+  %layer = prim.if(%flag) ({
+    prim.yield(%first)
+  }, {
+    prim.yield(%second)
+  }) : !prim.module<"Layer">
+  // expected-error @below {{no function Layer.forward takes these arguments}}
+  %y = prim.call_method(%layer, %x) {method = "forward"} : !prim.tensor
   return %y : !prim.tensor
 }

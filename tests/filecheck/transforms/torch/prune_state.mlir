@@ -35,3 +35,39 @@ func.func @main(%x: tensor<f32>, %cache: tensor<f32>, %table: tensor<f32>) -> (t
   %y = aten.mul.Tensor(%x, %table) : tensor<f32>
   return %y, %x, %y, %table : tensor<f32>, tensor<f32>, tensor<f32>, tensor<f32>
 }
+
+// -----
+
+// A check reads `calls`, so it stays.
+// CHECK-LABEL: @checked(
+func.func @checked(%x: tensor<f32>, %calls: tensor<f32>) -> (tensor<f32>, tensor<f32>) attributes {inputs = ["x", "calls"], outputs = ["output", "calls.next"], states = ["calls"], defaults = [["calls", #prim.dense<f32[] [1.0]>]]} {
+  %one = prim.constant 1 : !prim.int
+  // CHECK-SAME: outputs = ["output", "calls.next"], states = ["calls"], defaults = [["calls",
+  %holds = aten.Bool.Tensor(%calls) : !prim.bool
+  prim.check(%holds) {message = "used up"}
+  %fewer = aten.sub.Scalar(%calls, %one) : tensor<f32>
+  return %x, %fewer : tensor<f32>, tensor<f32>
+}
+
+// -----
+
+// A traced constant that is written is state like any other.
+// CHECK-LABEL: @written_constant(
+func.func @written_constant(%x: tensor<f32>, %total: tensor<f32>) -> (tensor<f32>, tensor<f32>) attributes {inputs = ["x", "constant_0"], outputs = ["output", "constant_0.next"], states = ["constant_0"], defaults = [["constant_0", #prim.dense<f32[] [1.0]>]]} {
+  // CHECK-SAME: outputs = ["output", "constant_0.next"], states = ["constant_0"]
+  // CHECK-NEXT: %sum = aten.add.Tensor(%total, %x)
+  %sum = aten.add.Tensor(%total, %x) : tensor<f32>
+  return %sum, %sum : tensor<f32>, tensor<f32>
+}
+
+// -----
+
+// With its last piece of state, a function loses the attributes that list it.
+// CHECK-LABEL: @only_a_counter(
+func.func @only_a_counter(%x: tensor<f32>, %calls: tensor<f32>) -> (tensor<f32>, tensor<f32>) attributes {inputs = ["x", "calls"], outputs = ["output", "calls.next"], states = ["calls"], defaults = [["calls", #prim.dense<f32[] [0.0]>]]} {
+  %one = prim.constant 1 : !prim.int
+  // CHECK-SAME: %x: tensor<f32>) -> tensor<f32> attributes {inputs = ["x"], outputs = ["output"]}
+  %more = aten.add.Scalar(%calls, %one) : tensor<f32>
+  // CHECK-NEXT: return %x :
+  return %x, %more : tensor<f32>, tensor<f32>
+}

@@ -78,3 +78,17 @@ func.func @__torch__.torch.nn.functional.interpolate(%input: !prim.tensor, %bord
 func.func @__torch__.torch.nn.functional.___torch_mangle_0.interpolate(%input: !prim.tensor, %size: !prim.str) -> !prim.tensor attributes {inputs = ["input", "size"]} {
   func.return %input : !prim.tensor
 }
+
+// -----
+
+// Left alone too: a result that the op does not give.
+// CHECK-LABEL: @other_result(
+func.func @other_result(%x: !prim.tensor) -> !prim.str {
+  // CHECK-NEXT: %word = prim.call
+  %word = prim.call(%x) {callee = "__torch__.torch.nn.functional.interpolate"} : !prim.str
+  return %word : !prim.str
+}
+func.func @__torch__.torch.nn.functional.interpolate(%input: !prim.tensor) -> !prim.str attributes {inputs = ["input"]} {
+  %text = prim.constant "text" : !prim.str
+  return %text : !prim.str
+}

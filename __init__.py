@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from .support.diagnostics import BlockerKind, CompileError, ConversionWarning, InternalError
     from .support.dtypes import DType
     from .tools.api import convert, load, run_passes, save
+    from .tools.interpreter.values import RunFailure
+    from .tools.running import check, run
     from .transforms.building.matching import Match
     from .transforms.building.value import AtenValue
     from .transforms.conversion.aten_to_onnx.aten_builder import AtenBuilder
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Summary", "convert", "load", "run_passes", "save"]
 __all__ += ["BlockerKind", "CompileError", "ConversionWarning", "InternalError"]
+__all__ += ["RunFailure", "check", "run"]
 
 # For plug-ins.
 __all__ += ["DType", "OnnxBuilder", "Scalar", "Size", "Value"]
@@ -35,6 +38,8 @@ __all__ += ["Liveness", "Scope", "may_alias", "may_change"]
 _HOMES = {
     **dict.fromkeys(("BlockerKind", "CompileError"), ".support.diagnostics"),
     **dict.fromkeys(("ConversionWarning", "InternalError"), ".support.diagnostics"),
+    **dict.fromkeys(("check", "run"), ".tools.running"),
+    "RunFailure": ".tools.interpreter.values",
     "Summary": ".backend.onnx.writer",
     "AtenBuilder": ".transforms.conversion.aten_to_onnx.aten_builder",
     "AtenValue": ".transforms.building.value",

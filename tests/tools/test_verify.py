@@ -15,7 +15,7 @@ from support import scoped_models
 from support.harness import convert, f32, save
 from support.scoped_models import VIAS, Branching, Stateful, convolutional, encoder, made
 from torchdown.tools import cli
-from torchdown.tools.verification.tolerance import Tolerance
+from torchdown.tools.tolerance import Tolerance
 
 
 @pytest.fixture

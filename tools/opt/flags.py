@@ -42,6 +42,31 @@ FLAGS: dict[str, dict[str, dict[str, Any]]] = {
         "--parsing-diagnostics": _switch("print a parser's error as the result, and carry on"),
         "--disable-verify": _switch("do not verify the IR after reading it and after each pass"),
     },
+    "running the program": {
+        "--run": {
+            "dest": "target",
+            "action": "store_const",
+            "const": "results",
+            "help": "`-t results`: run it after the passes, and print its outputs or save them to an .npz",
+        },
+        "--check": _switch("run it around each pass, and name the pass and the module that change a result"),
+        "--tolerance": {
+            "metavar": "ERROR",
+            "type": float,
+            "help": "the relative error that --check allows each pass, such as 0.05 (default: rounding)",
+        },
+        "--data": {
+            "metavar": "FILE",
+            "action": "append",
+            "help": "an .npz file of inputs, or [NAME=]FILE.npy for each; repeatable (default: generated)",
+        },
+        "--size": {
+            "metavar": "NAME=N",
+            "action": "append",
+            "help": "a symbolic size of generated inputs; repeatable",
+        },
+        "--seed": {"metavar": "N", "type": int, "help": "for generated inputs and random ops (default: 0)"},
+    },
     "printing": {
         "--print-op-generic": _switch("print ops in MLIR's generic form"),
         "--print-debuginfo": _switch("print locations, as -o always does"),
@@ -90,6 +115,12 @@ def check(args: argparse.Namespace) -> None:
     """Refuse flags that do not go together."""
     if args.split_input_file and not WRITERS[args.target].is_text:
         raise CompileError("--split-input-file needs -t mlir")
+    if args.check and not args.passes:
+        raise CompileError("--check needs passes to check, as in -p to-onnx")
+    if args.tolerance is not None and not args.check:
+        raise CompileError("--tolerance needs --check")
+    if (args.data or args.size or args.seed is not None) and not (args.check or args.target == "results"):
+        raise CompileError("--data, --size and --seed need --run or --check")
     exact = _given(args, "--exact", "--print-op-generic")
     if exact and (listing := _given(args, "--readable", "--print-scope", "--print-ir-diff")):
         raise CompileError(f"{listing} is for listings, and does not go with {exact}")

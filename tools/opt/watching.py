@@ -29,6 +29,10 @@ def observers(args: argparse.Namespace, output: Output) -> Iterator[Observer]:
         yield ScopeCheck(args.print_scope)
     if args.print_op_stats:
         yield OpStatistics(args.print_scope)
+    if args.check:
+        from .running import Check
+
+        yield Check(args)
 
 
 class Timer(Observer):

@@ -32,8 +32,15 @@ def _write_netdef(module: ModuleOp, output: Output) -> None:
     files.write_bytes(output.target, netdef_bytes(module))
 
 
+def _write_results(module: ModuleOp, output: Output) -> None:
+    from .running import write_results
+
+    write_results(module, output)
+
+
 WRITERS = {
     "mlir": Writer(_write_mlir, is_text=True),
     "onnx": Writer(_write_onnx),
     "netdef": Writer(_write_netdef),
+    "results": Writer(_write_results, is_text=True),
 }

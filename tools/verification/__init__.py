@@ -1,4 +1,4 @@
-"""Running a saved model in PyTorch and its conversion in ONNX Runtime. Only this package imports those."""
+"""Running a saved model in PyTorch and its conversion in ONNX Runtime. Only this package imports PyTorch."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -18,16 +18,16 @@ from ...ir.tensors import Array
 from ...ir.weights import Source
 from ...support.diagnostics import CompileError
 from ...transforms.torch.specialize.entry.spec_names import is_below, name_specs
+from ..samples import Rejected, Sample, Sampler, read_sample, type_text
+from ..tolerance import Difference, Tolerance
 from .divergence import Search
 from .exported import Exported
 from .ports import read_interface
-from .reference import Guarded, Reference, Rejected, flatten
+from .reference import Guarded, Reference, flatten
 from .runtime import RuntimeFailure, Session, Tracer
-from .samples import Sample, Sampler, read_sample
 from .scripted import Scripted
 from .sources import describe
 from .succession import Call, Caller
-from .tolerance import Difference, Tolerance, type_text
 
 _FEWEST_CALLS = 3
 _MOST_GUARDED = 3

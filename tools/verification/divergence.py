@@ -19,9 +19,9 @@ from ...frontends.onnx.messages import notes_of
 from ...frontends.onnx.scopes import recover_scope
 from ...ir.scopes import calls_of, root_scope
 from ...ir.tensors import Array
+from ..tolerance import Difference, Tolerance
 from .reference import Place, Probe
 from .runtime import Tracer, read_by
-from .tolerance import Difference, Tolerance
 
 _INNER_SHARE = 0.2
 """Of the tolerance: an error can grow on its way to the output."""

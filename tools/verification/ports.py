@@ -13,7 +13,7 @@ from ...ir.types import TensorInfo
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 from ...transforms.torch.specialize.entry.spec_names import is_below, name_specs
-from .samples import Port
+from ..samples import Port
 
 
 class Interface(NamedTuple):

@@ -14,6 +14,7 @@ from xdsl.ir import Attribute
 
 from ...ir.tensors import Array
 from ...support.diagnostics import CompileError
+from ..samples import Rejected
 
 torch: Any = import_module("torch")
 
@@ -30,14 +31,6 @@ class Probe(NamedTuple):
     place: Place
     leaves: bool
     value: Array
-
-
-class Rejected(Exception):
-    """PyTorch cannot run the model on these inputs."""
-
-    def __init__(self, cause: Exception | str) -> None:
-        lines = [line for line in str(cause).splitlines() if line.strip()]
-        super().__init__(lines[-1].strip() if lines else type(cause).__name__)
 
 
 class Guarded(Rejected):

@@ -11,9 +11,9 @@ from ...support.diagnostics import CompileError
 from ...transforms.torch.specialize.entry.spec_names import is_below
 from ...transforms.torch.specialize.state.lazy import IS_SET
 from ...transforms.torch.specialize.state.ports import is_made_up
+from ..samples import Rejected, Sample, agree_on_symbols
 from .ports import Interface
-from .reference import Feed, Reference, Rejected
-from .samples import Sample, agree_on_symbols
+from .reference import Feed, Reference
 
 
 @dataclass(frozen=True)

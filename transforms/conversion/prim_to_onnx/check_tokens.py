@@ -18,7 +18,7 @@ from ..aten_to_onnx.calling import OnnxBuilder
 
 _TOKEN = types.tensor_type(DType.I64, ())
 _BOOL = require_typed(types.BOOL)
-_OUTPUT = "(checks)"
+CHECKS_OUTPUT = "(checks)"
 _LONGEST_TEXT = 400
 _ENDLESS = 2**62
 
@@ -29,7 +29,7 @@ def lower_checks(function: FuncOp) -> None:
     earlier = [take_token(function)] if program.get(function, program.ENDS_IN_CHECKS) else []
     body, names = function.body.block, program.output_names(function)
     _also_yield(body, [*earlier, *_lower_in(body, [])])
-    program.put(function, "outputs", [*names, _OUTPUT])
+    program.put(function, "outputs", [*names, CHECKS_OUTPUT])
     program.put(function, program.ENDS_IN_CHECKS, True)
     program.update_signature(function)
 
@@ -37,7 +37,7 @@ def lower_checks(function: FuncOp) -> None:
 def take_token(function: FuncOp) -> SSAValue:
     """Remove the result that stands for the checks. Someone's pass may have added others after it."""
     end, names = terminator(function.body.block), program.output_names(function)
-    position = max((i for i, name in enumerate(names) if name == _OUTPUT), default=-1)
+    position = max((i for i, name in enumerate(names) if name == CHECKS_OUTPUT), default=-1)
     values = list(end.operands)
     token, _ = values.pop(position), names.pop(position)
     end.operands = values

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...ir.tensors import Array
+from ..ir.tensors import Array
+from .samples import type_text
 
 _DEFAULTS = {"float16": (2e-2, 1e-3), "float32": (1e-3, 1e-6), "float64": (1e-6, 1e-12)}
 
@@ -55,7 +56,3 @@ class Tolerance:
 
 
 _EQUAL = Difference(0, "equal")
-
-
-def type_text(array: Array) -> str:
-    return f"{array.dtype.name}[{','.join(map(str, array.shape))}]"

@@ -1,4 +1,4 @@
-"""The inputs to verify on: given, recorded or generated, at sizes that PyTorch accepts."""
+"""The inputs to run a model on: given, recorded or generated, at sizes that the model accepts."""
 
 import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,12 +9,10 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from ...ir.sizes import Expr, Shape, evaluate, shape_text, symbol, symbols
-from ...ir.tensors import Array
-from ...support.diagnostics import CompileError
-from ...support.dtypes import DType
-from .reference import Rejected
-from .tolerance import type_text
+from ..ir.sizes import Expr, Shape, evaluate, shape_text, symbol, symbols
+from ..ir.tensors import Array
+from ..support.diagnostics import CompileError
+from ..support.dtypes import DType
 
 _T = TypeVar("_T")
 
@@ -26,9 +24,17 @@ _LONG_SIZES = (65, 513)
 _MOST_ELEMENTS = 1 << 26
 
 
+class Rejected(Exception):
+    """The model cannot run on these inputs."""
+
+    def __init__(self, cause: Exception | str) -> None:
+        lines = [line for line in str(cause).splitlines() if line.strip()]
+        super().__init__(lines[-1].strip() if lines else type(cause).__name__)
+
+
 @dataclass(frozen=True)
 class Port:
-    """An input of the ONNX model. `name` is what a spec calls it. It may index a table of some `rows`."""
+    """An input of the model. `name` is what a spec calls it. It may index a table of some `rows`."""
 
     name: str
     onnx_name: str
@@ -42,10 +48,14 @@ class Port:
         return len(shape) == len(self.shape) and all(fixed)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sample:
     label: str
     values: dict[str, Array]
+
+
+def type_text(array: Array) -> str:
+    return f"{array.dtype.name}[{','.join(map(str, array.shape))}]"
 
 
 def agree_on_symbols(ports: Sequence[Port], values: Mapping[str, Array]) -> bool:
@@ -58,26 +68,33 @@ def agree_on_symbols(ports: Sequence[Port], values: Mapping[str, Array]) -> bool
     )
 
 
-def read_sample(path: Path, ports: Sequence[Port]) -> Sample:
-    """Arrays are named like the inputs, or are in order, as `numpy.savez(file, x, y)` writes them."""
+def read_arrays(path: Path) -> dict[str, Array]:
     try:
         with np.lib.npyio.NpzFile(path.open("rb"), own_fid=True) as file:
-            arrays: dict[str, Array] = {name: np.asarray(file[name]) for name in file.files}
+            return {name: np.asarray(file[name]) for name in file.files}
     except (ValueError, zipfile.BadZipFile, EOFError) as error:
         raise CompileError(f"cannot read {path} as an .npz file of numbers: {error}") from None
+
+
+def read_sample(path: Path, ports: Sequence[Port]) -> Sample:
+    return fit_sample(read_arrays(path), ports, str(path))
+
+
+def fit_sample(arrays: Mapping[str, Array], ports: Sequence[Port], source: str) -> Sample:
+    """Arrays are named like the inputs, or are in order, as `numpy.savez(file, x, y)` writes them."""
     by_name = {f"arr_{i}": port for i, port in enumerate(ports)} | {port.onnx_name: port for port in ports}
     values: dict[str, Array] = {}
     for name, array in arrays.items():
         if (port := by_name.get(name)) is None:
             known = ", ".join(port.onnx_name for port in ports)
-            raise CompileError(f"{path} holds '{name}', but the inputs are: {known}")
+            raise CompileError(f"{source} holds '{name}', but the inputs are: {known}")
         if not (port.takes(array.shape) and np.can_cast(array.dtype, port.dtype.numpy, "same_kind")):
             wanted = f"{port.dtype}{shape_text(port.shape)}"
-            raise CompileError(f"'{name}' in {path} is {type_text(array)}, but the model takes {wanted}")
+            raise CompileError(f"'{name}' in {source} is {type_text(array)}, but the model takes {wanted}")
         values[port.name] = array.astype(port.dtype.numpy)
     if missing := [port.onnx_name for port in ports if port.name not in values and not port.has_default]:
-        raise CompileError(f"{path} has no array for: {', '.join(missing)}")
-    return Sample(f"inputs from {path}", values)
+        raise CompileError(f"{source} has no array for: {', '.join(missing)}")
+    return Sample(f"inputs from {source}", values)
 
 
 class Sampler(Generic[_T]):
@@ -85,6 +102,9 @@ class Sampler(Generic[_T]):
 
     `hints` are shapes that are known to work. `notes` says afterwards what could not be tried.
     """
+
+    runner, size_flag = "PyTorch", "--input"
+    """For messages: what `run` runs, and how the user gives sizes."""
 
     def __init__(
         self,
@@ -101,6 +121,8 @@ class Sampler(Generic[_T]):
         self.base: dict[str, int] = {}
         self.shapes: dict[str, list[int | Expr]] = {}
         self.known: dict[str, int] = {}
+        self.fixed: set[str] = set()
+        """The sizes among those known that are not to be varied."""
         self.is_leading: dict[str, bool] = {}
         for port in self.ports:
             self._learn(port, [hints.get(port.name), getattr(recorded.get(port.name), "shape", None)])
@@ -127,34 +149,35 @@ class Sampler(Generic[_T]):
             recorded = self._attempt(Sample(_label("recorded", self.known), values))
             yield from filter(None, [recorded])
         for base in self._bases():
-            if found := self._generated(base):
+            if found := self.generated(base):
                 yield found
                 break
         else:
             if recorded is None:
                 raise CompileError(
-                    f"PyTorch rejects all the inputs that were generated: {self.reason}\n"
-                    "give inputs with --data FILE.npz, or sizes that work with --input"
+                    f"{self.runner} rejects all the inputs that were generated: {self.reason}\n"
+                    f"give inputs with --data FILE.npz, or sizes that work with {self.size_flag}"
                 )
             base = self.known
-            self.notes.append(f"PyTorch rejects generated inputs: {self.reason}")
+            self.notes.append(f"{self.runner} rejects generated inputs: {self.reason}")
         self.base = base
-        for name, size in base.items():
+        for name, size in ((name, size) for name, size in base.items() if name not in self.fixed):
             larger, smaller = (size + 1, 2 * size + 1, 2 * size), (1, size - 1, size // 2)
             varied = False
             for sizes in ((*larger, 3 * size), (3,) if size == 1 else smaller):
                 others = (base | {name: other} for other in dict.fromkeys(sizes) if 0 < other != size)
-                if found := next(filter(None, map(self._generated, others)), None):
+                if found := next(filter(None, map(self.generated, others)), None):
                     varied = True
                     yield found
             if not varied:
-                self.notes.append(f"{name} was tried only at {size}; PyTorch rejects others: {self.reason}")
+                why = f"{self.runner} rejects others: {self.reason}"
+                self.notes.append(f"{name} was tried only at {size}; {why}")
 
     def longer(self, is_wanted: Callable[[], bool]) -> Iterator[tuple[Sample, _T]]:
         """After the usual samples: much larger sizes, but for batches, as long as they are wanted."""
         for long, name in product(_LONG_SIZES, self.base):
             if not self.is_leading[name] and long > 2 * self.base[name] + 1 and is_wanted():
-                yield from filter(None, [self._generated(self.base | {name: long})])
+                yield from filter(None, [self.generated(self.base | {name: long})])
 
     def redrawn(self, sample: Sample) -> Sample:
         """With other floats. Integers stay, since they are known to be valid."""
@@ -172,8 +195,9 @@ class Sampler(Generic[_T]):
         for sizes, small_batches in product((_FIRST_SIZES, _ODD_SIZES), (True, False)):
             for size in sizes:
                 base = {
-                    name: self.known.get(name)
-                    or (2 if leading and small_batches else size + index * (size == _FIRST_SIZES[0]))
+                    name: self.known[name]
+                    if self.known.get(name) or name in self.fixed
+                    else (2 if leading and small_batches else size + index * (size == _FIRST_SIZES[0]))
                     for index, (name, leading) in enumerate(self.is_leading.items())
                 }
                 if base not in seen:
@@ -185,7 +209,8 @@ class Sampler(Generic[_T]):
         numbers = tuple(dim for dim in dims if isinstance(dim, int) and dim >= 0)
         return numbers if len(numbers) == len(dims) else None
 
-    def _generated(self, sizes: dict[str, int]) -> tuple[Sample, _T] | None:
+    def generated(self, sizes: dict[str, int]) -> tuple[Sample, _T] | None:
+        """A sample of these sizes, if there is one that is accepted."""
         shapes = [shape for port in self.ports if (shape := self._shape(port.name, sizes)) is not None]
         too_large = sizes and any(np.prod(shape, dtype=float) > _MOST_ELEMENTS for shape in shapes)
         if too_large or len(shapes) < len(self.ports):
@@ -204,6 +229,8 @@ class Sampler(Generic[_T]):
         if port.dtype.is_float:
             values = self.random.standard_normal(shape)
             values = np.abs(values) if example.any() and example.min() >= 0 else values
+        elif port.dtype.is_complex:
+            values = self.random.standard_normal(shape) + 1j * self.random.standard_normal(shape)
         elif cautious:  # Ones are valid as indices, lengths and masks.
             values = self.random.choice(example if example.size else [1], shape)
         elif port.rows:

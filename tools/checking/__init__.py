@@ -1,0 +1,135 @@
+"""`--check`: running a program before and after each pass, to name the first that changes what it does."""
+
+import math
+from collections.abc import Callable
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ...ir import program
+from ...support.diagnostics import CompileError, blaming
+from ..interpreter.execution import Conditions
+from ..interpreter.inputs import MOST_TRIPS, Inputs
+from ..interpreter.machine import Machine
+from ..interpreter.readiness import PREPARING
+from ..samples import Sample
+from .blind_spots import blind_spots
+from .changes import Change
+from .comparing import Finding, changed_inputs, compare
+from .modules import Modules
+from .report import CheckedPass, Report, counted, table
+from .sampling import choose_samples
+from .stage import Stage, fingerprint
+
+_OPTIONS = {"remove-checks": program.NO_CHECKS, "remove-ops-by-type": program.REMOVE_OPS}
+"""With this attribute on the module, the user has asked for what the pass changes."""
+
+
+class Checker:
+    """Is shown the module after each pass, and raises CompileError once one has changed its results."""
+
+    def __init__(
+        self, module: ModuleOp, inputs: Inputs, tolerance: float | None, say: Callable[[str], None]
+    ) -> None:
+        if tolerance is not None and not 0 <= tolerance < math.inf:
+            raise CompileError(f"the tolerance is a relative error such as 0.05, and cannot be {tolerance}")
+        self.inputs, self.tolerance, self.report, self._say = inputs, tolerance or 0.0, Report(), say
+        self._machine, self._conditions = (
+            Machine(),
+            Conditions(inputs.seed, None if inputs.given else MOST_TRIPS),
+        )
+        self._stage = Stage(module, self._machine, self._conditions)
+        self._samples: list[Sample] = []
+        self._unchecked: list[str] = []
+        self._idle: list[str] = []
+        self._notes: set[str] = set()
+
+    def after(self, module: ModuleOp, name: str) -> None:
+        before = self._stage
+        if name in PREPARING and not before.is_ready:
+            self._unchecked.append(name)
+        elif fingerprint(module) == before.fingerprint:
+            self._idle.append(name)
+            return
+        self._stage = Stage(module, self._machine, self._conditions)
+        if name == "extract-scope":
+            self._samples = []
+            self._note("extract-scope is not checked, since it makes another model")
+        elif before.is_ready or name not in PREPARING:
+            with blaming("--check"):
+                self._judge(name, before, self._stage)
+
+    def finish(self) -> None:
+        checked = {each.name for each in self.report.passes}
+        if idle := [name for name in dict.fromkeys(self._idle) if name not in checked]:
+            self._tell(f"changed nothing: {', '.join(idle)}")
+        if self._unchecked:
+            self._tell(f"not checked, since no program runs before specialize: {', '.join(self._unchecked)}")
+        if not checked and not self._idle:
+            raise CompileError("no pass could be checked; `torchdown verify` compares a model with PyTorch")
+
+    def _judge(self, name: str, before: Stage, after: Stage) -> None:
+        notes: list[str] = []
+        try:
+            if not self._samples:
+                self._samples = choose_samples(before, self.inputs, notes)
+                notes += blind_spots(before, [before.outcome(sample) for sample in self._samples])
+            self._machine.age()
+            if not (interface := changed_inputs(before, after)):
+                findings = [x for sample in self._samples for x in compare(before, after, sample, notes)]
+            else:
+                findings = []
+        except CompileError as error:
+            raise CompileError(f"cannot check {name}:", *error.blockers) from None
+        if interface:
+            raise CompileError(f"{name} changes the inputs: {interface}")
+        if fewer := max(len(before.checks) - len(after.checks), 0):
+            notes.append(
+                f"{name} removes {counted(fewer, 'check')}, and the samples may not reach every bound"
+            )
+        for note in notes:
+            self._note(note)
+        changed = [each for each in findings if not each.change.is_rounding]
+        if changed and _OPTIONS.get(name) in before.module.attributes:
+            self.report.passes.append(CheckedPass(name, max(each.change.error for each in changed)))
+            self._tell(f"{name}: changes the results, as an option asks: {changed[0]}")
+        elif changed:
+            self._explain(name, before, after, changed, findings)
+        else:
+            error = max((each.change.error for each in findings), default=0.0)
+            self.report.passes.append(CheckedPass(name, error))
+            rounding = f", up to rounding (error {error:.1e})" if error else ""
+            self._tell(f"{name}: the same on {self._sample_count(before)}{rounding}")
+
+    def _sample_count(self, stage: Stage) -> str:
+        outcomes = [stage.outcome(sample) for sample in self._samples]
+        rejected = sum(not x.outputs and bool(x.failure and x.failure.is_check) for x in outcomes)
+        accepted = counted(sum(bool(each.outputs) for each in outcomes), "sample")
+        return accepted + f" and {rejected} that it rejects" * bool(rejected)
+
+    def _explain(
+        self, name: str, before: Stage, after: Stage, changed: list[Finding], findings: list[Finding]
+    ) -> None:
+        beyond = [each for each in changed if each.change.error > self.tolerance or not self.tolerance]
+        shown = beyond[0] if beyond else max(changed, key=lambda each: each.change.error)
+        modules = Modules(before, after, shown)
+        first, changes = modules.first_changed(), list(modules.changes())
+        same_call = (x for x in findings if x.sample is shown.sample and x.call == shown.call and x.output)
+        outputs: dict[str, Change] = {each.output: each.change for each in same_call}
+        details = [f"  {shown}", *(table(changes, outputs, first) if shown.output else ())]
+        where = f", first in {first}" if first else ""
+        if beyond:
+            limit = f" by more than {self.tolerance:g}" if self.tolerance else ""
+            raise CompileError("\n".join([f"{name} changes the results{limit}{where}", *details]))
+        self.report.passes.append(CheckedPass(name, shown.change.error, changes))
+        self._tell(
+            "\n".join([f"{name}: within {self.tolerance:g} on {self._sample_count(before)}", *details])
+        )
+
+    def _note(self, text: str) -> None:
+        if text not in self._notes:
+            self._notes.add(text)
+            self._tell(f"note: {text}")
+
+    def _tell(self, text: str) -> None:
+        self.report.lines.append(text)
+        self._say(text)

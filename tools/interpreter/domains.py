@@ -1,0 +1,50 @@
+"""What PyTorch requires of the elements of operands, where a lowering takes that for granted.
+
+Outside these domains two right programs may differ, so generated inputs must not get there.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...ir.tensors import Array
+from .values import RunFailure, array_of
+from .views import Application
+
+
+def _ascends(rows: Array) -> bool:
+    return not (rows.ndim and (rows[..., 1:] < rows[..., :-1]).any())
+
+
+def _lengths(op: Application) -> bool:
+    lengths, shape = array_of(op("lengths")), array_of(op("input")).shape
+    steps = shape[bool(op("batch_first"))] if len(shape) > 1 else 0
+    return bool(((lengths > 0) & (lengths <= steps)).all()) and _ascends(-lengths)
+
+
+def _sorted(name: str) -> Callable[[Application], bool]:
+    return lambda op: op("sorter") is not None or _ascends(array_of(op(name)))
+
+
+def _not_negative(name: str) -> Callable[[Application], bool]:
+    return lambda op: not np.any(array_of(op(name)) < 0)
+
+
+_INDEXING = "gather index_select index_add index_copy index_reduce scatter scatter_add scatter_reduce"
+_DOMAINS: dict[str, tuple[Callable[[Application], bool], str]] = {
+    "aten._pack_padded_sequence": (_lengths, "lengths that fall, and lie from 1 to the number of steps"),
+    "aten.searchsorted": (_sorted("sorted_sequence"), "a sorted sequence"),
+    "aten.bucketize": (_sorted("boundaries"), "sorted boundaries"),
+    "aten.embedding": (_not_negative("indices"), "indices from 0"),
+    "aten.embedding_bag": (_not_negative("indices"), "indices from 0"),
+    "aten.one_hot": (_not_negative("self"), "classes from 0"),
+    "aten.bincount": (_not_negative("self"), "numbers from 0"),
+    **{f"aten.{name}": (_not_negative("index"), "indices from 0") for name in _INDEXING.split()},
+}
+
+
+def require_domain(op: Application) -> None:
+    if domain := _DOMAINS.get(op.schema.base_name.removesuffix("_")):
+        holds, wanted = domain
+        if not holds(op):
+            raise RunFailure(f"needs {wanted}")

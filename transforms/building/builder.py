@@ -173,6 +173,8 @@ class TorchBuilder(AtenEmitter):
     def _result(self, value: SSAValue, known: Described, why_open: CompileError | None) -> object:
         if not isinstance(known, list):
             return AtenValue(value, self, why_open)
+        if not known:
+            return []
         items = self.add(prim.UnpackOp.make([value], [type_of(each) for each in known])).results
         self._numbers.update((x, each) for x, each in zip(items, known) if types.is_number(x.type))
         return [AtenValue(x, self) if isinstance(each, Typed) else each for x, each in zip(items, known)]

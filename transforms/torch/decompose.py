@@ -1,6 +1,6 @@
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -28,7 +28,7 @@ class Decompose(ModulePass):
 
     `ops` names them, as `linear`, `"aten.softmax.int"` or `"ns::op"`. With `core`, only PyTorch's Core ATen
     set is left of the ops on tensors. With neither, it goes as far toward that set as it can. The ops in
-    `keep` stay, and so do those outside `scope`, a scope or an attribute path. It runs `functionalize` first.
+    `keep` stay, and so do those outside `scope`: scopes or attribute paths. It runs `functionalize` first.
     """
 
     name = "decompose"
@@ -37,7 +37,7 @@ class Decompose(ModulePass):
     ops: tuple[str, ...] = ()
     core: bool = False
     keep: tuple[str, ...] = ()
-    scope: str = ""
+    scope: tuple[str, ...] = ()
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         self._require_known_names(op)
@@ -46,41 +46,44 @@ class Decompose(ModulePass):
         # What is yet to be removed must still be there to be found.
         kept = {*self.keep, *program.names(op, program.REMOVE_OPS)}
 
+        @cache
         def is_chosen(name: str) -> bool:
-            spellings = _spellings(name)
-            if not spellings.isdisjoint(kept):
+            if not _spellings(name).isdisjoint(kept):
                 return False
-            if not spellings.isdisjoint(self.ops) and find_decomposition(name):
-                return True
+            if not _spellings(name).isdisjoint(self.ops):
+                return _is_above_core(name) or find_decomposition(name) is not None
             return (self.core or not self.ops) and _is_above_core(name)
 
         is_required = self.core or bool(self.ops)
         expand(op, TypeInference(), is_chosen, among=self._is_in_scope, is_required=lambda _: is_required)
 
     def _is_in_scope(self, op: Operation) -> bool:
-        return not self.scope or is_within(scope_of(op), self.scope)
+        return not self.scope or any(is_within(scope_of(op), wanted) for wanted in self.scope)
 
     def _require_known_names(self, module: ModuleOp) -> None:
-        faults: list[str] = []
-        if self.ops or self.keep:
-            decomposed = _all_spellings(decomposed_names())
-            present = map(prim.operator_name, ops_below(module))
-            known = decomposed | _all_spellings([*op_names("aten"), *present])
-            faults += [f"there is no operator {name}" for name in self.ops + self.keep if name not in known]
-            faults += [f"{name} has no decomposition" for name in self.ops if name in known - decomposed]
-        if not any(map(self._is_in_scope, ops_below(module))) and self.scope:
-            faults.append(f"no op lies in {self.scope}")
+        ops, faults = ops_below(module), list[str]()
+        decomposed = decomposed_names() if self.ops or self.keep else []
+        for name in self.ops + self.keep:
+            if _is_among(name, decomposed):
+                continue
+            if not _is_among(name, [*op_names("aten"), *map(prim.operator_name, ops)]):
+                faults.append(f"there is no operator {name}")
+            elif name in self.ops:
+                faults.append(f"{name} has no decomposition")
+        scopes = set(map(scope_of, ops))
+        faults += [f"no op lies in {x}" for x in self.scope if not any(is_within(each, x) for each in scopes)]
         if faults:
             raise CompileError(*faults)
 
 
-def _spellings(name: str) -> set[str]:
+@cache
+def _spellings(name: str) -> frozenset[str]:
     """`layer_norm` also names the kernel `native_layer_norm` behind it, and so on."""
-    return program.spellings(name) | program.spellings(_KERNEL.sub(r"aten.\1", name))
+    return frozenset(program.spellings(name) | program.spellings(_KERNEL.sub(r"aten.\1", name)))
 
 
-def _all_spellings(names: Iterable[str]) -> set[str]:
-    return {spelling for name in names for spelling in _spellings(name)}
+def _is_among(spelling: str, names: list[str]) -> bool:
+    return any(spelling in _spellings(name) for name in names)
 
 
 def _is_above_core(name: str) -> bool:

@@ -1,6 +1,7 @@
 """`--check`: running a program before and after each pass, to name the first that changes what it does."""
 
 import math
+import textwrap
 from collections.abc import Callable
 
 from xdsl.dialects.builtin import ModuleOp
@@ -20,6 +21,7 @@ from .report import CheckedPass, Report, counted, table
 from .sampling import choose_samples
 from .stage import Stage, fingerprint
 
+_WIDTH = 110
 _OPTIONS = {"remove-checks": program.NO_CHECKS, "remove-ops-by-type": program.REMOVE_OPS}
 """With this attribute on the module, the user has asked for what the pass changes."""
 
@@ -42,6 +44,8 @@ class Checker:
         self._unchecked: list[str] = []
         self._idle: list[str] = []
         self._notes: set[str] = set()
+        self._alike: dict[str, list[str]] = {}
+        """Passes by their verdict, until something else is to be said."""
 
     def after(self, module: ModuleOp, name: str) -> None:
         before = self._stage
@@ -58,12 +62,18 @@ class Checker:
             with blaming("--check"):
                 self._judge(name, before, self._stage)
 
+    def flush(self) -> None:
+        alike, self._alike = self._alike, {}
+        for verdict, names in alike.items():
+            self._tell(_listed(verdict, names))
+
     def finish(self) -> None:
+        self.flush()
         checked = {each.name for each in self.report.passes}
-        if idle := [name for name in dict.fromkeys(self._idle) if name not in checked]:
-            self._tell(f"changed nothing: {', '.join(idle)}")
+        if idle := [name for name in self._idle if name not in checked]:
+            self._tell(_listed("changed nothing", idle))
         if self._unchecked:
-            self._tell(f"not checked, since no program runs before specialize: {', '.join(self._unchecked)}")
+            self._tell(_listed("not checked, since they only make the model runnable", self._unchecked))
         if not checked and not self._idle:
             raise CompileError("no pass could be checked; `torchdown verify` compares a model with PyTorch")
 
@@ -97,8 +107,8 @@ class Checker:
         else:
             error = max((each.change.error for each in findings), default=0.0)
             self.report.passes.append(CheckedPass(name, error))
-            rounding = f", up to rounding (error {error:.1e})" if error else ""
-            self._tell(f"{name}: the same on {self._sample_count(before)}{rounding}")
+            rounding = " up to rounding" if error else ""
+            self._alike.setdefault(f"the same{rounding} on {self._sample_count(before)}", []).append(name)
 
     def _sample_count(self, stage: Stage) -> str:
         outcomes = [stage.outcome(sample) for sample in self._samples]
@@ -131,5 +141,11 @@ class Checker:
             self._tell(f"note: {text}")
 
     def _tell(self, text: str) -> None:
+        self.flush()
         self.report.lines.append(text)
         self._say(text)
+
+
+def _listed(verdict: str, names: list[str]) -> str:
+    text = f"{verdict}: {', '.join(dict.fromkeys(names))}"
+    return textwrap.fill(text, _WIDTH, subsequent_indent="  ", break_on_hyphens=False)

@@ -37,6 +37,9 @@ class Check(Observer):
     def finish(self, module: ModuleOp) -> None:
         self.checker.finish()
 
+    def abort(self, module: ModuleOp) -> None:
+        self.checker.flush()
+
 
 def _say(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)

@@ -147,22 +147,34 @@ def multi_head_attention(
     if query.rank != 3 or sizes.differ(query.shape[2], embed_dim) or num_head < 1 or embed_dim % num_head:
         raise invalid(f"the query {query} does not fit {num_head} heads of {embed_dim} in all")
 
-    def heads(x: AtenValue, third: int) -> AtenValue:
+    def projected(x: AtenValue, third: int) -> AtenValue:
         rows = third * embed_dim, (third + 1) * embed_dim
-        y = b.aten.linear(x, b.aten.slice(qkv_weight, 0, *rows), b.aten.slice(qkv_bias, 0, *rows))
-        return b.aten.transpose(b.aten.reshape(y, [*b.sizes(x)[:2], num_head, embed_dim // num_head]), 1, 2)
+        return b.aten.linear(x, b.aten.slice(qkv_weight, 0, *rows), b.aten.slice(qkv_bias, 0, *rows))
 
-    scores = _scores(b, heads(query, 0), heads(key, 1), None)
+    def heads(x: AtenValue) -> AtenValue:
+        return b.aten.transpose(b.aten.reshape(x, [*b.sizes(x)[:2], num_head, embed_dim // num_head]), 1, 2)
+
+    if query == key == value:  # One layer, as outside the fast path.
+        thirds = b.aten.split_with_sizes(b.aten.linear(query, qkv_weight, qkv_bias), [embed_dim] * 3, 2)
+    else:
+        thirds = [projected(x, third) for third, x in enumerate((query, key, value))]
+    query, key, value = map(heads, thirds)
+    allowed = weights = None
     if mask is not None:
         per_key = mask_type == _KEY_PADDING_MASK and mask.rank == 2
         allowed = unsqueezed(b, b.aten.logical_not(mask), [1, 2] if per_key else [])
-        scores = scores + _additive(b, allowed, scores.dtype)
-    weights = b.to(b.aten.softmax(scores, -1), query.dtype)
-    joined = b.aten.transpose(weights @ heads(value, 2), 1, 2)
-    y = b.aten.linear(b.aten.reshape(joined, [*b.sizes(query)[:2], embed_dim]), proj_weight, proj_bias)
-    if not need_weights:
-        return y, None
-    return y, b.aten.mean(weights, [1]) if average_attn_weights else weights
+    if need_weights:
+        scores = _scores(b, query, key, None)
+        scores = scores if allowed is None else scores + _additive(b, allowed, scores.dtype)
+        weights = b.to(b.aten.softmax(scores, -1), query.dtype)
+        y = weights @ value
+    else:
+        y = b.aten.scaled_dot_product_attention(query, key, value, allowed)
+        y = y if allowed is None else b.aten.where(b.aten.any(allowed, -1, True), y, math.nan)
+    joined = b.aten.reshape(b.aten.transpose(y, 1, 2), [b.size(y, 0), b.size(y, 2), embed_dim])
+    if weights is not None and average_attn_weights:
+        weights = b.aten.mean(weights, [1])
+    return b.aten.linear(joined, proj_weight, proj_bias), weights
 
 
 @decomposes("aten._transformer_encoder_layer_fwd")

@@ -100,7 +100,7 @@ class TorchBuilder(AtenEmitter):
         ):
             return None
         call = Match(op, self.wrap)
-        return call if all(getattr(call, key) == as_list(value) for key, value in wanted.items()) else None
+        return call if all(call.has(key, value) for key, value in wanted.items()) else None
 
     def size(self, tensor: AtenValue, dim: int) -> AtenSize:
         """An int if the size is fixed. Either way it takes part in arithmetic, and can be an operand."""

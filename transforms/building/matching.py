@@ -7,6 +7,7 @@ from typing import Any, cast
 from xdsl.ir import SSAValue
 
 from ...dialects.aten import AtenOp
+from ...dialects.aten.dimensions import DIMENSION_ARGUMENTS, from_zero, rank_for_dimensions
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,13 @@ class Match:
         if (operand := self.op.operand(name)) is not None:
             return self._wrap(operand)
         return as_list(schema.arguments[schema.positions[name]].default)
+
+    def has(self, name: str, wanted: object) -> bool:
+        """Whether an argument is that constant. A dimension may be counted from either end."""
+        pair = getattr(self, name), as_list(wanted)
+        rank = rank_for_dimensions(self.op) if name in DIMENSION_ARGUMENTS else None
+        given, wanted = (from_zero(each, rank) for each in pair) if rank else pair
+        return given == wanted
 
     @property
     def result(self) -> Any:

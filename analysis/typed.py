@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Protocol, TypeAlias
 
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Block, SSAValue
 
 from ..dialects import prim
 from ..dialects.aten.schema import SchemaType
 from ..dialects.onnx.builder import Facts
 from ..ir import types
+from ..ir.sizes import Dim, Expr
 from ..ir.tensors import tensor_data
 from ..ir.types import NUMBER_DTYPES, NUMBER_TYPES, ListType, OptionalType, tensor_type
 from ..support.diagnostics import CompileError
@@ -117,6 +118,12 @@ def describe_value(value: SSAValue) -> Described:
     if (typed := Typed.of_type(value.type)) is None:
         raise CompileError(f"nothing is known of an operand of type {value.type}")
     return typed
+
+
+def input_axis(body: Block, size: Dim) -> tuple[SSAValue, int] | None:
+    """The first input of a function that has this symbolic size, and the axis."""
+    shapes = ((x, types.shape_of(x) or ()) for x in body.args if isinstance(size, Expr))
+    return next(((x, shape.index(size)) for x, shape in shapes if size in shape), None)
 
 
 class Inference(Protocol):

@@ -26,7 +26,7 @@ from .pass_table import PASSES
 from .running import run_pass
 
 ON_ATEN = (
-    *("functionalize", "remove-ops-by-type", "simplify-checks", "prune-state"),
+    *("functionalize", "remove-ops-by-type", "canonicalize-aten", "simplify-checks", "prune-state"),
     *("push-packing-past-rnn", "scalar-type-analysis"),
 )
 OPTIMISING = ("onnx-dce", "onnx-cse", "onnx-fold", "onnx-canonicalize", "onnx-fuse")

@@ -148,6 +148,11 @@ MAY_COPY = named("reshape reshape_as flatten")
 WINDOWS = named("unfold as_strided")
 """Their elements may overlap in any way."""
 GIVEN_STRIDES = named("empty_strided new_empty_strided _reshape_alias")
+READING_LAYOUT = named("""
+    as_strided as_strided_copy as_strided_scatter _reshape_alias _reshape_alias_copy is_contiguous
+    sym_is_contiguous stride sym_stride storage_offset sym_storage_offset is_set_to
+""")
+"""Their results depend on how an operand lies in memory."""
 MEMBERWISE = named("broadcast_tensors meshgrid atleast_1d atleast_2d atleast_3d")
 """Each tensor that they give views the one at the same position in their list."""
 CONTIGUOUS_FORMAT, PRESERVE_FORMAT = 0, 1

@@ -141,6 +141,8 @@ def derived_name(op_type: str, *operands: SSAValue) -> str | None:
     name = str(largest.get("name"))
     if op_type in RESHAPES or name.endswith(".folded"):
         return name
+    if op_type == "Transpose" and name.endswith(".T") and len(static_shape_of(largest.result) or ()) == 2:
+        return name.removesuffix(".T")
     return f"{name}.T" if op_type == "Transpose" else f"{name}.folded"
 
 

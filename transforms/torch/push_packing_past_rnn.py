@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
+from ...analysis.typed import input_axis
 from ...dialects import prim
 from ...dialects.aten import AtenOp
 from ...dialects.prim import items_of
@@ -53,6 +55,15 @@ def _unwrapped(number: SSAValue) -> SSAValue:
     if isinstance(op, AtenOp) and op.name in ("aten.Int.Tensor", "prim.NumToTensor.Scalar"):
         return _unwrapped(op.operands[0])
     return number
+
+
+def _batch_size(b: AtenBuilder, at: Operation, lengths: SSAValue) -> SSAValue:
+    """Read from an input if one has it, as `canonicalize-aten` would have it."""
+    while not isinstance(at, FuncOp) and (outer := at.parent_op()):
+        at = outer
+    body, size = at.regions[0].block, (shape_of(lengths) or (None,))[0]
+    place = None if lengths in body.args else input_axis(body, size)
+    return b.call("aten.size.int", *(place or (lengths, 0)))
 
 
 def _filled(b: AtenBuilder, x: SSAValue, rank: int, packing: _Packing, fill: SSAValue | int) -> SSAValue:
@@ -98,7 +109,7 @@ class _Pusher:
         if op.name in _STEP_COUNTS:
             return [packing.steps]
         if op.name == "aten.select.int" and prim.constant_of(op.operands[2]) == 0:
-            return [b.call("prim.NumToTensor.Scalar", b.call("aten.size.int", packing.lengths, 0))]
+            return [b.call("prim.NumToTensor.Scalar", _batch_size(b, op, packing.lengths))]
         return None
 
     def twin_for(self, op: AtenOp) -> _Padded | None:

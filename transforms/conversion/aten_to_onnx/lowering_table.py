@@ -119,6 +119,12 @@ def find_lowering(name: str, complex: bool = False) -> Lowering | Decomposition 
     return if_fit(decompositions.find_decomposition(name))
 
 
+def is_plugged_in(name: str) -> bool:
+    """Whether a plug-in has its own lowering or decomposition of this op."""
+    keys = ((key, for_complex) for key in table_keys(name) for for_complex in (False, True))
+    return any(map(_THEIRS.get, keys)) or decompositions.plugged_in(name) is not None
+
+
 def lowered_names(complex: bool = False) -> list[str]:
     """The name of every op that reaches ONNX, by a lowering or a decomposition."""
     _load_all()

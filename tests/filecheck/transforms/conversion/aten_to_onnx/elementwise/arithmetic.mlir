@@ -167,27 +167,21 @@ func.func @power_of_two(%x: tensor<4xi64>) -> !prim.tensor {
 // CHECK-LABEL: @gcd(
 // CHECK:       %[[X_ABS:.*]] = onnx.Abs(%x)
 // CHECK:       %[[Y_ABS:.*]] = onnx.Abs(%y)
-// CHECK:       %[[MAX:.*]] = onnx.Max(%[[X_ABS]], %[[Y_ABS]])
-// CHECK:       %[[MIN:.*]] = onnx.Min(%[[X_ABS]], %[[Y_ABS]])
+// CHECK:       %[[LARGER:.*]] = onnx.Max(%[[X_ABS]], %[[Y_ABS]])
+// CHECK:       %[[SMALLER:.*]] = onnx.Min(%[[X_ABS]], %[[Y_ABS]])
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
-// CHECK:       %[[IS_GREATER:.*]] = onnx.Greater(%[[MIN]], %[[ZERO]])
-// CHECK:       %[[AS_I64:.*]] = onnx.Cast(%[[IS_GREATER]]) {to = 7} : tensor<4xi64>
-// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%[[AS_I64]]) {keepdims = 0}
-// CHECK:       %[[IS_GREATER2:.*]] = onnx.Greater(%[[TOTAL]], %[[ZERO]])
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
-// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [93]>
-// CHECK:       %z, %{{.*}} = onnx.Loop(%[[TRIPS]], %[[IS_GREATER2]], %[[MAX]], %[[MIN]])
-// CHECK:       ^bb{{.*}}(%{{.*}}: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}}, %[[CARRIED2:[0-9]+]]: {{.*}})
-// CHECK:         %[[IS_GREATER3:.*]] = onnx.Greater(%[[CARRIED2]], %[[ZERO]])
-// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[IS_GREATER3]], %[[CARRIED2]], %[[CARRIED]])
-// CHECK:         %[[MAX2:.*]] = onnx.Max(%[[CARRIED2]], %[[ONE]])
-// CHECK:         %[[REMAINDER:.*]] = onnx.Mod(%[[CARRIED]], %[[MAX2]]) : tensor<4xi64>
-// CHECK:         %[[CHOSEN2:.*]] = onnx.Where(%[[IS_GREATER3]], %[[REMAINDER]], %[[ZERO]])
-// CHECK:         %[[IS_GREATER4:.*]] = onnx.Greater(%[[CHOSEN2]], %[[ZERO]])
-// CHECK:         %[[AS_I64_2:.*]] = onnx.Cast(%[[IS_GREATER4]]) {to = 7} : tensor<4xi64>
-// CHECK:         %[[TOTAL2:.*]] = onnx.ReduceSum(%[[AS_I64_2]]) {keepdims = 0}
-// CHECK:         %[[IS_GREATER5:.*]] = onnx.Greater(%[[TOTAL2]], %[[ZERO]])
-// CHECK:         onnx.Yield(%[[IS_GREATER5]], %[[CHOSEN]], %[[CHOSEN2]])
+// CHECK:       %[[MOST_STEPS:.*]] = onnx.Constant #prim.dense<i64[] [93]>
+// CHECK:       %z, %{{.*}} = onnx.Loop(%[[MOST_STEPS]], %{{.*}}, %[[LARGER]], %[[SMALLER]])
+// CHECK:       ^bb{{.*}}(%{{.*}}: {{.*}}, %{{.*}}: {{.*}}, %[[LARGE:[0-9]+]]: {{.*}}, %[[SMALL:[0-9]+]]: {{.*}})
+// CHECK:         %[[IS_OPEN:.*]] = onnx.Greater(%[[SMALL]], %[[ZERO]])
+// CHECK:         %[[NEXT_LARGE:.*]] = onnx.Where(%[[IS_OPEN]], %[[SMALL]], %[[LARGE]])
+// CHECK:         %[[DIVISOR:.*]] = onnx.Max(%[[SMALL]], %[[ONE]])
+// CHECK:         %[[REMAINDER:.*]] = onnx.Mod(%[[LARGE]], %[[DIVISOR]]) : tensor<4xi64>
+// CHECK:         %[[NEXT_SMALL:.*]] = onnx.Where(%[[IS_OPEN]], %[[REMAINDER]], %[[ZERO]])
+// CHECK:         onnx.Greater(%[[NEXT_SMALL]], %[[ZERO]])
+// CHECK:         %[[GO_ON:.*]] = onnx.Greater(%{{.*}}, %[[ZERO]])
+// CHECK:         onnx.Yield(%[[GO_ON]], %[[NEXT_LARGE]], %[[NEXT_SMALL]])
 func.func @gcd(%x: tensor<4xi64>, %y: tensor<4xi64>) -> !prim.tensor {
   %z = aten.gcd(%x, %y) : !prim.tensor
   return %z : !prim.tensor

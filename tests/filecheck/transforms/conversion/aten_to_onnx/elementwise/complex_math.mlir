@@ -56,25 +56,25 @@ func.func @by_real(%z: tensor<2xcomplex<f32>>, %x: tensor<2xf32>) -> !prim.tenso
 // CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
 // CHECK:       %[[Z_RE_ABS:.*]] = onnx.Abs(%[[Z_RE]])
 // CHECK:       %[[Z_IM_ABS:.*]] = onnx.Abs(%[[Z_IM]])
-// CHECK:       %[[MAX:.*]] = onnx.Max(%[[Z_RE_ABS]], %[[Z_IM_ABS]])
+// CHECK:       %[[SCALE:.*]] = onnx.Max(%[[Z_RE_ABS]], %[[Z_IM_ABS]])
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
-// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%[[MAX]], %[[ZERO]])
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[Z_RE]], %[[MAX]])
+// CHECK:       %[[IS_ZERO:.*]] = onnx.Equal(%[[SCALE]], %[[ZERO]])
+// CHECK:       %[[RE_RATIO:.*]] = onnx.Div(%[[Z_RE]], %[[SCALE]])
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<f32[] [1.0]>
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[IS_EQUAL]], %[[ONE]], %[[QUOTIENT]])
-// CHECK:       %[[QUOTIENT2:.*]] = onnx.Div(%[[Z_IM]], %[[MAX]])
-// CHECK:       %[[CHOSEN2:.*]] = onnx.Where(%[[IS_EQUAL]], %[[ZERO]], %[[QUOTIENT2]])
-// CHECK:       %[[NEGATED:.*]] = onnx.Neg(%[[CHOSEN2]])
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[ONE]], %[[CHOSEN]])
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[ONE]], %[[NEGATED]])
-// CHECK:       %[[PRODUCT3:.*]] = onnx.Mul(%[[CHOSEN]], %[[CHOSEN]])
-// CHECK:       %[[PRODUCT4:.*]] = onnx.Mul(%[[CHOSEN2]], %[[CHOSEN2]])
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[PRODUCT3]], %[[PRODUCT4]])
-// CHECK:       %[[QUOTIENT3:.*]] = onnx.Div(%[[PRODUCT]], %[[SUM]])
-// CHECK:       %[[QUOTIENT4:.*]] = onnx.Div(%[[QUOTIENT3]], %[[MAX]])
-// CHECK:       %[[QUOTIENT5:.*]] = onnx.Div(%[[PRODUCT2]], %[[SUM]])
-// CHECK:       %[[QUOTIENT6:.*]] = onnx.Div(%[[QUOTIENT5]], %[[MAX]])
-// CHECK:       %y = builtin.unrealized_conversion_cast %[[QUOTIENT4]], %[[QUOTIENT6]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
+// CHECK:       %[[C:.*]] = onnx.Where(%[[IS_ZERO]], %[[ONE]], %[[RE_RATIO]])
+// CHECK:       %[[IM_RATIO:.*]] = onnx.Div(%[[Z_IM]], %[[SCALE]])
+// CHECK:       %[[D:.*]] = onnx.Where(%[[IS_ZERO]], %[[ZERO]], %[[IM_RATIO]])
+// CHECK:       %[[MINUS_D:.*]] = onnx.Neg(%[[D]])
+// CHECK:       %[[TOP_RE:.*]] = onnx.Mul(%[[ONE]], %[[C]])
+// CHECK:       %[[TOP_IM:.*]] = onnx.Mul(%[[ONE]], %[[MINUS_D]])
+// CHECK:       %[[C_SQUARED:.*]] = onnx.Mul(%[[C]], %[[C]])
+// CHECK:       %[[D_SQUARED:.*]] = onnx.Mul(%[[D]], %[[D]])
+// CHECK:       %[[NORM:.*]] = onnx.Add(%[[C_SQUARED]], %[[D_SQUARED]])
+// CHECK:       %[[UNSCALED_RE:.*]] = onnx.Div(%[[TOP_RE]], %[[NORM]])
+// CHECK:       %[[RE:.*]] = onnx.Div(%[[UNSCALED_RE]], %[[SCALE]])
+// CHECK:       %[[UNSCALED_IM:.*]] = onnx.Div(%[[TOP_IM]], %[[NORM]])
+// CHECK:       %[[IM:.*]] = onnx.Div(%[[UNSCALED_IM]], %[[SCALE]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[RE]], %[[IM]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
 func.func @reciprocal(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
   %y = aten.reciprocal(%z) : !prim.tensor
   return %y : !prim.tensor
@@ -82,13 +82,13 @@ func.func @reciprocal(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
 
 // CHECK-LABEL: @square(
 // CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[Z_RE]], %[[Z_RE]])
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[Z_RE]], %[[Z_IM]])
-// CHECK:       %[[PRODUCT3:.*]] = onnx.Mul(%[[Z_IM]], %[[Z_RE]])
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[PRODUCT2]], %[[PRODUCT3]])
-// CHECK:       %[[PRODUCT4:.*]] = onnx.Mul(%[[Z_IM]], %[[Z_IM]])
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[PRODUCT]], %[[PRODUCT4]])
-// CHECK:       %y = builtin.unrealized_conversion_cast %[[DIFFERENCE]], %[[SUM]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
+// CHECK:       %[[RE_RE:.*]] = onnx.Mul(%[[Z_RE]], %[[Z_RE]])
+// CHECK:       %[[RE_IM:.*]] = onnx.Mul(%[[Z_RE]], %[[Z_IM]])
+// CHECK:       %[[IM_RE:.*]] = onnx.Mul(%[[Z_IM]], %[[Z_RE]])
+// CHECK:       %[[IM:.*]] = onnx.Add(%[[RE_IM]], %[[IM_RE]])
+// CHECK:       %[[IM_IM:.*]] = onnx.Mul(%[[Z_IM]], %[[Z_IM]])
+// CHECK:       %[[RE:.*]] = onnx.Sub(%[[RE_RE]], %[[IM_IM]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[RE]], %[[IM]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
 func.func @square(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
   %y = aten.square(%z) : !prim.tensor
   return %y : !prim.tensor
@@ -129,18 +129,19 @@ func.func @log(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
 // CHECK:       %[[Z_RE:.*]], %{{.*}} = builtin.unrealized_conversion_cast %z
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
 // CHECK:       %[[TWO:.*]] = onnx.Constant #prim.dense<f32[] [2.0]>
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %[[TWO]])
-// CHECK:       %[[QUOTIENT2:.*]] = onnx.Div(%{{.*}}, %[[TWO]])
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[QUOTIENT]], %[[QUOTIENT2]])
-// CHECK:       %[[ROOT:.*]] = onnx.Sqrt(%[[SUM]])
-// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%[[ROOT]], %[[ZERO]])
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[ROOT]], %[[TWO]])
-// CHECK:       %[[QUOTIENT3:.*]] = onnx.Div(%{{.*}}, %[[PRODUCT]])
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[IS_EQUAL]], %[[ZERO]], %[[QUOTIENT3]])
-// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%[[Z_RE]], %[[ZERO]])
-// CHECK:       %[[CHOSEN2:.*]] = onnx.Where(%[[IS_LESS]], %[[CHOSEN]], %[[ROOT]])
-// CHECK:       onnx.Where(%[[IS_LESS]], %[[ROOT]], %[[CHOSEN]])
-// CHECK:       %y = builtin.unrealized_conversion_cast %[[CHOSEN2]], %{{.*}} : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
+// CHECK:       %[[HALF_SIZE:.*]] = onnx.Div(%{{.*}}, %[[TWO]])
+// CHECK:       %[[HALF_RE:.*]] = onnx.Div(%{{.*}}, %[[TWO]])
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[HALF_SIZE]], %[[HALF_RE]])
+// CHECK:       %[[LARGE:.*]] = onnx.Sqrt(%[[SUM]])
+// CHECK:       %[[IS_ZERO:.*]] = onnx.Equal(%[[LARGE]], %[[ZERO]])
+// CHECK:       %[[TWICE:.*]] = onnx.Mul(%[[LARGE]], %[[TWO]])
+// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %[[TWICE]])
+// CHECK:       %[[SMALL:.*]] = onnx.Where(%[[IS_ZERO]], %[[ZERO]], %[[QUOTIENT]])
+// CHECK:       %[[IS_LEFT:.*]] = onnx.Less(%[[Z_RE]], %[[ZERO]])
+// CHECK:       %[[RE:.*]] = onnx.Where(%[[IS_LEFT]], %[[SMALL]], %[[LARGE]])
+// CHECK:       %[[IM:.*]] = onnx.Where(%[[IS_LEFT]], %[[LARGE]], %[[SMALL]])
+// CHECK:       onnx.Abs(%[[IM]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[RE]], %{{.*}} : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
 func.func @sqrt(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
   %y = aten.sqrt(%z) : !prim.tensor
   return %y : !prim.tensor
@@ -177,13 +178,13 @@ func.func @cos(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
 
 // CHECK-LABEL: @small_power(
 // CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[Z_RE]], %[[Z_RE]])
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[Z_RE]], %[[Z_IM]])
-// CHECK:       %[[PRODUCT3:.*]] = onnx.Mul(%[[Z_IM]], %[[Z_RE]])
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[PRODUCT2]], %[[PRODUCT3]])
-// CHECK:       %[[PRODUCT4:.*]] = onnx.Mul(%[[Z_IM]], %[[Z_IM]])
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[PRODUCT]], %[[PRODUCT4]])
-// CHECK:       %y = builtin.unrealized_conversion_cast %[[DIFFERENCE]], %[[SUM]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
+// CHECK:       %[[RE_RE:.*]] = onnx.Mul(%[[Z_RE]], %[[Z_RE]])
+// CHECK:       %[[RE_IM:.*]] = onnx.Mul(%[[Z_RE]], %[[Z_IM]])
+// CHECK:       %[[IM_RE:.*]] = onnx.Mul(%[[Z_IM]], %[[Z_RE]])
+// CHECK:       %[[IM:.*]] = onnx.Add(%[[RE_IM]], %[[IM_RE]])
+// CHECK:       %[[IM_IM:.*]] = onnx.Mul(%[[Z_IM]], %[[Z_IM]])
+// CHECK:       %[[RE:.*]] = onnx.Sub(%[[RE_RE]], %[[IM_IM]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[RE]], %[[IM]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
 func.func @small_power(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
   %exponent = prim.constant 2 : !prim.int
   %y = aten.pow.Tensor_Scalar(%z, %exponent) : !prim.tensor
@@ -198,19 +199,19 @@ func.func @small_power(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<f32[] [1.0]>
 // CHECK:       onnx.Log(%{{.*}})
 // CHECK:       onnx.Exp(%{{.*}})
-// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%[[W_RE]], %[[ZERO]])
-// CHECK:       %[[IS_EQUAL2:.*]] = onnx.Equal(%[[W_IM]], %[[ZERO]])
-// CHECK:       %[[BOTH:.*]] = onnx.And(%[[IS_EQUAL]], %[[IS_EQUAL2]])
-// CHECK:       %[[IS_EQUAL3:.*]] = onnx.Equal(%[[Z_RE]], %[[ZERO]])
-// CHECK:       %[[IS_EQUAL4:.*]] = onnx.Equal(%[[Z_IM]], %[[ZERO]])
-// CHECK:       %[[BOTH2:.*]] = onnx.And(%[[IS_EQUAL3]], %[[IS_EQUAL4]])
-// CHECK:       %[[IS_GREATER:.*]] = onnx.Greater(%[[W_RE]], %[[ZERO]])
-// CHECK:       %[[BOTH3:.*]] = onnx.And(%[[BOTH2]], %[[IS_GREATER]])
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[BOTH3]], %[[ZERO]], %{{.*}})
-// CHECK:       %[[CHOSEN2:.*]] = onnx.Where(%[[BOTH]], %[[ONE]], %[[CHOSEN]])
-// CHECK:       %[[EITHER:.*]] = onnx.Or(%[[BOTH]], %[[BOTH3]])
-// CHECK:       %[[CHOSEN3:.*]] = onnx.Where(%[[EITHER]], %[[ZERO]], %{{.*}})
-// CHECK:       %y = builtin.unrealized_conversion_cast %[[CHOSEN2]], %[[CHOSEN3]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
+// CHECK:       %[[W_RE_ZERO:.*]] = onnx.Equal(%[[W_RE]], %[[ZERO]])
+// CHECK:       %[[W_IM_ZERO:.*]] = onnx.Equal(%[[W_IM]], %[[ZERO]])
+// CHECK:       %[[IS_ONE:.*]] = onnx.And(%[[W_RE_ZERO]], %[[W_IM_ZERO]])
+// CHECK:       %[[Z_RE_ZERO:.*]] = onnx.Equal(%[[Z_RE]], %[[ZERO]])
+// CHECK:       %[[Z_IM_ZERO:.*]] = onnx.Equal(%[[Z_IM]], %[[ZERO]])
+// CHECK:       %[[Z_ZERO:.*]] = onnx.And(%[[Z_RE_ZERO]], %[[Z_IM_ZERO]])
+// CHECK:       %[[W_POSITIVE:.*]] = onnx.Greater(%[[W_RE]], %[[ZERO]])
+// CHECK:       %[[IS_ZERO:.*]] = onnx.And(%[[Z_ZERO]], %[[W_POSITIVE]])
+// CHECK:       %[[ZEROED:.*]] = onnx.Where(%[[IS_ZERO]], %[[ZERO]], %{{.*}})
+// CHECK:       %[[RE:.*]] = onnx.Where(%[[IS_ONE]], %[[ONE]], %[[ZEROED]])
+// CHECK:       %[[IS_SPECIAL:.*]] = onnx.Or(%[[IS_ONE]], %[[IS_ZERO]])
+// CHECK:       %[[IM:.*]] = onnx.Where(%[[IS_SPECIAL]], %[[ZERO]], %{{.*}})
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[RE]], %[[IM]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
 func.func @any_power(%z: tensor<2xcomplex<f32>>, %w: tensor<2xcomplex<f32>>) -> !prim.tensor {
   %y = aten.pow.Tensor_Tensor(%z, %w) : !prim.tensor
   return %y : !prim.tensor

@@ -58,7 +58,11 @@ func.func @decimals(%x: tensor<4xf32>) -> (!prim.tensor, !prim.tensor) {
 }
 
 // CHECK-LABEL: @frac(
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%{{.*}}, %{{.*}}, %{{.*}})
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
+// CHECK:       %[[AT_LEAST:.*]] = onnx.GreaterOrEqual(%x, %[[ZERO]])
+// CHECK:       %[[FLOOR:.*]] = onnx.Floor(%x)
+// CHECK:       %[[CEIL:.*]] = onnx.Ceil(%x)
+// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[AT_LEAST]], %[[FLOOR]], %[[CEIL]])
 // CHECK:       %y = onnx.Sub(%x, %[[CHOSEN]]) : tensor<4xf32>
 func.func @frac(%x: tensor<4xf32>) -> !prim.tensor {
   %y = aten.frac(%x) : !prim.tensor
@@ -166,10 +170,10 @@ func.func @angle(%x: tensor<4xf32>) -> !prim.tensor {
 }
 
 // CHECK-LABEL: @sinc(
-// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
-// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%x, %[[ZERO]])
 // CHECK:       %[[PI:.*]] = onnx.Constant #prim.dense<f32[] [3.1415927]>
 // CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%x, %[[PI]])
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
+// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%x, %[[ZERO]])
 // CHECK:       %[[SIN:.*]] = onnx.Sin(%[[PRODUCT]])
 // CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[SIN]], %[[PRODUCT]])
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<f32[] [1.0]>
@@ -210,27 +214,27 @@ func.func @copysign(%x: tensor<4xf32>, %y: tensor<4xf32>) -> !prim.tensor {
 }
 
 // CHECK-LABEL: @atan2(
-// CHECK:       %[[Y_ABS:.*]] = onnx.Abs(%y)
-// CHECK:       %[[X_ABS:.*]] = onnx.Abs(%x)
-// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%[[Y_ABS]], %[[X_ABS]])
-// CHECK:       %[[SIGN:.*]] = onnx.Sign(%[[Y_ABS]])
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[Y_ABS]], %[[X_ABS]])
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[IS_EQUAL]], %[[SIGN]], %[[QUOTIENT]])
-// CHECK:       %[[ATAN:.*]] = onnx.Atan(%[[CHOSEN]])
-// CHECK:       %[[RECIPROCAL:.*]] = onnx.Reciprocal(%x)
-// CHECK:       %[[SUM:.*]] = onnx.Add(%x, %[[RECIPROCAL]])
+// CHECK:       %[[HEIGHT:.*]] = onnx.Abs(%y)
+// CHECK:       %[[WIDTH:.*]] = onnx.Abs(%x)
+// CHECK:       %[[ARE_EQUAL:.*]] = onnx.Equal(%[[HEIGHT]], %[[WIDTH]])
+// CHECK:       %[[SIGN:.*]] = onnx.Sign(%[[HEIGHT]])
+// CHECK:       %[[RATIO:.*]] = onnx.Div(%[[HEIGHT]], %[[WIDTH]])
+// CHECK:       %[[SLOPE:.*]] = onnx.Where(%[[ARE_EQUAL]], %[[SIGN]], %[[RATIO]])
+// CHECK:       %[[ANGLE:.*]] = onnx.Atan(%[[SLOPE]])
+// CHECK:       %[[X_INVERSE:.*]] = onnx.Reciprocal(%x)
+// CHECK:       %[[X_SIGNED:.*]] = onnx.Add(%x, %[[X_INVERSE]])
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
-// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%[[SUM]], %[[ZERO]])
+// CHECK:       %[[IS_LEFT:.*]] = onnx.Less(%[[X_SIGNED]], %[[ZERO]])
 // CHECK:       %[[PI:.*]] = onnx.Constant #prim.dense<f32[] [3.1415927]>
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[PI]], %[[ATAN]])
-// CHECK:       %[[CHOSEN2:.*]] = onnx.Where(%[[IS_LESS]], %[[DIFFERENCE]], %[[ATAN]])
-// CHECK:       %[[RECIPROCAL2:.*]] = onnx.Reciprocal(%y)
-// CHECK:       %[[SUM2:.*]] = onnx.Add(%y, %[[RECIPROCAL2]])
-// CHECK:       %[[IS_LESS2:.*]] = onnx.Less(%[[SUM2]], %[[ZERO]])
+// CHECK:       %[[MIRRORED:.*]] = onnx.Sub(%[[PI]], %[[ANGLE]])
+// CHECK:       %[[UPPER:.*]] = onnx.Where(%[[IS_LEFT]], %[[MIRRORED]], %[[ANGLE]])
+// CHECK:       %[[Y_INVERSE:.*]] = onnx.Reciprocal(%y)
+// CHECK:       %[[Y_SIGNED:.*]] = onnx.Add(%y, %[[Y_INVERSE]])
+// CHECK:       %[[IS_BELOW:.*]] = onnx.Less(%[[Y_SIGNED]], %[[ZERO]])
 // CHECK:       %[[MINUS_ONE:.*]] = onnx.Constant #prim.dense<f32[] [-1.0]>
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<f32[] [1.0]>
-// CHECK:       %[[CHOSEN3:.*]] = onnx.Where(%[[IS_LESS2]], %[[MINUS_ONE]], %[[ONE]])
-// CHECK:       %z = onnx.Mul(%[[CHOSEN2]], %[[CHOSEN3]]) : tensor<4xf32>
+// CHECK:       %[[SIDE:.*]] = onnx.Where(%[[IS_BELOW]], %[[MINUS_ONE]], %[[ONE]])
+// CHECK:       %z = onnx.Mul(%[[UPPER]], %[[SIDE]]) : tensor<4xf32>
 func.func @atan2(%y: tensor<4xf32>, %x: tensor<4xf32>) -> !prim.tensor {
   %z = aten.atan2(%y, %x) : !prim.tensor
   return %z : !prim.tensor
@@ -275,31 +279,30 @@ func.func @ldexp(%x: tensor<4xf32>, %exponent: tensor<4xf32>) -> !prim.tensor {
 
 // The mantissa is scaled in two steps, since the power alone may be out of range.
 // CHECK-LABEL: @frexp(
-// CHECK:       %[[X_ABS:.*]] = onnx.Abs(%x)
-// CHECK:       %[[LOG:.*]] = onnx.Log(%[[X_ABS]])
+// CHECK:       %[[SIZE:.*]] = onnx.Abs(%x)
+// CHECK:       %[[LOG:.*]] = onnx.Log(%[[SIZE]])
 // CHECK:       %[[LN2:.*]] = onnx.Constant #prim.dense<f32[] [0.6931472]>
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[LOG]], %[[LN2]])
-// CHECK:       %[[ROUNDED:.*]] = onnx.Round(%[[QUOTIENT]])
+// CHECK:       %[[LOG2:.*]] = onnx.Div(%[[LOG]], %[[LN2]])
+// CHECK:       %[[NEAREST:.*]] = onnx.Round(%[[LOG2]])
 // CHECK:       %[[TWO:.*]] = onnx.Constant #prim.dense<f32[] [2.0]>
-// CHECK:       %[[POWER:.*]] = onnx.Pow(%[[TWO]], %[[ROUNDED]])
-// CHECK:       %[[AT_LEAST:.*]] = onnx.GreaterOrEqual(%[[X_ABS]], %[[POWER]])
-// CHECK:       %[[AS_F32:.*]] = onnx.Cast(%[[AT_LEAST]]) {to = 1} : tensor<4xf32>
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[ROUNDED]], %[[AS_F32]])
-// CHECK:       %[[ABS:.*]] = onnx.Abs(%[[ROUNDED]])
+// CHECK:       %[[POWER:.*]] = onnx.Pow(%[[TWO]], %[[NEAREST]])
+// CHECK:       %[[REACHES:.*]] = onnx.GreaterOrEqual(%[[SIZE]], %[[POWER]])
+// CHECK:       %[[CARRY:.*]] = onnx.Cast(%[[REACHES]]) {to = 1} : tensor<4xf32>
+// CHECK:       %[[FOUND:.*]] = onnx.Add(%[[NEAREST]], %[[CARRY]])
 // CHECK:       %[[INF:.*]] = onnx.Constant #prim.dense<f32[] [inf]>
-// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%[[ABS]], %[[INF]])
+// CHECK:       %[[IS_FINITE:.*]] = onnx.Less(%{{.*}}, %[[INF]])
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[IS_LESS]], %[[SUM]], %[[ZERO]])
-// CHECK:       %[[NEGATED:.*]] = onnx.Neg(%[[CHOSEN]])
+// CHECK:       %[[EXPONENT:.*]] = onnx.Where(%[[IS_FINITE]], %[[FOUND]], %[[ZERO]])
+// CHECK:       %[[DOWN:.*]] = onnx.Neg(%[[EXPONENT]])
 // CHECK:       %[[HALF:.*]] = onnx.Constant #prim.dense<f32[] [0.5]>
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[NEGATED]], %[[HALF]])
-// CHECK:       %[[FLOOR:.*]] = onnx.Floor(%[[PRODUCT]])
-// CHECK:       %[[POWER2:.*]] = onnx.Pow(%[[TWO]], %[[FLOOR]])
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%x, %[[POWER2]])
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[NEGATED]], %[[FLOOR]])
-// CHECK:       %[[POWER3:.*]] = onnx.Pow(%[[TWO]], %[[DIFFERENCE]])
-// CHECK:       %mantissa = onnx.Mul(%[[PRODUCT2]], %[[POWER3]]) : tensor<4xf32>
-// CHECK:       %exponent = onnx.Cast(%[[CHOSEN]]) {to = 6} : tensor<4xi32>
+// CHECK:       %[[HALVED:.*]] = onnx.Mul(%[[DOWN]], %[[HALF]])
+// CHECK:       %[[FIRST:.*]] = onnx.Floor(%[[HALVED]])
+// CHECK:       %[[FIRST_FACTOR:.*]] = onnx.Pow(%[[TWO]], %[[FIRST]])
+// CHECK:       %[[HALFWAY:.*]] = onnx.Mul(%x, %[[FIRST_FACTOR]])
+// CHECK:       %[[SECOND:.*]] = onnx.Sub(%[[DOWN]], %[[FIRST]])
+// CHECK:       %[[SECOND_FACTOR:.*]] = onnx.Pow(%[[TWO]], %[[SECOND]])
+// CHECK:       %mantissa = onnx.Mul(%[[HALFWAY]], %[[SECOND_FACTOR]]) : tensor<4xf32>
+// CHECK:       %exponent = onnx.Cast(%[[EXPONENT]]) {to = 6} : tensor<4xi32>
 func.func @frexp(%x: tensor<4xf32>) -> (!prim.tensor, !prim.tensor) {
   %mantissa, %exponent = aten.frexp.Tensor(%x) : !prim.tensor, !prim.tensor
   return %mantissa, %exponent : !prim.tensor, !prim.tensor
@@ -307,36 +310,33 @@ func.func @frexp(%x: tensor<4xf32>) -> (!prim.tensor, !prim.tensor) {
 
 // The step is 2 to the exponent less the 24 digits of f32.
 // CHECK-LABEL: @nextafter(
-// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%{{.*}}, %{{.*}})
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%{{.*}}, %{{.*}})
+// CHECK:       %[[X_F64:.*]] = onnx.Cast(%x) {to = 11} : tensor<4xf64>
+// CHECK:       %[[Y_F64:.*]] = onnx.Cast(%y) {to = 11} : tensor<4xf64>
+// CHECK:       %[[ARE_EQUAL:.*]] = onnx.Equal(%[[X_F64]], %[[Y_F64]])
+// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[Y_F64]], %[[X_F64]])
 // CHECK:       %[[SIGN:.*]] = onnx.Sign(%[[DIFFERENCE]])
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[IS_EQUAL]], %[[ZERO]], %[[SIGN]])
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%{{.*}}, %[[CHOSEN]])
-// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%[[PRODUCT]], %[[ZERO]])
-// CHECK:       %[[FACTOR:.*]] = onnx.Constant #prim.dense<f64[] [1.1102230246251565e-16]>
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%{{.*}}, %[[FACTOR]])
-// CHECK:       %[[DIFFERENCE2:.*]] = onnx.Sub(%{{.*}}, %[[PRODUCT2]])
-// CHECK:       onnx.Where(%[[IS_LESS]], %[[DIFFERENCE2]], %{{.*}})
-// CHECK:       %[[IS_EQUAL2:.*]] = onnx.Equal(%{{.*}}, %[[ZERO]])
+// CHECK:       %[[DIRECTION:.*]] = onnx.Where(%[[ARE_EQUAL]], %[[ZERO]], %[[SIGN]])
+// CHECK:       %[[ALONG:.*]] = onnx.Mul(%[[X_F64]], %[[DIRECTION]])
+// CHECK:       %[[IS_INWARDS:.*]] = onnx.Less(%[[ALONG]], %[[ZERO]])
+// CHECK:       %[[EPSILON:.*]] = onnx.Constant #prim.dense<f64[] [1.1102230246251565e-16]>
+// CHECK:       %[[NUDGE:.*]] = onnx.Mul(%[[X_F64]], %[[EPSILON]])
+// CHECK:       %[[NUDGED:.*]] = onnx.Sub(%[[X_F64]], %[[NUDGE]])
+// CHECK:       onnx.Where(%[[IS_INWARDS]], %[[NUDGED]], %[[X_F64]])
+// CHECK:       %[[IS_ZERO:.*]] = onnx.Equal(%[[X_F64]], %[[ZERO]])
 // CHECK:       %[[TWO:.*]] = onnx.Constant #prim.dense<f64[] [2.0]>
-// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<f64[] [-125.0]>
-// CHECK:       %[[MAX:.*]] = onnx.Max(%{{.*}}, %[[BOUND]])
-// CHECK:       %[[CHOSEN2:.*]] = onnx.Where(%[[IS_EQUAL2]], %[[BOUND]], %[[MAX]])
-// CHECK:       %[[OFFSET:.*]] = onnx.Constant #prim.dense<f64[] [24.0]>
-// CHECK:       %[[DIFFERENCE3:.*]] = onnx.Sub(%[[CHOSEN2]], %[[OFFSET]])
-// CHECK:       %[[POWER:.*]] = onnx.Pow(%[[TWO]], %[[DIFFERENCE3]])
-// CHECK:       %[[PRODUCT3:.*]] = onnx.Mul(%[[CHOSEN]], %[[POWER]])
-// CHECK:       %[[SUM:.*]] = onnx.Add(%{{.*}}, %[[PRODUCT3]])
-// CHECK:       %[[IS_INF:.*]] = onnx.IsInf(%{{.*}}) : tensor<4xi1>
-// CHECK:       %[[IS_EQUAL3:.*]] = onnx.Equal(%[[CHOSEN]], %[[ZERO]])
-// CHECK:       %[[INVERTED:.*]] = onnx.Not(%[[IS_EQUAL3]])
-// CHECK:       %[[BOTH:.*]] = onnx.And(%[[IS_INF]], %[[INVERTED]])
+// CHECK:       %[[LOWEST:.*]] = onnx.Constant #prim.dense<f64[] [-125.0]>
+// CHECK:       %[[NORMAL:.*]] = onnx.Max(%{{.*}}, %[[LOWEST]])
+// CHECK:       %[[EXPONENT:.*]] = onnx.Where(%[[IS_ZERO]], %[[LOWEST]], %[[NORMAL]])
+// CHECK:       %[[DIGITS:.*]] = onnx.Constant #prim.dense<f64[] [24.0]>
+// CHECK:       %[[LAST_DIGIT:.*]] = onnx.Sub(%[[EXPONENT]], %[[DIGITS]])
+// CHECK:       %[[SPACING:.*]] = onnx.Pow(%[[TWO]], %[[LAST_DIGIT]])
+// CHECK:       %[[STEP:.*]] = onnx.Mul(%[[DIRECTION]], %[[SPACING]])
+// CHECK:       %[[FOUND:.*]] = onnx.Add(%[[X_F64]], %[[STEP]])
 // CHECK:       %[[LOW:.*]] = onnx.Constant #prim.dense<f64[] [-3.4028234663852886e+38]>
 // CHECK:       %[[HIGH:.*]] = onnx.Constant #prim.dense<f64[] [3.4028234663852886e+38]>
-// CHECK:       %[[CLIPPED:.*]] = onnx.Clip(%[[SUM]], %[[LOW]], %[[HIGH]])
-// CHECK:       %[[CHOSEN3:.*]] = onnx.Where(%[[BOTH]], %[[CLIPPED]], %[[SUM]])
-// CHECK:       %z = onnx.Cast(%[[CHOSEN3]]) {to = 1} : tensor<4xf32>
+// CHECK:       onnx.Clip(%[[FOUND]], %[[LOW]], %[[HIGH]])
+// CHECK:       return {{.*}} : tensor<4xf32>
 func.func @nextafter(%x: tensor<4xf32>, %y: tensor<4xf32>) -> !prim.tensor {
   %z = aten.nextafter(%x, %y) : !prim.tensor
   return %z : !prim.tensor

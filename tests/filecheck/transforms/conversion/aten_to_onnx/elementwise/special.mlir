@@ -9,40 +9,43 @@ func.func @erf(%x: tensor<4xf32>) -> !prim.tensor {
 
 // Unlike 1 - erf(x), this keeps its digits in the tail.
 // CHECK-LABEL: @erfc(
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%x, %x)
-// CHECK:       %[[NEGATED:.*]] = onnx.Neg(%[[PRODUCT]])
-// CHECK:       %[[EXP:.*]] = onnx.Exp(%[[NEGATED]])
-// CHECK:       %[[X_ABS:.*]] = onnx.Abs(%x)
-// CHECK:       %[[OFFSET:.*]] = onnx.Constant #prim.dense<f32[] [3.75]>
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[X_ABS]], %[[OFFSET]])
-// CHECK:       %[[DIVISOR:.*]] = onnx.Constant #prim.dense<f32[] [7.5]>
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[DIVISOR]], %[[SUM]])
+// CHECK:       %[[SQUARE:.*]] = onnx.Mul(%x, %x)
+// CHECK:       %[[NEGATED:.*]] = onnx.Neg(%[[SQUARE]])
+// CHECK:       %[[GAUSSIAN:.*]] = onnx.Exp(%[[NEGATED]])
+// CHECK:       %[[SIZE:.*]] = onnx.Abs(%x)
+// CHECK:       %[[PIVOT:.*]] = onnx.Constant #prim.dense<f32[] [3.75]>
+// CHECK:       %[[SHIFTED:.*]] = onnx.Add(%[[SIZE]], %[[PIVOT]])
+// CHECK:       %[[TWICE_PIVOT:.*]] = onnx.Constant #prim.dense<f32[] [7.5]>
+// CHECK:       %[[RATIO:.*]] = onnx.Div(%[[TWICE_PIVOT]], %[[SHIFTED]])
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<f32[] [1.0]>
-// CHECK:       onnx.Sub(%[[ONE]], %[[QUOTIENT]])
+// CHECK:       onnx.Sub(%[[ONE]], %[[RATIO]])
 // CHECK:       %[[TWO:.*]] = onnx.Constant #prim.dense<f32[] [2.0]>
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[X_ABS]], %[[TWO]])
-// CHECK:       %[[SUM2:.*]] = onnx.Add(%[[PRODUCT2]], %[[ONE]])
-// CHECK:       %[[QUOTIENT2:.*]] = onnx.Div(%{{.*}}, %[[SUM2]])
-// CHECK:       %[[PRODUCT3:.*]] = onnx.Mul(%[[EXP]], %[[QUOTIENT2]])
+// CHECK:       %[[DOUBLED:.*]] = onnx.Mul(%[[SIZE]], %[[TWO]])
+// CHECK:       %[[DIVISOR:.*]] = onnx.Add(%[[DOUBLED]], %[[ONE]])
+// CHECK:       %[[SCALED:.*]] = onnx.Div(%{{.*}}, %[[DIVISOR]])
+// CHECK:       %[[TAIL:.*]] = onnx.Mul(%[[GAUSSIAN]], %[[SCALED]])
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
-// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%x, %[[ZERO]])
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[TWO]], %[[PRODUCT3]])
-// CHECK:       %y = onnx.Where(%[[IS_LESS]], %[[DIFFERENCE]], %[[PRODUCT3]]) : tensor<4xf32>
+// CHECK:       %[[IS_NEGATIVE:.*]] = onnx.Less(%x, %[[ZERO]])
+// CHECK:       %[[MIRRORED:.*]] = onnx.Sub(%[[TWO]], %[[TAIL]])
+// CHECK:       %y = onnx.Where(%[[IS_NEGATIVE]], %[[MIRRORED]], %[[TAIL]]) : tensor<4xf32>
 func.func @erfc(%x: tensor<4xf32>) -> !prim.tensor {
   %y = aten.erfc(%x) : !prim.tensor
   return %y : !prim.tensor
 }
 
 // CHECK-LABEL: @erfcx(
+// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<f32[] [1.0]>
 // CHECK:       %[[TWO:.*]] = onnx.Constant #prim.dense<f32[] [2.0]>
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %{{.*}})
+// CHECK:       %[[DOUBLED:.*]] = onnx.Mul(%{{.*}}, %[[TWO]])
+// CHECK:       %[[DIVISOR:.*]] = onnx.Add(%[[DOUBLED]], %[[ONE]])
+// CHECK:       %[[RIGHT:.*]] = onnx.Div(%{{.*}}, %[[DIVISOR]])
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
-// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%x, %[[ZERO]])
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%x, %x)
-// CHECK:       %[[EXP:.*]] = onnx.Exp(%[[PRODUCT]])
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[EXP]], %[[TWO]])
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[PRODUCT2]], %[[QUOTIENT]])
-// CHECK:       %y = onnx.Where(%[[IS_LESS]], %[[DIFFERENCE]], %[[QUOTIENT]]) : tensor<4xf32>
+// CHECK:       %[[IS_NEGATIVE:.*]] = onnx.Less(%x, %[[ZERO]])
+// CHECK:       %[[SQUARE:.*]] = onnx.Mul(%x, %x)
+// CHECK:       %[[EXP:.*]] = onnx.Exp(%[[SQUARE]])
+// CHECK:       %[[TWICE:.*]] = onnx.Mul(%[[EXP]], %[[TWO]])
+// CHECK:       %[[LEFT:.*]] = onnx.Sub(%[[TWICE]], %[[RIGHT]])
+// CHECK:       %y = onnx.Where(%[[IS_NEGATIVE]], %[[LEFT]], %[[RIGHT]]) : tensor<4xf32>
 func.func @erfcx(%x: tensor<4xf32>) -> !prim.tensor {
   %y = aten.special_erfcx(%x) : !prim.tensor
   return %y : !prim.tensor
@@ -65,22 +68,15 @@ func.func @ndtr(%x: tensor<4xf32>) -> !prim.tensor {
 // CHECK-LABEL: @log_ndtr(
 // CHECK:       %[[X_ABS:.*]] = onnx.Abs(%x)
 // CHECK:       %[[ROOT_HALF:.*]] = onnx.Constant #prim.dense<f32[] [0.70710677]>
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[X_ABS]], %[[ROOT_HALF]])
-// CHECK:       %[[OFFSET:.*]] = onnx.Constant #prim.dense<f32[] [1.2375126]>
-// CHECK:       %[[SUM:.*]] = onnx.Add(%{{.*}}, %[[OFFSET]])
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[SUM]], %{{.*}})
+// CHECK:       %[[T:.*]] = onnx.Mul(%[[X_ABS]], %[[ROOT_HALF]])
 // CHECK:       %[[HALF:.*]] = onnx.Constant #prim.dense<f32[] [0.5]>
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[QUOTIENT]], %[[HALF]])
+// CHECK:       %[[TAIL:.*]] = onnx.Mul(%{{.*}}, %[[HALF]])
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
-// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%x, %[[ZERO]])
-// CHECK:       %[[LOG:.*]] = onnx.Log(%[[PRODUCT2]])
-// CHECK:       %[[PRODUCT3:.*]] = onnx.Mul(%[[PRODUCT]], %[[PRODUCT]])
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[LOG]], %[[PRODUCT3]])
-// CHECK:       %[[NEGATED:.*]] = onnx.Neg(%[[PRODUCT2]])
-// CHECK:       %[[NEGATED2:.*]] = onnx.Neg(%[[PRODUCT3]])
-// CHECK:       %[[EXP:.*]] = onnx.Exp(%[[NEGATED2]])
-// CHECK:       onnx.Mul(%[[NEGATED]], %[[EXP]])
-// CHECK:       %y = onnx.Where(%[[IS_LESS]], %[[DIFFERENCE]], %{{.*}}) : tensor<4xf32>
+// CHECK:       %[[IS_NEGATIVE:.*]] = onnx.Less(%x, %[[ZERO]])
+// CHECK:       %[[LOG:.*]] = onnx.Log(%[[TAIL]])
+// CHECK:       %[[SQUARE:.*]] = onnx.Mul(%[[T]], %[[T]])
+// CHECK:       %[[LEFT:.*]] = onnx.Sub(%[[LOG]], %[[SQUARE]])
+// CHECK:       %y = onnx.Where(%[[IS_NEGATIVE]], %[[LEFT]], %{{.*}}) : tensor<4xf32>
 func.func @log_ndtr(%x: tensor<4xf32>) -> !prim.tensor {
   %y = aten.special_log_ndtr(%x) : !prim.tensor
   return %y : !prim.tensor
@@ -88,30 +84,28 @@ func.func @log_ndtr(%x: tensor<4xf32>) -> !prim.tensor {
 
 // Five steps of Newton's method on log(erfc(y)) = log(1 - |x|), or a series near 0.
 // CHECK-LABEL: @erfinv(
-// CHECK:       %[[X_ABS:.*]] = onnx.Abs(%x)
-// CHECK:       onnx.Neg(%[[X_ABS]])
-// CHECK:       %[[NEGATED:.*]] = onnx.Neg(%{{.*}})
-// CHECK:       %[[ROOT:.*]] = onnx.Sqrt(%[[NEGATED]])
-// CHECK:       %[[IS_INF:.*]] = onnx.IsInf(%[[ROOT]]) : tensor<4xi1>
-// CHECK:       %[[FACTOR:.*]] = onnx.Constant #prim.dense<f64[] [0.8862269254527579]>
+// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%{{.*}}, %{{.*}}, %{{.*}})
+// CHECK:       %[[NEGATED:.*]] = onnx.Neg(%[[CHOSEN]])
+// CHECK:       %[[ABOVE:.*]] = onnx.Sqrt(%[[NEGATED]])
+// CHECK:       onnx.IsInf(%[[ABOVE]]) : tensor<4xi1>
+// CHECK:       %[[HALF_ROOT_PI:.*]] = onnx.Constant #prim.dense<f64[] [0.8862269254527579]>
 // CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [5]>
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[ROOT]])
-// CHECK:       ^bb{{.*}}(%{{.*}}: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
+// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %[[ABOVE]])
+// CHECK:       ^bb{{.*}}(%{{.*}}: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %[[Y:[0-9]+]]: {{.*}})
 // CHECK:         %[[LOG:.*]] = onnx.Log(%{{.*}})
-// CHECK:         %[[PRODUCT:.*]] = onnx.Mul(%[[CARRIED]], %[[CARRIED]])
-// CHECK:         %[[DIFFERENCE:.*]] = onnx.Sub(%[[LOG]], %[[PRODUCT]])
-// CHECK:         %[[DIFFERENCE2:.*]] = onnx.Sub(%[[DIFFERENCE]], %{{.*}})
-// CHECK:         %[[PRODUCT2:.*]] = onnx.Mul(%[[DIFFERENCE2]], %{{.*}})
-// CHECK:         %[[PRODUCT3:.*]] = onnx.Mul(%[[PRODUCT2]], %[[FACTOR]])
-// CHECK:         %[[SUM:.*]] = onnx.Add(%[[CARRIED]], %[[PRODUCT3]])
-// CHECK:         onnx.Yield(%[[GOING]], %[[SUM]])
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[IS_INF]], %[[ROOT]], %[[FINAL]])
+// CHECK:         %[[SQUARE:.*]] = onnx.Mul(%[[Y]], %[[Y]])
+// CHECK:         %[[VALUE:.*]] = onnx.Sub(%[[LOG]], %[[SQUARE]])
+// CHECK:         %[[ERROR:.*]] = onnx.Sub(%[[VALUE]], %[[CHOSEN]])
+// CHECK:         %[[SCALED:.*]] = onnx.Mul(%[[ERROR]], %{{.*}})
+// CHECK:         %[[STEP:.*]] = onnx.Mul(%[[SCALED]], %[[HALF_ROOT_PI]])
+// CHECK:         %[[NEXT:.*]] = onnx.Add(%[[Y]], %[[STEP]])
+// CHECK:         onnx.Yield(%[[GOING]], %[[NEXT]])
 // CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<f64[] [-0.02]>
-// CHECK:       %[[IS_GREATER:.*]] = onnx.Greater(%{{.*}}, %[[BOUND]])
-// CHECK:       %[[CHOSEN2:.*]] = onnx.Where(%[[IS_GREATER]], %{{.*}}, %[[CHOSEN]])
+// CHECK:       %[[IS_SMALL:.*]] = onnx.Greater(%[[CHOSEN]], %[[BOUND]])
+// CHECK:       %[[SIZE:.*]] = onnx.Where(%[[IS_SMALL]], %{{.*}}, %{{.*}})
 // CHECK:       %[[X_SIGN:.*]] = onnx.Sign(%x)
-// CHECK:       %y = onnx.Mul(%[[CHOSEN2]], %[[X_SIGN]]) : tensor<4xf64>
+// CHECK:       %y = onnx.Mul(%[[SIZE]], %[[X_SIGN]]) : tensor<4xf64>
 func.func @erfinv(%x: tensor<4xf64>) -> !prim.tensor {
   %y = aten.erfinv(%x) : !prim.tensor
   return %y : !prim.tensor

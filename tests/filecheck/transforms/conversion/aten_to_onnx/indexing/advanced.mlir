@@ -40,7 +40,10 @@ func.func @adjacent_indices(%x: tensor<4x5x6xf32>, %i: tensor<2xi64>, %j: tensor
 
 // With an axis between the indices, their axis comes first.
 // CHECK-LABEL: @separated_indices(
-// CHECK:       %[[INDICES:.*]] = onnx.Concat(%{{.*}}, %{{.*}}) {axis = -1}
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[I_LIFTED:.*]] = onnx.Unsqueeze(%i, %[[AXES]])
+// CHECK:       %[[J_LIFTED:.*]] = onnx.Unsqueeze(%j, %[[AXES]])
+// CHECK:       %[[INDICES:.*]] = onnx.Concat(%[[I_LIFTED]], %[[J_LIFTED]]) {axis = -1}
 // CHECK:       %[[X_T:.*]] = onnx.Transpose(%x) {perm = [1, 3, 0, 2]}
 // CHECK:       %y = onnx.GatherND(%[[X_T]], %[[INDICES]]) : tensor<2x3x5xf32>
 func.func @separated_indices(%x: tensor<3x4x5x6xf32>, %i: tensor<2xi64>, %j: tensor<2xi64>) -> !prim.tensor {
@@ -148,7 +151,7 @@ func.func @masked_index_add(
 // CHECK-LABEL: @take(
 // CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
 // CHECK:       %[[X_FLAT:.*]] = onnx.Reshape(%x, %[[SHAPE]]) : tensor<20xf32>
-// CHECK:       %y = onnx.Gather(%[[X_FLAT]], %i) : tensor<2xf32>
+// CHECK:       %y = onnx.Gather(%[[X_FLAT]], %i) {axis = 0} : tensor<2xf32>
 func.func @take(%x: tensor<4x5xf32>, %i: tensor<2xi64>) -> !prim.tensor {
   %y = aten.take(%x, %i) : !prim.tensor
   return %y : !prim.tensor

@@ -22,7 +22,7 @@ func.func @take_along_dim(%x: tensor<4x5xf32>, %index: tensor<1x2xi64>) -> !prim
 // CHECK-LABEL: @take_along_no_dim(
 // CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
 // CHECK:       %[[X_FLAT:.*]] = onnx.Reshape(%x, %[[SHAPE]]) : tensor<20xf32>
-// CHECK:       %y = onnx.Gather(%[[X_FLAT]], %index) : tensor<2xf32>
+// CHECK:       %y = onnx.Gather(%[[X_FLAT]], %index) {axis = 0} : tensor<2xf32>
 func.func @take_along_no_dim(%x: tensor<4x5xf32>, %index: tensor<2xi64>) -> !prim.tensor {
   %y = aten.take_along_dim(%x, %index) : !prim.tensor
   return %y : !prim.tensor

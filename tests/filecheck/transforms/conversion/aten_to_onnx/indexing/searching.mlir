@@ -35,25 +35,25 @@ func.func @search_from_right(%boundaries: tensor<4xf32>, %x: tensor<3xf32>, %sor
 // Many are bisected.
 // CHECK-LABEL: @bisection(
 // CHECK:       %[[TWO:.*]] = onnx.Constant #prim.dense<i64[] [2]>
-// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<i64[] [999]>
+// CHECK:       %[[LAST:.*]] = onnx.Constant #prim.dense<i64[] [999]>
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
 // CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [64]>
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[3] [0, 0, 0]>
-// CHECK:       %[[START:.*]] = onnx.Constant #prim.dense<i64[3] [1000, 1000, 1000]>
-// CHECK:       %y, %{{.*}} = onnx.Loop(%[[TRIPS]], %[[GO]], %[[ZEROS]], %[[START]])
-// CHECK:       ^bb{{.*}}(%{{.*}}: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}}, %[[CARRIED2:[0-9]+]]: {{.*}})
-// CHECK:         %[[SUM:.*]] = onnx.Add(%[[CARRIED]], %[[CARRIED2]])
-// CHECK:         %[[QUOTIENT:.*]] = onnx.Div(%[[SUM]], %[[TWO]])
-// CHECK:         %[[MIN:.*]] = onnx.Min(%[[QUOTIENT]], %[[BOUND]])
-// CHECK:         %[[PICKED:.*]] = onnx.Gather(%boundaries, %[[MIN]]) {axis = -1}
-// CHECK:         %[[AT_LEAST:.*]] = onnx.GreaterOrEqual(%[[PICKED]], %x)
-// CHECK:         %[[INVERTED:.*]] = onnx.Not(%[[AT_LEAST]])
-// CHECK:         %[[SUM2:.*]] = onnx.Add(%[[MIN]], %[[ONE]])
-// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[INVERTED]], %[[SUM2]], %[[CARRIED]])
-// CHECK:         %[[CHOSEN2:.*]] = onnx.Where(%[[INVERTED]], %[[CARRIED2]], %[[MIN]])
-// CHECK:         onnx.Less(%[[CHOSEN]], %[[CHOSEN2]])
-// CHECK:         onnx.Yield(%{{.*}}, %[[CHOSEN]], %[[CHOSEN2]])
+// CHECK:       %[[BOTTOM:.*]] = onnx.Constant #prim.dense<i64[3] [0, 0, 0]>
+// CHECK:       %[[TOP:.*]] = onnx.Constant #prim.dense<i64[3] [1000, 1000, 1000]>
+// CHECK:       %y, %{{.*}} = onnx.Loop(%[[TRIPS]], %[[GO]], %[[BOTTOM]], %[[TOP]])
+// CHECK:       ^bb{{.*}}(%{{.*}}: {{.*}}, %{{.*}}: {{.*}}, %[[LOW:[0-9]+]]: {{.*}}, %[[HIGH:[0-9]+]]: {{.*}})
+// CHECK:         %[[SUM:.*]] = onnx.Add(%[[LOW]], %[[HIGH]])
+// CHECK:         %[[HALFWAY:.*]] = onnx.Div(%[[SUM]], %[[TWO]])
+// CHECK:         %[[MIDDLE:.*]] = onnx.Min(%[[HALFWAY]], %[[LAST]])
+// CHECK:         %[[BOUNDARY:.*]] = onnx.Gather(%boundaries, %[[MIDDLE]]) {axis = -1}
+// CHECK:         %[[AT_LEAST:.*]] = onnx.GreaterOrEqual(%[[BOUNDARY]], %x)
+// CHECK:         %[[ABOVE:.*]] = onnx.Not(%[[AT_LEAST]])
+// CHECK:         %[[NEXT:.*]] = onnx.Add(%[[MIDDLE]], %[[ONE]])
+// CHECK:         %[[NEW_LOW:.*]] = onnx.Where(%[[ABOVE]], %[[NEXT]], %[[LOW]])
+// CHECK:         %[[NEW_HIGH:.*]] = onnx.Where(%[[ABOVE]], %[[HIGH]], %[[MIDDLE]])
+// CHECK:         onnx.Less(%[[NEW_LOW]], %[[NEW_HIGH]])
+// CHECK:         onnx.Yield(%{{.*}}, %[[NEW_LOW]], %[[NEW_HIGH]])
 func.func @bisection(%boundaries: tensor<1000xf32>, %x: tensor<3xf32>) -> !prim.tensor {
   %y = aten.searchsorted.Tensor(%boundaries, %x) : !prim.tensor
   return %y : !prim.tensor

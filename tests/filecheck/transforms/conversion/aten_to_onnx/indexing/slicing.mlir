@@ -62,13 +62,14 @@ func.func @narrow(%x: tensor<4x5xf32>) -> !prim.tensor {
 // CHECK:       %[[START:.*]] = builtin.unrealized_conversion_cast %start
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
 // CHECK:       %[[IS_LESS:.*]] = onnx.Less(%[[START]], %[[ZERO]])
+// CHECK:       %[[AS_I64:.*]] = onnx.Cast(%[[IS_LESS]]) {to = 7} : tensor<i64>
 // CHECK:       %[[FIVE:.*]] = onnx.Constant #prim.dense<i64[] [5]>
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[START]], %[[FIVE]])
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[IS_LESS]], %[[SUM]], %[[START]])
+// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[AS_I64]], %[[FIVE]])
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[START]], %[[PRODUCT]])
 // CHECK:       %[[LENGTH:.*]] = onnx.Constant #prim.dense<i64[] [2]>
-// CHECK:       %[[SUM2:.*]] = onnx.Add(%[[CHOSEN]], %[[LENGTH]])
+// CHECK:       %[[SUM2:.*]] = onnx.Add(%[[SUM]], %[[LENGTH]])
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[STARTS:.*]] = onnx.Unsqueeze(%[[CHOSEN]], %[[AXES]])
+// CHECK:       %[[STARTS:.*]] = onnx.Unsqueeze(%[[SUM]], %[[AXES]])
 // CHECK:       %[[ENDS:.*]] = onnx.Unsqueeze(%[[SUM2]], %[[AXES]])
 // CHECK:       %y = onnx.Slice(%x, %[[STARTS]], %[[ENDS]], %[[AXES]]) : tensor<2xf32>
 func.func @narrow_at_run_time(%x: tensor<5xf32>, %start: !prim.int) -> !prim.tensor {
@@ -80,14 +81,14 @@ func.func @narrow_at_run_time(%x: tensor<5xf32>, %start: !prim.int) -> !prim.ten
 
 // CHECK-LABEL: @select_scatter(
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
-// CHECK:       %[[SRC_LIFTED:.*]] = onnx.Unsqueeze(%src, %[[AXES]])
-// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [3]>
-// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [9223372036854775807]>
-// CHECK:       %[[X_PART:.*]] = onnx.Slice(%x, %[[STARTS]], %[[ENDS]], %[[AXES]])
-// CHECK:       %[[STARTS2:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[ENDS2:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
-// CHECK:       %[[X_PART2:.*]] = onnx.Slice(%x, %[[STARTS2]], %[[ENDS2]], %[[AXES]])
-// CHECK:       %y = onnx.Concat(%[[X_PART2]], %[[SRC_LIFTED]], %[[X_PART]]) {axis = 1} : tensor<4x5xf32>
+// CHECK:       %[[COLUMN:.*]] = onnx.Unsqueeze(%src, %[[AXES]])
+// CHECK:       %[[THREE:.*]] = onnx.Constant #prim.dense<i64[1] [3]>
+// CHECK:       %[[END:.*]] = onnx.Constant #prim.dense<i64[1] [9223372036854775807]>
+// CHECK:       %[[AFTER:.*]] = onnx.Slice(%x, %[[THREE]], %[[END]], %[[AXES]])
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[TWO:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %[[BEFORE:.*]] = onnx.Slice(%x, %[[ZERO]], %[[TWO]], %[[AXES]])
+// CHECK:       %y = onnx.Concat(%[[BEFORE]], %[[COLUMN]], %[[AFTER]]) {axis = 1} : tensor<4x5xf32>
 func.func @select_scatter(%x: tensor<4x5xf32>, %src: tensor<4xf32>) -> !prim.tensor {
   %dim = prim.constant 1 : !prim.int
   %index = prim.constant 2 : !prim.int

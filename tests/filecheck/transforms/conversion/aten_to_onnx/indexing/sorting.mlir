@@ -186,18 +186,21 @@ func.func @quantile(%x: tensor<5xf32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// The rank lies between two elements, and its fraction weighs them.
 // CHECK-LABEL: @linear_quantile(
 // CHECK:       %[[K:.*]] = onnx.Constant #prim.dense<i64[1] [5]>
 // CHECK:       %[[SORTED:.*]], %{{.*}} = onnx.TopK(%{{.*}}, %[[K]]) {axis = 0, largest = 0}
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%{{.*}}, %{{.*}})
-// CHECK:       %[[FLOOR:.*]] = onnx.Floor(%[[PRODUCT]])
-// CHECK:       %[[AS_I64:.*]] = onnx.Cast(%[[FLOOR]]) {to = 7} : tensor<2xi64>
-// CHECK:       %[[PICKED:.*]] = onnx.GatherElements(%[[SORTED]], %[[AS_I64]]) {axis = -1}
-// CHECK:       %[[CEIL:.*]] = onnx.Ceil(%[[PRODUCT]])
-// CHECK:       %[[AS_I64_2:.*]] = onnx.Cast(%[[CEIL]]) {to = 7} : tensor<2xi64>
-// CHECK:       %[[PICKED2:.*]] = onnx.GatherElements(%[[SORTED]], %[[AS_I64_2]]) {axis = -1}
-// CHECK:       onnx.Sub(%[[PRODUCT]], %[[FLOOR]])
-// CHECK:       onnx.Sub(%[[PICKED2]], %[[PICKED]])
+// CHECK:       %[[RANK:.*]] = onnx.Mul(%{{.*}}, %{{.*}})
+// CHECK:       %[[FLOOR:.*]] = onnx.Floor(%[[RANK]])
+// CHECK:       %[[WEIGHT:.*]] = onnx.Sub(%[[RANK]], %[[FLOOR]])
+// CHECK:       %[[LOWER:.*]] = onnx.Cast(%[[FLOOR]]) {to = 7} : tensor<2xi64>
+// CHECK:       %[[BELOW:.*]] = onnx.GatherElements(%[[SORTED]], %[[LOWER]]) {axis = -1}
+// CHECK:       %[[CEIL:.*]] = onnx.Ceil(%[[RANK]])
+// CHECK:       %[[UPPER:.*]] = onnx.Cast(%[[CEIL]]) {to = 7} : tensor<2xi64>
+// CHECK:       %[[ABOVE:.*]] = onnx.GatherElements(%[[SORTED]], %[[UPPER]]) {axis = -1}
+// CHECK:       %[[SPAN:.*]] = onnx.Sub(%[[ABOVE]], %[[BELOW]])
+// CHECK:       %[[PART:.*]] = onnx.Mul(%[[WEIGHT]], %[[SPAN]])
+// CHECK:       onnx.Add(%[[BELOW]], %[[PART]])
 // CHECK:       return {{.*}} : tensor<2xf32>
 func.func @linear_quantile(%x: tensor<5xf32>, %q: tensor<2xf32>) -> !prim.tensor {
   %y = aten.nanquantile(%x, %q) : !prim.tensor

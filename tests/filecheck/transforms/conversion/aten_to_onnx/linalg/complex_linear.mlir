@@ -43,13 +43,13 @@ func.func @real_factory(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
 // CHECK-LABEL: @product(
 // CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
 // CHECK:       %[[W_RE:.*]], %[[W_IM:.*]] = builtin.unrealized_conversion_cast %w
-// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_RE]])
-// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_IM]])
-// CHECK:       %[[PRODUCT3:.*]] = onnx.MatMul(%[[Z_IM]], %[[W_RE]])
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[PRODUCT2]], %[[PRODUCT3]])
-// CHECK:       %[[PRODUCT4:.*]] = onnx.MatMul(%[[Z_IM]], %[[W_IM]])
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[PRODUCT]], %[[PRODUCT4]])
-// CHECK:       %y = builtin.unrealized_conversion_cast %[[DIFFERENCE]], %[[SUM]] : tensor<2x4xf32>, tensor<2x4xf32> to tensor<2x4xcomplex<f32>>
+// CHECK:       %[[RE_RE:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_RE]])
+// CHECK:       %[[RE_IM:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_IM]])
+// CHECK:       %[[IM_RE:.*]] = onnx.MatMul(%[[Z_IM]], %[[W_RE]])
+// CHECK:       %[[IM:.*]] = onnx.Add(%[[RE_IM]], %[[IM_RE]])
+// CHECK:       %[[IM_IM:.*]] = onnx.MatMul(%[[Z_IM]], %[[W_IM]])
+// CHECK:       %[[RE:.*]] = onnx.Sub(%[[RE_RE]], %[[IM_IM]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[RE]], %[[IM]] : tensor<2x4xf32>, tensor<2x4xf32> to tensor<2x4xcomplex<f32>>
 func.func @product(%z: tensor<2x3xcomplex<f32>>, %w: tensor<3x4xcomplex<f32>>) -> !prim.tensor {
   %y = aten.mm(%z, %w) : !prim.tensor
   return %y : !prim.tensor
@@ -60,13 +60,13 @@ func.func @product(%z: tensor<2x3xcomplex<f32>>, %w: tensor<3x4xcomplex<f32>>) -
 // CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
 // CHECK:       %[[W_RE:.*]], %[[W_IM:.*]] = builtin.unrealized_conversion_cast %w
 // CHECK:       %[[Z_IM_NEGATED:.*]] = onnx.Neg(%[[Z_IM]])
-// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_RE]])
-// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_IM]])
-// CHECK:       %[[PRODUCT3:.*]] = onnx.MatMul(%[[Z_IM_NEGATED]], %[[W_RE]])
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[PRODUCT2]], %[[PRODUCT3]])
-// CHECK:       %[[PRODUCT4:.*]] = onnx.MatMul(%[[Z_IM_NEGATED]], %[[W_IM]])
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[PRODUCT]], %[[PRODUCT4]])
-// CHECK:       %y = builtin.unrealized_conversion_cast %[[DIFFERENCE]], %[[SUM]] : tensor<f32>, tensor<f32> to tensor<complex<f32>>
+// CHECK:       %[[RE_RE:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_RE]])
+// CHECK:       %[[RE_IM:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_IM]])
+// CHECK:       %[[IM_RE:.*]] = onnx.MatMul(%[[Z_IM_NEGATED]], %[[W_RE]])
+// CHECK:       %[[IM:.*]] = onnx.Add(%[[RE_IM]], %[[IM_RE]])
+// CHECK:       %[[IM_IM:.*]] = onnx.MatMul(%[[Z_IM_NEGATED]], %[[W_IM]])
+// CHECK:       %[[RE:.*]] = onnx.Sub(%[[RE_RE]], %[[IM_IM]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[RE]], %[[IM]] : tensor<f32>, tensor<f32> to tensor<complex<f32>>
 func.func @vdot(%z: tensor<3xcomplex<f32>>, %w: tensor<3xcomplex<f32>>) -> !prim.tensor {
   %y = aten.vdot(%z, %w) : !prim.tensor
   return %y : !prim.tensor
@@ -78,15 +78,15 @@ func.func @vdot(%z: tensor<3xcomplex<f32>>, %w: tensor<3xcomplex<f32>>) -> !prim
 // CHECK:       %[[BIAS_RE:.*]], %[[BIAS_IM:.*]] = builtin.unrealized_conversion_cast %bias
 // CHECK:       %[[W_RE_T:.*]] = onnx.Transpose(%[[W_RE]]) {perm = [1, 0]}
 // CHECK:       %[[W_IM_T:.*]] = onnx.Transpose(%[[W_IM]]) {perm = [1, 0]}
-// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_RE_T]])
-// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_IM_T]])
-// CHECK:       %[[PRODUCT3:.*]] = onnx.MatMul(%[[Z_IM]], %[[W_RE_T]])
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[PRODUCT2]], %[[PRODUCT3]])
-// CHECK:       %[[PRODUCT4:.*]] = onnx.MatMul(%[[Z_IM]], %[[W_IM_T]])
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[PRODUCT]], %[[PRODUCT4]])
-// CHECK:       %[[SUM2:.*]] = onnx.Add(%[[DIFFERENCE]], %[[BIAS_RE]])
-// CHECK:       %[[SUM3:.*]] = onnx.Add(%[[SUM]], %[[BIAS_IM]])
-// CHECK:       %y = builtin.unrealized_conversion_cast %[[SUM2]], %[[SUM3]] : tensor<2x4xf32>, tensor<2x4xf32> to tensor<2x4xcomplex<f32>>
+// CHECK:       %[[RE_RE:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_RE_T]])
+// CHECK:       %[[RE_IM:.*]] = onnx.MatMul(%[[Z_RE]], %[[W_IM_T]])
+// CHECK:       %[[IM_RE:.*]] = onnx.MatMul(%[[Z_IM]], %[[W_RE_T]])
+// CHECK:       %[[IM:.*]] = onnx.Add(%[[RE_IM]], %[[IM_RE]])
+// CHECK:       %[[IM_IM:.*]] = onnx.MatMul(%[[Z_IM]], %[[W_IM_T]])
+// CHECK:       %[[RE:.*]] = onnx.Sub(%[[RE_RE]], %[[IM_IM]])
+// CHECK:       %[[SHIFTED_RE:.*]] = onnx.Add(%[[RE]], %[[BIAS_RE]])
+// CHECK:       %[[SHIFTED_IM:.*]] = onnx.Add(%[[IM]], %[[BIAS_IM]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[SHIFTED_RE]], %[[SHIFTED_IM]] : tensor<2x4xf32>, tensor<2x4xf32> to tensor<2x4xcomplex<f32>>
 func.func @linear(
     %z: tensor<2x3xcomplex<f32>>, %w: tensor<4x3xcomplex<f32>>, %bias: tensor<4xcomplex<f32>>
 ) -> !prim.tensor {

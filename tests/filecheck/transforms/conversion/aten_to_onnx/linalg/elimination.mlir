@@ -3,34 +3,46 @@
 // Gauss-Jordan elimination of [a | I] in f64. Each step swaps the largest of the rows left into place.
 // CHECK-LABEL: @inverse(
 // CHECK:       %[[A_F64:.*]] = onnx.Cast(%a) {to = 11} : tensor<2x2xf64>
-// CHECK:       %[[EXTRA:.*]] = onnx.Constant #prim.dense<f64[2,2] [1.0, 0.0, 0.0, 1.0]>
-// CHECK:       %[[JOINED:.*]] = onnx.Concat(%[[A_F64]], %[[EXTRA]]) {axis = -1}
-// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
+// CHECK:       %[[IDENTITY:.*]] = onnx.Constant #prim.dense<f64[2,2] [1.0, 0.0, 0.0, 1.0]>
+// CHECK:       %[[START:.*]] = onnx.Concat(%[[A_F64]], %[[IDENTITY]]) {axis = -1}
+// CHECK:       %[[ROWS:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
 // CHECK:       %[[MINUS_ONE:.*]] = onnx.Constant #prim.dense<f64[] [-1.0]>
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[2] [2, 4]>
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
 // CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[JOINED]])
-// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
-// CHECK:         %[[IS_LESS:.*]] = onnx.Less(%[[BOUND]], %[[TRIP]])
-// CHECK:         %[[ABS:.*]] = onnx.Abs(%{{.*}})
-// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[IS_LESS]], %[[MINUS_ONE]], %[[ABS]])
-// CHECK:         %[[ARG_MAX:.*]] = onnx.ArgMax(%[[CHOSEN]]) {axis = 0}
-// CHECK:         %[[CHOSEN2:.*]] = onnx.Where(%{{.*}}, %[[TRIP]], %[[BOUND]])
-// CHECK:         onnx.Where(%{{.*}}, %[[ARG_MAX]], %[[CHOSEN2]])
-// CHECK:         %[[PICKED:.*]] = onnx.GatherElements(%[[CARRIED]], %{{.*}}) {axis = -2}
-// CHECK:         %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %{{.*}})
-// CHECK:         %[[CHOSEN3:.*]] = onnx.Where(%{{.*}}, %[[ZERO]], %[[QUOTIENT]])
-// CHECK:         %[[PRODUCT:.*]] = onnx.Mul(%[[CHOSEN3]], %{{.*}})
-// CHECK:         %[[DIFFERENCE:.*]] = onnx.Sub(%[[PICKED]], %[[PRODUCT]])
-// CHECK:         onnx.Where(%{{.*}}, %{{.*}}, %[[DIFFERENCE]])
-// CHECK:       %[[PICKED2:.*]] = onnx.GatherElements(%[[FINAL]], %[[BOUND]]) {axis = -1}
+// CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[START]])
+// CHECK:       ^bb{{.*}}(%[[K:[0-9]+]]: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %[[WORK:[0-9]+]]: {{.*}})
+// CHECK:         %[[IS_DONE:.*]] = onnx.Less(%[[ROWS]], %[[K]])
+// CHECK:         %[[AT_K:.*]] = onnx.Unsqueeze(%[[K]], %[[AXES]])
+// CHECK:         %[[COLUMN:.*]] = onnx.Gather(%[[WORK]], %[[AT_K]]) {axis = -1}
+// CHECK:         %[[SIZES:.*]] = onnx.Abs(%[[COLUMN]])
+// CHECK:         %[[CANDIDATES:.*]] = onnx.Where(%[[IS_DONE]], %[[MINUS_ONE]], %[[SIZES]])
+// CHECK:         %[[BEST:.*]] = onnx.ArgMax(%[[CANDIDATES]]) {axis = 0}
+// CHECK:         %[[IS_K:.*]] = onnx.Equal(%[[ROWS]], %[[K]])
+// CHECK:         %[[IS_BEST:.*]] = onnx.Equal(%[[ROWS]], %[[BEST]])
+// CHECK:         %[[WITH_K:.*]] = onnx.Where(%[[IS_BEST]], %[[K]], %[[ROWS]])
+// CHECK:         %[[ORDER:.*]] = onnx.Where(%[[IS_K]], %[[BEST]], %[[WITH_K]])
+// CHECK:         %[[INDICES:.*]] = onnx.Expand(%[[ORDER]], %[[SHAPE]])
+// CHECK:         %[[SWAPPED:.*]] = onnx.GatherElements(%[[WORK]], %[[INDICES]]) {axis = -2}
+// CHECK:         %[[ROW:.*]] = onnx.Gather(%[[SWAPPED]], %[[AT_K]]) {axis = -2}
+// CHECK:         %[[PIVOT:.*]] = onnx.Gather(%[[ROW]], %[[AT_K]]) {axis = -1}
+// CHECK:         %[[IS_SINGULAR:.*]] = onnx.Equal(%[[PIVOT]], %[[ZERO]])
+// CHECK:         %[[SWAPPED_COLUMN:.*]] = onnx.Gather(%[[SWAPPED]], %[[AT_K]]) {axis = -1}
+// CHECK:         %[[RATIOS:.*]] = onnx.Div(%[[SWAPPED_COLUMN]], %[[PIVOT]])
+// CHECK:         %[[FACTORS:.*]] = onnx.Where(%[[IS_SINGULAR]], %[[ZERO]], %[[RATIOS]])
+// CHECK:         %[[MULTIPLES:.*]] = onnx.Mul(%[[FACTORS]], %[[ROW]])
+// CHECK:         %[[REDUCED:.*]] = onnx.Sub(%[[SWAPPED]], %[[MULTIPLES]])
+// CHECK:         %[[NEXT:.*]] = onnx.Where(%[[IS_K]], %[[ROW]], %[[REDUCED]])
+// CHECK:         onnx.Yield(%[[GOING]], %[[NEXT]])
+// CHECK:       %[[DIAGONAL:.*]] = onnx.GatherElements(%[[FINAL]], %[[ROWS]]) {axis = -1}
 // CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
 // CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [9223372036854775807]>
-// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
-// CHECK:       %[[PART:.*]] = onnx.Slice(%[[FINAL]], %[[STARTS]], %[[ENDS]], %[[AXES]])
-// CHECK:       %[[QUOTIENT2:.*]] = onnx.Div(%[[PART]], %[[PICKED2]])
-// CHECK:       %y = onnx.Cast(%[[QUOTIENT2]]) {to = 1} : tensor<2x2xf32>
+// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[RIGHT_HALF:.*]] = onnx.Slice(%[[FINAL]], %[[STARTS]], %[[ENDS]], %[[AXES2]])
+// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[RIGHT_HALF]], %[[DIAGONAL]])
+// CHECK:       %y = onnx.Cast(%[[QUOTIENT]]) {to = 1} : tensor<2x2xf32>
 func.func @inverse(%a: tensor<2x2xf32>) -> !prim.tensor {
   %y = aten.linalg_inv(%a) : !prim.tensor
   return %y : !prim.tensor
@@ -39,22 +51,21 @@ func.func @inverse(%a: tensor<2x2xf32>) -> !prim.tensor {
 // The first step with a zero pivot, counted from 1.
 // CHECK-LABEL: @inv_ex(
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
-// CHECK:       %[[ZERO2:.*]] = onnx.Constant #prim.dense<i32[] [0]>
+// CHECK:       %[[NO_FAILURE:.*]] = onnx.Constant #prim.dense<i32[] [0]>
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[2] [-2, -1]>
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
 // CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       %{{.*}}, %info = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}}, %[[ZERO2]])
-// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
-// CHECK:         %[[IS_EQUAL:.*]] = onnx.Equal(%{{.*}}, %[[ZERO]])
-// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%{{.*}}, %{{.*}}, %{{.*}}) : tensor<2x4xf64>
-// CHECK:         %[[IS_EQUAL2:.*]] = onnx.Equal(%[[CARRIED]], %[[ZERO2]])
-// CHECK:         %[[SQUEEZED:.*]] = onnx.Squeeze(%[[IS_EQUAL]], %[[AXES]])
-// CHECK:         %[[BOTH:.*]] = onnx.And(%[[IS_EQUAL2]], %[[SQUEEZED]])
-// CHECK:         %[[SUM:.*]] = onnx.Add(%[[TRIP]], %[[ONE]])
-// CHECK:         %[[AS_I32:.*]] = onnx.Cast(%[[SUM]]) {to = 6} : tensor<i32>
-// CHECK:         %[[CHOSEN2:.*]] = onnx.Where(%[[BOTH]], %[[AS_I32]], %[[CARRIED]])
-// CHECK:         onnx.Yield(%[[GOING]], %[[CHOSEN]], %[[CHOSEN2]])
+// CHECK:       %{{.*}}, %info = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}}, %[[NO_FAILURE]])
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[INFO:[0-9]+]]: {{.*}})
+// CHECK:         %[[IS_SINGULAR:.*]] = onnx.Equal(%{{.*}}, %[[ZERO]])
+// CHECK:         %[[NONE_YET:.*]] = onnx.Equal(%[[INFO]], %[[NO_FAILURE]])
+// CHECK:         %[[FAILS:.*]] = onnx.Squeeze(%[[IS_SINGULAR]], %[[AXES]])
+// CHECK:         %[[IS_FIRST:.*]] = onnx.And(%[[NONE_YET]], %[[FAILS]])
+// CHECK:         %[[STEP:.*]] = onnx.Add(%[[TRIP]], %[[ONE]])
+// CHECK:         %[[AS_I32:.*]] = onnx.Cast(%[[STEP]]) {to = 6} : tensor<i32>
+// CHECK:         %[[NEXT:.*]] = onnx.Where(%[[IS_FIRST]], %[[AS_I32]], %[[INFO]])
+// CHECK:         onnx.Yield(%[[GOING]], %{{.*}}, %[[NEXT]])
 func.func @inv_ex(%a: tensor<2x2xf32>) -> !prim.tensor {
   %unused, %info = aten.linalg_inv_ex(%a) : !prim.tensor, !prim.tensor
   return %info : !prim.tensor
@@ -63,12 +74,18 @@ func.func @inv_ex(%a: tensor<2x2xf32>) -> !prim.tensor {
 // CHECK-LABEL: @solve_vector(
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
 // CHECK:       %[[RHS_LIFTED:.*]] = onnx.Unsqueeze(%rhs, %[[AXES]])
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
 // CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %{{.*}}) : tensor<2x2xf64>
+// CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
+// CHECK:       %[[DIAGONAL:.*]] = onnx.GatherElements(%[[FINAL]], %[[INDICES]]) {axis = -1}
+// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [9223372036854775807]>
+// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[RIGHT_HALF:.*]] = onnx.Slice(%[[FINAL]], %[[STARTS]], %[[ENDS]], %[[AXES2]])
+// CHECK:       %[[INVERSE:.*]] = onnx.Div(%[[RIGHT_HALF]], %[[DIAGONAL]])
 // CHECK:       %[[AS_F64:.*]] = onnx.Cast(%[[RHS_LIFTED]]) {to = 11} : tensor<2x1xf64>
-// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[QUOTIENT]], %[[AS_F64]])
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[INVERSE]], %[[AS_F64]])
 // CHECK:       %[[AS_F32:.*]] = onnx.Cast(%[[PRODUCT]]) {to = 1} : tensor<2x1xf32>
 // CHECK:       %y = onnx.Squeeze(%[[AS_F32]], %[[AXES]]) : tensor<2xf32>
 func.func @solve_vector(%a: tensor<2x2xf32>, %rhs: tensor<2xf32>) -> !prim.tensor {
@@ -77,12 +94,18 @@ func.func @solve_vector(%a: tensor<2x2xf32>, %rhs: tensor<2xf32>) -> !prim.tenso
 }
 
 // CHECK-LABEL: @solve_from_right(
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
 // CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %{{.*}}) : tensor<2x2xf64>
+// CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
+// CHECK:       %[[DIAGONAL:.*]] = onnx.GatherElements(%[[FINAL]], %[[INDICES]]) {axis = -1}
+// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [9223372036854775807]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[RIGHT_HALF:.*]] = onnx.Slice(%[[FINAL]], %[[STARTS]], %[[ENDS]], %[[AXES]])
+// CHECK:       %[[INVERSE:.*]] = onnx.Div(%[[RIGHT_HALF]], %[[DIAGONAL]])
 // CHECK:       %[[RHS_F64:.*]] = onnx.Cast(%rhs) {to = 11} : tensor<3x2xf64>
-// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[RHS_F64]], %[[QUOTIENT]])
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[RHS_F64]], %[[INVERSE]])
 // CHECK:       %x = onnx.Cast(%[[PRODUCT]]) {to = 1} : tensor<3x2xf32>
 func.func @solve_from_right(%a: tensor<2x2xf32>, %rhs: tensor<3x2xf32>) -> !prim.tensor {
   %left = prim.constant false : !prim.bool
@@ -91,12 +114,18 @@ func.func @solve_from_right(%a: tensor<2x2xf32>, %rhs: tensor<3x2xf32>) -> !prim
 }
 
 // CHECK-LABEL: @solve_without_factors(
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
 // CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %{{.*}}) : tensor<2x2xf64>
+// CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
+// CHECK:       %[[DIAGONAL:.*]] = onnx.GatherElements(%[[FINAL]], %[[INDICES]]) {axis = -1}
+// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [9223372036854775807]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[RIGHT_HALF:.*]] = onnx.Slice(%[[FINAL]], %[[STARTS]], %[[ENDS]], %[[AXES]])
+// CHECK:       %[[INVERSE:.*]] = onnx.Div(%[[RIGHT_HALF]], %[[DIAGONAL]])
 // CHECK:       %[[RHS_F64:.*]] = onnx.Cast(%rhs) {to = 11} : tensor<2x3xf64>
-// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[QUOTIENT]], %[[RHS_F64]])
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[INVERSE]], %[[RHS_F64]])
 // CHECK:       %x = onnx.Cast(%[[PRODUCT]]) {to = 1} : tensor<2x3xf32>
 func.func @solve_without_factors(%a: tensor<2x2xf32>, %rhs: tensor<2x3xf32>) -> !prim.tensor {
   %x, %unused, %unused2, %unused3 = aten._linalg_solve_ex(%a, %rhs) : !prim.tensor, !prim.tensor, !prim.tensor, !prim.tensor
@@ -171,19 +200,28 @@ func.func @logdet(%a: tensor<2x2xf32>) -> !prim.tensor {
 
 // An upper triangle is solved from the last row up.
 // CHECK-LABEL: @back_substitution(
+// CHECK:       %[[A_F64:.*]] = onnx.Cast(%a) {to = 11} : tensor<2x2xf64>
+// CHECK:       %[[RHS_F64:.*]] = onnx.Cast(%rhs) {to = 11} : tensor<2x3xf64>
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
-// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[ROWS:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
 // CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
-// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
-// CHECK:         %[[DIFFERENCE:.*]] = onnx.Sub(%[[ONE]], %[[TRIP]])
-// CHECK:         %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %{{.*}})
-// CHECK:         %[[IS_LESS:.*]] = onnx.Less(%[[BOUND]], %[[DIFFERENCE]])
-// CHECK:         %[[PRODUCT:.*]] = onnx.Mul(%{{.*}}, %[[QUOTIENT]])
-// CHECK:         %[[DIFFERENCE2:.*]] = onnx.Sub(%[[CARRIED]], %[[PRODUCT]])
-// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[IS_LESS]], %[[DIFFERENCE2]], %[[CARRIED]])
-// CHECK:         onnx.Where(%{{.*}}, %[[QUOTIENT]], %[[CHOSEN]])
+// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %[[RHS_F64]])
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %[[X:[0-9]+]]: {{.*}})
+// CHECK:         %[[K:.*]] = onnx.Sub(%[[ONE]], %[[TRIP]])
+// CHECK:         %[[AT_K:.*]] = onnx.Unsqueeze(%[[K]], %[[AXES]])
+// CHECK:         %[[COLUMN:.*]] = onnx.Gather(%[[A_F64]], %[[AT_K]]) {axis = -1}
+// CHECK:         %[[OLD_ROW:.*]] = onnx.Gather(%[[X]], %[[AT_K]]) {axis = -2}
+// CHECK:         %[[PIVOT:.*]] = onnx.Gather(%[[COLUMN]], %[[AT_K]]) {axis = -2}
+// CHECK:         %[[ROW:.*]] = onnx.Div(%[[OLD_ROW]], %[[PIVOT]])
+// CHECK:         %[[IS_ABOVE:.*]] = onnx.Less(%[[ROWS]], %[[K]])
+// CHECK:         %[[MULTIPLES:.*]] = onnx.Mul(%[[COLUMN]], %[[ROW]])
+// CHECK:         %[[REDUCED:.*]] = onnx.Sub(%[[X]], %[[MULTIPLES]])
+// CHECK:         %[[REST:.*]] = onnx.Where(%[[IS_ABOVE]], %[[REDUCED]], %[[X]])
+// CHECK:         %[[IS_K:.*]] = onnx.Equal(%[[ROWS]], %[[K]])
+// CHECK:         %[[NEXT:.*]] = onnx.Where(%[[IS_K]], %[[ROW]], %[[REST]])
+// CHECK:         onnx.Yield(%[[GOING]], %[[NEXT]])
 // CHECK:       return {{.*}} : tensor<2x3xf32>
 func.func @back_substitution(%a: tensor<2x2xf32>, %rhs: tensor<2x3xf32>) -> !prim.tensor {
   %upper = prim.constant true : !prim.bool

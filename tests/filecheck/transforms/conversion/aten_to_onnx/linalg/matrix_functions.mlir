@@ -32,34 +32,35 @@ func.func @negative_power(%a: tensor<2x2xf32>) -> !prim.tensor {
 
 // The matrix is halved until its norm is at most 1. One loop sums the series, and the other squares the sum.
 // CHECK-LABEL: @matrix_exp(
+// CHECK:       %[[ABS:.*]] = onnx.Abs(%{{.*}})
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[2] [0, 1]>
-// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%{{.*}}, %[[AXES]]) : tensor<1x1xf64>
-// CHECK:       %[[LOG:.*]] = onnx.Log(%[[TOTAL]])
+// CHECK:       %[[NORM:.*]] = onnx.ReduceSum(%[[ABS]], %[[AXES]]) : tensor<1x1xf64>
+// CHECK:       %[[LOG:.*]] = onnx.Log(%[[NORM]])
 // CHECK:       %[[LN2:.*]] = onnx.Constant #prim.dense<f64[] [0.6931471805599453]>
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[LOG]], %[[LN2]])
-// CHECK:       %[[CEIL:.*]] = onnx.Ceil(%[[QUOTIENT]])
+// CHECK:       %[[LOG2:.*]] = onnx.Div(%[[LOG]], %[[LN2]])
+// CHECK:       %[[NEEDED:.*]] = onnx.Ceil(%[[LOG2]])
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%{{.*}}, %[[CEIL]], %[[ZERO]])
+// CHECK:       %[[HALVINGS:.*]] = onnx.Where(%{{.*}}, %[[NEEDED]], %[[ZERO]])
 // CHECK:       %[[HALF:.*]] = onnx.Constant #prim.dense<f64[] [0.5]>
-// CHECK:       %[[POWER:.*]] = onnx.Pow(%[[HALF]], %[[CHOSEN]])
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%{{.*}}, %[[POWER]])
+// CHECK:       %[[SCALE:.*]] = onnx.Pow(%[[HALF]], %[[HALVINGS]])
+// CHECK:       %[[SMALL:.*]] = onnx.Mul(%{{.*}}, %[[SCALE]])
 // CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [18]>
-// CHECK:       %[[START:.*]] = onnx.Constant #prim.dense<f64[2,2] [1.0, 0.0, 0.0, 1.0]>
+// CHECK:       %[[IDENTITY:.*]] = onnx.Constant #prim.dense<f64[2,2] [1.0, 0.0, 0.0, 1.0]>
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[START]])
-// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
-// CHECK:         %[[PRODUCT2:.*]] = onnx.MatMul(%[[PRODUCT]], %[[CARRIED]])
-// CHECK:         %[[DIFFERENCE:.*]] = onnx.Sub(%[[TRIPS]], %[[TRIP]])
-// CHECK:         %[[AS_F64:.*]] = onnx.Cast(%[[DIFFERENCE]]) {to = 11} : tensor<f64>
-// CHECK:         %[[QUOTIENT2:.*]] = onnx.Div(%[[PRODUCT2]], %[[AS_F64]])
-// CHECK:         %[[SUM:.*]] = onnx.Add(%[[START]], %[[QUOTIENT2]])
-// CHECK:         onnx.Yield(%[[GOING]], %[[SUM]])
-// CHECK:       onnx.Loop(%{{.*}}, %[[GO]], %[[FINAL]])
-// CHECK:       ^bb{{.*}}(%[[TRIP2:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED2:[0-9]+]]: {{.*}})
-// CHECK:         %[[AS_F64_2:.*]] = onnx.Cast(%[[TRIP2]]) {to = 11} : tensor<f64>
-// CHECK:         %[[IS_LESS:.*]] = onnx.Less(%[[AS_F64_2]], %[[CHOSEN]])
-// CHECK:         %[[PRODUCT3:.*]] = onnx.MatMul(%[[CARRIED2]], %[[CARRIED2]])
-// CHECK:         onnx.Where(%[[IS_LESS]], %[[PRODUCT3]], %[[CARRIED2]])
+// CHECK:       %[[SERIES:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[IDENTITY]])
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %[[PARTIAL:[0-9]+]]: {{.*}})
+// CHECK:         %[[PRODUCT:.*]] = onnx.MatMul(%[[SMALL]], %[[PARTIAL]])
+// CHECK:         %[[TERM:.*]] = onnx.Sub(%[[TRIPS]], %[[TRIP]])
+// CHECK:         %[[AS_F64:.*]] = onnx.Cast(%[[TERM]]) {to = 11} : tensor<f64>
+// CHECK:         %[[QUOTIENT:.*]] = onnx.Div(%[[PRODUCT]], %[[AS_F64]])
+// CHECK:         %[[NEXT:.*]] = onnx.Add(%[[IDENTITY]], %[[QUOTIENT]])
+// CHECK:         onnx.Yield(%[[GOING]], %[[NEXT]])
+// CHECK:       onnx.Loop(%{{.*}}, %[[GO]], %[[SERIES]])
+// CHECK:       ^bb{{.*}}(%[[SQUARING:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[POWER:[0-9]+]]: {{.*}})
+// CHECK:         %[[ROUND:.*]] = onnx.Cast(%[[SQUARING]]) {to = 11} : tensor<f64>
+// CHECK:         %[[IS_DUE:.*]] = onnx.Less(%[[ROUND]], %[[HALVINGS]])
+// CHECK:         %[[SQUARE:.*]] = onnx.MatMul(%[[POWER]], %[[POWER]])
+// CHECK:         onnx.Where(%[[IS_DUE]], %[[SQUARE]], %[[POWER]])
 // CHECK:       return {{.*}} : tensor<2x2xf32>
 func.func @matrix_exp(%a: tensor<2x2xf32>) -> !prim.tensor {
   %y = aten.linalg_matrix_exp(%a) : !prim.tensor
@@ -70,28 +71,28 @@ func.func @matrix_exp(%a: tensor<2x2xf32>) -> !prim.tensor {
 // CHECK-LABEL: @householder_product(
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<i64[3,1] [0, 1, 2]>
+// CHECK:       %[[ROWS:.*]] = onnx.Constant #prim.dense<i64[3,1] [0, 1, 2]>
 // CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
 // CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       %[[START:.*]] = onnx.Constant #prim.dense<f32[3,2] [1.0, 0.0, 0.0, 1.0, 0.0, 0.0]>
-// CHECK:       %y = onnx.Loop(%[[TRIPS]], %[[GO]], %[[START]])
+// CHECK:       %[[IDENTITY:.*]] = onnx.Constant #prim.dense<f32[3,2] [1.0, 0.0, 0.0, 1.0, 0.0, 0.0]>
+// CHECK:       %y = onnx.Loop(%[[TRIPS]], %[[GO]], %[[IDENTITY]])
 // CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
-// CHECK:         %[[DIFFERENCE:.*]] = onnx.Sub(%[[ONE]], %[[TRIP]])
-// CHECK:         %[[LIFTED:.*]] = onnx.Unsqueeze(%[[DIFFERENCE]], %[[AXES]])
-// CHECK:         %[[IS_GREATER:.*]] = onnx.Greater(%[[BOUND]], %[[LIFTED]])
-// CHECK:         %[[PICKED:.*]] = onnx.Gather(%vectors, %[[LIFTED]]) {axis = -1}
-// CHECK:         %[[IS_EQUAL:.*]] = onnx.Equal(%[[BOUND]], %[[LIFTED]])
-// CHECK:         %[[AS_F32:.*]] = onnx.Cast(%[[IS_EQUAL]]) {to = 1} : tensor<3x1xf32>
-// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[IS_GREATER]], %[[PICKED]], %[[AS_F32]])
-// CHECK:         %[[PICKED2:.*]] = onnx.Gather(%tau, %[[LIFTED]]) {axis = -1}
-// CHECK:         %[[LIFTED2:.*]] = onnx.Unsqueeze(%[[PICKED2]], %[[AXES2]])
-// CHECK:         %[[PRODUCT:.*]] = onnx.Mul(%[[CHOSEN]], %[[LIFTED2]])
-// CHECK:         %[[TRANSPOSED:.*]] = onnx.Transpose(%[[CHOSEN]]) {perm = [1, 0]}
-// CHECK:         %[[PRODUCT2:.*]] = onnx.MatMul(%[[TRANSPOSED]], %[[CARRIED]])
-// CHECK:         %[[PRODUCT3:.*]] = onnx.Mul(%[[PRODUCT]], %[[PRODUCT2]])
-// CHECK:         %[[DIFFERENCE2:.*]] = onnx.Sub(%[[CARRIED]], %[[PRODUCT3]])
-// CHECK:         onnx.Yield(%[[GOING]], %[[DIFFERENCE2]])
+// CHECK:         %[[INDEX:.*]] = onnx.Sub(%[[ONE]], %[[TRIP]])
+// CHECK:         %[[K:.*]] = onnx.Unsqueeze(%[[INDEX]], %[[AXES]])
+// CHECK:         %[[IS_BELOW:.*]] = onnx.Greater(%[[ROWS]], %[[K]])
+// CHECK:         %[[COLUMN:.*]] = onnx.Gather(%vectors, %[[K]]) {axis = -1}
+// CHECK:         %[[IS_K:.*]] = onnx.Equal(%[[ROWS]], %[[K]])
+// CHECK:         %[[UNIT:.*]] = onnx.Cast(%[[IS_K]]) {to = 1} : tensor<3x1xf32>
+// CHECK:         %[[NORMAL:.*]] = onnx.Where(%[[IS_BELOW]], %[[COLUMN]], %[[UNIT]])
+// CHECK:         %[[TAU:.*]] = onnx.Gather(%tau, %[[K]]) {axis = -1}
+// CHECK:         %[[LIFTED:.*]] = onnx.Unsqueeze(%[[TAU]], %[[AXES2]])
+// CHECK:         %[[SCALED:.*]] = onnx.Mul(%[[NORMAL]], %[[LIFTED]])
+// CHECK:         %[[NORMAL_T:.*]] = onnx.Transpose(%[[NORMAL]]) {perm = [1, 0]}
+// CHECK:         %[[PROJECTION:.*]] = onnx.MatMul(%[[NORMAL_T]], %[[CARRIED]])
+// CHECK:         %[[CHANGE:.*]] = onnx.Mul(%[[SCALED]], %[[PROJECTION]])
+// CHECK:         %[[NEXT:.*]] = onnx.Sub(%[[CARRIED]], %[[CHANGE]])
+// CHECK:         onnx.Yield(%[[GOING]], %[[NEXT]])
 func.func @householder_product(%vectors: tensor<3x2xf32>, %tau: tensor<2xf32>) -> !prim.tensor {
   %y = aten.linalg_householder_product(%vectors, %tau) : !prim.tensor
   return %y : !prim.tensor

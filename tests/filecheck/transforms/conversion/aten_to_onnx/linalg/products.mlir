@@ -36,18 +36,18 @@ func.func @int_mm(%x: tensor<3x4xi8>, %y: tensor<4x5xi8>) -> !prim.tensor {
 // Each run of rows meets its own matrix.
 // CHECK-LABEL: @grouped_mm(
 // CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[] [0]>
-// CHECK:       %[[PICKED:.*]] = onnx.Gather(%{{.*}}, %[[INDICES]]) : tensor<i64>
+// CHECK:       %[[END:.*]] = onnx.Gather(%{{.*}}, %[[INDICES]]) : tensor<i64>
 // CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[LIFTED:.*]] = onnx.Unsqueeze(%[[PICKED]], %[[ZEROS]])
-// CHECK:       %[[X_PART:.*]] = onnx.Slice(%x, %[[ZEROS]], %[[LIFTED]], %[[ZEROS]])
-// CHECK:       %[[PICKED2:.*]] = onnx.Gather(%experts, %[[INDICES]]) : tensor<4x8xf32>
-// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[X_PART]], %[[PICKED2]])
+// CHECK:       %[[BOUNDS:.*]] = onnx.Unsqueeze(%[[END]], %[[ZEROS]])
+// CHECK:       %[[FIRST_ROWS:.*]] = onnx.Slice(%x, %[[ZEROS]], %[[BOUNDS]], %[[ZEROS]])
+// CHECK:       %[[FIRST_MATRIX:.*]] = onnx.Gather(%experts, %[[INDICES]]) : tensor<4x8xf32>
+// CHECK:       %[[FIRST:.*]] = onnx.MatMul(%[[FIRST_ROWS]], %[[FIRST_MATRIX]])
 // CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [9223372036854775807]>
-// CHECK:       %[[X_PART2:.*]] = onnx.Slice(%x, %[[LIFTED]], %[[ENDS]], %[[ZEROS]])
+// CHECK:       %[[OTHER_ROWS:.*]] = onnx.Slice(%x, %[[BOUNDS]], %[[ENDS]], %[[ZEROS]])
 // CHECK:       %[[INDICES2:.*]] = onnx.Constant #prim.dense<i64[] [1]>
-// CHECK:       %[[PICKED3:.*]] = onnx.Gather(%experts, %[[INDICES2]]) : tensor<4x8xf32>
-// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%[[X_PART2]], %[[PICKED3]])
-// CHECK:       %y = onnx.Concat(%[[PRODUCT]], %[[PRODUCT2]]) {axis = 0} : tensor<6x8xf32>
+// CHECK:       %[[OTHER_MATRIX:.*]] = onnx.Gather(%experts, %[[INDICES2]]) : tensor<4x8xf32>
+// CHECK:       %[[OTHERS:.*]] = onnx.MatMul(%[[OTHER_ROWS]], %[[OTHER_MATRIX]])
+// CHECK:       %y = onnx.Concat(%[[FIRST]], %[[OTHERS]]) {axis = 0} : tensor<6x8xf32>
 func.func @grouped_mm(%x: tensor<6x4xf32>, %experts: tensor<2x4x8xf32>, %ends: tensor<2xi32>) -> !prim.tensor {
   %y = aten._grouped_mm(%x, %experts, %ends) : !prim.tensor
   return %y : !prim.tensor

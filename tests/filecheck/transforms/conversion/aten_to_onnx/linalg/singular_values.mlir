@@ -2,41 +2,40 @@
 
 // Jacobi rotations in f64 until the columns are orthogonal. Their lengths, sorted, are the singular values.
 // CHECK-LABEL: @svdvals(
-// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[2] [0, 1]>
-// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%{{.*}}, %[[AXES]]) : tensor<1x1xf64>
+// CHECK:       %[[OWN:.*]] = onnx.Constant #prim.dense<i64[2] [0, 1]>
+// CHECK:       %[[NORM:.*]] = onnx.ReduceSum(%{{.*}}, %[[OWN]]) : tensor<1x1xf64>
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
-// CHECK:       %[[IS_GREATER:.*]] = onnx.Greater(%[[TOTAL]], %[[ZERO]])
+// CHECK:       %[[IS_POSITIVE:.*]] = onnx.Greater(%[[NORM]], %[[ZERO]])
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<f64[] [1.0]>
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[IS_GREATER]], %[[TOTAL]], %[[ONE]])
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %[[CHOSEN]])
+// CHECK:       %[[SCALE:.*]] = onnx.Where(%[[IS_POSITIVE]], %[[NORM]], %[[ONE]])
+// CHECK:       %[[START:.*]] = onnx.Div(%{{.*}}, %[[SCALE]])
 // CHECK:       %[[TWO:.*]] = onnx.Constant #prim.dense<i64[] [2]>
-// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<f64[] [1.0e-36]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[COSINE:.*]] = onnx.Constant #prim.dense<f64[] [1.0e-14]>
 // CHECK:       %[[ZERO2:.*]] = onnx.Constant #prim.dense<i64[] [0]>
 // CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [120]>
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       %[[FINAL:.*]], %{{.*}} = onnx.Loop(%[[TRIPS]], %[[GO]], %[[QUOTIENT]], %[[ZERO2]])
-// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}})
-// CHECK:         %[[DIFFERENCE:.*]] = onnx.Sub(%[[TRIP]], %[[AXES]])
-// CHECK:         %[[INDICES:.*]] = onnx.Mod(%[[DIFFERENCE]], %[[TWO]]) : tensor<2xi64>
-// CHECK:         %[[PRODUCT:.*]] = onnx.Mul(%[[CARRIED]], %[[CARRIED]])
-// CHECK:         %[[TOTAL2:.*]] = onnx.ReduceSum(%[[PRODUCT]], %[[AXES2]]) : tensor<1x2xf64>
-// CHECK:         onnx.Gather(%[[TOTAL2]], %[[INDICES]]) {axis = -1}
-// CHECK:         %[[IS_GREATER2:.*]] = onnx.Greater(%{{.*}}, %{{.*}})
-// CHECK:         %[[IS_GREATER3:.*]] = onnx.Greater(%{{.*}}, %[[BOUND]])
-// CHECK:         %[[BOTH:.*]] = onnx.And(%[[IS_GREATER2]], %[[IS_GREATER3]])
-// CHECK:         %[[BOTH2:.*]] = onnx.And(%[[BOTH]], %{{.*}})
-// CHECK:         onnx.Where(%{{.*}}, %{{.*}}, %{{.*}})
-// CHECK:         onnx.Where(%[[BOTH2]], %{{.*}}, %[[ZERO]])
-// CHECK:         %[[IS_GREATER4:.*]] = onnx.Greater(%{{.*}}, %[[ZERO2]])
-// CHECK:         %[[CHOSEN2:.*]] = onnx.Where(%[[IS_GREATER4]], %[[ZERO2]], %{{.*}})
-// CHECK:         onnx.Yield(%{{.*}}, %{{.*}}, %[[CHOSEN2]])
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[FINAL]], %[[FINAL]])
-// CHECK:       %[[TOTAL3:.*]] = onnx.ReduceSum(%[[PRODUCT2]], %[[AXES2]]) : tensor<1x2xf64>
-// CHECK:       %[[ROOT:.*]] = onnx.Sqrt(%[[TOTAL3]])
-// CHECK:       %[[PRODUCT3:.*]] = onnx.Mul(%[[ROOT]], %[[CHOSEN]])
-// CHECK:       %[[AXES3:.*]] = onnx.Constant #prim.dense<i64[1] [-2]>
-// CHECK:       %[[SQUEEZED:.*]] = onnx.Squeeze(%[[PRODUCT3]], %[[AXES3]])
+// CHECK:       %[[ROTATED:.*]], %{{.*}} = onnx.Loop(%[[TRIPS]], %[[GO]], %[[START]], %[[ZERO2]])
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[COLUMNS:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}})
+// CHECK:         %[[OFFSET:.*]] = onnx.Sub(%[[TRIP]], %[[OWN]])
+// CHECK:         %[[PARTNER:.*]] = onnx.Mod(%[[OFFSET]], %[[TWO]]) : tensor<2xi64>
+// CHECK:         %[[SQUARES:.*]] = onnx.Mul(%[[COLUMNS]], %[[COLUMNS]])
+// CHECK:         %[[MINE:.*]] = onnx.ReduceSum(%[[SQUARES]], %[[AXES]]) : tensor<1x2xf64>
+// CHECK:         %[[THEIRS:.*]] = onnx.Gather(%[[MINE]], %[[PARTNER]]) {axis = -1}
+// CHECK:         %[[PARTNERS:.*]] = onnx.Gather(%[[COLUMNS]], %[[PARTNER]]) {axis = -1}
+// CHECK:         %[[PRODUCTS:.*]] = onnx.Mul(%[[COLUMNS]], %[[PARTNERS]])
+// CHECK:         %[[SHARED:.*]] = onnx.ReduceSum(%[[PRODUCTS]], %[[AXES]]) : tensor<1x2xf64>
+// CHECK:         %[[SIZE:.*]] = onnx.Abs(%[[SHARED]])
+// CHECK:         %[[BOTH:.*]] = onnx.Mul(%[[MINE]], %[[THEIRS]])
+// CHECK:         %[[ROOT:.*]] = onnx.Sqrt(%[[BOTH]])
+// CHECK:         %[[LIMIT:.*]] = onnx.Mul(%[[ROOT]], %[[COSINE]])
+// CHECK:         onnx.Greater(%[[SIZE]], %[[LIMIT]])
+// CHECK:       %[[FINAL_SQUARES:.*]] = onnx.Mul(%[[ROTATED]], %[[ROTATED]])
+// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%[[FINAL_SQUARES]], %[[AXES]]) : tensor<1x2xf64>
+// CHECK:       %[[UNIT_LENGTHS:.*]] = onnx.Sqrt(%[[TOTAL]])
+// CHECK:       %[[LENGTHS:.*]] = onnx.Mul(%[[UNIT_LENGTHS]], %[[SCALE]])
+// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [-2]>
+// CHECK:       %[[SQUEEZED:.*]] = onnx.Squeeze(%[[LENGTHS]], %[[AXES2]])
 // CHECK:       %[[K:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
 // CHECK:       %[[SORTED:.*]], %{{.*}} = onnx.TopK(%[[SQUEEZED]], %[[K]]) {axis = 0}
 // CHECK:       %y = onnx.Cast(%[[SORTED]]) {to = 1} : tensor<2xf32>
@@ -123,16 +122,28 @@ func.func @rank_above_tolerance(%a: tensor<3x2xf32>) -> !prim.tensor {
 
 // CHECK-LABEL: @pinv(
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
-// CHECK:       %[[FACTOR:.*]] = onnx.Constant #prim.dense<f64[1,1] [1.0e-15]>
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[FACTOR]], %{{.*}})
-// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<f64[1,1] [0.25]>
-// CHECK:       %[[MAX:.*]] = onnx.Max(%[[BOUND]], %[[PRODUCT]])
-// CHECK:       %[[IS_GREATER:.*]] = onnx.Greater(%{{.*}}, %[[MAX]])
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %{{.*}})
-// CHECK:       %[[QUOTIENT2:.*]] = onnx.Div(%[[QUOTIENT]], %{{.*}})
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[IS_GREATER]], %[[QUOTIENT2]], %[[ZERO]])
-// CHECK:       %[[TRANSPOSED:.*]] = onnx.Transpose(%[[CHOSEN]]) {perm = [1, 0]}
-// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%{{.*}}, %[[TRANSPOSED]])
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[ZERO2:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [120]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       %[[START:.*]] = onnx.Constant #prim.dense<f64[2,2] [1.0, 0.0, 0.0, 1.0]>
+// CHECK:       %[[FINAL:.*]], %[[ROTATION:.*]], %{{.*}} = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}}, %[[START]], %[[ZERO2]])
+// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[FINAL]], %[[FINAL]])
+// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%[[PRODUCT]], %[[AXES]]) : tensor<1x2xf64>
+// CHECK:       %[[ROOT:.*]] = onnx.Sqrt(%[[TOTAL]])
+// CHECK:       %[[LENGTHS:.*]] = onnx.Mul(%[[ROOT]], %{{.*}})
+// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[LARGEST:.*]] = onnx.ReduceMax(%[[LENGTHS]], %[[AXES2]]) : tensor<1x1xf64>
+// CHECK:       %[[NOISE:.*]] = onnx.Constant #prim.dense<f64[1,1] [1.0e-15]>
+// CHECK:       %[[RELATIVE:.*]] = onnx.Mul(%[[NOISE]], %[[LARGEST]])
+// CHECK:       %[[ATOL:.*]] = onnx.Constant #prim.dense<f64[1,1] [0.25]>
+// CHECK:       %[[CUTOFF:.*]] = onnx.Max(%[[ATOL]], %[[RELATIVE]])
+// CHECK:       %[[IS_SIGNIFICANT:.*]] = onnx.Greater(%[[LENGTHS]], %[[CUTOFF]])
+// CHECK:       %[[UNIT:.*]] = onnx.Div(%{{.*}}, %[[LENGTHS]])
+// CHECK:       %[[INVERTED:.*]] = onnx.Div(%[[UNIT]], %[[LENGTHS]])
+// CHECK:       %[[KEPT:.*]] = onnx.Where(%[[IS_SIGNIFICANT]], %[[INVERTED]], %[[ZERO]])
+// CHECK:       %[[TRANSPOSED:.*]] = onnx.Transpose(%[[KEPT]]) {perm = [1, 0]}
+// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%[[ROTATION]], %[[TRANSPOSED]])
 // CHECK:       %y = onnx.Cast(%[[PRODUCT2]]) {to = 1} : tensor<2x3xf32>
 func.func @pinv(%a: tensor<3x2xf32>) -> !prim.tensor {
   %atol = prim.constant 0.25 : !prim.float
@@ -141,15 +152,24 @@ func.func @pinv(%a: tensor<3x2xf32>) -> !prim.tensor {
 }
 
 // CHECK-LABEL: @pinverse(
-// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
-// CHECK:       %[[LARGEST:.*]] = onnx.ReduceMax(%{{.*}}, %[[AXES]]) : tensor<1x1xf64>
-// CHECK:       %[[FACTOR:.*]] = onnx.Constant #prim.dense<f64[1,1] [0.25]>
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[FACTOR]], %[[LARGEST]])
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [120]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       %[[START:.*]] = onnx.Constant #prim.dense<f64[2,2] [1.0, 0.0, 0.0, 1.0]>
+// CHECK:       %[[FINAL:.*]], %{{.*}}, %{{.*}} = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}}, %[[START]], %[[ZERO]])
+// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[FINAL]], %[[FINAL]])
+// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%[[PRODUCT]], %[[AXES]]) : tensor<1x2xf64>
+// CHECK:       %[[ROOT:.*]] = onnx.Sqrt(%[[TOTAL]])
+// CHECK:       %[[LENGTHS:.*]] = onnx.Mul(%[[ROOT]], %{{.*}})
+// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[LARGEST:.*]] = onnx.ReduceMax(%[[LENGTHS]], %[[AXES2]]) : tensor<1x1xf64>
+// CHECK:       %[[RCOND:.*]] = onnx.Constant #prim.dense<f64[1,1] [0.25]>
+// CHECK:       %[[RELATIVE:.*]] = onnx.Mul(%[[RCOND]], %[[LARGEST]])
 // CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<f64[1,1] [0.0]>
-// CHECK:       %[[MAX:.*]] = onnx.Max(%[[ZEROS]], %[[PRODUCT]])
-// CHECK:       onnx.Greater(%{{.*}}, %[[MAX]])
-// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%{{.*}}, %{{.*}})
-// CHECK:       %y = onnx.Cast(%[[PRODUCT2]]) {to = 1} : tensor<2x3xf32>
+// CHECK:       %[[CUTOFF:.*]] = onnx.Max(%[[ZEROS]], %[[RELATIVE]])
+// CHECK:       onnx.Greater(%[[LENGTHS]], %[[CUTOFF]])
+// CHECK:       return {{.*}} : tensor<2x3xf32>
 func.func @pinverse(%a: tensor<3x2xf32>) -> !prim.tensor {
   %rcond = prim.constant 0.25 : !prim.float
   %y = aten.pinverse(%a, %rcond) : !prim.tensor

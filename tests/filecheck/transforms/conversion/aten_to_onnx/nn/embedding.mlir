@@ -32,29 +32,28 @@ func.func @embedding_renorm(%table: tensor<10x4xf32>, %indices: tensor<2xi64>) -
 
 // The last bag ends with the indices. Each row is weighted, and added to the bag that owns it.
 // CHECK-LABEL: @weighted_bags(
-// CHECK:       %[[EXTRA:.*]] = onnx.Constant #prim.dense<i64[1] [5]>
-// CHECK:       %[[JOINED:.*]] = onnx.Concat(%offsets, %[[EXTRA]]) {axis = 0}
+// CHECK:       %[[COUNT:.*]] = onnx.Constant #prim.dense<i64[1] [5]>
+// CHECK:       %[[BOUNDS:.*]] = onnx.Concat(%offsets, %[[COUNT]]) {axis = 0}
 // CHECK:       %[[ONES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
 // CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [9223372036854775807]>
 // CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[PART:.*]] = onnx.Slice(%[[JOINED]], %[[ONES]], %[[ENDS]], %[[ZEROS]])
-// CHECK:       %[[ENDS2:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
-// CHECK:       %[[PART2:.*]] = onnx.Slice(%[[JOINED]], %[[ZEROS]], %[[ENDS2]], %[[ZEROS]])
-// CHECK:       onnx.Sub(%[[PART]], %[[PART2]])
+// CHECK:       %[[ENDS2:.*]] = onnx.Slice(%[[BOUNDS]], %[[ONES]], %[[ENDS]], %[[ZEROS]])
+// CHECK:       %[[ENDS3:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
+// CHECK:       %[[STARTS:.*]] = onnx.Slice(%[[BOUNDS]], %[[ZEROS]], %[[ENDS3]], %[[ZEROS]])
+// CHECK:       onnx.Sub(%[[ENDS2]], %[[STARTS]])
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
 // CHECK:       %[[OWNERS:.*]] = onnx.CumSum(%{{.*}}, %[[ZERO]]) : tensor<?xi64>
 // CHECK:       %[[STEP:.*]] = onnx.Constant #prim.dense<i64[] [1]>
-// CHECK:       %[[INDICES:.*]] = onnx.Range(%[[ZERO]], %{{.*}}, %[[STEP]])
-// CHECK:       %[[INDICES2:.*]] = onnx.Gather(%indices, %[[INDICES]]) : tensor<?xi64>
-// CHECK:       %[[PICKED:.*]] = onnx.Gather(%table, %[[INDICES2]]) : tensor<?x4xf32>
-// CHECK:       %[[PICKED2:.*]] = onnx.Gather(%weights, %[[INDICES]]) : tensor<?xf32>
-// CHECK:       %[[LIFTED:.*]] = onnx.Unsqueeze(%[[PICKED2]], %[[ONES]])
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[PICKED]], %[[LIFTED]])
-// CHECK:       %[[LIFTED2:.*]] = onnx.Unsqueeze(%[[OWNERS]], %[[ONES]])
-// CHECK:       %[[SHAPE:.*]] = onnx.Shape(%[[PRODUCT]]) : tensor<2xi64>
-// CHECK:       %[[INDICES3:.*]] = onnx.Expand(%[[LIFTED2]], %[[SHAPE]])
+// CHECK:       %[[POSITIONS:.*]] = onnx.Range(%[[ZERO]], %{{.*}}, %[[STEP]])
+// CHECK:       %[[IDS:.*]] = onnx.Gather(%indices, %[[POSITIONS]]) : tensor<?xi64>
+// CHECK:       %[[ROWS:.*]] = onnx.Gather(%table, %[[IDS]]) : tensor<?x4xf32>
+// CHECK:       %[[FACTORS:.*]] = onnx.Gather(%weights, %[[POSITIONS]]) : tensor<?xf32>
+// CHECK:       %[[COLUMN:.*]] = onnx.Unsqueeze(%[[FACTORS]], %[[ONES]])
+// CHECK:       %[[WEIGHTED:.*]] = onnx.Mul(%[[ROWS]], %[[COLUMN]])
+// CHECK:       %[[OWNER_COLUMN:.*]] = onnx.Unsqueeze(%[[OWNERS]], %[[ONES]])
+// CHECK:       %[[BAGS:.*]] = onnx.Expand(%[[OWNER_COLUMN]], %{{.*}})
 // CHECK:       %[[ZEROS2:.*]] = onnx.Constant #prim.dense<f32[2,4] [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]>
-// CHECK:       %y = onnx.ScatterElements(%[[ZEROS2]], %[[INDICES3]], %[[PRODUCT]]) {axis = 0, reduction = "add"} : tensor<2x4xf32>
+// CHECK:       %y = onnx.ScatterElements(%[[ZEROS2]], %[[BAGS]], %[[WEIGHTED]]) {axis = 0, reduction = "add"} : tensor<2x4xf32>
 func.func @weighted_bags(
     %table: tensor<10x4xf32>, %indices: tensor<5xi64>, %offsets: tensor<2xi64>, %weights: tensor<5xf32>
 ) -> !prim.tensor {
@@ -67,22 +66,24 @@ func.func @weighted_bags(
 
 // Here -2 is row 8, which is left out of the mean.
 // CHECK-LABEL: @padded_bags(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
-// CHECK:       %[[PICKED:.*]] = onnx.Gather(%indices, %{{.*}}) : tensor<?xi64>
-// CHECK:       %[[EIGHT:.*]] = onnx.Constant #prim.dense<i64[] [8]>
-// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%[[PICKED]], %[[EIGHT]])
-// CHECK:       onnx.Not(%[[IS_EQUAL]])
-// CHECK:       onnx.Gather(%{{.*}}, %{{.*}}) {axis = 0}
-// CHECK:       %[[INDICES:.*]] = onnx.Gather(%{{.*}}, %{{.*}}) {axis = 0}
-// CHECK:       %[[INDICES2:.*]] = onnx.Gather(%indices, %[[INDICES]]) : tensor<?xi64>
-// CHECK:       %[[UPDATES:.*]] = onnx.Gather(%table, %[[INDICES2]]) : tensor<?x4xf32>
-// CHECK:       %[[WRITTEN:.*]] = onnx.ScatterElements(%{{.*}}, %{{.*}}, %[[UPDATES]]) {axis = 0, reduction = "add"}
-// CHECK:       %[[UPDATES2:.*]] = onnx.Expand(%[[ONE]], %{{.*}})
+// CHECK:       %[[IDS:.*]] = onnx.Gather(%indices, %{{.*}}) : tensor<?xi64>
+// CHECK:       %[[ROW_8:.*]] = onnx.Constant #prim.dense<i64[] [8]>
+// CHECK:       %[[IS_PADDING:.*]] = onnx.Equal(%[[IDS]], %[[ROW_8]])
+// CHECK:       %[[COUNTS:.*]] = onnx.Not(%[[IS_PADDING]])
+// CHECK:       %[[PLACES:.*]] = onnx.NonZero(%[[COUNTS]])
+// CHECK:       %[[KEPT:.*]] = onnx.Squeeze(%[[PLACES]], %[[AXES]])
+// CHECK:       onnx.Gather(%{{.*}}, %[[KEPT]]) {axis = 0}
+// CHECK:       %[[POSITIONS:.*]] = onnx.Gather(%{{.*}}, %[[KEPT]]) {axis = 0}
+// CHECK:       %[[KEPT_IDS:.*]] = onnx.Gather(%indices, %[[POSITIONS]]) : tensor<?xi64>
+// CHECK:       %[[ROWS:.*]] = onnx.Gather(%table, %[[KEPT_IDS]]) : tensor<?x4xf32>
+// CHECK:       %[[SUMS:.*]] = onnx.ScatterElements(%{{.*}}, %{{.*}}, %[[ROWS]]) {axis = 0, reduction = "add"}
 // CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[2,4] [0, 0, 0, 0, 0, 0, 0, 0]>
-// CHECK:       %[[WRITTEN2:.*]] = onnx.ScatterElements(%[[ZEROS]], %{{.*}}, %[[UPDATES2]]) {axis = 0, reduction = "add"}
-// CHECK:       %[[MAX:.*]] = onnx.Max(%[[WRITTEN2]], %[[ONE]])
-// CHECK:       %[[AS_F32:.*]] = onnx.Cast(%[[MAX]]) {to = 1} : tensor<2x4xf32>
-// CHECK:       %y = onnx.Div(%[[WRITTEN]], %[[AS_F32]]) : tensor<2x4xf32>
+// CHECK:       %[[SIZES:.*]] = onnx.ScatterElements(%[[ZEROS]], %{{.*}}, %{{.*}}) {axis = 0, reduction = "add"}
+// CHECK:       %[[AT_LEAST_ONE:.*]] = onnx.Max(%[[SIZES]], %[[ONE]])
+// CHECK:       %[[AS_F32:.*]] = onnx.Cast(%[[AT_LEAST_ONE]]) {to = 1} : tensor<2x4xf32>
+// CHECK:       %y = onnx.Div(%[[SUMS]], %[[AS_F32]]) : tensor<2x4xf32>
 func.func @padded_bags(%table: tensor<10x4xf32>, %indices: tensor<5xi64>, %offsets: tensor<3xi64>) -> !prim.tensor {
   %scale_grad_by_freq = prim.constant false : !prim.bool
   %mode = prim.constant 1 : !prim.int

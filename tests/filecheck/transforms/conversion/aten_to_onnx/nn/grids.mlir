@@ -3,25 +3,25 @@
 // A grid without inf and NaN goes straight to GridSample. Otherwise those read from far outside, and give NaN.
 // CHECK-LABEL: @grid_sampler(
 // CHECK:       %[[L1:.*]] = onnx.ReduceL1(%grid) {keepdims = 0}
-// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<f32[] [1000000000000.0]>
-// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%[[L1]], %[[BOUND]])
+// CHECK:       %[[TAME:.*]] = onnx.Constant #prim.dense<f32[] [1000000000000.0]>
+// CHECK:       %[[IS_TAME:.*]] = onnx.Less(%[[L1]], %[[TAME]])
 // CHECK:       %[[INF:.*]] = onnx.Constant #prim.dense<f32[] [inf]>
-// CHECK:       %[[BOUND2:.*]] = onnx.Constant #prim.dense<f32[] [1000.0]>
+// CHECK:       %[[FAR:.*]] = onnx.Constant #prim.dense<f32[] [1000.0]>
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
 // CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
 // CHECK:       %[[NAN:.*]] = onnx.Constant #prim.dense<f32[] [nan]>
-// CHECK:       %y = onnx.If(%[[IS_LESS]])
-// CHECK:         %[[GRID_SAMPLE:.*]] = onnx.GridSample(%x, %grid) {mode = "linear", padding_mode = "zeros", align_corners = 0}
-// CHECK:         onnx.Yield(%[[GRID_SAMPLE]])
-// CHECK:         %[[GRID_ABS:.*]] = onnx.Abs(%grid)
-// CHECK:         %[[IS_LESS2:.*]] = onnx.Less(%[[GRID_ABS]], %[[INF]])
-// CHECK:         %[[IS_LESS3:.*]] = onnx.Less(%[[GRID_ABS]], %[[BOUND2]])
-// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[IS_LESS3]], %grid, %[[BOUND2]])
-// CHECK:         %[[GRID_SAMPLE2:.*]] = onnx.GridSample(%x, %[[CHOSEN]]) {mode = "linear", padding_mode = "zeros", align_corners = 0}
-// CHECK:         %[[LEAST:.*]] = onnx.ReduceMin(%[[IS_LESS2]], %[[AXES]]) {keepdims = 0}
-// CHECK:         %[[LIFTED:.*]] = onnx.Unsqueeze(%[[LEAST]], %[[AXES2]])
-// CHECK:         %[[CHOSEN2:.*]] = onnx.Where(%[[LIFTED]], %[[GRID_SAMPLE2]], %[[NAN]])
-// CHECK:         onnx.Yield(%[[CHOSEN2]])
+// CHECK:       %y = onnx.If(%[[IS_TAME]])
+// CHECK:         %[[PLAIN:.*]] = onnx.GridSample(%x, %grid) {mode = "linear", padding_mode = "zeros", align_corners = 0}
+// CHECK:         onnx.Yield(%[[PLAIN]])
+// CHECK:         %[[SIZE:.*]] = onnx.Abs(%grid)
+// CHECK:         %[[IS_FINITE:.*]] = onnx.Less(%[[SIZE]], %[[INF]])
+// CHECK:         %[[IS_NEAR:.*]] = onnx.Less(%[[SIZE]], %[[FAR]])
+// CHECK:         %[[NEAR:.*]] = onnx.Where(%[[IS_NEAR]], %grid, %[[FAR]])
+// CHECK:         %[[SAMPLED:.*]] = onnx.GridSample(%x, %[[NEAR]]) {mode = "linear", padding_mode = "zeros", align_corners = 0}
+// CHECK:         %[[IS_DEFINED:.*]] = onnx.ReduceMin(%[[IS_FINITE]], %[[AXES]]) {keepdims = 0}
+// CHECK:         %[[MASK:.*]] = onnx.Unsqueeze(%[[IS_DEFINED]], %[[AXES2]])
+// CHECK:         %[[MARKED:.*]] = onnx.Where(%[[MASK]], %[[SAMPLED]], %[[NAN]])
+// CHECK:         onnx.Yield(%[[MARKED]])
 func.func @grid_sampler(%x: tensor<1x2x4x4xf32>, %grid: tensor<1x3x3x2xf32>) -> !prim.tensor {
   %interpolation_mode = prim.constant 0 : !prim.int
   %padding_mode = prim.constant 0 : !prim.int

@@ -47,19 +47,19 @@ func.func @batch_norm_in_f64(
 // CHECK-LABEL: @batch_statistics(
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[2] [0, 2]>
 // CHECK:       %[[MEAN:.*]] = onnx.ReduceMean(%x, %[[AXES]]) {keepdims = 1}
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%x, %[[MEAN]])
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[DIFFERENCE]], %[[DIFFERENCE]])
-// CHECK:       %[[MEAN2:.*]] = onnx.ReduceMean(%[[PRODUCT]], %[[AXES]]) {keepdims = 1}
+// CHECK:       %[[CENTRED:.*]] = onnx.Sub(%x, %[[MEAN]])
+// CHECK:       %[[SQUARES:.*]] = onnx.Mul(%[[CENTRED]], %[[CENTRED]])
+// CHECK:       %[[VARIANCE:.*]] = onnx.ReduceMean(%[[SQUARES]], %[[AXES]]) {keepdims = 1}
 // CHECK:       %[[EPS:.*]] = onnx.Constant #prim.dense<f32[] [0.25]>
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[MEAN2]], %[[EPS]])
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[VARIANCE]], %[[EPS]])
 // CHECK:       %[[ROOT:.*]] = onnx.Sqrt(%[[SUM]])
-// CHECK:       %[[RECIPROCAL:.*]] = onnx.Reciprocal(%[[ROOT]])
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[DIFFERENCE]], %[[RECIPROCAL]])
+// CHECK:       %[[INVERSE:.*]] = onnx.Reciprocal(%[[ROOT]])
+// CHECK:       %[[STANDARD:.*]] = onnx.Mul(%[[CENTRED]], %[[INVERSE]])
 // CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
 // CHECK:       %[[WEIGHT_LIFTED:.*]] = onnx.Unsqueeze(%weight, %[[AXES2]])
-// CHECK:       %[[PRODUCT3:.*]] = onnx.Mul(%[[PRODUCT2]], %[[WEIGHT_LIFTED]])
+// CHECK:       %[[SCALED:.*]] = onnx.Mul(%[[STANDARD]], %[[WEIGHT_LIFTED]])
 // CHECK:       %[[BIAS_LIFTED:.*]] = onnx.Unsqueeze(%bias, %[[AXES2]])
-// CHECK:       %y = onnx.Add(%[[PRODUCT3]], %[[BIAS_LIFTED]]) : tensor<2x3x4xf32>
+// CHECK:       %y = onnx.Add(%[[SCALED]], %[[BIAS_LIFTED]]) : tensor<2x3x4xf32>
 func.func @batch_statistics(%x: tensor<2x3x4xf32>, %weight: tensor<3xf32>, %bias: tensor<3xf32>) -> !prim.tensor {
   %none = prim.constant none : !prim.none
   %training = prim.constant true : !prim.bool

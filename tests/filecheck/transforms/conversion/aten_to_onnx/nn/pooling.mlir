@@ -175,20 +175,20 @@ func.func @even_adaptive_max(%x: tensor<1x2x6xf32>) -> !prim.tensor {
 // As in PyTorch, the last NaN wins.
 // CHECK-LABEL: @uneven_adaptive_max(
 // CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[1,1,6] [0, 1, 2, 2, 3, 4]>
-// CHECK:       %[[PICKED:.*]] = onnx.GatherElements(%x, %[[INDICES]]) {axis = -1}
+// CHECK:       %[[FLAT:.*]] = onnx.GatherElements(%x, %[[INDICES]]) {axis = -1}
 // CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[4] [1, 1, 2, 3]>
-// CHECK:       %[[RESHAPED:.*]] = onnx.Reshape(%[[PICKED]], %[[SHAPE]]) : tensor<1x1x2x3xf32>
-// CHECK:       %[[ARG_MAX:.*]] = onnx.ArgMax(%[[RESHAPED]]) {axis = 3}
-// CHECK:       %[[IS_NAN:.*]] = onnx.IsNaN(%[[RESHAPED]])
-// CHECK:       %[[AS_I32:.*]] = onnx.Cast(%[[IS_NAN]]) {to = 6} : tensor<1x1x2x3xi32>
-// CHECK:       %[[ARG_MAX2:.*]] = onnx.ArgMax(%[[AS_I32]]) {axis = 3, select_last_index = 1}
-// CHECK:       %[[PICKED2:.*]] = onnx.GatherElements(%[[AS_I32]], %[[ARG_MAX2]]) {axis = -1}
+// CHECK:       %[[WINDOWS:.*]] = onnx.Reshape(%[[FLAT]], %[[SHAPE]]) : tensor<1x1x2x3xf32>
+// CHECK:       %[[BEST:.*]] = onnx.ArgMax(%[[WINDOWS]]) {axis = 3}
+// CHECK:       %[[IS_NAN:.*]] = onnx.IsNaN(%[[WINDOWS]])
+// CHECK:       %[[NANS:.*]] = onnx.Cast(%[[IS_NAN]]) {to = 6} : tensor<1x1x2x3xi32>
+// CHECK:       %[[LAST_NAN:.*]] = onnx.ArgMax(%[[NANS]]) {axis = 3, select_last_index = 1}
+// CHECK:       %[[FOUND:.*]] = onnx.GatherElements(%[[NANS]], %[[LAST_NAN]]) {axis = -1}
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i32[] [0]>
-// CHECK:       %[[IS_GREATER:.*]] = onnx.Greater(%[[PICKED2]], %[[ZERO]])
-// CHECK:       %[[INDICES2:.*]] = onnx.Where(%[[IS_GREATER]], %[[ARG_MAX2]], %[[ARG_MAX]])
-// CHECK:       %[[PICKED3:.*]] = onnx.GatherElements(%[[RESHAPED]], %[[INDICES2]]) {axis = -1}
+// CHECK:       %[[HAS_NAN:.*]] = onnx.Greater(%[[FOUND]], %[[ZERO]])
+// CHECK:       %[[POSITION:.*]] = onnx.Where(%[[HAS_NAN]], %[[LAST_NAN]], %[[BEST]])
+// CHECK:       %[[MAXIMA:.*]] = onnx.GatherElements(%[[WINDOWS]], %[[POSITION]]) {axis = -1}
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [3]>
-// CHECK:       %y = onnx.Squeeze(%[[PICKED3]], %[[AXES]]) : tensor<1x1x2xf32>
+// CHECK:       %y = onnx.Squeeze(%[[MAXIMA]], %[[AXES]]) : tensor<1x1x2xf32>
 func.func @uneven_adaptive_max(%x: tensor<1x1x5xf32>) -> !prim.tensor {
   %output_size = prim.constant [2] : !prim.list<!prim.int>
   %y, %unused = aten.adaptive_max_pool1d(%x, %output_size) : !prim.tensor, !prim.tensor
@@ -197,39 +197,33 @@ func.func @uneven_adaptive_max(%x: tensor<1x1x5xf32>) -> !prim.tensor {
 
 // The first sample is for the width. The last window ends with the image.
 // CHECK-LABEL: @fractional_max_pool2d(
-// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
-// CHECK:       %[[PICKED:.*]] = onnx.Gather(%samples, %[[INDICES]]) {axis = -1}
-// CHECK:       %[[OFFSET:.*]] = onnx.Constant #prim.dense<f32[2] [0.0, 1.0]>
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[OFFSET]], %[[PICKED]])
-// CHECK:       %[[THREE:.*]] = onnx.Constant #prim.dense<f32[] [3.0]>
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[SUM]], %[[THREE]])
-// CHECK:       %[[AS_I64:.*]] = onnx.Cast(%[[PRODUCT]]) {to = 7} : tensor<1x1x2xi64>
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[PICKED]], %[[THREE]])
-// CHECK:       %[[AS_I64_2:.*]] = onnx.Cast(%[[PRODUCT2]]) {to = 7} : tensor<1x1x1xi64>
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[AS_I64]], %[[AS_I64_2]])
-// CHECK:       %[[MASK:.*]] = onnx.Constant #prim.dense<bool[2] [true, false]>
-// CHECK:       %[[THREE2:.*]] = onnx.Constant #prim.dense<i64[] [3]>
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[MASK]], %[[DIFFERENCE]], %[[THREE2]])
+// CHECK:       %[[SECOND:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[SAMPLE:.*]] = onnx.Gather(%samples, %[[SECOND]]) {axis = -1}
+// CHECK:       %[[INDEX:.*]] = onnx.Constant #prim.dense<f32[2] [0.0, 1.0]>
+// CHECK:       %[[SHIFTED:.*]] = onnx.Add(%[[INDEX]], %[[SAMPLE]])
+// CHECK:       %[[STEP:.*]] = onnx.Constant #prim.dense<f32[] [3.0]>
+// CHECK:       %[[SCALED:.*]] = onnx.Mul(%[[SHIFTED]], %[[STEP]])
+// CHECK:       %[[END:.*]] = onnx.Cast(%[[SCALED]]) {to = 7} : tensor<1x1x2xi64>
+// CHECK:       %[[OFFSET:.*]] = onnx.Mul(%[[SAMPLE]], %[[STEP]])
+// CHECK:       %[[ORIGIN:.*]] = onnx.Cast(%[[OFFSET]]) {to = 7} : tensor<1x1x1xi64>
+// CHECK:       %[[EVEN:.*]] = onnx.Sub(%[[END]], %[[ORIGIN]])
+// CHECK:       %[[NOT_LAST:.*]] = onnx.Constant #prim.dense<bool[2] [true, false]>
+// CHECK:       %[[LAST_START:.*]] = onnx.Constant #prim.dense<i64[] [3]>
+// CHECK:       %[[STARTS:.*]] = onnx.Where(%[[NOT_LAST]], %[[EVEN]], %[[LAST_START]])
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [3]>
-// CHECK:       %[[LIFTED:.*]] = onnx.Unsqueeze(%[[CHOSEN]], %[[AXES]])
-// CHECK:       %[[OFFSET2:.*]] = onnx.Constant #prim.dense<i64[2] [0, 1]>
-// CHECK:       onnx.Add(%[[LIFTED]], %[[OFFSET2]])
-// CHECK:       %[[INDICES2:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       onnx.Gather(%samples, %[[INDICES2]]) {axis = -1}
-// CHECK:       %[[TWO:.*]] = onnx.Constant #prim.dense<f32[] [2.0]>
-// CHECK:       onnx.Mul(%{{.*}}, %[[TWO]])
-// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
-// CHECK:       %[[SUM2:.*]] = onnx.Add(%[[ZERO]], %{{.*}})
-// CHECK:       %[[FOUR:.*]] = onnx.Constant #prim.dense<i64[] [4]>
-// CHECK:       %[[PRODUCT3:.*]] = onnx.Mul(%[[SUM2]], %[[FOUR]])
-// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[2] [2, 4]>
-// CHECK:       %[[LIFTED2:.*]] = onnx.Unsqueeze(%{{.*}}, %[[AXES2]])
-// CHECK:       %[[SUM3:.*]] = onnx.Add(%[[PRODUCT3]], %[[LIFTED2]])
+// CHECK:       %[[LIFTED:.*]] = onnx.Unsqueeze(%[[STARTS]], %[[AXES]])
+// CHECK:       %[[ELEMENTS:.*]] = onnx.Constant #prim.dense<i64[2] [0, 1]>
+// CHECK:       onnx.Add(%[[LIFTED]], %[[ELEMENTS]])
+// CHECK:       %[[FIRST:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       onnx.Gather(%samples, %[[FIRST]]) {axis = -1}
+// CHECK:       %[[WIDTH:.*]] = onnx.Constant #prim.dense<i64[] [4]>
+// CHECK:       %[[ROW_STARTS:.*]] = onnx.Mul(%{{.*}}, %[[WIDTH]])
+// CHECK:       %[[POSITIONS:.*]] = onnx.Add(%[[ROW_STARTS]], %{{.*}})
 // CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[3] [1, 1, 16]>
-// CHECK:       %[[INDICES3:.*]] = onnx.Reshape(%[[SUM3]], %[[SHAPE]]) : tensor<1x1x16xi64>
+// CHECK:       %[[FLAT:.*]] = onnx.Reshape(%[[POSITIONS]], %[[SHAPE]]) : tensor<1x1x16xi64>
 // CHECK:       %[[SHAPE2:.*]] = onnx.Constant #prim.dense<i64[3] [1, 1, 20]>
 // CHECK:       %[[X_RESHAPED:.*]] = onnx.Reshape(%x, %[[SHAPE2]]) : tensor<1x1x20xf32>
-// CHECK:       onnx.GatherElements(%[[X_RESHAPED]], %[[INDICES3]]) {axis = -1}
+// CHECK:       onnx.GatherElements(%[[X_RESHAPED]], %[[FLAT]]) {axis = -1}
 // CHECK:       return {{.*}} : tensor<1x1x2x2xf32>
 func.func @fractional_max_pool2d(%x: tensor<1x1x5x4xf32>, %samples: tensor<1x1x2xf32>) -> !prim.tensor {
   %kernel_size = prim.constant [2, 2] : !prim.list<!prim.int>

@@ -2,20 +2,21 @@
 
 // PyTorch's gates are input, forget, cell and output. ONNX's are input, output, forget and cell.
 // CHECK-LABEL: @lstm(
-// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
-// CHECK:       %[[W_PART:.*]] = onnx.Slice(%w, %[[ZEROS]], %[[ENDS]], %[[ZEROS]])
-// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [6]>
-// CHECK:       %[[ENDS2:.*]] = onnx.Constant #prim.dense<i64[1] [8]>
-// CHECK:       %[[W_PART2:.*]] = onnx.Slice(%w, %[[STARTS]], %[[ENDS2]], %[[ZEROS]])
-// CHECK:       %[[ENDS3:.*]] = onnx.Constant #prim.dense<i64[1] [4]>
-// CHECK:       %[[W_PART3:.*]] = onnx.Slice(%w, %[[ENDS]], %[[ENDS3]], %[[ZEROS]])
-// CHECK:       %[[W_PART4:.*]] = onnx.Slice(%w, %[[ENDS3]], %[[STARTS]], %[[ZEROS]])
-// CHECK:       onnx.Concat(%[[W_PART]], %[[W_PART2]], %[[W_PART3]], %[[W_PART4]]) {axis = 0}
+// CHECK:       %[[ROW_0:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[ROW_2:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %[[INPUT:.*]] = onnx.Slice(%w, %[[ROW_0]], %[[ROW_2]], %[[ROW_0]])
+// CHECK:       %[[ROW_6:.*]] = onnx.Constant #prim.dense<i64[1] [6]>
+// CHECK:       %[[ROW_8:.*]] = onnx.Constant #prim.dense<i64[1] [8]>
+// CHECK:       %[[OUTPUT:.*]] = onnx.Slice(%w, %[[ROW_6]], %[[ROW_8]], %[[ROW_0]])
+// CHECK:       %[[ROW_4:.*]] = onnx.Constant #prim.dense<i64[1] [4]>
+// CHECK:       %[[FORGET:.*]] = onnx.Slice(%w, %[[ROW_2]], %[[ROW_4]], %[[ROW_0]])
+// CHECK:       %[[CELL:.*]] = onnx.Slice(%w, %[[ROW_4]], %[[ROW_6]], %[[ROW_0]])
+// CHECK:       %[[GATES:.*]] = onnx.Concat(%[[INPUT]], %[[OUTPUT]], %[[FORGET]], %[[CELL]]) {axis = 0}
+// CHECK:       %[[WEIGHTS:.*]] = onnx.Unsqueeze(%[[GATES]], %[[ROW_0]])
 // CHECK:       %[[NONE:.*]] = onnx.NoValue()
-// CHECK:       %[[LSTM:.*]], %h_n, %c_n = onnx.LSTM(%x, %{{.*}}, %{{.*}}, %[[NONE]], %[[NONE]], %h, %c) {hidden_size = 2} : tensor<5x1x1x2xf32>, tensor<1x1x2xf32>, tensor<1x1x2xf32>
+// CHECK:       %[[STEPS:.*]], %h_n, %c_n = onnx.LSTM(%x, %[[WEIGHTS]], %{{.*}}, %[[NONE]], %[[NONE]], %h, %c) {hidden_size = 2} : tensor<5x1x1x2xf32>, tensor<1x1x2xf32>, tensor<1x1x2xf32>
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
-// CHECK:       %y = onnx.Squeeze(%[[LSTM]], %[[AXES]]) : tensor<5x1x2xf32>
+// CHECK:       %y = onnx.Squeeze(%[[STEPS]], %[[AXES]]) : tensor<5x1x2xf32>
 func.func @lstm(
     %x: tensor<5x1x3xf32>, %h: tensor<1x1x2xf32>, %c: tensor<1x1x2xf32>, %w: tensor<8x3xf32>, %r: tensor<8x2xf32>
 ) -> (!prim.tensor, !prim.tensor, !prim.tensor) {
@@ -34,21 +35,23 @@ func.func @lstm(
 // The reset and update gates change places, and the two biases are joined.
 // CHECK-LABEL: @gru(
 // CHECK:       %[[X_T:.*]] = onnx.Transpose(%x) {perm = [1, 0, 2]}
-// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
-// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [4]>
-// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[W_PART:.*]] = onnx.Slice(%w, %[[STARTS]], %[[ENDS]], %[[ZEROS]])
-// CHECK:       %[[W_PART2:.*]] = onnx.Slice(%w, %[[ZEROS]], %[[STARTS]], %[[ZEROS]])
-// CHECK:       %[[ENDS2:.*]] = onnx.Constant #prim.dense<i64[1] [6]>
-// CHECK:       %[[W_PART3:.*]] = onnx.Slice(%w, %[[ENDS]], %[[ENDS2]], %[[ZEROS]])
-// CHECK:       %[[JOINED:.*]] = onnx.Concat(%[[W_PART]], %[[W_PART2]], %[[W_PART3]]) {axis = 0}
-// CHECK:       %[[WEIGHTS:.*]] = onnx.Unsqueeze(%[[JOINED]], %[[ZEROS]])
-// CHECK:       %[[JOINED2:.*]] = onnx.Concat(%{{.*}}, %{{.*}}, %{{.*}}, %{{.*}}, %{{.*}}, %{{.*}}) {axis = 0}
-// CHECK:       %[[LIFTED:.*]] = onnx.Unsqueeze(%[[JOINED2]], %[[ZEROS]])
+// CHECK:       %[[ROW_2:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %[[ROW_4:.*]] = onnx.Constant #prim.dense<i64[1] [4]>
+// CHECK:       %[[ROW_0:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[UPDATE:.*]] = onnx.Slice(%w, %[[ROW_2]], %[[ROW_4]], %[[ROW_0]])
+// CHECK:       %[[RESET:.*]] = onnx.Slice(%w, %[[ROW_0]], %[[ROW_2]], %[[ROW_0]])
+// CHECK:       %[[ROW_6:.*]] = onnx.Constant #prim.dense<i64[1] [6]>
+// CHECK:       %[[NEW:.*]] = onnx.Slice(%w, %[[ROW_4]], %[[ROW_6]], %[[ROW_0]])
+// CHECK:       %[[GATES:.*]] = onnx.Concat(%[[UPDATE]], %[[RESET]], %[[NEW]]) {axis = 0}
+// CHECK:       %[[WEIGHTS:.*]] = onnx.Unsqueeze(%[[GATES]], %[[ROW_0]])
+// CHECK:       %[[W_UPDATE:.*]] = onnx.Slice(%w_bias, %[[ROW_2]], %[[ROW_4]], %[[ROW_0]])
+// CHECK:       %[[R_UPDATE:.*]] = onnx.Slice(%r_bias, %[[ROW_2]], %[[ROW_4]], %[[ROW_0]])
+// CHECK:       %[[BIASES:.*]] = onnx.Concat(%[[W_UPDATE]], %{{.*}}, %{{.*}}, %[[R_UPDATE]], %{{.*}}, %{{.*}}) {axis = 0}
+// CHECK:       %[[BIAS:.*]] = onnx.Unsqueeze(%[[BIASES]], %[[ROW_0]])
 // CHECK:       %[[NONE:.*]] = onnx.NoValue()
-// CHECK:       %[[GRU:.*]], %h_n = onnx.GRU(%[[X_T]], %[[WEIGHTS]], %{{.*}}, %[[LIFTED]], %[[NONE]], %h) {hidden_size = 2, linear_before_reset = 1} : tensor<5x1x1x2xf32>, tensor<1x1x2xf32>
+// CHECK:       %[[STEPS:.*]], %h_n = onnx.GRU(%[[X_T]], %[[WEIGHTS]], %{{.*}}, %[[BIAS]], %[[NONE]], %h) {hidden_size = 2, linear_before_reset = 1} : tensor<5x1x1x2xf32>, tensor<1x1x2xf32>
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
-// CHECK:       %[[SQUEEZED:.*]] = onnx.Squeeze(%[[GRU]], %[[AXES]])
+// CHECK:       %[[SQUEEZED:.*]] = onnx.Squeeze(%[[STEPS]], %[[AXES]])
 // CHECK:       %y = onnx.Transpose(%[[SQUEEZED]]) {perm = [1, 0, 2]} : tensor<1x5x2xf32>
 func.func @gru(
     %x: tensor<1x5x3xf32>, %h: tensor<1x1x2xf32>, %w: tensor<6x3xf32>, %r: tensor<6x2xf32>, %w_bias: tensor<6xf32>,
@@ -95,17 +98,17 @@ func.func @bidirectional(
 
 // Each layer has its row of the state.
 // CHECK-LABEL: @two_layers(
-// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[ONES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
-// CHECK:       %[[H_PART:.*]] = onnx.Slice(%h, %[[ZEROS]], %[[ONES]], %[[ZEROS]])
+// CHECK:       %[[ROW_0:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[ROW_1:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[H_FIRST:.*]] = onnx.Slice(%h, %[[ROW_0]], %[[ROW_1]], %[[ROW_0]])
 // CHECK:       %[[NONE:.*]] = onnx.NoValue()
-// CHECK:       %[[RNN:.*]], %[[RNN2:.*]] = onnx.RNN(%x, %{{.*}}, %{{.*}}, %[[NONE]], %[[NONE]], %[[H_PART]]) {hidden_size = 2}
-// CHECK:       %[[SQUEEZED:.*]] = onnx.Squeeze(%[[RNN]], %[[ONES]])
-// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
-// CHECK:       %[[H_PART2:.*]] = onnx.Slice(%h, %[[ONES]], %[[ENDS]], %[[ZEROS]])
-// CHECK:       %[[RNN3:.*]], %[[RNN4:.*]] = onnx.RNN(%[[SQUEEZED]], %{{.*}}, %{{.*}}, %[[NONE]], %[[NONE]], %[[H_PART2]]) {hidden_size = 2}
-// CHECK:       %y = onnx.Squeeze(%[[RNN3]], %[[ONES]]) : tensor<5x1x2xf32>
-// CHECK:       %h_n = onnx.Concat(%[[RNN2]], %[[RNN4]]) {axis = 0} : tensor<2x1x2xf32>
+// CHECK:       %[[STEPS:.*]], %[[LAST_FIRST:.*]] = onnx.RNN(%x, %{{.*}}, %{{.*}}, %[[NONE]], %[[NONE]], %[[H_FIRST]]) {hidden_size = 2}
+// CHECK:       %[[BETWEEN:.*]] = onnx.Squeeze(%[[STEPS]], %[[ROW_1]])
+// CHECK:       %[[ROW_2:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %[[H_SECOND:.*]] = onnx.Slice(%h, %[[ROW_1]], %[[ROW_2]], %[[ROW_0]])
+// CHECK:       %[[OUTPUTS:.*]], %[[LAST_SECOND:.*]] = onnx.RNN(%[[BETWEEN]], %{{.*}}, %{{.*}}, %[[NONE]], %[[NONE]], %[[H_SECOND]]) {hidden_size = 2}
+// CHECK:       %y = onnx.Squeeze(%[[OUTPUTS]], %[[ROW_1]]) : tensor<5x1x2xf32>
+// CHECK:       %h_n = onnx.Concat(%[[LAST_FIRST]], %[[LAST_SECOND]]) {axis = 0} : tensor<2x1x2xf32>
 func.func @two_layers(
     %x: tensor<5x1x3xf32>, %h: tensor<2x1x2xf32>, %w1: tensor<2x3xf32>, %r1: tensor<2x2xf32>, %w2: tensor<2x2xf32>,
     %r2: tensor<2x2xf32>
@@ -122,12 +125,15 @@ func.func @two_layers(
 }
 
 // CHECK-LABEL: @packed(
-// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%{{.*}}, %[[AXES]]) {keepdims = 0}
-// CHECK:       %[[AS_I32:.*]] = onnx.Cast(%[[TOTAL]]) {to = 6} : tensor<?xi32>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[PADDED:.*]] = onnx.Gather(%{{.*}}, %{{.*}}) : tensor<2x?x3xf32>
+// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[LENGTHS:.*]] = onnx.ReduceSum(%{{.*}}, %[[AXES2]]) {keepdims = 0}
+// CHECK:       %[[AS_I32:.*]] = onnx.Cast(%[[LENGTHS]]) {to = 6} : tensor<?xi32>
 // CHECK:       %[[NONE:.*]] = onnx.NoValue()
-// CHECK:       onnx.RNN(%{{.*}}, %{{.*}}, %{{.*}}, %[[NONE]], %[[AS_I32]], %h) {hidden_size = 2}
-// CHECK:       %y = onnx.GatherND(%{{.*}}, %{{.*}}) : tensor<3x2xf32>
+// CHECK:       %[[STEPS:.*]], %{{.*}} = onnx.RNN(%[[PADDED]], %{{.*}}, %{{.*}}, %[[NONE]], %[[AS_I32]], %h) {hidden_size = 2}
+// CHECK:       %[[SQUEEZED:.*]] = onnx.Squeeze(%[[STEPS]], %[[AXES]])
+// CHECK:       %y = onnx.GatherND(%[[SQUEEZED]], %{{.*}}) : tensor<3x2xf32>
 func.func @packed(
     %data: tensor<3x3xf32>, %batch_sizes: tensor<2xi64>, %h: tensor<1x2x2xf32>, %w: tensor<2x3xf32>,
     %r: tensor<2x2xf32>
@@ -186,7 +192,9 @@ func.func @rnn_tanh_cell(
 }
 
 // CHECK-LABEL: @rnn_relu_cell(
-// CHECK:       %[[SUM:.*]] = onnx.Add(%{{.*}}, %{{.*}})
+// CHECK:       %[[AFFINE:.*]] = onnx.Gemm(%x, %w) {transB = 1}
+// CHECK:       %[[AFFINE2:.*]] = onnx.Gemm(%h, %r) {transB = 1}
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[AFFINE]], %[[AFFINE2]])
 // CHECK:       %y = onnx.Relu(%[[SUM]]) : tensor<1x2xf32>
 func.func @rnn_relu_cell(
     %x: tensor<1x3xf32>, %h: tensor<1x2xf32>, %w: tensor<2x3xf32>, %r: tensor<2x2xf32>
@@ -196,20 +204,20 @@ func.func @rnn_relu_cell(
 }
 
 // CHECK-LABEL: @gru_cell(
-// CHECK:       %[[AFFINE:.*]] = onnx.Gemm(%x, %w) {transB = 1}
-// CHECK:       %[[AFFINE2:.*]] = onnx.Gemm(%h, %r) {transB = 1}
-// CHECK:       %[[X_RESET:.*]], %[[X_KEEP:.*]], %[[X_NEW:.*]] = onnx.Split(%[[AFFINE]]) {axis = -1, num_outputs = 3}
-// CHECK:       %[[H_RESET:.*]], %[[H_KEEP:.*]], %[[H_NEW:.*]] = onnx.Split(%[[AFFINE2]]) {axis = -1, num_outputs = 3}
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[X_RESET]], %[[H_RESET]])
-// CHECK:       %[[RESET:.*]] = onnx.Sigmoid(%[[SUM]])
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[RESET]], %[[H_NEW]])
-// CHECK:       %[[SUM2:.*]] = onnx.Add(%[[X_NEW]], %[[PRODUCT]])
-// CHECK:       %[[NEW:.*]] = onnx.Tanh(%[[SUM2]])
-// CHECK:       %[[SUM3:.*]] = onnx.Add(%[[X_KEEP]], %[[H_KEEP]])
-// CHECK:       %[[KEEP:.*]] = onnx.Sigmoid(%[[SUM3]])
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%h, %[[NEW]])
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[KEEP]], %[[DIFFERENCE]])
-// CHECK:       %y = onnx.Add(%[[NEW]], %[[PRODUCT2]]) : tensor<1x2xf32>
+// CHECK:       %[[FROM_X:.*]] = onnx.Gemm(%x, %w) {transB = 1}
+// CHECK:       %[[FROM_H:.*]] = onnx.Gemm(%h, %r) {transB = 1}
+// CHECK:       %[[X_RESET:.*]], %[[X_KEEP:.*]], %[[X_NEW:.*]] = onnx.Split(%[[FROM_X]]) {axis = -1, num_outputs = 3}
+// CHECK:       %[[H_RESET:.*]], %[[H_KEEP:.*]], %[[H_NEW:.*]] = onnx.Split(%[[FROM_H]]) {axis = -1, num_outputs = 3}
+// CHECK:       %[[RESET_SUM:.*]] = onnx.Add(%[[X_RESET]], %[[H_RESET]])
+// CHECK:       %[[RESET:.*]] = onnx.Sigmoid(%[[RESET_SUM]])
+// CHECK:       %[[LET_THROUGH:.*]] = onnx.Mul(%[[RESET]], %[[H_NEW]])
+// CHECK:       %[[NEW_SUM:.*]] = onnx.Add(%[[X_NEW]], %[[LET_THROUGH]])
+// CHECK:       %[[NEW:.*]] = onnx.Tanh(%[[NEW_SUM]])
+// CHECK:       %[[KEEP_SUM:.*]] = onnx.Add(%[[X_KEEP]], %[[H_KEEP]])
+// CHECK:       %[[KEEP:.*]] = onnx.Sigmoid(%[[KEEP_SUM]])
+// CHECK:       %[[CHANGE:.*]] = onnx.Sub(%h, %[[NEW]])
+// CHECK:       %[[KEPT:.*]] = onnx.Mul(%[[KEEP]], %[[CHANGE]])
+// CHECK:       %y = onnx.Add(%[[NEW]], %[[KEPT]]) : tensor<1x2xf32>
 func.func @gru_cell(
     %x: tensor<1x3xf32>, %h: tensor<1x2xf32>, %w: tensor<6x3xf32>, %r: tensor<6x2xf32>
 ) -> !prim.tensor {
@@ -218,19 +226,19 @@ func.func @gru_cell(
 }
 
 // CHECK-LABEL: @lstm_cell(
-// CHECK:       %[[AFFINE:.*]] = onnx.Gemm(%x, %w) {transB = 1}
-// CHECK:       %[[AFFINE2:.*]] = onnx.Gemm(%h, %r) {transB = 1}
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[AFFINE]], %[[AFFINE2]])
-// CHECK:       %[[ADMIT:.*]], %[[KEEP:.*]], %[[NEW:.*]], %[[EMIT:.*]] = onnx.Split(%[[SUM]]) {axis = -1, num_outputs = 4}
-// CHECK:       %[[SIGMOID:.*]] = onnx.Sigmoid(%[[KEEP]])
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[SIGMOID]], %c)
-// CHECK:       %[[SIGMOID2:.*]] = onnx.Sigmoid(%[[ADMIT]])
-// CHECK:       %[[TANH:.*]] = onnx.Tanh(%[[NEW]])
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[SIGMOID2]], %[[TANH]])
-// CHECK:       %c_next = onnx.Add(%[[PRODUCT]], %[[PRODUCT2]]) : tensor<1x2xf32>
-// CHECK:       %[[SIGMOID3:.*]] = onnx.Sigmoid(%[[EMIT]])
-// CHECK:       %[[TANH2:.*]] = onnx.Tanh(%c_next)
-// CHECK:       %h_next = onnx.Mul(%[[SIGMOID3]], %[[TANH2]]) : tensor<1x2xf32>
+// CHECK:       %[[FROM_X:.*]] = onnx.Gemm(%x, %w) {transB = 1}
+// CHECK:       %[[FROM_H:.*]] = onnx.Gemm(%h, %r) {transB = 1}
+// CHECK:       %[[GATES:.*]] = onnx.Add(%[[FROM_X]], %[[FROM_H]])
+// CHECK:       %[[ADMIT:.*]], %[[KEEP:.*]], %[[NEW:.*]], %[[EMIT:.*]] = onnx.Split(%[[GATES]]) {axis = -1, num_outputs = 4}
+// CHECK:       %[[KEEP_GATE:.*]] = onnx.Sigmoid(%[[KEEP]])
+// CHECK:       %[[KEPT:.*]] = onnx.Mul(%[[KEEP_GATE]], %c)
+// CHECK:       %[[ADMIT_GATE:.*]] = onnx.Sigmoid(%[[ADMIT]])
+// CHECK:       %[[CANDIDATE:.*]] = onnx.Tanh(%[[NEW]])
+// CHECK:       %[[ADMITTED:.*]] = onnx.Mul(%[[ADMIT_GATE]], %[[CANDIDATE]])
+// CHECK:       %c_next = onnx.Add(%[[KEPT]], %[[ADMITTED]]) : tensor<1x2xf32>
+// CHECK:       %[[EMIT_GATE:.*]] = onnx.Sigmoid(%[[EMIT]])
+// CHECK:       %[[SQUASHED:.*]] = onnx.Tanh(%c_next)
+// CHECK:       %h_next = onnx.Mul(%[[EMIT_GATE]], %[[SQUASHED]]) : tensor<1x2xf32>
 func.func @lstm_cell(
     %x: tensor<1x3xf32>, %h: tensor<1x2xf32>, %c: tensor<1x2xf32>, %w: tensor<8x3xf32>, %r: tensor<8x2xf32>
 ) -> (!prim.tensor, !prim.tensor) {

@@ -2,22 +2,22 @@
 
 // Swapped corners make an empty box. The threshold is rounded down: the f32 nearest to 0.1 is above it.
 // CHECK-LABEL: @nms(
-// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[TWO:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
-// CHECK:       %[[BOXES_PART:.*]] = onnx.Slice(%boxes, %[[ZEROS]], %[[ENDS]], %[[AXES]])
-// CHECK:       %[[ENDS2:.*]] = onnx.Constant #prim.dense<i64[1] [4]>
-// CHECK:       %[[BOXES_PART2:.*]] = onnx.Slice(%boxes, %[[ENDS]], %[[ENDS2]], %[[AXES]])
-// CHECK:       %[[MAX:.*]] = onnx.Max(%[[BOXES_PART]], %[[BOXES_PART2]])
-// CHECK:       %[[JOINED:.*]] = onnx.Concat(%[[BOXES_PART]], %[[MAX]]) {axis = 1}
-// CHECK:       %[[LIFTED:.*]] = onnx.Unsqueeze(%[[JOINED]], %[[ZEROS]])
+// CHECK:       %[[LOW:.*]] = onnx.Slice(%boxes, %[[ZERO]], %[[TWO]], %[[AXES]])
+// CHECK:       %[[FOUR:.*]] = onnx.Constant #prim.dense<i64[1] [4]>
+// CHECK:       %[[HIGH:.*]] = onnx.Slice(%boxes, %[[TWO]], %[[FOUR]], %[[AXES]])
+// CHECK:       %[[ORDERED:.*]] = onnx.Max(%[[LOW]], %[[HIGH]])
+// CHECK:       %[[CORNERS:.*]] = onnx.Concat(%[[LOW]], %[[ORDERED]]) {axis = 1}
+// CHECK:       %[[BOXES:.*]] = onnx.Unsqueeze(%[[CORNERS]], %[[ZERO]])
 // CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[2] [0, 1]>
-// CHECK:       %[[SCORES_LIFTED:.*]] = onnx.Unsqueeze(%scores, %[[AXES2]])
+// CHECK:       %[[SCORES:.*]] = onnx.Unsqueeze(%scores, %[[AXES2]])
 // CHECK:       %[[MOST:.*]] = onnx.Constant #prim.dense<i64[1] [9223372036854775807]>
 // CHECK:       %[[THRESHOLD:.*]] = onnx.Constant #prim.dense<f32[1] [0.099999994]>
-// CHECK:       %[[NON_MAX_SUPPRESSION:.*]] = onnx.NonMaxSuppression(%[[LIFTED]], %[[SCORES_LIFTED]], %[[MOST]], %[[THRESHOLD]]) : tensor<?x3xi64>
-// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[] [2]>
-// CHECK:       %y = onnx.Gather(%[[NON_MAX_SUPPRESSION]], %[[INDICES]]) {axis = 1} : tensor<?xi64>
+// CHECK:       %[[KEPT:.*]] = onnx.NonMaxSuppression(%[[BOXES]], %[[SCORES]], %[[MOST]], %[[THRESHOLD]]) : tensor<?x3xi64>
+// CHECK:       %[[BOX_COLUMN:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %y = onnx.Gather(%[[KEPT]], %[[BOX_COLUMN]]) {axis = 1} : tensor<?xi64>
 func.func @nms(%boxes: tensor<5x4xf32>, %scores: tensor<5xf32>) -> !prim.tensor {
   %iou_threshold = prim.constant 0.1 : !prim.float
   %y = torchvision.nms(%boxes, %scores, %iou_threshold) : !prim.tensor
@@ -66,52 +66,45 @@ func.func @roi_pool(%x: tensor<1x2x8x8xf32>, %regions: tensor<3x5xf32>) -> !prim
 // ONNX Runtime has no MaxRoiPool in f64. A loop over the regions masks the pixels of each bin.
 // CHECK-LABEL: @roi_pool_in_f64(
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
-// CHECK:       %[[SIGN:.*]] = onnx.Sign(%{{.*}})
 // CHECK:       %[[ABS:.*]] = onnx.Abs(%{{.*}})
 // CHECK:       %[[HALF:.*]] = onnx.Constant #prim.dense<f64[] [0.5]>
 // CHECK:       %[[SUM:.*]] = onnx.Add(%[[ABS]], %[[HALF]])
-// CHECK:       %[[FLOOR:.*]] = onnx.Floor(%[[SUM]])
-// CHECK:       onnx.Mul(%[[SIGN]], %[[FLOOR]])
-// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [3]>
+// CHECK:       %[[ROUNDED:.*]] = onnx.Floor(%[[SUM]])
+// CHECK:       onnx.Mul(%{{.*}}, %[[ROUNDED]])
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       %[[THREE:.*]] = onnx.Constant #prim.dense<i64[] [3]>
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<f64[] [1.0]>
 // CHECK:       %[[POOLED_HEIGHT:.*]] = onnx.Constant #prim.dense<f64[] [2.0]>
 // CHECK:       %[[FACTOR:.*]] = onnx.Constant #prim.dense<f64[2,1] [1.0, 2.0]>
 // CHECK:       %[[FOUR:.*]] = onnx.Constant #prim.dense<f64[] [4.0]>
 // CHECK:       %[[FACTOR2:.*]] = onnx.Constant #prim.dense<f64[2,1] [0.0, 1.0]>
-// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<f64[4] [0.0, 1.0, 2.0, 3.0]>
-// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[2] [1, 2]>
+// CHECK:       %[[PIXELS:.*]] = onnx.Constant #prim.dense<f64[4] [0.0, 1.0, 2.0, 3.0]>
 // CHECK:       %[[MINUS_INF:.*]] = onnx.Constant #prim.dense<f64[] [-inf]>
-// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[2] [3, 4]>
-// CHECK:       %[[AXES3:.*]] = onnx.Constant #prim.dense<i64[2] [2, 3]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[2] [3, 4]>
 // CHECK:       %[[ZERO2:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]])
-// CHECK:       ^bb{{.*}}(%{{.*}}: {{.*}}, %[[GOING:[0-9]+]]: {{.*}})
-// CHECK:         %[[DIFFERENCE:.*]] = onnx.Sub(%{{.*}}, %{{.*}})
-// CHECK:         %[[SUM2:.*]] = onnx.Add(%[[DIFFERENCE]], %[[ONE]])
-// CHECK:         %[[MAX:.*]] = onnx.Max(%[[SUM2]], %[[ONE]])
-// CHECK:         %[[QUOTIENT:.*]] = onnx.Div(%[[MAX]], %[[POOLED_HEIGHT]])
-// CHECK:         %[[PRODUCT:.*]] = onnx.Mul(%[[FACTOR]], %[[QUOTIENT]])
-// CHECK:         %[[CEIL:.*]] = onnx.Ceil(%[[PRODUCT]])
-// CHECK:         %[[SUM3:.*]] = onnx.Add(%[[CEIL]], %{{.*}})
-// CHECK:         %[[MIN:.*]] = onnx.Min(%[[SUM3]], %[[FOUR]])
-// CHECK:         %[[PRODUCT2:.*]] = onnx.Mul(%[[FACTOR2]], %[[QUOTIENT]])
-// CHECK:         %[[FLOOR2:.*]] = onnx.Floor(%[[PRODUCT2]])
-// CHECK:         %[[SUM4:.*]] = onnx.Add(%[[FLOOR2]], %{{.*}})
-// CHECK:         %[[AT_LEAST:.*]] = onnx.GreaterOrEqual(%[[BOUND]], %[[SUM4]])
-// CHECK:         %[[IS_LESS:.*]] = onnx.Less(%[[BOUND]], %[[MIN]])
-// CHECK:         onnx.And(%[[AT_LEAST]], %[[IS_LESS]])
-// CHECK:         %[[BOTH:.*]] = onnx.And(%{{.*}}, %{{.*}}) : tensor<2x2x4x4xi1>
-// CHECK:         %[[LIFTED:.*]] = onnx.Unsqueeze(%{{.*}}, %[[AXES]])
-// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[BOTH]], %[[LIFTED]], %[[MINUS_INF]])
-// CHECK:         %[[LARGEST:.*]] = onnx.ReduceMax(%[[CHOSEN]], %[[AXES2]]) {keepdims = 0}
-// CHECK:         %[[AS_I64:.*]] = onnx.Cast(%[[BOTH]]) {to = 7} : tensor<2x2x4x4xi64>
-// CHECK:         %[[TOTAL:.*]] = onnx.ReduceSum(%[[AS_I64]], %[[AXES3]]) {keepdims = 0}
-// CHECK:         %[[IS_GREATER:.*]] = onnx.Greater(%[[TOTAL]], %[[ZERO]])
-// CHECK:         %[[CHOSEN2:.*]] = onnx.Where(%[[IS_GREATER]], %[[LARGEST]], %[[ZERO2]])
-// CHECK:         onnx.Yield(%[[GOING]], %[[CHOSEN2]])
-// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[4] [3, 2, 2, 2]>
-// CHECK:       %y = onnx.Reshape(%[[FINAL]], %[[SHAPE]]) {allowzero = 1} : tensor<3x2x2x2xf64>
+// CHECK:       onnx.Loop(%[[THREE]], %[[GO]])
+// CHECK:         %[[TOP:.*]] = onnx.Gather(%{{.*}}, %[[INDICES]]) : tensor<f64>
+// CHECK:         %[[BOTTOM:.*]] = onnx.Gather(%{{.*}}, %[[THREE]]) : tensor<f64>
+// CHECK:         %[[SPAN:.*]] = onnx.Sub(%[[BOTTOM]], %[[TOP]])
+// CHECK:         %[[HEIGHT:.*]] = onnx.Add(%[[SPAN]], %[[ONE]])
+// CHECK:         %[[NOT_EMPTY:.*]] = onnx.Max(%[[HEIGHT]], %[[ONE]])
+// CHECK:         %[[STEP:.*]] = onnx.Div(%[[NOT_EMPTY]], %[[POOLED_HEIGHT]])
+// CHECK:         %[[BIN_ENDS:.*]] = onnx.Mul(%[[FACTOR]], %[[STEP]])
+// CHECK:         %[[CEIL:.*]] = onnx.Ceil(%[[BIN_ENDS]])
+// CHECK:         %[[ENDS:.*]] = onnx.Add(%[[CEIL]], %[[TOP]])
+// CHECK:         %[[STOPS:.*]] = onnx.Min(%[[ENDS]], %[[FOUR]])
+// CHECK:         %[[BIN_STARTS:.*]] = onnx.Mul(%[[FACTOR2]], %[[STEP]])
+// CHECK:         %[[FLOOR:.*]] = onnx.Floor(%[[BIN_STARTS]])
+// CHECK:         %[[STARTS:.*]] = onnx.Add(%[[FLOOR]], %[[TOP]])
+// CHECK:         %[[FROM_START:.*]] = onnx.GreaterOrEqual(%[[PIXELS]], %[[STARTS]])
+// CHECK:         %[[BEFORE_STOP:.*]] = onnx.Less(%[[PIXELS]], %[[STOPS]])
+// CHECK:         onnx.And(%[[FROM_START]], %[[BEFORE_STOP]])
+// CHECK:         %[[MASKED:.*]] = onnx.Where(%{{.*}}, %{{.*}}, %[[MINUS_INF]])
+// CHECK:         %[[LARGEST:.*]] = onnx.ReduceMax(%[[MASKED]], %[[AXES]]) {keepdims = 0}
+// CHECK:         %[[HAS_PIXELS:.*]] = onnx.Greater(%{{.*}}, %[[ZERO]])
+// CHECK:         onnx.Where(%[[HAS_PIXELS]], %[[LARGEST]], %[[ZERO2]])
+// CHECK:       return {{.*}} : tensor<3x2x2x2xf64>
 func.func @roi_pool_in_f64(%x: tensor<1x2x4x4xf64>, %regions: tensor<3x5xf64>) -> !prim.tensor {
   %spatial_scale = prim.constant 1.0 : !prim.float
   %pooled_height = prim.constant 2 : !prim.int
@@ -151,15 +144,14 @@ func.func @ps_roi_align(%x: tensor<1x4x8x8xf32>, %regions: tensor<3x5xf32>) -> !
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
 // CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]])
 // CHECK:       ^bb{{.*}}(%{{.*}}: {{.*}}, %[[GOING:[0-9]+]]: {{.*}})
-// CHECK:         %[[BOTH:.*]] = onnx.And(%{{.*}}, %{{.*}}) : tensor<1x2x4x4xi1>
-// CHECK:         %[[RESHAPED:.*]] = onnx.Reshape(%{{.*}}, %[[SHAPE]]) : tensor<2x1x2x4x4xf32>
-// CHECK:         %[[AS_F32:.*]] = onnx.Cast(%[[BOTH]]) {to = 1} : tensor<1x2x4x4xf32>
-// CHECK:         %[[TOTAL:.*]] = onnx.ReduceSum(%[[AS_F32]], %[[AXES]]) {keepdims = 0}
-// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[BOTH]], %[[RESHAPED]], %[[ZERO]])
-// CHECK:         %[[TOTAL2:.*]] = onnx.ReduceSum(%[[CHOSEN]], %[[AXES2]]) {keepdims = 0}
-// CHECK:         %[[MAX:.*]] = onnx.Max(%[[TOTAL]], %[[ONE]])
-// CHECK:         %[[QUOTIENT:.*]] = onnx.Div(%[[TOTAL2]], %[[MAX]])
-// CHECK:         onnx.Yield(%[[GOING]], %[[QUOTIENT]])
+// CHECK:         %[[BINNED:.*]] = onnx.Reshape(%{{.*}}, %[[SHAPE]]) : tensor<2x1x2x4x4xf32>
+// CHECK:         %[[FLAGS:.*]] = onnx.Cast(%{{.*}}) {to = 1} : tensor<1x2x4x4xf32>
+// CHECK:         %[[AREA:.*]] = onnx.ReduceSum(%[[FLAGS]], %[[AXES]]) {keepdims = 0}
+// CHECK:         %[[MASKED:.*]] = onnx.Where(%{{.*}}, %[[BINNED]], %[[ZERO]])
+// CHECK:         %[[SUMS:.*]] = onnx.ReduceSum(%[[MASKED]], %[[AXES2]]) {keepdims = 0}
+// CHECK:         %[[DIVISOR:.*]] = onnx.Max(%[[AREA]], %[[ONE]])
+// CHECK:         %[[MEANS:.*]] = onnx.Div(%[[SUMS]], %[[DIVISOR]])
+// CHECK:         onnx.Yield(%[[GOING]], %[[MEANS]])
 // CHECK:       %[[SHAPE2:.*]] = onnx.Constant #prim.dense<i64[4] [3, 2, 1, 2]>
 // CHECK:       %y = onnx.Reshape(%[[FINAL]], %[[SHAPE2]]) {allowzero = 1} : tensor<3x2x1x2xf32>
 func.func @ps_roi_pool(%x: tensor<1x4x4x4xf32>, %regions: tensor<3x5xf32>) -> !prim.tensor {

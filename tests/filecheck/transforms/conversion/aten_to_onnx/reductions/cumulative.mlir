@@ -33,17 +33,17 @@ func.func @cumsum_of_halves(%x: tensor<4xf16>) -> !prim.tensor {
 // Each round doubles the reach. The work is in f64, as in PyTorch.
 // CHECK-LABEL: @cumprod(
 // CHECK:       %[[X_F64:.*]] = onnx.Cast(%x) {to = 11} : tensor<3xf64>
-// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[3] [0, 0, 1]>
-// CHECK:       %[[PICKED:.*]] = onnx.Gather(%[[X_F64]], %[[INDICES]]) {axis = 0}
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[PICKED]], %[[X_F64]])
-// CHECK:       %[[MASK:.*]] = onnx.Constant #prim.dense<bool[3] [false, true, true]>
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[MASK]], %[[PRODUCT]], %[[X_F64]])
-// CHECK:       %[[INDICES2:.*]] = onnx.Constant #prim.dense<i64[3] [0, 0, 0]>
-// CHECK:       %[[PICKED2:.*]] = onnx.Gather(%[[CHOSEN]], %[[INDICES2]]) {axis = 0}
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[PICKED2]], %[[CHOSEN]])
-// CHECK:       %[[MASK2:.*]] = onnx.Constant #prim.dense<bool[3] [false, false, true]>
-// CHECK:       %[[CHOSEN2:.*]] = onnx.Where(%[[MASK2]], %[[PRODUCT2]], %[[CHOSEN]])
-// CHECK:       %y = onnx.Cast(%[[CHOSEN2]]) {to = 1} : tensor<3xf32>
+// CHECK:       %[[PREVIOUS:.*]] = onnx.Constant #prim.dense<i64[3] [0, 0, 1]>
+// CHECK:       %[[ONE_BACK:.*]] = onnx.Gather(%[[X_F64]], %[[PREVIOUS]]) {axis = 0}
+// CHECK:       %[[PAIRS:.*]] = onnx.Mul(%[[ONE_BACK]], %[[X_F64]])
+// CHECK:       %[[FROM_SECOND:.*]] = onnx.Constant #prim.dense<bool[3] [false, true, true]>
+// CHECK:       %[[ROUND_ONE:.*]] = onnx.Where(%[[FROM_SECOND]], %[[PAIRS]], %[[X_F64]])
+// CHECK:       %[[FIRST:.*]] = onnx.Constant #prim.dense<i64[3] [0, 0, 0]>
+// CHECK:       %[[TWO_BACK:.*]] = onnx.Gather(%[[ROUND_ONE]], %[[FIRST]]) {axis = 0}
+// CHECK:       %[[TRIPLES:.*]] = onnx.Mul(%[[TWO_BACK]], %[[ROUND_ONE]])
+// CHECK:       %[[FROM_THIRD:.*]] = onnx.Constant #prim.dense<bool[3] [false, false, true]>
+// CHECK:       %[[ROUND_TWO:.*]] = onnx.Where(%[[FROM_THIRD]], %[[TRIPLES]], %[[ROUND_ONE]])
+// CHECK:       %y = onnx.Cast(%[[ROUND_TWO]]) {to = 1} : tensor<3xf32>
 func.func @cumprod(%x: tensor<3xf32>) -> !prim.tensor {
   %dim = prim.constant 0 : !prim.int
   %y = aten.cumprod(%x, %dim) : !prim.tensor
@@ -52,25 +52,24 @@ func.func @cumprod(%x: tensor<3xf32>) -> !prim.tensor {
 
 // The rounds go on while the reach is below the length.
 // CHECK-LABEL: @cumprod_of_any_length(
-// CHECK:       %[[X_SHAPE:.*]] = onnx.Shape(%x) : tensor<1xi64>
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
-// CHECK:       %[[PICKED:.*]] = onnx.Gather(%[[X_SHAPE]], %[[ZERO]]) : tensor<i64>
+// CHECK:       %[[LENGTH:.*]] = onnx.Gather(%{{.*}}, %[[ZERO]]) : tensor<i64>
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
-// CHECK:       %[[STEPS:.*]] = onnx.Range(%[[ZERO]], %[[PICKED]], %[[ONE]])
-// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%[[ONE]], %[[PICKED]])
+// CHECK:       %[[POSITIONS:.*]] = onnx.Range(%[[ZERO]], %[[LENGTH]], %[[ONE]])
+// CHECK:       %[[GO:.*]] = onnx.Less(%[[ONE]], %[[LENGTH]])
 // CHECK:       %[[TWO:.*]] = onnx.Constant #prim.dense<i64[] [2]>
 // CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [63]>
-// CHECK:       %{{.*}}, %y = onnx.Loop(%[[TRIPS]], %[[IS_LESS]], %[[ONE]], %x)
-// CHECK:       ^bb{{.*}}(%{{.*}}: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}}, %[[CARRIED2:[0-9]+]]: {{.*}})
-// CHECK:         %[[PRODUCT:.*]] = onnx.Mul(%[[CARRIED]], %[[TWO]])
-// CHECK:         %[[DIFFERENCE:.*]] = onnx.Sub(%[[STEPS]], %[[CARRIED]])
-// CHECK:         %[[INDICES:.*]] = onnx.Max(%[[DIFFERENCE]], %[[ZERO]])
-// CHECK:         %[[PICKED2:.*]] = onnx.Gather(%[[CARRIED2]], %[[INDICES]]) {axis = 0}
-// CHECK:         %[[AT_LEAST:.*]] = onnx.GreaterOrEqual(%[[DIFFERENCE]], %[[ZERO]])
-// CHECK:         %[[PRODUCT2:.*]] = onnx.Mul(%[[PICKED2]], %[[CARRIED2]])
-// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%[[AT_LEAST]], %[[PRODUCT2]], %[[CARRIED2]])
-// CHECK:         %[[IS_LESS2:.*]] = onnx.Less(%[[PRODUCT]], %[[PICKED]])
-// CHECK:         onnx.Yield(%[[IS_LESS2]], %[[PRODUCT]], %[[CHOSEN]])
+// CHECK:       %{{.*}}, %y = onnx.Loop(%[[TRIPS]], %[[GO]], %[[ONE]], %x)
+// CHECK:       ^bb{{.*}}(%{{.*}}: {{.*}}, %{{.*}}: {{.*}}, %[[REACH:[0-9]+]]: {{.*}}, %[[PRODUCTS:[0-9]+]]: {{.*}})
+// CHECK:         %[[DOUBLED:.*]] = onnx.Mul(%[[REACH]], %[[TWO]])
+// CHECK:         %[[SOURCE:.*]] = onnx.Sub(%[[POSITIONS]], %[[REACH]])
+// CHECK:         %[[CLAMPED:.*]] = onnx.Max(%[[SOURCE]], %[[ZERO]])
+// CHECK:         %[[EARLIER:.*]] = onnx.Gather(%[[PRODUCTS]], %[[CLAMPED]]) {axis = 0}
+// CHECK:         %[[INSIDE:.*]] = onnx.GreaterOrEqual(%[[SOURCE]], %[[ZERO]])
+// CHECK:         %[[COMBINED:.*]] = onnx.Mul(%[[EARLIER]], %[[PRODUCTS]])
+// CHECK:         %[[NEXT:.*]] = onnx.Where(%[[INSIDE]], %[[COMBINED]], %[[PRODUCTS]])
+// CHECK:         %[[GO_ON:.*]] = onnx.Less(%[[DOUBLED]], %[[LENGTH]])
+// CHECK:         onnx.Yield(%[[GO_ON]], %[[DOUBLED]], %[[NEXT]])
 func.func @cumprod_of_any_length(%x: tensor<?xi64>) -> !prim.tensor {
   %dim = prim.constant 0 : !prim.int
   %y = aten.cumprod(%x, %dim) : !prim.tensor

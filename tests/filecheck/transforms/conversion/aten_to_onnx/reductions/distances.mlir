@@ -15,24 +15,24 @@ func.func @few_rows(%x1: tensor<4x3xf32>, %x2: tensor<25x3xf32>) -> !prim.tensor
 
 // Beyond 25 rows, a matrix product spares the tensor of all differences. Its terms cancel, so it is in f64.
 // CHECK-LABEL: @many_rows(
-// CHECK:       %[[X1_F64:.*]] = onnx.Cast(%x1) {to = 11} : tensor<4x3xf64>
+// CHECK:       %[[ROWS:.*]] = onnx.Cast(%x1) {to = 11} : tensor<4x3xf64>
 // CHECK:       %[[X2_F64:.*]] = onnx.Cast(%x2) {to = 11} : tensor<26x3xf64>
-// CHECK:       %[[TRANSPOSED:.*]] = onnx.Transpose(%[[X2_F64]]) {perm = [1, 0]}
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[X1_F64]], %[[X1_F64]])
+// CHECK:       %[[COLUMNS:.*]] = onnx.Transpose(%[[X2_F64]]) {perm = [1, 0]}
+// CHECK:       %[[ROW_SQUARES:.*]] = onnx.Mul(%[[ROWS]], %[[ROWS]])
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
-// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%[[PRODUCT]], %[[AXES]]) {keepdims = 1}
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[TRANSPOSED]], %[[TRANSPOSED]])
+// CHECK:       %[[ROW_NORMS:.*]] = onnx.ReduceSum(%[[ROW_SQUARES]], %[[AXES]]) {keepdims = 1}
+// CHECK:       %[[COLUMN_SQUARES:.*]] = onnx.Mul(%[[COLUMNS]], %[[COLUMNS]])
 // CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[TOTAL2:.*]] = onnx.ReduceSum(%[[PRODUCT2]], %[[AXES2]]) {keepdims = 1}
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[TOTAL]], %[[TOTAL2]])
-// CHECK:       %[[PRODUCT3:.*]] = onnx.MatMul(%[[X1_F64]], %[[TRANSPOSED]])
+// CHECK:       %[[COLUMN_NORMS:.*]] = onnx.ReduceSum(%[[COLUMN_SQUARES]], %[[AXES2]]) {keepdims = 1}
+// CHECK:       %[[NORMS:.*]] = onnx.Add(%[[ROW_NORMS]], %[[COLUMN_NORMS]])
+// CHECK:       %[[DOTS:.*]] = onnx.MatMul(%[[ROWS]], %[[COLUMNS]])
 // CHECK:       %[[TWO:.*]] = onnx.Constant #prim.dense<f64[] [2.0]>
-// CHECK:       %[[PRODUCT4:.*]] = onnx.Mul(%[[PRODUCT3]], %[[TWO]])
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[SUM]], %[[PRODUCT4]])
+// CHECK:       %[[TWICE:.*]] = onnx.Mul(%[[DOTS]], %[[TWO]])
+// CHECK:       %[[SQUARED:.*]] = onnx.Sub(%[[NORMS]], %[[TWICE]])
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
-// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%[[DIFFERENCE]], %[[ZERO]])
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[IS_LESS]], %[[ZERO]], %[[DIFFERENCE]])
-// CHECK:       %[[ROOT:.*]] = onnx.Sqrt(%[[CHOSEN]])
+// CHECK:       %[[IS_NEGATIVE:.*]] = onnx.Less(%[[SQUARED]], %[[ZERO]])
+// CHECK:       %[[CLAMPED:.*]] = onnx.Where(%[[IS_NEGATIVE]], %[[ZERO]], %[[SQUARED]])
+// CHECK:       %[[ROOT:.*]] = onnx.Sqrt(%[[CLAMPED]])
 // CHECK:       %y = onnx.Cast(%[[ROOT]]) {to = 1} : tensor<4x26xf32>
 func.func @many_rows(%x1: tensor<4x3xf32>, %x2: tensor<26x3xf32>) -> !prim.tensor {
   %y = aten.cdist(%x1, %x2) : !prim.tensor
@@ -41,9 +41,13 @@ func.func @many_rows(%x1: tensor<4x3xf32>, %x2: tensor<26x3xf32>) -> !prim.tenso
 
 // Only the Euclidean distance can be had that way.
 // CHECK-LABEL: @many_rows_manhattan(
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%{{.*}}, %{{.*}})
-// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
-// CHECK:       %y = onnx.ReduceL1(%[[DIFFERENCE]], %[[AXES]]) {keepdims = 0} : tensor<4x26xf32>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[X1_LIFTED:.*]] = onnx.Unsqueeze(%x1, %[[AXES]])
+// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[X2_LIFTED:.*]] = onnx.Unsqueeze(%x2, %[[AXES2]])
+// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[X1_LIFTED]], %[[X2_LIFTED]])
+// CHECK:       %[[AXES3:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %y = onnx.ReduceL1(%[[DIFFERENCE]], %[[AXES3]]) {keepdims = 0} : tensor<4x26xf32>
 func.func @many_rows_manhattan(%x1: tensor<4x3xf32>, %x2: tensor<26x3xf32>) -> !prim.tensor {
   %p = prim.constant 1.0 : !prim.float
   %y = aten.cdist(%x1, %x2, %p) : !prim.tensor
@@ -51,15 +55,15 @@ func.func @many_rows_manhattan(%x1: tensor<4x3xf32>, %x2: tensor<26x3xf32>) -> !
 }
 
 // CHECK-LABEL: @pdist(
-// CHECK:       %[[VALUE:.*]] = onnx.Constant #prim.dense<bool[3,3] [false, true, true, false, false, true, false, false, false]>
-// CHECK:       %[[PLACES:.*]] = onnx.NonZero(%[[VALUE]])
+// CHECK:       %[[ABOVE_DIAGONAL:.*]] = onnx.Constant #prim.dense<bool[3,3] [false, true, true, false, false, true, false, false, false]>
+// CHECK:       %[[PAIRS:.*]] = onnx.NonZero(%[[ABOVE_DIAGONAL]])
 // CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[] [0]>
-// CHECK:       %[[INDICES2:.*]] = onnx.Gather(%[[PLACES]], %[[INDICES]]) : tensor<?xi64>
-// CHECK:       %[[PICKED:.*]] = onnx.Gather(%x, %[[INDICES2]]) : tensor<?x5xf32>
-// CHECK:       %[[INDICES3:.*]] = onnx.Constant #prim.dense<i64[] [1]>
-// CHECK:       %[[INDICES4:.*]] = onnx.Gather(%[[PLACES]], %[[INDICES3]]) : tensor<?xi64>
-// CHECK:       %[[PICKED2:.*]] = onnx.Gather(%x, %[[INDICES4]]) : tensor<?x5xf32>
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[PICKED]], %[[PICKED2]])
+// CHECK:       %[[I:.*]] = onnx.Gather(%[[PAIRS]], %[[INDICES]]) : tensor<?xi64>
+// CHECK:       %[[FIRST:.*]] = onnx.Gather(%x, %[[I]]) : tensor<?x5xf32>
+// CHECK:       %[[INDICES2:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       %[[J:.*]] = onnx.Gather(%[[PAIRS]], %[[INDICES2]]) : tensor<?xi64>
+// CHECK:       %[[SECOND:.*]] = onnx.Gather(%x, %[[J]]) : tensor<?x5xf32>
+// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[FIRST]], %[[SECOND]])
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
 // CHECK:       %y = onnx.ReduceL2(%[[DIFFERENCE]], %[[AXES]]) {keepdims = 0} : tensor<3xf32>
 func.func @pdist(%x: tensor<3x5xf32>) -> !prim.tensor {

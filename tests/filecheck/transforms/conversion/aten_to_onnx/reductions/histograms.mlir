@@ -107,20 +107,27 @@ func.func @histogram(%x: tensor<5xf32>) -> (!prim.tensor, !prim.tensor) {
 }
 
 // CHECK-LABEL: @density(
-// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
+// CHECK:       %[[LAST:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[LOW:.*]] = onnx.Gather(%edges, %[[INDICES]]) : tensor<f32>
+// CHECK:       %[[FROM_LOW:.*]] = onnx.GreaterOrEqual(%{{.*}}, %[[LOW]])
+// CHECK:       %[[INDICES2:.*]] = onnx.Constant #prim.dense<i64[] [-1]>
+// CHECK:       %[[HIGH:.*]] = onnx.Gather(%edges, %[[INDICES2]]) : tensor<f32>
+// CHECK:       %[[TO_HIGH:.*]] = onnx.LessOrEqual(%{{.*}}, %[[HIGH]])
+// CHECK:       %[[INSIDE:.*]] = onnx.And(%[[FROM_LOW]], %[[TO_HIGH]])
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
-// CHECK:       %[[UPDATES:.*]] = onnx.Where(%{{.*}}, %{{.*}}, %[[ZERO]])
-// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
-// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[ZEROS2:.*]] = onnx.Constant #prim.dense<f32[2] [0.0, 0.0]>
-// CHECK:       %[[WRITTEN:.*]] = onnx.ScatterElements(%[[ZEROS2]], %{{.*}}, %[[UPDATES]]) {reduction = "add"}
-// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%[[WRITTEN]]) {keepdims = 0}
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[WRITTEN]], %[[TOTAL]])
-// CHECK:       %[[EDGES_PART:.*]] = onnx.Slice(%edges, %[[ZEROS]], %[[ENDS]], %[[ZEROS]])
-// CHECK:       %[[ENDS2:.*]] = onnx.Constant #prim.dense<i64[1] [9223372036854775807]>
-// CHECK:       %[[EDGES_PART2:.*]] = onnx.Slice(%edges, %[[STARTS]], %[[ENDS2]], %[[ZEROS]])
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[EDGES_PART2]], %[[EDGES_PART]])
-// CHECK:       %hist = onnx.Div(%[[QUOTIENT]], %[[DIFFERENCE]]) : tensor<2xf32>
+// CHECK:       %[[WEIGHTS:.*]] = onnx.Where(%[[INSIDE]], %{{.*}}, %[[ZERO]])
+// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[ZERO2:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<f32[2] [0.0, 0.0]>
+// CHECK:       %[[COUNTS:.*]] = onnx.ScatterElements(%[[ZEROS]], %{{.*}}, %[[WEIGHTS]]) {reduction = "add"}
+// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%[[COUNTS]]) {keepdims = 0}
+// CHECK:       %[[SHARES:.*]] = onnx.Div(%[[COUNTS]], %[[TOTAL]])
+// CHECK:       %[[LEFT:.*]] = onnx.Slice(%edges, %[[ZERO2]], %[[LAST]], %[[ZERO2]])
+// CHECK:       %[[END:.*]] = onnx.Constant #prim.dense<i64[1] [9223372036854775807]>
+// CHECK:       %[[RIGHT:.*]] = onnx.Slice(%edges, %[[ONE]], %[[END]], %[[ZERO2]])
+// CHECK:       %[[WIDTHS:.*]] = onnx.Sub(%[[RIGHT]], %[[LEFT]])
+// CHECK:       %hist = onnx.Div(%[[SHARES]], %[[WIDTHS]]) : tensor<2xf32>
 func.func @density(%x: tensor<5xf32>, %edges: tensor<3xf32>, %weight: tensor<5xf32>) -> !prim.tensor {
   %density = prim.constant true : !prim.bool
   %hist, %unused = aten.histogram.bins_tensor(%x, %edges, %weight, %density) : !prim.tensor, !prim.tensor

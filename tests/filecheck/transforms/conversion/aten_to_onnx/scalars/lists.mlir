@@ -164,23 +164,23 @@ func.func @erase_tensor(%xs: !prim.list<tensor<4xf32>>, %i: !prim.int) -> !prim.
   return %y : !prim.list<!prim.tensor>
 }
 
+// Unlike a remainder, the Gather fails out of range.
 // CHECK-LABEL: @erase_number(
 // CHECK:       %[[NS:.*]] = builtin.unrealized_conversion_cast %ns
-// CHECK:       %[[NS_SHAPE:.*]] = onnx.Shape(%[[NS]]) : tensor<1xi64>
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
-// CHECK:       %[[PICKED:.*]] = onnx.Gather(%[[NS_SHAPE]], %[[ZERO]]) : tensor<i64>
+// CHECK:       %[[LENGTH:.*]] = onnx.Gather(%{{.*}}, %[[ZERO]]) : tensor<i64>
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
-// CHECK:       %[[STEPS:.*]] = onnx.Range(%[[ZERO]], %[[PICKED]], %[[ONE]])
+// CHECK:       %[[POSITIONS:.*]] = onnx.Range(%[[ZERO]], %[[LENGTH]], %[[ONE]])
 // CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[] [-1]>
-// CHECK:       %[[PICKED2:.*]] = onnx.Gather(%[[STEPS]], %[[INDICES]]) : tensor<i64>
+// CHECK:       %[[POSITION:.*]] = onnx.Gather(%[[POSITIONS]], %[[INDICES]]) : tensor<i64>
 // CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[ENDS:.*]] = onnx.Unsqueeze(%[[PICKED2]], %[[ZEROS]])
-// CHECK:       %[[NS_PART:.*]] = onnx.Slice(%[[NS]], %[[ZEROS]], %[[ENDS]], %[[ZEROS]])
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[PICKED2]], %[[ONE]])
-// CHECK:       %[[STARTS:.*]] = onnx.Unsqueeze(%[[SUM]], %[[ZEROS]])
-// CHECK:       %[[ENDS2:.*]] = onnx.Constant #prim.dense<i64[1] [9223372036854775807]>
-// CHECK:       %[[NS_PART2:.*]] = onnx.Slice(%[[NS]], %[[STARTS]], %[[ENDS2]], %[[ZEROS]])
-// CHECK:       %[[JOINED:.*]] = onnx.Concat(%[[NS_PART]], %[[NS_PART2]]) {axis = 0}
+// CHECK:       %[[END:.*]] = onnx.Unsqueeze(%[[POSITION]], %[[ZEROS]])
+// CHECK:       %[[BEFORE:.*]] = onnx.Slice(%[[NS]], %[[ZEROS]], %[[END]], %[[ZEROS]])
+// CHECK:       %[[NEXT:.*]] = onnx.Add(%[[POSITION]], %[[ONE]])
+// CHECK:       %[[START:.*]] = onnx.Unsqueeze(%[[NEXT]], %[[ZEROS]])
+// CHECK:       %[[LAST:.*]] = onnx.Constant #prim.dense<i64[1] [9223372036854775807]>
+// CHECK:       %[[AFTER:.*]] = onnx.Slice(%[[NS]], %[[START]], %[[LAST]], %[[ZEROS]])
+// CHECK:       %[[JOINED:.*]] = onnx.Concat(%[[BEFORE]], %[[AFTER]]) {axis = 0}
 // CHECK:       %y = builtin.unrealized_conversion_cast %[[JOINED]] : tensor<?xi64> to !prim.list<!prim.int>
 func.func @erase_number(%ns: !prim.list<!prim.int>) -> !prim.list<!prim.int> {
   %idx = prim.constant -1 : !prim.int
@@ -320,13 +320,19 @@ func.func @sorted(%ns: !prim.list<!prim.int>) -> !prim.list<!prim.int> {
 // CHECK-LABEL: @equal(
 // CHECK:       %[[MS:.*]] = builtin.unrealized_conversion_cast %ms
 // CHECK:       %[[NS:.*]] = builtin.unrealized_conversion_cast %ns
-// CHECK:       onnx.Min(%{{.*}}, %{{.*}})
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[M:.*]] = onnx.Gather(%{{.*}}, %[[INDICES]]) : tensor<i64>
+// CHECK:       %[[N:.*]] = onnx.Gather(%{{.*}}, %[[INDICES]]) : tensor<i64>
+// CHECK:       %[[SHARED:.*]] = onnx.Min(%[[M]], %[[N]])
 // CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[MS_PART:.*]] = onnx.Slice(%[[MS]], %[[ZEROS]], %{{.*}}, %[[ZEROS]])
-// CHECK:       %[[NS_PART:.*]] = onnx.Slice(%[[NS]], %[[ZEROS]], %{{.*}}, %[[ZEROS]])
+// CHECK:       %[[ENDS:.*]] = onnx.Unsqueeze(%[[SHARED]], %[[ZEROS]])
+// CHECK:       %[[MS_PART:.*]] = onnx.Slice(%[[MS]], %[[ZEROS]], %[[ENDS]], %[[ZEROS]])
+// CHECK:       %[[NS_PART:.*]] = onnx.Slice(%[[NS]], %[[ZEROS]], %[[ENDS]], %[[ZEROS]])
 // CHECK:       onnx.Equal(%[[MS_PART]], %[[NS_PART]])
-// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%{{.*}}, %{{.*}})
-// CHECK:       onnx.And(%{{.*}}, %[[IS_EQUAL]])
+// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       %[[SAME_START:.*]] = onnx.Less(%{{.*}}, %[[ONE]])
+// CHECK:       %[[SAME_LENGTH:.*]] = onnx.Equal(%[[M]], %[[N]])
+// CHECK:       onnx.And(%[[SAME_START]], %[[SAME_LENGTH]])
 // CHECK:       return {{.*}} : !prim.bool
 func.func @equal(%ms: !prim.list<!prim.int>, %ns: !prim.list<!prim.int>) -> !prim.bool {
   %y = aten.eq.int_list(%ms, %ns) : !prim.bool

@@ -48,9 +48,13 @@ func.func @diagonal_scatter(%x: tensor<3x4xf32>, %src: tensor<2xf32>) -> !prim.t
 }
 
 // CHECK-LABEL: @diag_embed(
-// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<f32[3,3] [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]>
-// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[2,2] [0, 1, 1, 2]>
-// CHECK:       %y = onnx.ScatterND(%[[ZEROS]], %[[INDICES]], %x) : tensor<3x3xf32>
+// CHECK:       %[[PADS:.*]] = onnx.Constant #prim.dense<i64[2] [1, 0]>
+// CHECK:       %[[PADDED:.*]] = onnx.Pad(%x, %[[PADS]]) : tensor<3xf32>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[LIFTED:.*]] = onnx.Unsqueeze(%[[PADDED]], %[[AXES]])
+// CHECK:       %[[MASK:.*]] = onnx.Constant #prim.dense<bool[3,3] [false, true, false, false, false, true, false, false, false]>
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
+// CHECK:       %y = onnx.Where(%[[MASK]], %[[LIFTED]], %[[ZERO]]) : tensor<3x3xf32>
 func.func @diag_embed(%x: tensor<2xf32>) -> !prim.tensor {
   %offset = prim.constant 1 : !prim.int
   %y = aten.diag_embed(%x, %offset) : !prim.tensor
@@ -60,9 +64,11 @@ func.func @diag_embed(%x: tensor<2xf32>) -> !prim.tensor {
 // CHECK-LABEL: @diagflat(
 // CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
 // CHECK:       %[[X_FLAT:.*]] = onnx.Reshape(%x, %[[SHAPE]]) : tensor<2xf32>
-// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<f32[2,2] [0.0, 0.0, 0.0, 0.0]>
-// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[2,2] [0, 0, 1, 1]>
-// CHECK:       %y = onnx.ScatterND(%[[ZEROS]], %[[INDICES]], %[[X_FLAT]]) : tensor<2x2xf32>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[LIFTED:.*]] = onnx.Unsqueeze(%[[X_FLAT]], %[[AXES]])
+// CHECK:       %[[MASK:.*]] = onnx.Constant #prim.dense<bool[2,2] [true, false, false, true]>
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
+// CHECK:       %y = onnx.Where(%[[MASK]], %[[LIFTED]], %[[ZERO]]) : tensor<2x2xf32>
 func.func @diagflat(%x: tensor<1x2xf32>) -> !prim.tensor {
   %y = aten.diagflat(%x) : !prim.tensor
   return %y : !prim.tensor

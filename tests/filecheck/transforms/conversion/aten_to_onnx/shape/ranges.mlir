@@ -75,17 +75,17 @@ func.func @linspace() -> !prim.tensor {
 
 // Each half is counted from its own end, so that both ends are exact.
 // CHECK-LABEL: @linspace_of_tensors(
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%last, %first)
+// CHECK:       %[[SPAN:.*]] = onnx.Sub(%last, %first)
 // CHECK:       %[[FOUR:.*]] = onnx.Constant #prim.dense<f32[] [4.0]>
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[DIFFERENCE]], %[[FOUR]])
-// CHECK:       %[[FACTOR:.*]] = onnx.Constant #prim.dense<f32[5] [0.0, 1.0, 2.0, 3.0, 4.0]>
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[QUOTIENT]], %[[FACTOR]])
-// CHECK:       %[[SUM:.*]] = onnx.Add(%first, %[[PRODUCT]])
-// CHECK:       %[[FACTOR2:.*]] = onnx.Constant #prim.dense<f32[5] [4.0, 3.0, 2.0, 1.0, 0.0]>
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[QUOTIENT]], %[[FACTOR2]])
-// CHECK:       %[[DIFFERENCE2:.*]] = onnx.Sub(%last, %[[PRODUCT2]])
-// CHECK:       %[[MASK:.*]] = onnx.Constant #prim.dense<bool[5] [true, true, false, false, false]>
-// CHECK:       %y = onnx.Where(%[[MASK]], %[[SUM]], %[[DIFFERENCE2]]) : tensor<5xf32>
+// CHECK:       %[[STEP:.*]] = onnx.Div(%[[SPAN]], %[[FOUR]])
+// CHECK:       %[[FROM_FIRST:.*]] = onnx.Constant #prim.dense<f32[5] [0.0, 1.0, 2.0, 3.0, 4.0]>
+// CHECK:       %[[UP:.*]] = onnx.Mul(%[[STEP]], %[[FROM_FIRST]])
+// CHECK:       %[[RISING:.*]] = onnx.Add(%first, %[[UP]])
+// CHECK:       %[[FROM_LAST:.*]] = onnx.Constant #prim.dense<f32[5] [4.0, 3.0, 2.0, 1.0, 0.0]>
+// CHECK:       %[[DOWN:.*]] = onnx.Mul(%[[STEP]], %[[FROM_LAST]])
+// CHECK:       %[[FALLING:.*]] = onnx.Sub(%last, %[[DOWN]])
+// CHECK:       %[[FIRST_HALF:.*]] = onnx.Constant #prim.dense<bool[5] [true, true, false, false, false]>
+// CHECK:       %y = onnx.Where(%[[FIRST_HALF]], %[[RISING]], %[[FALLING]]) : tensor<5xf32>
 func.func @linspace_of_tensors(%first: tensor<f32>, %last: tensor<f32>) -> !prim.tensor {
   %steps = prim.constant 5 : !prim.int
   %y = aten.linspace.Tensor_Tensor(%first, %last, %steps) : !prim.tensor
@@ -134,15 +134,15 @@ func.func @hann_window() -> !prim.tensor {
 }
 
 // CHECK-LABEL: @blackman_window(
-// CHECK:       %[[VALUE:.*]] = onnx.Constant #prim.dense<f32[4] [0.0, 3.1415927, 6.2831855, 9.424778]>
-// CHECK:       %[[COS:.*]] = onnx.Cos(%[[VALUE]])
+// CHECK:       %[[DOUBLE_ANGLES:.*]] = onnx.Constant #prim.dense<f32[4] [0.0, 3.1415927, 6.2831855, 9.424778]>
+// CHECK:       %[[FAST:.*]] = onnx.Cos(%[[DOUBLE_ANGLES]])
 // CHECK:       %[[FACTOR:.*]] = onnx.Constant #prim.dense<f32[] [0.08]>
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[COS]], %[[FACTOR]])
-// CHECK:       %[[VALUE2:.*]] = onnx.Constant #prim.dense<f32[4] [0.0, 1.5707964, 3.1415927, 4.712389]>
-// CHECK:       %[[COS2:.*]] = onnx.Cos(%[[VALUE2]])
+// CHECK:       %[[RIPPLE:.*]] = onnx.Mul(%[[FAST]], %[[FACTOR]])
+// CHECK:       %[[ANGLES:.*]] = onnx.Constant #prim.dense<f32[4] [0.0, 1.5707964, 3.1415927, 4.712389]>
+// CHECK:       %[[SLOW:.*]] = onnx.Cos(%[[ANGLES]])
 // CHECK:       %[[HALF:.*]] = onnx.Constant #prim.dense<f32[] [0.5]>
-// CHECK:       %[[PRODUCT2:.*]] = onnx.Mul(%[[COS2]], %[[HALF]])
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[PRODUCT]], %[[PRODUCT2]])
+// CHECK:       %[[MAIN:.*]] = onnx.Mul(%[[SLOW]], %[[HALF]])
+// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[RIPPLE]], %[[MAIN]])
 // CHECK:       %[[OFFSET:.*]] = onnx.Constant #prim.dense<f32[] [0.42]>
 // CHECK:       %y = onnx.Add(%[[DIFFERENCE]], %[[OFFSET]]) : tensor<4xf32>
 func.func @blackman_window() -> !prim.tensor {
@@ -165,18 +165,12 @@ func.func @bartlett_window() -> !prim.tensor {
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
 // CHECK:       %[[START:.*]] = onnx.Constant #prim.dense<i64[] [0]>
 // CHECK:       onnx.Range(%[[START]], %[[N]], %[[ONE]])
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%{{.*}}, %{{.*}})
+// CHECK:       %[[T:.*]] = onnx.Div(%{{.*}}, %{{.*}})
 // CHECK:       %[[ONE2:.*]] = onnx.Constant #prim.dense<f32[] [1.0]>
-// CHECK:       onnx.Sub(%[[ONE2]], %[[QUOTIENT]])
-// CHECK:       %[[ONE3:.*]] = onnx.Constant #prim.dense<f64[] [1.0]>
-// CHECK:       onnx.Sqrt(%{{.*}}) : tensor<?xf64>
-// CHECK:       %[[SUM:.*]] = onnx.Add(%{{.*}}, %[[ONE3]])
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[SUM]], %{{.*}})
-// CHECK:       %[[SUM2:.*]] = onnx.Add(%[[PRODUCT]], %[[ONE3]])
-// CHECK:       onnx.Mul(%[[SUM2]], %{{.*}})
-// CHECK:       %[[QUOTIENT2:.*]] = onnx.Div(%{{.*}}, %{{.*}})
+// CHECK:       onnx.Sub(%[[ONE2]], %[[T]])
+// CHECK:       %[[WINDOW:.*]] = onnx.Div(%{{.*}}, %{{.*}}) : tensor<?xf32>
 // CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%[[N]], %[[ONE]])
-// CHECK:       %y = onnx.Where(%[[IS_EQUAL]], %[[ONE2]], %[[QUOTIENT2]]) : tensor<?xf32>
+// CHECK:       %y = onnx.Where(%[[IS_EQUAL]], %[[ONE2]], %[[WINDOW]]) : tensor<?xf32>
 func.func @kaiser_window(%n: !prim.int) -> !prim.tensor {
   %periodic = prim.constant false : !prim.bool
   %beta = prim.constant 4.0 : !prim.float

@@ -31,7 +31,7 @@ func.func @repeat_once(%x: tensor<3xf32>) -> !prim.tensor {
 // CHECK-LABEL: @repeat_interleave(
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
 // CHECK:       %[[X_LIFTED:.*]] = onnx.Unsqueeze(%x, %[[AXES]])
-// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[2] [4, 1]>
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[3] [1, 4, 1]>
 // CHECK:       %[[EXPANDED:.*]] = onnx.Expand(%[[X_LIFTED]], %[[SHAPE]])
 // CHECK:       %[[SHAPE2:.*]] = onnx.Constant #prim.dense<i64[2] [8, 3]>
 // CHECK:       %y = onnx.Reshape(%[[EXPANDED]], %[[SHAPE2]]) : tensor<8x3xf32>
@@ -45,25 +45,25 @@ func.func @repeat_interleave(%x: tensor<2x3xf32>) -> !prim.tensor {
 // The running sum of a tensor that holds, where each run starts, the jump from the run before.
 // CHECK-LABEL: @owners(
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
-// CHECK:       %[[RUNNING:.*]] = onnx.CumSum(%counts, %[[ZERO]]) : tensor<3xi64>
+// CHECK:       %[[ENDS:.*]] = onnx.CumSum(%counts, %[[ZERO]]) : tensor<3xi64>
 // CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[JOINED:.*]] = onnx.Concat(%[[ZEROS]], %[[RUNNING]]) {axis = 0}
-// CHECK:       %[[IS_GREATER:.*]] = onnx.Greater(%counts, %[[ZERO]])
-// CHECK:       %[[PLACES:.*]] = onnx.NonZero(%[[IS_GREATER]])
-// CHECK:       %[[INDICES:.*]] = onnx.Squeeze(%[[PLACES]], %[[ZEROS]])
-// CHECK:       %[[TABLE:.*]] = onnx.Constant #prim.dense<i64[3] [0, 1, 2]>
-// CHECK:       %[[PICKED:.*]] = onnx.Gather(%[[TABLE]], %[[INDICES]]) {axis = 0}
-// CHECK:       %[[JOINED2:.*]] = onnx.Concat(%[[ZEROS]], %[[PICKED]]) {axis = 0}
-// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
-// CHECK:       %[[PART:.*]] = onnx.Slice(%[[JOINED2]], %[[ZEROS]], %[[ENDS]], %[[ZEROS]])
-// CHECK:       %[[UPDATES:.*]] = onnx.Sub(%[[PICKED]], %[[PART]])
-// CHECK:       %[[INDICES2:.*]] = onnx.Constant #prim.dense<i64[] [-1]>
-// CHECK:       %[[PICKED2:.*]] = onnx.Gather(%[[JOINED]], %[[INDICES2]]) : tensor<i64>
-// CHECK:       %[[SHAPE:.*]] = onnx.Unsqueeze(%[[PICKED2]], %[[ZEROS]])
-// CHECK:       %[[EXPANDED:.*]] = onnx.Expand(%[[ZERO]], %[[SHAPE]])
-// CHECK:       %[[INDICES3:.*]] = onnx.Gather(%[[JOINED]], %[[PICKED]]) : tensor<?xi64>
-// CHECK:       %[[WRITTEN:.*]] = onnx.ScatterElements(%[[EXPANDED]], %[[INDICES3]], %[[UPDATES]]) : tensor<?xi64>
-// CHECK:       %y = onnx.CumSum(%[[WRITTEN]], %[[ZERO]]) : tensor<6xi64>
+// CHECK:       %[[STARTS:.*]] = onnx.Concat(%[[ZEROS]], %[[ENDS]]) {axis = 0}
+// CHECK:       %[[IS_USED:.*]] = onnx.Greater(%counts, %[[ZERO]])
+// CHECK:       %[[PLACES:.*]] = onnx.NonZero(%[[IS_USED]])
+// CHECK:       %[[FLAT_PLACES:.*]] = onnx.Squeeze(%[[PLACES]], %[[ZEROS]])
+// CHECK:       %[[RUNS:.*]] = onnx.Constant #prim.dense<i64[3] [0, 1, 2]>
+// CHECK:       %[[USED:.*]] = onnx.Gather(%[[RUNS]], %[[FLAT_PLACES]]) {axis = 0}
+// CHECK:       %[[SHIFTED:.*]] = onnx.Concat(%[[ZEROS]], %[[USED]]) {axis = 0}
+// CHECK:       %[[ENDS2:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
+// CHECK:       %[[PREVIOUS:.*]] = onnx.Slice(%[[SHIFTED]], %[[ZEROS]], %[[ENDS2]], %[[ZEROS]])
+// CHECK:       %[[JUMPS:.*]] = onnx.Sub(%[[USED]], %[[PREVIOUS]])
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[] [-1]>
+// CHECK:       %[[TOTAL:.*]] = onnx.Gather(%[[STARTS]], %[[INDICES]]) : tensor<i64>
+// CHECK:       %[[SHAPE:.*]] = onnx.Unsqueeze(%[[TOTAL]], %[[ZEROS]])
+// CHECK:       %[[BLANK:.*]] = onnx.Expand(%[[ZERO]], %[[SHAPE]])
+// CHECK:       %[[USED_STARTS:.*]] = onnx.Gather(%[[STARTS]], %[[USED]]) : tensor<?xi64>
+// CHECK:       %[[MARKED:.*]] = onnx.ScatterElements(%[[BLANK]], %[[USED_STARTS]], %[[JUMPS]]) : tensor<?xi64>
+// CHECK:       %y = onnx.CumSum(%[[MARKED]], %[[ZERO]]) : tensor<6xi64>
 func.func @owners(%counts: tensor<3xi64>) -> !prim.tensor {
   %output_size = prim.constant 6 : !prim.int
   %y = aten.repeat_interleave.Tensor(%counts, %output_size) : !prim.tensor

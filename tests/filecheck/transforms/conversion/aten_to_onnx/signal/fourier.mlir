@@ -36,18 +36,18 @@ func.func @by_matrix(%x: tensor<2x3xf32>) -> !prim.tensor {
 
 // CHECK-LABEL: @complex_by_matrix(
 // CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
-// CHECK:       %[[MATRIX:.*]] = onnx.Constant #prim.dense<f32[3,3] [1.0, 1.0, 1.0, 1.0, -0.5, -0.5, 1.0, -0.5, -0.5]>
-// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[Z_RE]], %[[MATRIX]])
-// CHECK:       %[[MATRIX2:.*]] = onnx.Constant #prim.dense<f32[3,3] [0.0, 0.0, 0.0, 0.0, -0.8660254, 0.8660254, 0.0, 0.8660254, -0.8660254]>
-// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%[[Z_IM]], %[[MATRIX2]])
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[PRODUCT]], %[[PRODUCT2]])
-// CHECK:       %[[PRODUCT3:.*]] = onnx.MatMul(%[[Z_RE]], %[[MATRIX2]])
-// CHECK:       %[[PRODUCT4:.*]] = onnx.MatMul(%[[Z_IM]], %[[MATRIX]])
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[PRODUCT3]], %[[PRODUCT4]])
-// CHECK:       %[[DIVISOR:.*]] = onnx.Constant #prim.dense<f32[] [1.7320508]>
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[DIFFERENCE]], %[[DIVISOR]])
-// CHECK:       %[[QUOTIENT2:.*]] = onnx.Div(%[[SUM]], %[[DIVISOR]])
-// CHECK:       %y = builtin.unrealized_conversion_cast %[[QUOTIENT]], %[[QUOTIENT2]] : tensor<3xf32>, tensor<3xf32> to tensor<3xcomplex<f32>>
+// CHECK:       %[[COS:.*]] = onnx.Constant #prim.dense<f32[3,3] [1.0, 1.0, 1.0, 1.0, -0.5, -0.5, 1.0, -0.5, -0.5]>
+// CHECK:       %[[RE_COS:.*]] = onnx.MatMul(%[[Z_RE]], %[[COS]])
+// CHECK:       %[[SIN:.*]] = onnx.Constant #prim.dense<f32[3,3] [0.0, 0.0, 0.0, 0.0, -0.8660254, 0.8660254, 0.0, 0.8660254, -0.8660254]>
+// CHECK:       %[[IM_SIN:.*]] = onnx.MatMul(%[[Z_IM]], %[[SIN]])
+// CHECK:       %[[RE:.*]] = onnx.Sub(%[[RE_COS]], %[[IM_SIN]])
+// CHECK:       %[[RE_SIN:.*]] = onnx.MatMul(%[[Z_RE]], %[[SIN]])
+// CHECK:       %[[IM_COS:.*]] = onnx.MatMul(%[[Z_IM]], %[[COS]])
+// CHECK:       %[[IM:.*]] = onnx.Add(%[[RE_SIN]], %[[IM_COS]])
+// CHECK:       %[[ROOT_OF_3:.*]] = onnx.Constant #prim.dense<f32[] [1.7320508]>
+// CHECK:       %[[SCALED_RE:.*]] = onnx.Div(%[[RE]], %[[ROOT_OF_3]])
+// CHECK:       %[[SCALED_IM:.*]] = onnx.Div(%[[IM]], %[[ROOT_OF_3]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[SCALED_RE]], %[[SCALED_IM]] : tensor<3xf32>, tensor<3xf32> to tensor<3xcomplex<f32>>
 func.func @complex_by_matrix(%z: tensor<3xcomplex<f32>>) -> !prim.tensor {
   %none = prim.constant none : !prim.none
   %dim = prim.constant -1 : !prim.int
@@ -95,18 +95,18 @@ func.func @padded(%x: tensor<2xf32>) -> !prim.tensor {
 // The second half mirrors the first, with the imaginary part negated.
 // CHECK-LABEL: @fft_irfft(
 // CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
-// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[3] [0, 1, 1]>
-// CHECK:       %[[PICKED:.*]] = onnx.Gather(%[[Z_RE]], %[[INDICES]]) {axis = 0}
-// CHECK:       %[[PICKED2:.*]] = onnx.Gather(%[[Z_IM]], %[[INDICES]]) {axis = 0}
-// CHECK:       %[[VALUE:.*]] = onnx.Constant #prim.dense<i64[3] [3, 1, -1]>
-// CHECK:       %[[SIGN:.*]] = onnx.Sign(%[[VALUE]])
-// CHECK:       %[[AS_F32:.*]] = onnx.Cast(%[[SIGN]]) {to = 1} : tensor<3xf32>
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[PICKED2]], %[[AS_F32]])
-// CHECK:       %[[MATRIX:.*]] = onnx.Constant #prim.dense<f32[3,3] [1.0, 1.0, 1.0, 1.0, -0.5, -0.5, 1.0, -0.5, -0.5]>
-// CHECK:       %[[MATRIX2:.*]] = onnx.Constant #prim.dense<f32[3,3] [0.0, 0.0, 0.0, 0.0, -0.8660254, 0.8660254, 0.0, 0.8660254, -0.8660254]>
-// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%[[PRODUCT]], %[[MATRIX2]])
-// CHECK:       %[[PRODUCT3:.*]] = onnx.MatMul(%[[PICKED]], %[[MATRIX]])
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[PRODUCT2]], %[[PRODUCT3]])
+// CHECK:       %[[MIRRORED:.*]] = onnx.Constant #prim.dense<i64[3] [0, 1, 1]>
+// CHECK:       %[[RE:.*]] = onnx.Gather(%[[Z_RE]], %[[MIRRORED]]) {axis = 0}
+// CHECK:       %[[IM:.*]] = onnx.Gather(%[[Z_IM]], %[[MIRRORED]]) {axis = 0}
+// CHECK:       %[[DIRECTION:.*]] = onnx.Constant #prim.dense<i64[3] [3, 1, -1]>
+// CHECK:       %[[SIGN:.*]] = onnx.Sign(%[[DIRECTION]])
+// CHECK:       %[[SIGNS:.*]] = onnx.Cast(%[[SIGN]]) {to = 1} : tensor<3xf32>
+// CHECK:       %[[CONJUGATE:.*]] = onnx.Mul(%[[IM]], %[[SIGNS]])
+// CHECK:       %[[COS:.*]] = onnx.Constant #prim.dense<f32[3,3] [1.0, 1.0, 1.0, 1.0, -0.5, -0.5, 1.0, -0.5, -0.5]>
+// CHECK:       %[[SIN:.*]] = onnx.Constant #prim.dense<f32[3,3] [0.0, 0.0, 0.0, 0.0, -0.8660254, 0.8660254, 0.0, 0.8660254, -0.8660254]>
+// CHECK:       %[[BY_SIN:.*]] = onnx.MatMul(%[[CONJUGATE]], %[[SIN]])
+// CHECK:       %[[BY_COS:.*]] = onnx.MatMul(%[[RE]], %[[COS]])
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[BY_SIN]], %[[BY_COS]])
 // CHECK:       %[[N:.*]] = onnx.Constant #prim.dense<f32[] [3.0]>
 // CHECK:       %y = onnx.Div(%[[SUM]], %[[N]]) : tensor<3xf32>
 func.func @fft_irfft(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
@@ -132,14 +132,14 @@ func.func @fft_rfft2(%x: tensor<4x8xf32>) -> !prim.tensor {
 }
 
 // CHECK-LABEL: @real_to_complex(
-// CHECK:       %[[MATRIX:.*]] = onnx.Constant #prim.dense<f32[3,2] [1.0, 1.0, 1.0, -0.5, 1.0, -0.5]>
-// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%x, %[[MATRIX]])
-// CHECK:       %[[MATRIX2:.*]] = onnx.Constant #prim.dense<f32[3,2] [0.0, 0.0, 0.0, -0.8660254, 0.0, 0.8660254]>
-// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%x, %[[MATRIX2]])
+// CHECK:       %[[COS:.*]] = onnx.Constant #prim.dense<f32[3,2] [1.0, 1.0, 1.0, -0.5, 1.0, -0.5]>
+// CHECK:       %[[RE:.*]] = onnx.MatMul(%x, %[[COS]])
+// CHECK:       %[[SIN:.*]] = onnx.Constant #prim.dense<f32[3,2] [0.0, 0.0, 0.0, -0.8660254, 0.0, 0.8660254]>
+// CHECK:       %[[IM:.*]] = onnx.MatMul(%x, %[[SIN]])
 // CHECK:       %[[THREE:.*]] = onnx.Constant #prim.dense<f32[] [3.0]>
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[PRODUCT]], %[[THREE]])
-// CHECK:       %[[QUOTIENT2:.*]] = onnx.Div(%[[PRODUCT2]], %[[THREE]])
-// CHECK:       %y = builtin.unrealized_conversion_cast %[[QUOTIENT]], %[[QUOTIENT2]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
+// CHECK:       %[[SCALED_RE:.*]] = onnx.Div(%[[RE]], %[[THREE]])
+// CHECK:       %[[SCALED_IM:.*]] = onnx.Div(%[[IM]], %[[THREE]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[SCALED_RE]], %[[SCALED_IM]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
 func.func @real_to_complex(%x: tensor<3xf32>) -> !prim.tensor {
   %dim = prim.constant [0] : !prim.list<!prim.int>
   %normalization = prim.constant 2 : !prim.int
@@ -150,17 +150,18 @@ func.func @real_to_complex(%x: tensor<3xf32>) -> !prim.tensor {
 
 // CHECK-LABEL: @complex_to_complex(
 // CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
-// CHECK:       %[[MATRIX:.*]] = onnx.Constant #prim.dense<f32[3,3] [1.0, 1.0, 1.0, 1.0, -0.5, -0.5, 1.0, -0.5, -0.5]>
-// CHECK:       onnx.MatMul(%[[Z_IM]], %[[MATRIX]])
-// CHECK:       %[[MATRIX2:.*]] = onnx.Constant #prim.dense<f32[3,3] [0.0, 0.0, 0.0, 0.0, -0.8660254, 0.8660254, 0.0, 0.8660254, -0.8660254]>
-// CHECK:       onnx.MatMul(%[[Z_RE]], %[[MATRIX2]])
-// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[Z_IM]], %[[MATRIX2]])
-// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%[[Z_RE]], %[[MATRIX]])
-// CHECK:       %[[SUM:.*]] = onnx.Add(%[[PRODUCT]], %[[PRODUCT2]])
+// CHECK:       %[[COS:.*]] = onnx.Constant #prim.dense<f32[3,3] [1.0, 1.0, 1.0, 1.0, -0.5, -0.5, 1.0, -0.5, -0.5]>
+// CHECK:       %[[IM_COS:.*]] = onnx.MatMul(%[[Z_IM]], %[[COS]])
+// CHECK:       %[[SIN:.*]] = onnx.Constant #prim.dense<f32[3,3] [0.0, 0.0, 0.0, 0.0, -0.8660254, 0.8660254, 0.0, 0.8660254, -0.8660254]>
+// CHECK:       %[[RE_SIN:.*]] = onnx.MatMul(%[[Z_RE]], %[[SIN]])
+// CHECK:       %[[IM:.*]] = onnx.Sub(%[[IM_COS]], %[[RE_SIN]])
+// CHECK:       %[[IM_SIN:.*]] = onnx.MatMul(%[[Z_IM]], %[[SIN]])
+// CHECK:       %[[RE_COS:.*]] = onnx.MatMul(%[[Z_RE]], %[[COS]])
+// CHECK:       %[[RE:.*]] = onnx.Add(%[[IM_SIN]], %[[RE_COS]])
 // CHECK:       %[[THREE:.*]] = onnx.Constant #prim.dense<f32[] [3.0]>
-// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[SUM]], %[[THREE]])
-// CHECK:       %[[QUOTIENT2:.*]] = onnx.Div(%{{.*}}, %[[THREE]])
-// CHECK:       %y = builtin.unrealized_conversion_cast %[[QUOTIENT]], %[[QUOTIENT2]] : tensor<3xf32>, tensor<3xf32> to tensor<3xcomplex<f32>>
+// CHECK:       %[[SCALED_RE:.*]] = onnx.Div(%[[RE]], %[[THREE]])
+// CHECK:       %[[SCALED_IM:.*]] = onnx.Div(%[[IM]], %[[THREE]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[SCALED_RE]], %[[SCALED_IM]] : tensor<3xf32>, tensor<3xf32> to tensor<3xcomplex<f32>>
 func.func @complex_to_complex(%z: tensor<3xcomplex<f32>>) -> !prim.tensor {
   %dim = prim.constant [0] : !prim.list<!prim.int>
   %normalization = prim.constant 2 : !prim.int
@@ -170,13 +171,14 @@ func.func @complex_to_complex(%z: tensor<3xcomplex<f32>>) -> !prim.tensor {
 }
 
 // CHECK-LABEL: @complex_to_real(
-// CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
-// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[3] [0, 1, 1]>
-// CHECK:       onnx.Gather(%[[Z_RE]], %[[INDICES]]) {axis = 0}
-// CHECK:       onnx.Gather(%[[Z_IM]], %[[INDICES]]) {axis = 0}
-// CHECK:       %[[SUM:.*]] = onnx.Add(%{{.*}}, %{{.*}})
-// CHECK:       %[[DIVISOR:.*]] = onnx.Constant #prim.dense<f32[] [1.7320508]>
-// CHECK:       %y = onnx.Div(%[[SUM]], %[[DIVISOR]]) : tensor<3xf32>
+// CHECK:       %[[Z_RE:.*]], %{{.*}} = builtin.unrealized_conversion_cast %z
+// CHECK:       %[[MIRRORED:.*]] = onnx.Constant #prim.dense<i64[3] [0, 1, 1]>
+// CHECK:       %[[RE:.*]] = onnx.Gather(%[[Z_RE]], %[[MIRRORED]]) {axis = 0}
+// CHECK:       %[[COS:.*]] = onnx.Constant #prim.dense<f32[3,3] [1.0, 1.0, 1.0, 1.0, -0.5, -0.5, 1.0, -0.5, -0.5]>
+// CHECK:       %[[BY_COS:.*]] = onnx.MatMul(%[[RE]], %[[COS]])
+// CHECK:       %[[SUM:.*]] = onnx.Add(%{{.*}}, %[[BY_COS]])
+// CHECK:       %[[ROOT_OF_3:.*]] = onnx.Constant #prim.dense<f32[] [1.7320508]>
+// CHECK:       %y = onnx.Div(%[[SUM]], %[[ROOT_OF_3]]) : tensor<3xf32>
 func.func @complex_to_real(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
   %dim = prim.constant [0] : !prim.list<!prim.int>
   %normalization = prim.constant 1 : !prim.int

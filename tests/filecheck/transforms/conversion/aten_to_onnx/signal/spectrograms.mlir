@@ -3,15 +3,15 @@
 // Frames are gathered and windowed. The result has the bins before the frames.
 // CHECK-LABEL: @stft(
 // CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[3,3] [0, 1, 2, 2, 3, 4, 4, 5, 6]>
-// CHECK:       %[[PICKED:.*]] = onnx.Gather(%x, %[[INDICES]]) {axis = -1}
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[PICKED]], %window)
-// CHECK:       %[[MATRIX:.*]] = onnx.Constant #prim.dense<f32[3,2] [1.0, 1.0, 1.0, -0.5, 1.0, -0.5]>
-// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%[[PRODUCT]], %[[MATRIX]])
-// CHECK:       %[[MATRIX2:.*]] = onnx.Constant #prim.dense<f32[3,2] [0.0, 0.0, 0.0, -0.8660254, 0.0, 0.8660254]>
-// CHECK:       %[[PRODUCT3:.*]] = onnx.MatMul(%[[PRODUCT]], %[[MATRIX2]])
-// CHECK:       %[[TRANSPOSED:.*]] = onnx.Transpose(%[[PRODUCT2]]) {perm = [1, 0]}
-// CHECK:       %[[TRANSPOSED2:.*]] = onnx.Transpose(%[[PRODUCT3]]) {perm = [1, 0]}
-// CHECK:       %y = builtin.unrealized_conversion_cast %[[TRANSPOSED]], %[[TRANSPOSED2]] : tensor<2x3xf32>, tensor<2x3xf32> to tensor<2x3xcomplex<f32>>
+// CHECK:       %[[FRAMES:.*]] = onnx.Gather(%x, %[[INDICES]]) {axis = -1}
+// CHECK:       %[[WINDOWED:.*]] = onnx.Mul(%[[FRAMES]], %window)
+// CHECK:       %[[COS:.*]] = onnx.Constant #prim.dense<f32[3,2] [1.0, 1.0, 1.0, -0.5, 1.0, -0.5]>
+// CHECK:       %[[RE:.*]] = onnx.MatMul(%[[WINDOWED]], %[[COS]])
+// CHECK:       %[[SIN:.*]] = onnx.Constant #prim.dense<f32[3,2] [0.0, 0.0, 0.0, -0.8660254, 0.0, 0.8660254]>
+// CHECK:       %[[IM:.*]] = onnx.MatMul(%[[WINDOWED]], %[[SIN]])
+// CHECK:       %[[RE_T:.*]] = onnx.Transpose(%[[RE]]) {perm = [1, 0]}
+// CHECK:       %[[IM_T:.*]] = onnx.Transpose(%[[IM]]) {perm = [1, 0]}
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[RE_T]], %[[IM_T]] : tensor<2x3xf32>, tensor<2x3xf32> to tensor<2x3xcomplex<f32>>
 func.func @stft(%x: tensor<7xf32>, %window: tensor<3xf32>) -> !prim.tensor {
   %n_fft = prim.constant 3 : !prim.int
   %hop_length = prim.constant 2 : !prim.int
@@ -51,19 +51,25 @@ func.func @centred(%x: tensor<4xf32>) -> !prim.tensor {
 
 // Frames are windowed, added where they overlap, and divided by the sum of the squared windows there.
 // CHECK-LABEL: @istft(
-// CHECK:       onnx.Mul(%{{.*}}, %{{.*}})
-// CHECK:       onnx.Mul(%window, %window)
+// CHECK:       %[[N_FFT:.*]] = onnx.Constant #prim.dense<f32[] [3.0]>
+// CHECK:       %[[FRAMES:.*]] = onnx.Div(%{{.*}}, %[[N_FFT]])
+// CHECK:       %[[SQUARES:.*]] = onnx.Mul(%window, %window)
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[2] [3, 3]>
+// CHECK:       %[[REPEATED:.*]] = onnx.Expand(%[[SQUARES]], %[[SHAPE]])
+// CHECK:       %[[SHAPE2:.*]] = onnx.Constant #prim.dense<i64[1] [9]>
+// CHECK:       %[[FLAT_SQUARES:.*]] = onnx.Reshape(%[[REPEATED]], %[[SHAPE2]]) : tensor<9xf32>
 // CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<f32[7] [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]>
 // CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[9] [0, 1, 2, 2, 3, 4, 4, 5, 6]>
-// CHECK:       %[[WRITTEN:.*]] = onnx.ScatterElements(%[[ZEROS]], %[[INDICES]], %{{.*}}) {axis = 0, reduction = "add"}
+// CHECK:       %[[OVERLAPS:.*]] = onnx.ScatterElements(%[[ZEROS]], %[[INDICES]], %[[FLAT_SQUARES]]) {axis = 0, reduction = "add"}
 // CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
 // CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[PART:.*]] = onnx.Slice(%[[WRITTEN]], %[[STARTS]], %[[ENDS]], %[[AXES]])
-// CHECK:       onnx.Mul(%{{.*}}, %window)
-// CHECK:       %[[WRITTEN2:.*]] = onnx.ScatterElements(%[[ZEROS]], %[[INDICES]], %{{.*}}) {axis = 0, reduction = "add"}
-// CHECK:       %[[PART2:.*]] = onnx.Slice(%[[WRITTEN2]], %[[STARTS]], %[[ENDS]], %[[AXES]])
-// CHECK:       %y = onnx.Div(%[[PART2]], %[[PART]]) : tensor<5xf32>
+// CHECK:       %[[ENVELOPE:.*]] = onnx.Slice(%[[OVERLAPS]], %[[STARTS]], %[[ENDS]], %[[AXES]])
+// CHECK:       %[[WINDOWED:.*]] = onnx.Mul(%[[FRAMES]], %window)
+// CHECK:       %[[FLAT_FRAMES:.*]] = onnx.Reshape(%[[WINDOWED]], %[[SHAPE2]]) : tensor<9xf32>
+// CHECK:       %[[ADDED:.*]] = onnx.ScatterElements(%[[ZEROS]], %[[INDICES]], %[[FLAT_FRAMES]]) {axis = 0, reduction = "add"}
+// CHECK:       %[[SIGNAL:.*]] = onnx.Slice(%[[ADDED]], %[[STARTS]], %[[ENDS]], %[[AXES]])
+// CHECK:       %y = onnx.Div(%[[SIGNAL]], %[[ENVELOPE]]) : tensor<5xf32>
 func.func @istft(%spectrum: tensor<2x3xcomplex<f32>>, %window: tensor<3xf32>) -> !prim.tensor {
   %n_fft = prim.constant 3 : !prim.int
   %hop_length = prim.constant 2 : !prim.int

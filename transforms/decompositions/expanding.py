@@ -17,10 +17,12 @@ from ...dialects import prim
 from ...dialects.aten import AtenOp
 from ...dialects.aten.layouts import CONTIGUOUS_FORMAT
 from ...dialects.aten.schema import Schema
-from ...ir import types
+from ...dialects.onnx.builder import Facts
+from ...ir import program, types
 from ...ir.rewriting import erase_unused, is_unused, ops_below, replace, rewrite
 from ...ir.scopes import blocker_at
 from ...ir.traits import has_effect
+from ...ir.xdsl_internals import retype
 from ...support.diagnostics import CompileError, InternalError
 from ..building.builder import TorchBuilder
 from ..building.parameters import is_default
@@ -57,16 +59,21 @@ def expand(
     b = _Expander(inference, is_chosen, is_required)
     with _keeping_memory_order(module, b):
         changed = rewrite(module, b, pattern)
-        for op in ops_below(module):
-            source = op.operands[0].owner if isinstance(op, prim.UnpackOp) else None
-            if (
-                isinstance(source, prim.ListOp)
-                and source in b.made
-                and len(source.operands) == len(op.results)
-            ):
-                replace(op, source.operands)
+        _unpack_new_lists(module, b.made)
         erase_unused(module, lambda op: op in b.made or isinstance(op, prim.ConstantOp | prim.ListOp))
     return changed
+
+
+def _unpack_new_lists(module: ModuleOp, made: set[Operation]) -> None:
+    for op in ops_below(module):
+        source = op.operands[0].owner if isinstance(op, prim.UnpackOp) else None
+        if isinstance(source, prim.ListOp) and source in made and len(source.operands) == len(op.results):
+            for old, new in zip(op.results, source.operands):
+                if new.owner in made and (info := types.tensor_info(new.type)):
+                    retype(new, Facts(*info).refined(types.shape_of(old)).type)
+            replace(op, source.operands)
+    for function in program.functions(module):
+        program.update_signature(function)
 
 
 @contextmanager

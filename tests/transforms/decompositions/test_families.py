@@ -337,6 +337,7 @@ test_losses = decomposed(
 )
 
 AFFINE, SAVED = (f32(4), f32(4)), (f32(4), f32(4).abs())
+STATISTICS = [(IMAGE, *AFFINE, *SAVED, False, 0.1, 1e-5), (IMAGE.half(), None, None, *SAVED, True, 0.1, 1e-5)]
 test_normalization = decomposed(
     {
         "batch_norm": [
@@ -344,10 +345,8 @@ test_normalization = decomposed(
             (IMAGE, None, None, None, None, True, 0.1, 1e-5, False),
             (f32(0, 4), *AFFINE, *SAVED, False, 0.1, 1e-5, False),
         ],
-        "native_batch_norm _native_batch_norm_legit _native_batch_norm_legit_functional": [
-            (IMAGE, *AFFINE, *SAVED, False, 0.1, 1e-5),
-            (IMAGE.half(), None, None, *SAVED, True, 0.1, 1e-5),
-        ],
+        "native_batch_norm _native_batch_norm_legit": STATISTICS,
+        "_native_batch_norm_legit_functional": STATISTICS,  # On its own, since those write to their operands.
         "_native_batch_norm_legit": [(IMAGE, *AFFINE, True, 0.1, 1e-5)],
         "_native_batch_norm_legit_no_training _batch_norm_no_update _batch_norm_with_update_functional": [
             (IMAGE, *AFFINE, *SAVED, 0.1, 1e-5)

@@ -34,9 +34,33 @@ assert not shared, shared
 unknown = [name for name, _ in families if find_schema(name) is None]
 assert not unknown, unknown
 """
+DECOMPOSITIONS = """
+import sys
+from collections import defaultdict
+from torchdown.dialects.aten.schema import find_schema, spelled_out
+from torchdown.transforms.conversion.aten_to_onnx import lowering_table
+from torchdown.transforms.decompositions import table
+
+assert lowering_table.find_lowering("aten.silu") and f"{lowering_table.__package__}.signal" not in sys.modules
+for family in lowering_table._COMMON:
+    lowering_table._load(family)
+early, names = set(lowering_table._OURS), table.decomposed_names()
+lowering_table._load_all()
+later = lowering_table._OURS.keys() - early
+late = {name for key, is_complex in later if not is_complex for name in spelled_out(key)}
+hidden = [name for name in late if table.is_common(name)]
+assert not hidden, f"whether these use their lowerings would depend on what has been imported: {hidden}"
+
+families = defaultdict(set)
+for key, decomposition in table._OURS.items():
+    for name in spelled_out(key):
+        families[name].add(decomposition.function.__module__)
+assert all(len(found) == 1 and find_schema(name) for name, found in families.items())
+"""
+CHECKS = {"common first": COMMON_FIRST, "one family each": ONE_FAMILY_EACH, "decompositions": DECOMPOSITIONS}
 
 
-@pytest.mark.parametrize("check", [COMMON_FIRST, ONE_FAMILY_EACH], ids=["common first", "one family each"])
+@pytest.mark.parametrize("check", CHECKS.values(), ids=list(CHECKS))
 def test_in_a_fresh_process(check):
     done = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

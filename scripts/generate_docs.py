@@ -110,7 +110,7 @@ def passes():
             types = [each.type.__name__ if type(each.type) is type else each.type for each in fields]
             rows = [[f"`{f.name}`", f"`{type_}`", f"`{f.default!r}`"] for f, type_ in zip(fields, types)]
             sections.append(table(["Option", "Type", "Default"], rows))
-        sections += [] if kind is pipeline.ToOnnx else example(name)
+        sections += [] if issubclass(kind, pipeline.Pipeline) else example(name)
     return "\n\n".join(sections)
 
 

@@ -195,14 +195,17 @@ def save(
     external_data: bool = False,
     source_paths: bool = False,
 ) -> "Summary | None":
-    """Write IR as "mlir" text, or as "onnx" once it is lowered. Without `format`, the suffix decides."""
+    """Write IR as "mlir" text, or as "onnx" or "torch-mlir" once it is lowered for that.
+
+    Without `format`, the suffix .mlir means the first, and any other the second.
+    """
     with guarded():
         settings.require(module, ModuleOp, _NO_MODULE)
         target = _output(output)
         path = target if isinstance(target, Path) else None
         format = format or ("mlir" if path and path.suffix == ".mlir" else "onnx")
-        if format not in ("mlir", "onnx"):
-            raise CompileError(f'the format must be "mlir" or "onnx", not {format!r}')
+        if format not in ("mlir", "onnx", "torch-mlir"):
+            raise CompileError(f'the format must be "mlir", "onnx" or "torch-mlir", not {format!r}')
         protected = weight_files(module)
         structure.verify(module)
         if format == "onnx":
@@ -211,6 +214,10 @@ def save(
             return write_onnx(
                 module, target, external_data=external_data, source_paths=source_paths, protected=protected
             )
+        if format == "torch-mlir":
+            from ..backend.torch_mlir.writer import write_torch_mlir
+
+            return write_torch_mlir(module, target, source_paths=source_paths, protected=protected)
         files.check_output(target, protected)
         folder = path and Path(os.path.abspath(path.parent))
         files.write_bytes(target, text.to_text(module, folder, locations=True).encode())

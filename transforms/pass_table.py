@@ -16,6 +16,7 @@ from ..support.diagnostics import CompileError
 from ..support.tables import Table
 
 _PREFIXES = {"common": "", "torch": "", "caffe2": "caffe2-", "onnx": "onnx-", "conversion": "convert-"}
+_PREFIXES.update(torch_mlir="torch-mlir-")
 """The pass `onnx-fold` is the module `onnx/fold`, and so on for each folder."""
 
 
@@ -32,7 +33,9 @@ def _own_passes() -> Iterator[tuple[str, Callable[[], type[ModulePass]]]]:
             yield name, partial(_load, f".{folder}.{module.name}", name)
 
 
-_OWN = dict([*_own_passes(), ("to-onnx", partial(_load, ".pipeline", "to-onnx"))])
+_OWN = dict(_own_passes()) | {
+    name: partial(_load, ".pipeline", name) for name in ("to-onnx", "to-torch-mlir")
+}
 PASSES = Table(_OWN.items())
 
 

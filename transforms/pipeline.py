@@ -61,6 +61,19 @@ class ToOnnx(Pipeline):
         return route(module)
 
 
+@dataclass(frozen=True)
+class ToTorchMlir(Pipeline):
+    """Run the steps of `to-onnx` on aten, and then `torch-mlir-legalize`, for `-t torch-mlir` to write."""
+
+    name = "to-torch-mlir"
+
+    def steps(self, module: ModuleOp) -> list[str]:
+        if not stages.is_pytorch(module) or stages.is_past_aten(module):
+            raise CompileError("to-torch-mlir needs a PyTorch program that has not been lowered to ONNX")
+        on_aten = takewhile(lambda name: name != "convert-aten-to-onnx", route(module))
+        return [*on_aten, "torch-mlir-legalize"]
+
+
 def route(module: ModuleOp, also: str = "") -> list[str]:
     """The steps of `to-onnx` for this module."""
 

@@ -1,5 +1,6 @@
 """What `-t` can name. A writer imports its back end late, since most runs need none."""
 
+import io
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -38,9 +39,21 @@ def _write_results(module: ModuleOp, output: Output) -> None:
     write_results(module, output)
 
 
+def _write_torch_mlir(module: ModuleOp, output: Output) -> None:
+    from ...backend.torch_mlir.writer import write_torch_mlir
+
+    piece = io.BytesIO() if output.args.split_input_file else None  # Otherwise the weights are streamed.
+    write_torch_mlir(
+        module, piece or output.target, source_paths=output.args.source_paths, protected=output.protected
+    )
+    if piece:
+        output.write_text(piece.getvalue().decode())
+
+
 WRITERS = {
     "mlir": Writer(_write_mlir, is_text=True),
     "onnx": Writer(_write_onnx),
     "netdef": Writer(_write_netdef),
     "results": Writer(_write_results, is_text=True),
+    "torch-mlir": Writer(_write_torch_mlir, is_text=True),
 }

@@ -1,0 +1,1 @@
+"""Writing the `torch` dialect of torch-mlir, as text."""

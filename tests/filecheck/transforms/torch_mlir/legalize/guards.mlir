@@ -1,0 +1,67 @@
+// The second run must find nothing to guard.
+// RUN: torchdown-opt %s -p torch-mlir-legalize,torch-mlir-legalize --split-input-file | filecheck %s
+
+// CHECK-LABEL: @size_that_may_be_one
+// CHECK:      prim.check({{.*}}"the sizes do not broadcast"
+// CHECK:      %[[STRETCHED:.*]] = aten.index_select(%x, {{.*}} : tensor<4xf32>
+// CHECK-NOT:  aten.index_select
+// CHECK:      aten.add.Tensor(%[[STRETCHED]], %y, {{.*}}guarded = true
+func.func @size_that_may_be_one(%x: tensor<?xf32, ["n"]>, %y: tensor<4xf32>) -> tensor<4xf32> {
+  %z = aten.add.Tensor(%x, %y) : tensor<4xf32>
+  return %z : tensor<4xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @sizes_that_agree
+// CHECK-NEXT: %z = aten.add.Tensor(%x, %y) :
+// CHECK-NEXT: %w = aten.mul.Tensor(%z, %one) :
+func.func @sizes_that_agree(%x: tensor<?xf32, ["n"]>, %y: tensor<?xf32, ["n"]>, %one: tensor<1xf32>) -> tensor<?xf32, ["n"]> {
+  %z = aten.add.Tensor(%x, %y) : tensor<?xf32, ["n"]>
+  %w = aten.mul.Tensor(%z, %one) : tensor<?xf32, ["n"]>
+  return %w : tensor<?xf32, ["n"]>
+}
+
+// -----
+
+// CHECK-LABEL: @inferred_size
+// CHECK:      %[[ROWS:.*]] = aten.floordiv.int
+// CHECK:      prim.check({{.*}}another number of elements
+// CHECK:      %[[SHAPE:.*]] = prim.list(%[[ROWS]],
+// CHECK-NEXT: aten.view(%x, %[[SHAPE]]) {guarded = true}
+func.func @inferred_size(%x: tensor<?xf32, ["n"]>) -> tensor<?x2xf32> {
+  %shape = prim.constant [-1, 2] : !prim.list<!prim.int>
+  %y = aten.reshape(%x, %shape) : tensor<?x2xf32>
+  return %y : tensor<?x2xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @batches
+// CHECK:      %[[COPIES:.*]] = aten.expand(%w, {{.*}} : tensor<5x3x3xf32>
+// CHECK-NEXT: aten.matmul(%{{.*}}, %[[COPIES]]) {guarded = true}
+func.func @batches(%x: tensor<5x2x3xf32>, %w: tensor<1x3x3xf32>) -> tensor<5x2x3xf32> {
+  %y = aten.matmul(%x, %w) : tensor<5x2x3xf32>
+  return %y : tensor<5x2x3xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @angle
+// CHECK-COUNT-2: aten.remainder.Tensor
+// CHECK-NOT:  aten.remainder.Tensor
+// CHECK:      aten.sin({{.*}}) {guarded = true}
+func.func @angle(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %y = aten.sin(%x) : tensor<4xf32>
+  return %y : tensor<4xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @needs_f64
+// CHECK:      prim.check({{.*}}--iree-input-demote-f64-to-f32=false
+// CHECK-NEXT: aten.neg(%x)
+func.func @needs_f64(%x: tensor<4xf64>) -> tensor<4xf64> {
+  %y = aten.neg(%x) : tensor<4xf64>
+  return %y : tensor<4xf64>
+}

@@ -1,0 +1,1 @@
+"""Passes for the way out through torch-mlir."""

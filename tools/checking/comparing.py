@@ -1,10 +1,11 @@
 """Whether two stages of a program do the same with one sample."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...ir import types
 from ..interpreter import Outcome, Result
+from ..interpreter.execution import Conditions
 from ..samples import Sample
 from .changes import Change, measure, unlike
 from .stage import Stage
@@ -91,12 +92,13 @@ def _excused(
 ) -> list[Finding]:
     """An output may have changed as much as it does by chance, or by rounding alone."""
 
-    def own_changes(**conditions: object) -> dict[tuple[str, int], Change]:
-        rerun = _outputs(sample, before.outcome(sample), before.rerun(sample, **conditions))  # pyright: ignore[reportArgumentType]
+    def own_changes(conditions: Conditions) -> dict[tuple[str, int], Change]:
+        rerun = _outputs(sample, before.outcome(sample), before.rerun(sample, conditions))
         return {(each.output, each.call): each.change for each in rerun}
 
-    by_rounding = own_changes(is_coarse=True)
-    by_chance = {} if draws_alike else own_changes(seed=before.conditions.seed + 1)
+    usual = before.conditions
+    by_rounding = own_changes(replace(usual, is_coarse=True))
+    by_chance = {} if draws_alike else own_changes(replace(usual, seed=usual.seed + 1))
     kept: list[Finding] = []
     for each in findings:
         change, key = each.change, (each.output, each.call)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import accumulate, chain
 from typing import NamedTuple
@@ -47,7 +48,7 @@ class _Trace(Interpreter.Listener):
 
     def __init__(self, stage: Stage, finding: Finding) -> None:
         self.values: dict[SSAValue, list[Array]] = {}
-        self.outcome = stage.rerun(finding.sample, finding.call + 1, listeners=(self,))
+        stage.rerun(finding.sample, replace(stage.conditions, listeners=(self,)), finding.call + 1)
         self.leaving: dict[str, list[SSAValue]] = defaultdict(list)
         self.entering: dict[str, list[SSAValue]] = defaultdict(list)
         for value in self.values:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -11,6 +12,7 @@ from ...ir.op import ConstantBase
 from ...ir.tensors import tensor_data
 from ...support.diagnostics import CompileError
 from ..interpreter import Outcome, Program
+from ..interpreter.execution import Conditions
 from ..interpreter.inputs import Generated, Inputs, ports_of
 from ..samples import Rejected, Sample
 from .stage import Stage
@@ -31,9 +33,10 @@ def choose_samples(stage: Stage, inputs: Inputs, notes: list[str]) -> list[Sampl
     rejected: dict[str, list[Sample]] = {}
 
     checks: Program | None = None
+    conditions = stage.conditions
 
     def accept(sample: Sample) -> None:
-        outcome = _probe(checks, stage, sample) if checks else stage.outcome(sample)
+        outcome = _probe(checks, sample, conditions) if checks else stage.outcome(sample, conditions)
         if (failure := outcome.failure) and not outcome.outputs:
             if failure.is_check:
                 rejected.setdefault(failure.line, []).append(sample)
@@ -42,6 +45,10 @@ def choose_samples(stage: Stage, inputs: Inputs, notes: list[str]) -> list[Sampl
     generated = Generated(module, inputs, accept)
     samples = [sample for sample, _ in generated]
     notes += generated.notes
+    usual = stage.outcome(samples[0]).course  # Unusual values may make a loop or a tensor grow without end.
+    conditions = replace(
+        conditions, most_trips=4 * usual.trips + 500, most_bytes=4 * usual.most_bytes + 2**25
+    )
     samples += [sample for sample, _ in generated.varied(samples[0])]
     if stage.checks:  # From here on, only what the checks need is run, and only rejections count.
         checks = Program(module, stage.machine, only_checks=True)
@@ -49,9 +56,9 @@ def choose_samples(stage: Stage, inputs: Inputs, notes: list[str]) -> list[Sampl
     return samples + [sample for found in rejected.values() for sample in found[:_MOST_PER_CHECK]]
 
 
-def _probe(checks: Program, stage: Stage, sample: Sample) -> Outcome:
+def _probe(checks: Program, sample: Sample, conditions: Conditions) -> Outcome:
     try:
-        return checks.run(sample.values, stage.conditions)
+        return checks.run(sample.values, conditions)
     except CompileError:
         return Outcome()
 

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
-from dataclasses import replace
 from functools import cached_property
 
 from xdsl.dialects.builtin import ModuleOp
@@ -55,17 +54,17 @@ class Stage:
     def checks(self) -> list[Operation]:
         return [op for op in ops_below(self.program.module) if Raises.holds(op)]
 
-    def outcome(self, sample: Sample) -> Outcome:
+    def outcome(self, sample: Sample, conditions: Conditions | None = None) -> Outcome:
         if sample not in self._outcomes:
-            self._outcomes[sample] = self.rerun(sample)
+            self._outcomes[sample] = self.rerun(sample, conditions or self.conditions)
         return self._outcomes[sample]
 
-    def rerun(self, sample: Sample, calls: int = _CALLS_WITH_STATE, **conditions: object) -> Outcome:
+    def rerun(self, sample: Sample, conditions: Conditions, calls: int = _CALLS_WITH_STATE) -> Outcome:
         """What cannot be run at these inputs counts as a failure, unless no inputs would do."""
         program = self.program
         values = {name: value for name, value in sample.values.items() if name in program.inputs}
         try:
-            return program.run(values, replace(self.conditions, **conditions), calls if program.states else 1)
+            return program.run(values, conditions, calls if program.states else 1)
         except CompileError as error:
             if any(each.kind is BlockerKind.NO_LOWERING for each in error.blockers):
                 raise

@@ -24,7 +24,7 @@ from ...support.diagnostics import CompileError
 from .kernels import Call
 from .machine import Machine
 from .memory import Geometry, Reference
-from .values import Contents, RunFailure, Tensor, Unknown, Value, as_value
+from .values import Contents, RunFailure, Tensor, Unknown, Value, as_value, leaves
 
 _DEAD = Unknown("needs a value that was taken to be dead")
 _SEEING_MEMORY = ("aten.as_strided", "aten.is_contiguous", "aten.stride")
@@ -61,6 +61,8 @@ class Conditions:
     seed: int = 0
     most_trips: int | None = None
     """Of all loops together. Inputs that were made up may never let a `while` end."""
+    most_bytes: int | None = None
+    """Of one result. They may also ask for any amount of memory."""
     is_coarse: bool = False
     """Round every float to two bits less, which shows how much the results owe to rounding."""
     listeners: tuple[Interpreter.Listener, ...] = ()
@@ -74,6 +76,9 @@ class Course:
     """Each has its distribution and its scope."""
     entered: set[Region] = field(default_factory=set[Region])
     counts: Counter[str] = field(default_factory=Counter[str])
+    """Of the draws, by distribution."""
+    trips: int = 0
+    most_bytes: int = 0
 
 
 class Execution(Interpreter):
@@ -82,7 +87,6 @@ class Execution(Interpreter):
         self.plan, self.machine, self.conditions, self.course = plan, machine, conditions, course
         self.has_memory = plan.has_memory
         self._op: Operation = plan.module
-        self._trips = 0
 
     def call(self, body: Region, arguments: Sequence[Value]) -> PythonValues:
         with blaming_op(lambda: self._op):
@@ -118,8 +122,14 @@ class Execution(Interpreter):
 
     def compute(self, op: Call | onnx.OnnxOp, operands: Sequence[Contents]) -> list[Contents]:
         if isinstance(op, Call):
-            return [self.rounded(each) for each in self.machine.run_aten(op, operands, self._draw)]
-        return [self.rounded(x) for x in self.machine.run_onnx(op, operands, self._draw, self.plan.level)]
+            results = self.machine.run_aten(op, operands, self._draw)
+        else:
+            results = self.machine.run_onnx(op, operands, self._draw, self.plan.level)
+        size = sum(each.read().array.nbytes for each in leaves(results))
+        self.course.most_bytes = max(self.course.most_bytes, size)
+        if (most := self.conditions.most_bytes) is not None and size > most:
+            raise RunFailure(f"needs more than {most >> 20} MiB")
+        return [self.rounded(each) for each in results]
 
     def constant(self, data: TensorData) -> Contents:
         return self.rounded(self.machine.constant(data))
@@ -129,8 +139,8 @@ class Execution(Interpreter):
         return as_value(value, lambda x: Reference.new(x, geometry) if self.has_memory else x)
 
     def count_trip(self) -> None:
-        self._trips += 1
-        if (most := self.conditions.most_trips) is not None and self._trips > most:
+        self.course.trips += 1
+        if (most := self.conditions.most_trips) is not None and self.course.trips > most:
             raise RunFailure(f"has not ended after {most} trips")
 
     def rounded(self, value: Contents) -> Contents:

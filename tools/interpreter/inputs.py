@@ -20,10 +20,12 @@ from ..samples import Port, Sample, Sampler, agree_on_symbols, fit_sample
 
 _T = TypeVar("_T")
 MOST_TRIPS = 10_000
+_LARGEST_COUNT = 600
+"""An integer may be a size."""
 _RANGES = {
     "positive": ((0.05, 0.95), (1, 5)),
     "negative": ((-2, 0), (-3, 1)),
-    "large": ((-20, 20), (0, 100)),
+    "large": ((-20, 20), (0, 12)),
 }
 """Of floats and of integers."""
 _KEEPING_VALUES = ("onnx.Reshape", "onnx.Cast", "onnx.Identity", "onnx.Unsqueeze", "onnx.Mul")
@@ -113,7 +115,11 @@ class Generated(Sampler[_T]):
 
     def filled(self, sample: Sample, value: float) -> tuple[Sample, _T] | None:
         """With this value in every input that can hold it."""
-        ports = [port for port in self.ports if port.dtype.is_float or (np.isfinite(value) and not port.rows)]
+        ports = [
+            port
+            for port in self.ports
+            if port.dtype.is_float or (abs(value) < _LARGEST_COUNT and not port.rows)
+        ]
         with np.errstate(all="ignore"):
             full = {x.name: np.full(sample.values[x.name].shape, value).astype(x.dtype.numpy) for x in ports}
         return self._attempt(Sample(f"{sample.label}, all {value:g}", sample.values | full)) if full else None

@@ -105,6 +105,8 @@ class Sampler(Generic[_T]):
 
     runner, size_flag = "PyTorch", "--input"
     """For messages: what `run` runs, and how the user gives sizes."""
+    fillers: tuple[int, ...] = (1,)
+    """For integers, if drawn ones are rejected. Ones are valid as lengths, masks and nearly all indices."""
 
     def __init__(
         self,
@@ -182,7 +184,7 @@ class Sampler(Generic[_T]):
     def redrawn(self, sample: Sample) -> Sample:
         """With other floats. Integers stay, since they are known to be valid."""
         floats = (port for port in self.ports if port.dtype.is_float)
-        drawn = {port.name: self._values(port, sample.values[port.name].shape, False) for port in floats}
+        drawn = {port.name: self._values(port, sample.values[port.name].shape) for port in floats}
         return Sample(f"{sample.label}, drawn again", sample.values | drawn)
 
     def _is_recorded(self, port: Port) -> bool:
@@ -216,23 +218,21 @@ class Sampler(Generic[_T]):
         if too_large or len(shapes) < len(self.ports):
             return None
         has_integers = not all(port.dtype.is_float for port in self.ports)
-        for cautious in (False, True)[: 1 + has_integers]:
-            values = {
-                port.name: self._values(port, shape, cautious) for port, shape in zip(self.ports, shapes)
-            }
+        for filler in (None, *self.fillers * has_integers):
+            values = {port.name: self._values(port, shape, filler) for port, shape in zip(self.ports, shapes)}
             if found := self._attempt(Sample(_label("generated", sizes), values)):
                 return found
         return None
 
-    def _values(self, port: Port, shape: tuple[int, ...], cautious: bool) -> Array:
+    def _values(self, port: Port, shape: tuple[int, ...], filler: int | None = None) -> Array:
         example = self.recorded.get(port.name, np.zeros(0)).reshape(-1)
         if port.dtype.is_float:
             values = self.random.standard_normal(shape)
             values = np.abs(values) if example.any() and example.min() >= 0 else values
         elif port.dtype.is_complex:
             values = self.random.standard_normal(shape) + 1j * self.random.standard_normal(shape)
-        elif cautious:  # Ones are valid as indices, lengths and masks.
-            values = self.random.choice(example if example.size else [1], shape)
+        elif filler is not None:
+            values = self.random.choice(example if example.size else [filler], shape)
         elif port.rows:
             values = self.random.integers(port.rows, size=shape)
         else:

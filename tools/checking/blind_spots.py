@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from xdsl.ir import Operation
 
-from ...ir.rewriting import ops_below
+from ...dialects import onnx, prim
 from ...ir.scopes import scope_of
 from ...ir.tensors import Array
 from ...support.diagnostics import CompileError
@@ -24,24 +25,24 @@ def blind_spots(stage: Stage, outcomes: Sequence[Outcome]) -> Iterator[str]:
             "the program rejects every sample:", *(x.failure.line for x in outcomes if x.failure)
         )
     numbers = {name: [x[x == x] for x in arrays if (x == x).any()] for name, arrays in elements.items()}
-    if not any(numbers.values()):
-        raise CompileError("every output is NaN or empty on every sample; give other inputs with --data")
+    if any(elements.values()) and not any(numbers.values()):
+        raise CompileError("every output is NaN on every sample; give other inputs with --data")
     for name, arrays in numbers.items():
         if not arrays:
-            yield f"'{name}' is NaN or empty on every sample, and so shows little"
+            yield f"'{name}' is {'NaN' if elements[name] else 'empty'} on every sample, and so shows little"
         elif sum(map(np.size, arrays)) > 1 and all((array == arrays[0][0]).all() for array in arrays):
             yield f"'{name}' is {arrays[0][0]} throughout on every sample, and so shows little"
-    entered = set[object]().union(*(each.course.entered for each in outcomes))
-    missed = [
-        op
-        for op in ops_below(stage.program.main)
-        if op.name.endswith(("if", "If", "loop", "Loop")) and op.parent_region() in entered
-        if op not in stage.program.plan.idle
-        if any(
-            region not in entered and region.block.first_op is not region.block.last_op
-            for region in op.regions
-        )
-    ]
-    if missed:
+    if missed := list(_missed_regions(stage, outcomes)):
         place = f", the first in {scope}" if (scope := scope_of(missed[0])) else ""
-        yield f"no sample runs {counted(len(missed), 'side')} of branches and loops{place}"
+        yield f"no sample enters {counted(len(missed), 'region')} of branches and loops{place}"
+
+
+def _missed_regions(stage: Stage, outcomes: Sequence[Outcome]) -> Iterator[Operation]:
+    """The owner of each that could have been entered, and does more than yield."""
+    entered = {region for each in outcomes for region in each.course.entered}
+    for op in stage.program.main.walk():
+        is_reached = op.parent_region() in entered and op not in stage.program.plan.idle
+        if is_reached and isinstance(op, (prim.IfOp, prim.LoopOp, onnx.IfOp, onnx.LoopOp)):
+            yield from (
+                op for x in op.regions if x not in entered and x.block.first_op is not x.block.last_op
+            )

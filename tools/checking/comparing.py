@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import combinations, islice
 
 from ...ir import types
 from ..interpreter import Outcome, Result
@@ -10,6 +11,7 @@ from ..samples import Sample
 from .changes import Change, measure, unlike
 from .stage import Stage
 
+_MOST_TRIES = 30
 _ROUNDING_MARGIN = 4
 """How much further than coarser rounding a pass may move a result."""
 
@@ -52,8 +54,10 @@ def compare(before: Stage, after: Stage, sample: Sample, notes: list[str]) -> li
     """`notes` gets what could not be told."""
     old, new = before.outcome(sample), after.outcome(sample)
     findings = list(_outputs(sample, old, new))
-    if any(not each.change.is_rounding for each in findings):
-        findings = _excused(before, sample, findings, _draws_alike(old, new), notes)
+    if _differ(findings):
+        findings = _without_idle_draws(before, sample, new) or _excused(
+            before, sample, findings, _draws_alike(old, new), notes
+        )
     if new.failure and len(new.outputs) < len(old.outputs):
         change = unlike(f"now fails ({new.failure.line})")
         findings.append(Finding(sample, change, "", len(new.outputs), new.failure.blockers[0].scope))
@@ -80,6 +84,21 @@ def _outputs(sample: Sample, old: Outcome, new: Outcome) -> Iterator[Finding]:
 
 def _own(outputs: dict[str, Result], others: dict[str, Result]) -> list[str]:
     return [name for name in outputs if name not in others and not name.endswith(".next")]
+
+
+def _differ(findings: list[Finding]) -> bool:
+    return not all(each.change.is_rounding for each in findings)
+
+
+def _without_idle_draws(before: Stage, sample: Sample, new: Outcome) -> list[Finding] | None:
+    """A pass may drop a draw whose numbers do not matter, though that shifts those of the later ones."""
+    count = len(before.outcome(sample).course.draws)
+    dropped = count - len(new.course.draws)
+    for aside in islice(combinations(range(count), dropped), _MOST_TRIES) if dropped > 0 else ():
+        old = before.rerun(sample, replace(before.conditions, draws_aside=aside))
+        if not _differ(findings := list(_outputs(sample, old, new))):
+            return findings
+    return None
 
 
 def _draws_alike(old: Outcome, new: Outcome) -> bool:

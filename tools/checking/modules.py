@@ -53,7 +53,7 @@ class _Trace(Interpreter.Listener):
         self.entering: dict[str, list[SSAValue]] = defaultdict(list)
         for value in self.values:
             home, names = _around(_home(value)), [value, *written_operands(_maker(value))]
-            users = [_around(scope_of(use.operation)) for name in names for use in name.uses]
+            users = [_around(_reader(use.operation)) for name in names for use in name.uses]
             for scope in set[str]().union(*(home - user for user in users)):
                 self.leaving[scope].append(value)
             for scope in set[str]().union(*(user - home for user in users)):
@@ -68,6 +68,11 @@ class _Trace(Interpreter.Listener):
             if array is not None:
                 self.values.setdefault(result, [])[_MOST_KEPT - 1 :] += [array]
                 del self.values[result][_MOST_KEPT - 1 : -1]
+
+
+def _reader(op: Operation) -> str:
+    """A terminator hands values to the op around it, whatever scope it has been given itself."""
+    return scope_of(op if op.next_op else op.parent_op() or op)
 
 
 def _maker(value: SSAValue) -> Operation:
@@ -132,14 +137,18 @@ class Modules:
         lost = [value for value in self.old.values if value in reached and not is_kept(value)]
         fed = self._fed_by_inputs()
         # What is computed from weights and sizes alone may simply have been folded.
-        blamed: list[SSAValue] = [
-            x for x in lost if x in fed or (x in self.old.leaving[_home(x)] and self._change(x, _home(x)))
-        ]
+        blamed = [x for x in lost if x in fed or self._as_output(x)]
         last: list[SSAValue] = [output] if output and isinstance(output.owner, Operation) else []
         return next((scope for value in chain(blamed, lost, last) if (scope := _home(value))), "")
 
+    def _as_output(self, value: SSAValue) -> Change | None:
+        """Of the module that makes it."""
+        return self._change(value, _home(value)) if value in self.old.leaving[_home(value)] else None
+
     def _is_kept(self, value: SSAValue) -> bool:
         if (was := self.old.values.get(value)) is None:
+            return False
+        if (own := self._as_output(value)) and not (own.is_rounding or own.mismatch):
             return False
         if any(measure(each, was[-1]).is_rounding for each in self._inputs()):
             return True

@@ -7,6 +7,7 @@ from functools import cached_property
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 
+from ...ir import program
 from ...ir.op import ConstantBase
 from ...ir.rewriting import ops_below
 from ...ir.scopes import scope_of
@@ -30,7 +31,8 @@ def fingerprint(module: ModuleOp) -> list[object]:
         arguments = [x for region in op.regions for block in region.blocks for x in block.args]
         numbers.update({value: len(numbers) + i for i, value in enumerate((*op.results, *arguments))})
         # By identity, since 0.0 may equal -0.0. The clone keeps the attributes alive.
-        held = [(name, id(value)) for name, value in (*op.attributes.items(), *op.properties.items())]
+        named = (*op.attributes.items(), *op.properties.items())
+        held = [(name, id(value)) for name, value in named if name != program.AFTER]
         kinds = [id(value.type) for value in (*op.results, *arguments)]
         found.append((op.name, held, kinds, [numbers.get(x) for x in op.operands], op.next_op is None))
     return found
@@ -61,10 +63,9 @@ class Stage:
 
     def rerun(self, sample: Sample, conditions: Conditions, calls: int = _CALLS_WITH_STATE) -> Outcome:
         """What cannot be run at these inputs counts as a failure, unless no inputs would do."""
-        program = self.program
-        values = {name: value for name, value in sample.values.items() if name in program.inputs}
+        values = {name: value for name, value in sample.values.items() if name in self.program.inputs}
         try:
-            return program.run(values, conditions, calls if program.states else 1)
+            return self.program.run(values, conditions, calls if self.program.states else 1)
         except CompileError as error:
             if any(each.kind is BlockerKind.NO_LOWERING for each in error.blockers):
                 raise

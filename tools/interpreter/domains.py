@@ -11,6 +11,8 @@ from ...ir.tensors import Array
 from .values import RunFailure, array_of
 from .views import Application
 
+RISING, FALLING = "in rising order", "in falling order"
+
 
 def _ascends(rows: Array) -> bool:
     return not (rows.ndim and (rows[..., 1:] < rows[..., :-1]).any())
@@ -32,9 +34,9 @@ def _not_negative(name: str) -> Callable[[Application], bool]:
 
 _INDEXING = "gather index_select index_add index_copy index_reduce scatter scatter_add scatter_reduce"
 _DOMAINS: dict[str, tuple[Callable[[Application], bool], str]] = {
-    "aten._pack_padded_sequence": (_lengths, "lengths that fall, and lie from 1 to the number of steps"),
-    "aten.searchsorted": (_sorted("sorted_sequence"), "a sorted sequence"),
-    "aten.bucketize": (_sorted("boundaries"), "sorted boundaries"),
+    "aten._pack_padded_sequence": (_lengths, f"lengths from 1 to the number of steps, {FALLING}"),
+    "aten.searchsorted": (_sorted("sorted_sequence"), f"a sequence {RISING}"),
+    "aten.bucketize": (_sorted("boundaries"), f"boundaries {RISING}"),
     "aten.embedding": (_not_negative("indices"), "indices from 0"),
     "aten.embedding_bag": (_not_negative("indices"), "indices from 0"),
     "aten.one_hot": (_not_negative("self"), "classes from 0"),

@@ -65,6 +65,8 @@ class Conditions:
     """Of one result. They may also ask for any amount of memory."""
     is_coarse: bool = False
     """Round every float to two bits less, which shows how much the results owe to rounding."""
+    draws_aside: tuple[int, ...] = ()
+    """These get other numbers, so that the later draws get those of a program without them."""
     listeners: tuple[Interpreter.Listener, ...] = ()
 
 
@@ -151,10 +153,11 @@ class Execution(Interpreter):
         return _coarse(value) if isinstance(value, Tensor) else value
 
     def _draw(self, distribution: str) -> int:
+        is_aside = len(self.course.draws) in self.conditions.draws_aside
         self.course.draws.append((distribution, scope_of(self._op)))
-        self.course.counts[distribution] += 1
+        self.course.counts[stream := distribution + " aside" * is_aside] += 1
         # ONNX Runtime gives related numbers for seeds that are close.
-        name = f"{self.conditions.seed} {distribution} {self.course.counts[distribution]}"
+        name = f"{self.conditions.seed} {stream} {self.course.counts[stream]}"
         return random.Random(name).getrandbits(24)
 
 

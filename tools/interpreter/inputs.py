@@ -17,6 +17,7 @@ from ...ir.tensors import Array
 from ...support.closure import reachable
 from ...support.diagnostics import CompileError
 from ..samples import Port, Sample, Sampler, agree_on_symbols, fit_sample
+from .domains import FALLING, RISING
 
 _T = TypeVar("_T")
 MOST_TRIPS = 10_000
@@ -86,6 +87,7 @@ def _rows(ids: SSAValue) -> int | None:
 
 class Generated(Sampler[_T]):
     runner, size_flag = "the program", "--size"
+    fillers = (1, 0)
 
     def __init__(self, module: ModuleOp, inputs: Inputs, run: Callable[[Sample], _T]) -> None:
         recorded = program.specs(module, program.RECORDED)
@@ -96,6 +98,14 @@ class Generated(Sampler[_T]):
             raise CompileError(f"the inputs have no size called {unknown[0]}; they have: {names}")
         self.known |= inputs.sizes
         self.fixed = set(inputs.sizes)
+
+    def _attempt(self, sample: Sample) -> tuple[Sample, _T] | None:
+        found = super()._attempt(sample)
+        if found or not (RISING in self.reason or FALLING in self.reason):
+            return found
+        step = 1 if RISING in self.reason else -1
+        ordered = {name: np.sort(x)[..., ::step] if x.ndim else x for name, x in sample.values.items()}
+        return super()._attempt(Sample(f"{sample.label}, sorted", ordered))
 
     def varied(self, sample: Sample) -> Iterator[tuple[Sample, _T]]:
         """Other ranges of values at the same sizes, for other branches, and for functions such as log."""

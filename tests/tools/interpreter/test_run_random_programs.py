@@ -46,11 +46,10 @@ def as_in_pytorch(seed, vocabulary):
     return right
 
 
-@pytest.mark.parametrize(("vocabulary", "pinned"), [("plain", 0), ("overlapping", 0), ("transposed", 0)])
+@pytest.mark.parametrize(("vocabulary", "pinned"), [("plain", 30), ("overlapping", 25), ("transposed", 30)])
 def test_programs_run_as_in_pytorch(vocabulary, pinned):
     right = [as_in_pytorch(seed, vocabulary) for seed in range(max(COUNT, 10))]
-    assert sum(right[:10]) >= pinned
-    print(sum(right[:10]), sum(right))
+    assert sum(right[:10]) == pinned
 
 
 @pytest.mark.parametrize("vocabulary", VOCABULARIES)

@@ -8,20 +8,20 @@ A fault counts as caught if any lit test fails or hangs. A survivor may change n
 import argparse
 import ast
 import importlib.util
-import os
 import random
+import resource
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 TESTS = Path("tests/filecheck")
-SECONDS_PER_TEST = 120
+SECONDS_PER_PROCESS = 30
 _PAIRS = [(ast.Eq, ast.NotEq), (ast.Is, ast.IsNot), (ast.In, ast.NotIn), (ast.Lt, ast.GtE), (ast.Gt, ast.LtE)]
 OPPOSITE = dict(_PAIRS) | {second: first for first, second in _PAIRS}
 
@@ -104,14 +104,8 @@ def lit_passes(copy: Path, tests: list[Path]) -> bool:
     options = ["-j1", "--max-failures=1", f"-Dscratch={copy.parent / 'lit'}"]
     command = [sys.executable, "-c", "import lit.main; lit.main.main()", *options, *tests]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, cwd=copy, start_new_session=True, **quiet) as lit:
-        try:
-            return lit.wait(SECONDS_PER_TEST * len(tests)) == 0
-        except subprocess.TimeoutExpired:
-            return False
-        finally:
-            if lit.poll() is None:
-                os.killpg(lit.pid, signal.SIGKILL)
+    limit = partial(resource.setrlimit, resource.RLIMIT_CPU, (SECONDS_PER_PROCESS,) * 2)
+    return subprocess.run(command, cwd=copy, preexec_fn=limit, **quiet).returncode == 0
 
 
 def write(path: Path, source: str) -> None:

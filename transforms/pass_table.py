@@ -34,7 +34,7 @@ def _own_passes() -> Iterator[tuple[str, Callable[[], type[ModulePass]]]]:
 
 
 _OWN = dict(_own_passes()) | {
-    name: partial(_load, ".pipeline", name) for name in ("to-onnx", "to-torch-mlir")
+    name: partial(_load, ".pipeline", name) for name in ("to-aten", "to-onnx", "to-torch-mlir")
 }
 PASSES = Table(_OWN.items())
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, takewhile
 from operator import attrgetter
+from typing import ClassVar
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -40,6 +41,9 @@ _MOST_IDLE_ROUNDS = 40
 class Pipeline(ModulePass):
     """A pass that consists of others. Each is reported as a pass of its own, and `--after` can follow it."""
 
+    until: ClassVar[str] = ""
+    """The step that it stops before, if it leaves the rest for later."""
+
     @abstractmethod
     def steps(self, module: ModuleOp) -> list[str]:
         """The names of those that this module still needs. Each leaves no work for those before it."""
@@ -62,16 +66,31 @@ class ToOnnx(Pipeline):
 
 
 @dataclass(frozen=True)
+class ToAten(Pipeline):
+    """Run the steps of `to-onnx` up to `canonicalize-aten`: the level that passes are written for."""
+
+    name = "to-aten"
+    until = "simplify-checks"
+
+    def steps(self, module: ModuleOp) -> list[str]:
+        return _aten_route(module, self.name)
+
+
+@dataclass(frozen=True)
 class ToTorchMlir(Pipeline):
     """Run the steps of `to-onnx` on aten, and then `torch-mlir-legalize`, for `-t torch-mlir` to write."""
 
     name = "to-torch-mlir"
 
     def steps(self, module: ModuleOp) -> list[str]:
-        if not stages.is_pytorch(module) or stages.is_past_aten(module):
-            raise CompileError("to-torch-mlir needs a PyTorch program that has not been lowered to ONNX")
-        on_aten = takewhile(lambda name: name != "convert-aten-to-onnx", route(module))
+        on_aten = takewhile(lambda name: name != "convert-aten-to-onnx", _aten_route(module, self.name))
         return [*on_aten, "torch-mlir-legalize"]
+
+
+def _aten_route(module: ModuleOp, pipeline: str) -> list[str]:
+    if not stages.is_pytorch(module) or stages.is_past_aten(module):
+        raise CompileError(f"{pipeline} needs a PyTorch program that has not been lowered to ONNX")
+    return route(module)
 
 
 def route(module: ModuleOp, also: str = "") -> list[str]:
@@ -122,7 +141,7 @@ def run_passes(
         if isinstance(each, Pipeline):
             if program.AFTER in module.attributes:
                 additions.require_none_after(module, {*route(module)} - {*each.steps(module)}, each.name)
-            runner.follow(each.steps)
+            runner.follow(each.steps, each.until)
             continue
         if each.name in ON_REQUEST and program.FORMAT in module.attributes:  # Text by hand is cut as it is.
             run_until(module, each.name)

@@ -117,6 +117,19 @@ def test_each_pass_runs_once_at_its_point():
     ]
 
 
+def test_to_aten_stops_where_after_functionalize_runs():
+    early, late, steps = Note(), Note(), []
+    module = torchdown.load("model.pt", SPECS, after={"functionalize": early, "onnx-fuse": late})
+    torchdown.run_passes(module, "to-aten", after=lambda step: steps.append(step.name))
+    assert steps[-1] == "canonicalize-aten" and early.seen == [{op.name for op in module.walk()}]
+    with pytest.raises(CompileError, match="after onnx-fuse, which is no step of to-torch-mlir"):
+        torchdown.run_passes(module, "to-torch-mlir")
+    torchdown.run_passes(module)
+    assert len(late.seen) == 1
+    with pytest.raises(CompileError, match="to-aten needs a PyTorch program"):
+        torchdown.run_passes(module, "to-aten")
+
+
 def test_two_objects_of_one_class_stay_apart():
     first, second = Note(), Note()
     converted({"specialize": first, "onnx-fuse": second})

@@ -3,6 +3,7 @@
 import io
 import json
 import pickle
+import tempfile
 import warnings
 
 import pytest
@@ -29,6 +30,11 @@ def typo(*_, **__):
 
 def net():
     return nn.Sequential(nn.Linear(4, 4), nn.ReLU()).eval()
+
+
+@pytest.fixture(autouse=True)
+def own_folder_for_reproducers(tmp_path_factory, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp("reproducers")))
 
 
 @pytest.fixture

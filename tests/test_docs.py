@@ -1,7 +1,8 @@
 """The manual is true: its examples run, its generated parts are current, and its links lead somewhere.
 
 The `sh` and `python` blocks of a page run in order, in a folder with a copy of examples/ and the files
-model.pt, predict_net.pb and init_net.pb. A block that follows `<!-- not run: why -->` is left out.
+model.pt, predict_net.pb and init_net.pb, and a stand-in for the tutorial's pretrained model.
+A block that follows `<!-- not run: why -->` is left out.
 One that follows `<!-- output -->` is what the block before it prints.
 """
 
@@ -16,6 +17,7 @@ from pathlib import Path
 import pytest
 
 import torchdown
+from support.small_encoder import save_small_encoder
 from torchdown.tools import cli, opt
 from torchdown.transforms.pass_table import PASSES
 
@@ -67,6 +69,8 @@ def clone(tmp_path, monkeypatch):
 
 @each_page
 def test_examples_run(page, clone, capfd):
+    if page.name == "tutorial.md":
+        save_small_encoder("minilm.pt", "text.npz")
     variables = {}
     for number, (mark, language, code) in enumerate(BLOCK.findall(page.read_text("utf-8"))):
         if mark == "output":
@@ -115,4 +119,4 @@ def test_readme_lists_every_page():
 def test_every_public_name_is_documented():
     text = "".join(page.read_text("utf-8") for page in PAGES if page.parent.name == "docs")
     for name in torchdown.__all__:
-        assert getattr(torchdown, name) and re.search(rf"(?m)(^|`){name}[`(]", text), name
+        assert getattr(torchdown, name) and re.search(rf"(?m)(^|`){name}[`(.]", text), name

@@ -7,10 +7,20 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from ....ir import program
-from . import aliases, arithmetic, attention, norms, products, resizing, views, windows
+from . import aliases, arithmetic, attention, elementwise, norms, products, resizing, views, windows
 from .driver import canonicalize
 
-__all__ = ["aliases", "arithmetic", "attention", "norms", "products", "resizing", "views", "windows"]
+__all__ = [
+    "aliases",
+    "arithmetic",
+    "attention",
+    "elementwise",
+    "norms",
+    "products",
+    "resizing",
+    "views",
+    "windows",
+]
 
 
 @dataclass(frozen=True)

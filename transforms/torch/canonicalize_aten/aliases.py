@@ -61,11 +61,6 @@ def softmax(b: Speller, call: Match) -> Replacement:
     return None if call.half_to_float else b.instead(name, *call.op.operands[:2])
 
 
-@rule("hardtanh")
-def relu6(b: Speller, call: Match) -> Replacement:
-    return b.instead("aten.relu6", call.self) if (call.min_val, call.max_val) == (0, 6) else None
-
-
 @rule("arange.start arange.start_step")
 def short_range(b: Speller, call: Match) -> Replacement:
     """The element type is spelled out by now, so it does not matter which of the bounds are floats."""

@@ -123,12 +123,3 @@ def subtraction_from_number(b: Speller, call: Match) -> Replacement:
     if not negation or is_tensor(call.other) or call.alpha != 1 or call.self.dtype is not call.result.dtype:
         return None
     return b.instead("aten.rsub.Scalar", negation.self, call.other)
-
-
-@rule("mul.Tensor")
-def silu(b: Speller, call: Match) -> Replacement:
-    for x, other in ((call.self, call.other), (call.other, call.self)):
-        gate = b.source(other, "aten.sigmoid", sole_use=True)
-        if gate and gate.self == x and x.dtype.is_float:
-            return b.instead("aten.silu", x)
-    return None

@@ -65,8 +65,8 @@ def safe_softmax(b: Speller, call: Match) -> Replacement:
         return None
     if (some.dim, some.keepdim, softmax.dtype) != (softmax.dim, True, None):
         return None
-    zeros = b.source(call.self, "aten.full_like")
-    if not zeros or (zeros.self, zeros.fill_value, call.self.dtype) != (call.other, 0, call.other.dtype):
+    zeros = b.source(call.self, "aten.zeros_like")
+    if not zeros or zeros.self != call.other or call.self.dtype is not call.other.dtype:
         return None
     return b.instead("aten._safe_softmax", softmax.self, softmax.dim)
 
@@ -126,7 +126,7 @@ def _is_causal(b: Speller, mask: AtenValue, scores: AtenValue) -> bool:
     both = b.source(mask, "aten.logical_and")
     lower = both and b.source(both.self, "aten.le.Scalar")
     offsets = lower and b.source(lower.self, "aten.sub.Tensor")
-    trues = both and b.source(both.other, "aten.full")
-    if not (lower and offsets and trues) or (trues.fill_value, lower.other, offsets.alpha) != (True, 0, 1):
+    trues = both and b.source(both.other, "aten.ones")
+    if not (lower and offsets and trues) or (lower.other, offsets.alpha) != (0, 1):
         return False
     return counts_along(offsets.self, 1) and counts_along(offsets.other, 0)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ....ir import types
 from ...building.matching import Match
 from ...building.value import AtenValue
 from .rules import Replacement, Speller, rule
@@ -25,7 +26,9 @@ _RESIZERS = {
 
 @rule(_PADDINGS)
 def padding(b: Speller, call: Match) -> Replacement:
-    return b.instead("aten.pad", *call.op.operands, _PADDINGS[call.op.name.removeprefix("aten.")])
+    x, amounts = call.op.operands
+    mode = _PADDINGS[call.op.name.removeprefix("aten.")]
+    return None if types.is_number(amounts.type) else b.instead("aten.pad", x, amounts, mode)
 
 
 @rule("constant_pad_nd")
@@ -39,9 +42,10 @@ def constant_padding(b: Speller, call: Match) -> Replacement:
 
 @rule(_RESIZERS.values())
 def by_sizes(b: Speller, call: Match) -> Replacement:
-    required = call.op.schema.required_count
-    has_scales = len(call.op.operands) > required
-    return None if has_scales else b.instead(f"{call.op.name}.vec", *call.op.operands, None)
+    if len(call.op.operands) > call.op.schema.required_count:  # It has scales too.
+        return None
+    size = _each_axis(call.output_size, call.self.rank - 2)
+    return b.instead(f"{call.op.name}.vec", call.self, size, *call.op.operands[2:], None)
 
 
 def _each_axis(value: Any, count: int) -> Any:

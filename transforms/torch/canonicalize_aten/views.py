@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ....dialects import prim
 from ....ir import sizes
 from ...building.matching import Match
 from ...building.value import AtenValue
@@ -25,8 +26,10 @@ def copy(b: Speller, call: Match) -> Replacement:
     return _operand(b, call)
 
 
-@rule([*_MOVES.split(), *_CASTS])
+@rule([*_MOVES.split(), *_CASTS, "to.dtype"])
 def cast(b: Speller, call: Match) -> Replacement:
+    if call.op.name == "aten.to.dtype" and len(call.op.operands) == 2:
+        return None
     return b.instead("aten.to.dtype", call.op.operands[0], call.result.dtype)
 
 
@@ -45,6 +48,31 @@ def whole_view(b: Speller, call: Match) -> Replacement:
         call.op.name == "aten.slice.Tensor" and (call.start, call.step) == (0, 1) and call.end == 2**63 - 1
     )
     return x if is_all or None not in x.shape else None
+
+
+@rule("reshape")
+def flattened_samples(b: Speller, call: Match) -> Replacement:
+    """`x.view(x.size(0), -1)`"""
+    x = call.self
+    is_flat = (
+        x.rank > 2
+        and call.result.rank == 2
+        and has_shape(call.result, x.shape[0], sizes.product(x.shape[1:]))
+    )
+    return b.instead("aten.flatten.using_ints", x, 1) if is_flat else None
+
+
+@rule("chunk split.Tensor")
+def parts_of_known_sizes(b: Speller, call: Match) -> Replacement:
+    x, dim, amount = call.self, int(call.dim), int(b.wrap(call.op.operands[1]))
+    size = x.shape[x.axis(dim)] if x.rank else None
+    is_unpacked = isinstance(call.op.result.get_user_of_unique_use(), prim.UnpackOp)
+    if not isinstance(size, int) or min(size, amount) < 1 or not is_unpacked:
+        return None
+    step = -(-size // amount) if call.op.name == "aten.chunk" else amount
+    return b.instead(
+        "aten.split_with_sizes", x, [min(step, size - start) for start in range(0, size, step)], dim
+    )
 
 
 @rule("squeeze.dims")
@@ -102,7 +130,7 @@ def moved_axis(b: Speller, call: Match) -> Replacement:
 
 def unreshaped(b: Speller, value: AtenValue) -> AtenValue:
     """The tensor whose elements `value` shows in another shape, or else `value`."""
-    view = b.source(value, "aten.reshape", "aten.unsqueeze")
+    view = b.source(value, "aten.reshape", "aten.unsqueeze", "aten.flatten.using_ints")
     return view.self if view and is_tensor(view.self) else value
 
 

@@ -327,6 +327,22 @@ builtin.module attributes {torchdown.specs = ["mask:bool[2,3]", "a:f32[2,3]", "b
 
 // -----
 
+// Arguments that Caffe2's operator never reads have no effect.
+// CHECK-LABEL: @main
+// CHECK-SAME:  (%[[X:[0-9]+]]: {{.*}})
+// CHECK:       %[[RELU:.*]] = onnx.Relu(%[[X]]) : tensor<2xf32>
+// CHECK:       %[[TANH:.*]] = onnx.Tanh(%[[X]]) : tensor<2xf32>
+// CHECK:       return %[[RELU]], %[[TANH]]
+builtin.module attributes {torchdown.specs = ["x:f32[2]"]} {
+  func.func @main() attributes {caffe2.form = "blobs", external_input = ["x"], external_output = ["relu", "tanh"]} {
+    caffe2.Relu ["x"] -> ["relu"] {alpha = 0.5}
+    caffe2.Tanh ["x"] -> ["tanh"] {alpha = 0.5}
+    return
+  }
+}
+
+// -----
+
 builtin.module attributes {torchdown.specs = ["x:f32[2,3]", "i:i32[2]", "row:f32[3]"]} {
   func.func @main() attributes {caffe2.form = "blobs", external_input = ["x", "i", "row"], external_output = ["dropout", "mod", "and", "add", "add4", "sum", "weightedsum"]} {
     // expected-error @+1 {{is in training mode}}

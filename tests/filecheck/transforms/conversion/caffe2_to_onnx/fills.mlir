@@ -140,6 +140,18 @@ builtin.module attributes {torchdown.specs = ["start:i64[]", "stop:i64[]", "step
 
 // -----
 
+// CHECK-LABEL: @main
+// CHECK:       %[[Y:.*]] = onnx.Constant #prim.dense<i32[2] [3, 4]> {name = "y"}
+// CHECK:       return %[[Y]]
+builtin.module attributes {torchdown.specs = []} {
+  func.func @main() attributes {caffe2.form = "blobs", external_input = [], external_output = ["y"]} {
+    caffe2.GivenTensorFill [] -> ["y"] {shape = [2], values = [3, 4], dtype = "int32"}
+    return
+  }
+}
+
+// -----
+
 builtin.module attributes {torchdown.specs = []} {
   func.func @main() attributes {caffe2.form = "blobs", external_input = [], external_output = ["giventensorfill", "giventensorintfill", "constantfill", "constantfill3", "constantfill4", "xavierfill"]} {
     // expected-error @+1 {{has 2 values for the shape}}

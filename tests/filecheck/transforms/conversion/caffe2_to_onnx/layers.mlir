@@ -359,8 +359,58 @@ builtin.module attributes {torchdown.specs = ["x:f32[1,4,2,2]"]} {
 
 // -----
 
+// CHECK-LABEL: @main
+// CHECK-SAME:  (%[[A:[0-9]+]]: {{.*}}, %[[B:[0-9]+]]: {{.*}})
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%[[A]], %[[B]]) : tensor<5x2x4xf32>
+// CHECK:       return %[[PRODUCT]]
+builtin.module attributes {torchdown.specs = ["a:f32[5,2,3]", "b:f32[3,4]"]} {
+  func.func @main() attributes {caffe2.form = "blobs", external_input = ["a", "b"], external_output = ["y"]} {
+    caffe2.BatchMatMul ["a", "b"] -> ["y"] {broadcast = 1}
+    return
+  }
+}
+
+// -----
+
+// Of empty rows, Caffe2 gives no product at all.
+// CHECK-LABEL: @main
+// CHECK-SAME:  (%[[A:[0-9]+]]: {{.*}}, %[[B:[0-9]+]]: {{.*}})
+// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[A]], %[[B]])
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%[[PRODUCT]], %[[AXES]]) {keepdims = 0}
+// CHECK:       %[[A_COUNT:.*]] = onnx.Size(%[[A]])
+// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[ENDS:.*]] = onnx.Unsqueeze(%[[A_COUNT]], %[[ZEROS]])
+// CHECK:       %[[PART:.*]] = onnx.Slice(%[[TOTAL]], %[[ZEROS]], %[[ENDS]], %[[ZEROS]]) : tensor<?xf32, ["min(2,2*n)"]>
+// CHECK:       return %[[PART]]
+builtin.module attributes {torchdown.specs = ["a:f32[2,n]", "b:f32[2,n]"]} {
+  func.func @main() attributes {caffe2.form = "blobs", external_input = ["a", "b"], external_output = ["y"]} {
+    caffe2.DotProduct ["a", "b"] -> ["y"]
+    return
+  }
+}
+
+// -----
+
+// CHECK-LABEL: @main
+// CHECK-SAME:  (%[[X:[0-9]+]]: {{.*}}, %[[SCALE:[0-9]+]]: {{.*}}, %[[BIAS:[0-9]+]]: {{.*}})
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[SCALE_LIFTED:.*]] = onnx.Unsqueeze(%[[SCALE]], %[[AXES]])
+// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[X]], %[[SCALE_LIFTED]])
+// CHECK:       %[[BIAS_LIFTED:.*]] = onnx.Unsqueeze(%[[BIAS]], %[[AXES]])
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[PRODUCT]], %[[BIAS_LIFTED]]) : tensor<2x3x4xf32>
+// CHECK:       return %[[SUM]]
+builtin.module attributes {torchdown.specs = ["x:f32[2,3,4]", "scale:f32[3]", "bias:f32[3]"]} {
+  func.func @main() attributes {caffe2.form = "blobs", external_input = ["x", "scale", "bias"], external_output = ["y"]} {
+    caffe2.AffineChannel ["x", "scale", "bias"] -> ["y"]
+    return
+  }
+}
+
+// -----
+
 builtin.module attributes {torchdown.specs = ["x:f32[2,3]", "weight:f32[4,3]", "row:f32[3]", "image:f32[1,4,2,2]"]} {
-  func.func @main() attributes {caffe2.form = "blobs", external_input = ["x", "weight", "row", "image"], external_output = ["fc", "prelu", "affinechannel", "channelshuffle", "spatialbn", "layernorm", "lrn"]} {
+  func.func @main() attributes {caffe2.form = "blobs", external_input = ["x", "weight", "row", "image"], external_output = ["fc", "prelu", "affinechannel", "channelshuffle", "spatialbn", "layernorm", "lrn", "lrn7"]} {
     // expected-error @+1 {{a bias of type f32[3] does not fit 4 outputs}}
     caffe2.FC ["x", "weight", "row"] -> ["fc"]
     // expected-error @+1 {{expected a batch and channels}}
@@ -375,6 +425,8 @@ builtin.module attributes {torchdown.specs = ["x:f32[2,3]", "weight:f32[4,3]", "
     caffe2.LayerNorm ["x", "row", "row"] -> ["layernorm"]
     // expected-error @+1 {{needs an image, an odd size}}
     caffe2.LRN ["image"] -> ["lrn"] {size = 2, alpha = 0.5, beta = 0.75}
+    // expected-error @+1 {{needs an image, an odd size}}
+    caffe2.LRN ["x"] -> ["lrn7"] {size = 3, alpha = 0.5, beta = 0.75}
     return
   }
 }

@@ -178,6 +178,16 @@ func.func @softmax_of_number(%x: tensor<f32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// CHECK-LABEL: @half_to_float(
+// CHECK:       %[[X_F32:.*]] = onnx.Cast(%x) {to = 1} : tensor<2x3xf32>
+// CHECK:       %y = onnx.Softmax(%[[X_F32]]) {axis = 1} : tensor<2x3xf32>
+func.func @half_to_float(%x: tensor<2x3xf16>) -> !prim.tensor {
+  %dim = prim.constant 1 : !prim.int
+  %half_to_float = prim.constant true : !prim.bool
+  %y = aten._softmax(%x, %dim, %half_to_float) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%x: tensor<4xf32>, %counts: tensor<4xi64>) {

@@ -200,6 +200,46 @@ func.func @lcm(%x: tensor<4xi64>, %y: tensor<4xi64>) -> !prim.tensor {
   return %z : !prim.tensor
 }
 
+// A divisor of 0 gives what true division gives.
+// CHECK-LABEL: @floor_divide_by_tensor(
+// CHECK:       %[[QUOTIENT:.*]] = onnx.Round(%{{.*}})
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
+// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[QUOTIENT]], %{{.*}})
+// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%y, %[[ZERO]])
+// CHECK:       %[[QUOTIENT2:.*]] = onnx.Div(%x, %y)
+// CHECK:       %z = onnx.Where(%[[IS_EQUAL]], %[[QUOTIENT2]], %[[DIFFERENCE]]) : tensor<4xf32>
+func.func @floor_divide_by_tensor(%x: tensor<4xf32>, %y: tensor<4xf32>) -> !prim.tensor {
+  %z = aten.floor_divide(%x, %y) : !prim.tensor
+  return %z : !prim.tensor
+}
+
+// CHECK-LABEL: @no_rounding(
+// CHECK:       %z = onnx.Div(%x, %y) : tensor<4xf32>
+func.func @no_rounding(%x: tensor<4xf32>, %y: tensor<4xf32>) -> !prim.tensor {
+  %none = prim.constant none : !prim.none
+  %z = aten.div.Tensor_mode(%x, %y, %none) : !prim.tensor
+  return %z : !prim.tensor
+}
+
+// CHECK-LABEL: @zeroth_power(
+// CHECK:       %y = onnx.Constant #prim.dense<i64[2] [1, 1]>
+func.func @zeroth_power(%x: tensor<2xi64>) -> !prim.tensor {
+  %exponent = prim.constant 0 : !prim.int
+  %y = aten.pow.Tensor_Scalar(%x, %exponent) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// Pow is computed in i64.
+// CHECK-LABEL: @power_of_integers(
+// CHECK:       %[[X_I64:.*]] = onnx.Cast(%x) {to = 7} : tensor<4xi64>
+// CHECK:       %[[Y_I64:.*]] = onnx.Cast(%y) {to = 7} : tensor<4xi64>
+// CHECK:       %[[POWER:.*]] = onnx.Pow(%[[X_I64]], %[[Y_I64]])
+// CHECK:       %z = onnx.Cast(%[[POWER]]) {to = 6} : tensor<4xi32>
+func.func @power_of_integers(%x: tensor<4xi32>, %y: tensor<4xi32>) -> !prim.tensor {
+  %z = aten.pow.Tensor_Tensor(%x, %y) : !prim.tensor
+  return %z : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%p: tensor<4xi1>, %x: tensor<4xf32>) {

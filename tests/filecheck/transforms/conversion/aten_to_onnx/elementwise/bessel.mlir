@@ -118,3 +118,15 @@ func.func @spherical_bessel_j0(%x: tensor<4xf32>) -> !prim.tensor {
   %y = aten.special_spherical_bessel_j0(%x) : !prim.tensor
   return %y : !prim.tensor
 }
+
+// J1 is odd, so the wave at |x| takes the sign of x.
+// CHECK-LABEL: @bessel_j1(
+// CHECK:       %[[OFFSET:.*]] = onnx.Constant #prim.dense<f64[] [2.356194490192345]>
+// CHECK:       onnx.Sub(%{{.*}}, %[[OFFSET]])
+// CHECK:       %[[X_SIGN:.*]] = onnx.Sign(%x)
+// CHECK:       %[[ODD_WAVE:.*]] = onnx.Mul(%{{.*}}, %[[X_SIGN]])
+// CHECK:       %y = onnx.Where(%{{.*}}, %{{.*}}, %[[ODD_WAVE]]) : tensor<4xf64>
+func.func @bessel_j1(%x: tensor<4xf64>) -> !prim.tensor {
+  %y = aten.special_bessel_j1(%x) : !prim.tensor
+  return %y : !prim.tensor
+}

@@ -167,3 +167,15 @@ func.func @where(%condition: tensor<4xi1>, %x: tensor<4xf32>, %y: tensor<4xf32>)
   %z = aten.where.self(%condition, %x, %y) : !prim.tensor
   return %z : !prim.tensor
 }
+
+// CHECK-LABEL: @clamp_integers(
+// CHECK:       %[[MIN:.*]] = onnx.Constant #prim.dense<i64[] [-2]>
+// CHECK:       %[[MAX:.*]] = onnx.Max(%x, %[[MIN]])
+// CHECK:       %[[MAX2:.*]] = onnx.Constant #prim.dense<i64[] [3]>
+// CHECK:       %y = onnx.Min(%[[MAX]], %[[MAX2]]) : tensor<4xi64>
+func.func @clamp_integers(%x: tensor<4xi64>) -> !prim.tensor {
+  %min = prim.constant -2 : !prim.int
+  %max = prim.constant 3 : !prim.int
+  %y = aten.clamp(%x, %min, %max) : !prim.tensor
+  return %y : !prim.tensor
+}

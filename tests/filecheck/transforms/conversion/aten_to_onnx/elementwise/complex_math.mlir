@@ -271,6 +271,18 @@ func.func @norm_of_magnitudes(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// A real tensor counts as having an imaginary part of 0.
+// CHECK-LABEL: @equal_to_real(
+// CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
+// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%[[Z_RE]], %x)
+// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<f32[2] [0.0, 0.0]>
+// CHECK:       %[[IS_EQUAL2:.*]] = onnx.Equal(%[[Z_IM]], %[[ZEROS]])
+// CHECK:       %y = onnx.And(%[[IS_EQUAL]], %[[IS_EQUAL2]]) : tensor<2xi1>
+func.func @equal_to_real(%z: tensor<2xcomplex<f32>>, %x: tensor<2xf32>) -> !prim.tensor {
+  %y = aten.eq.Tensor(%z, %x) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%z: tensor<2x2xcomplex<f32>>) {

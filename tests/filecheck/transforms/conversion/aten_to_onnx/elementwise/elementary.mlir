@@ -341,3 +341,22 @@ func.func @nextafter(%x: tensor<4xf32>, %y: tensor<4xf32>) -> !prim.tensor {
   %z = aten.nextafter(%x, %y) : !prim.tensor
   return %z : !prim.tensor
 }
+
+// CHECK-LABEL: @sign_of_integers(
+// CHECK:       %signed = onnx.Sign(%x) : tensor<4xi64>
+// CHECK:       return %signed, %p
+func.func @sign_of_integers(%x: tensor<4xi64>, %p: tensor<4xi1>) -> (!prim.tensor, !prim.tensor) {
+  %signed = aten.sign(%x) : !prim.tensor
+  %same = aten.sign(%p) : !prim.tensor
+  return %signed, %same : !prim.tensor, !prim.tensor
+}
+
+// Both operands are widened.
+// CHECK-LABEL: @atan2_of_halves(
+// CHECK:       onnx.Cast(%y) {to = 1} : tensor<4xf32>
+// CHECK:       onnx.Cast(%x) {to = 1} : tensor<4xf32>
+// CHECK:       %z = onnx.Cast(%{{.*}}) {to = 10} : tensor<4xf16>
+func.func @atan2_of_halves(%y: tensor<4xf16>, %x: tensor<4xf16>) -> !prim.tensor {
+  %z = aten.atan2(%y, %x) : !prim.tensor
+  return %z : !prim.tensor
+}

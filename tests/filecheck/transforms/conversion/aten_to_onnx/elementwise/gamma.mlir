@@ -222,6 +222,49 @@ func.func @igammac(%a: tensor<4xf64>, %x: tensor<4xf64>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// CHECK-LABEL: @zeroth_polygamma(
+// CHECK:       onnx.Log(%{{.*}})
+// CHECK:       onnx.Cos(%{{.*}})
+// CHECK:       %[[MINUS_ONE:.*]] = onnx.Constant #prim.dense<f64[] [-1.0]>
+// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[MINUS_ONE]], %x)
+// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%{{.*}}, %{{.*}}, %{{.*}})
+// CHECK:       %y = onnx.Where(%{{.*}}, %[[QUOTIENT]], %[[CHOSEN]]) : tensor<4xf64>
+func.func @zeroth_polygamma(%x: tensor<4xf64>) -> !prim.tensor {
+  %n = prim.constant 0 : !prim.int
+  %y = aten.polygamma(%n, %x) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// For a huge a, Wilson and Hilferty's normal approximation takes over. The lower part is the tail of the other
+// side.
+// CHECK-LABEL: @huge_order(
+// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<f64[] [1000000.0]>
+// CHECK:       %[[IS_HUGE:.*]] = onnx.Greater(%a, %[[BOUND]])
+// CHECK:       %[[RATIO:.*]] = onnx.Div(%x, %a)
+// CHECK:       %[[THIRD:.*]] = onnx.Constant #prim.dense<f64[] [0.3333333333333333]>
+// CHECK:       %[[CUBE_ROOT:.*]] = onnx.Pow(%[[RATIO]], %[[THIRD]])
+// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<f64[] [1.0]>
+// CHECK:       %[[LESS_ONE:.*]] = onnx.Sub(%[[CUBE_ROOT]], %[[ONE]])
+// CHECK:       %[[FACTOR:.*]] = onnx.Constant #prim.dense<f64[] [9.0]>
+// CHECK:       %[[NINE_A:.*]] = onnx.Mul(%a, %[[FACTOR]])
+// CHECK:       %[[CORRECTION:.*]] = onnx.Div(%[[ONE]], %[[NINE_A]])
+// CHECK:       %[[CENTRED:.*]] = onnx.Add(%[[LESS_ONE]], %[[CORRECTION]])
+// CHECK:       %[[FACTOR2:.*]] = onnx.Constant #prim.dense<f64[] [4.5]>
+// CHECK:       %[[VARIANCE:.*]] = onnx.Mul(%a, %[[FACTOR2]])
+// CHECK:       %[[ROOT:.*]] = onnx.Sqrt(%[[VARIANCE]])
+// CHECK:       %[[DEVIATION:.*]] = onnx.Mul(%[[CENTRED]], %[[ROOT]])
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
+// CHECK:       %[[HALF:.*]] = onnx.Constant #prim.dense<f64[] [0.5]>
+// CHECK:       %[[MIRRORED:.*]] = onnx.Neg(%[[DEVIATION]])
+// CHECK:       onnx.Less(%[[MIRRORED]], %[[ZERO]])
+// CHECK:       %[[TAIL:.*]] = onnx.Mul(%{{.*}}, %[[HALF]])
+// CHECK:       onnx.Where(%[[IS_HUGE]], %[[TAIL]], %{{.*}})
+// CHECK:       return {{.*}} : tensor<4xf64>
+func.func @huge_order(%a: tensor<4xf64>, %x: tensor<4xf64>) -> !prim.tensor {
+  %y = aten.igamma(%a, %x) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%x: tensor<4xf32>) {

@@ -98,3 +98,15 @@ func.func @shift_right_by_tensor(%x: tensor<4xi64>, %bits: tensor<4xi64>) -> !pr
   %y = aten.bitwise_right_shift.Tensor(%x, %bits) : !prim.tensor
   return %y : !prim.tensor
 }
+
+// Old versions of PyTorch could shift floats.
+// CHECK-LABEL: @shift_floats(
+// CHECK:       %[[TWO:.*]] = onnx.Constant #prim.dense<f32[] [2.0]>
+// CHECK:       %[[POWER:.*]] = onnx.Pow(%[[TWO]], %bits)
+// CHECK:       %left = onnx.Mul(%x, %[[POWER]]) : tensor<4xf32>
+// CHECK:       %right = onnx.Div(%x, %[[POWER]]) : tensor<4xf32>
+func.func @shift_floats(%x: tensor<4xf32>, %bits: tensor<4xf32>) -> (!prim.tensor, !prim.tensor) {
+  %left = aten.__lshift__.Tensor(%x, %bits) : !prim.tensor
+  %right = aten.__rshift__.Tensor(%x, %bits) : !prim.tensor
+  return %left, %right : !prim.tensor, !prim.tensor
+}

@@ -189,6 +189,46 @@ func.func @index_fill(%x: tensor<4x5xf32>, %index: tensor<2xi64>) -> !prim.tenso
   return %y : !prim.tensor
 }
 
+// Only an empty index may differ from the input in rank.
+// CHECK-LABEL: @gather_nothing(
+// CHECK:       %y = onnx.Constant #prim.dense<f32[0] []>
+func.func @gather_nothing(%x: tensor<4x5xf32>, %index: tensor<0xi64>) -> !prim.tensor {
+  %dim = prim.constant 1 : !prim.int
+  %y = aten.gather(%x, %dim, %index) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @gather_from_number(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[X_LIFTED:.*]] = onnx.Unsqueeze(%x, %[[AXES]])
+// CHECK:       %[[INDEX_LIFTED:.*]] = onnx.Unsqueeze(%index, %[[AXES]])
+// CHECK:       %[[PICKED:.*]] = onnx.GatherElements(%[[X_LIFTED]], %[[INDEX_LIFTED]]) {axis = 0}
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[0] []>
+// CHECK:       %y = onnx.Reshape(%[[PICKED]], %[[SHAPE]]) : tensor<f32>
+func.func @gather_from_number(%x: tensor<f32>, %index: tensor<i64>) -> !prim.tensor {
+  %dim = prim.constant 0 : !prim.int
+  %y = aten.gather(%x, %dim, %index) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @mean_of_integers(
+// CHECK:       %[[SUMS:.*]] = onnx.ScatterElements(%{{.*}}, %index, %src) {axis = 0, reduction = "add"}
+// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[4] [0, 0, 0, 0]>
+// CHECK:       %[[UPDATES:.*]] = onnx.Constant #prim.dense<i64[2] [1, 1]>
+// CHECK:       %[[COUNTS:.*]] = onnx.ScatterElements(%[[ZEROS]], %index, %[[UPDATES]]) {axis = 0, reduction = "add"}
+// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       %[[MAX:.*]] = onnx.Max(%[[COUNTS]], %[[ONE]])
+// CHECK:       %[[REMAINDER:.*]] = onnx.Mod(%[[SUMS]], %[[MAX]]) : tensor<4xi64>
+// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[SUMS]], %[[REMAINDER]])
+// CHECK:       %y = onnx.Div(%[[DIFFERENCE]], %[[MAX]]) : tensor<4xi64>
+func.func @mean_of_integers(%x: tensor<4xi64>, %index: tensor<2xi64>, %src: tensor<2xi64>) -> !prim.tensor {
+  %dim = prim.constant 0 : !prim.int
+  %mean = prim.constant "mean" : !prim.str
+  %include_self = prim.constant false : !prim.bool
+  %y = aten.scatter_reduce.two(%x, %dim, %index, %src, %mean, %include_self) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%x: tensor<4xf32>, %index: tensor<2xi64>, %src: tensor<2xf32>) {

@@ -161,6 +161,31 @@ func.func @unique_dim(%x: tensor<4x3xi64>) -> (!prim.tensor, !prim.tensor) {
   return %values, %counts : !prim.tensor, !prim.tensor
 }
 
+// A row starts a run if any of its elements differs from the row before.
+// CHECK-LABEL: @consecutive_rows(
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[3] [0, 0, 1]>
+// CHECK:       %[[PICKED:.*]] = onnx.Gather(%x, %[[INDICES]]) {axis = 0}
+// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%x, %[[PICKED]])
+// CHECK:       %[[INVERTED:.*]] = onnx.Not(%[[IS_EQUAL]])
+// CHECK:       %[[AS_I64:.*]] = onnx.Cast(%[[INVERTED]]) {to = 7} : tensor<3x2xi64>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%[[AS_I64]], %[[AXES]]) {keepdims = 0}
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[IS_GREATER:.*]] = onnx.Greater(%[[TOTAL]], %[[ZERO]])
+// CHECK:       %[[VALUE:.*]] = onnx.Constant #prim.dense<bool[3] [true, false, false]>
+// CHECK:       %[[EITHER:.*]] = onnx.Or(%[[IS_GREATER]], %[[VALUE]])
+// CHECK:       %[[PLACES:.*]] = onnx.NonZero(%[[EITHER]])
+// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[INDICES2:.*]] = onnx.Squeeze(%[[PLACES]], %[[AXES2]])
+// CHECK:       %values = onnx.Gather(%x, %[[INDICES2]]) {axis = 0} : tensor<?x2xi64>
+func.func @consecutive_rows(%x: tensor<3x2xi64>) -> !prim.tensor {
+  %return_inverse = prim.constant false : !prim.bool
+  %return_counts = prim.constant false : !prim.bool
+  %dim = prim.constant 0 : !prim.int
+  %values, %unused, %unused2 = aten.unique_consecutive(%x, %return_inverse, %return_counts, %dim) : !prim.tensor, !prim.tensor, !prim.tensor
+  return %values : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%boundaries: tensor<4xf32>, %x: tensor<3xf32>) {

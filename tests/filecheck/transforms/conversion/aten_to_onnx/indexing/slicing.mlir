@@ -183,6 +183,33 @@ func.func @scatter_with_step(%x: tensor<4x6xf32>, %src: tensor<4x3xf32>) -> !pri
   return %y : !prim.tensor
 }
 
+// CHECK-LABEL: @select_of_unknown_rank(
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %y = onnx.Gather(%x, %[[INDICES]]) {axis = -1} : tensor<*xf32>
+func.func @select_of_unknown_rank(%x: tensor<*xf32>) -> !prim.tensor {
+  %dim = prim.constant -1 : !prim.int
+  %index = prim.constant 2 : !prim.int
+  %y = aten.select.int(%x, %dim, %index) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// A negative index is counted from the start first, so that the slice after it cannot begin at 0.
+// CHECK-LABEL: @scatter_column_at_run_time(
+// CHECK:       %[[INDEX:.*]] = builtin.unrealized_conversion_cast %index
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%[[INDEX]], %[[ZERO]])
+// CHECK:       %[[FIVE:.*]] = onnx.Constant #prim.dense<i64[] [5]>
+// CHECK:       %[[FROM_END:.*]] = onnx.Add(%[[INDEX]], %[[FIVE]])
+// CHECK:       %[[POSITION:.*]] = onnx.Where(%[[IS_LESS]], %[[FROM_END]], %[[INDEX]])
+// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       onnx.Add(%[[POSITION]], %[[ONE]])
+// CHECK:       %y = onnx.Concat(%{{.*}}, %{{.*}}, %{{.*}}) {axis = 1} : tensor<4x5xf32>
+func.func @scatter_column_at_run_time(%x: tensor<4x5xf32>, %src: tensor<4xf32>, %index: !prim.int) -> !prim.tensor {
+  %dim = prim.constant 1 : !prim.int
+  %y = aten.select_scatter(%x, %src, %dim, %index) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%x: tensor<4x5xf32>) {

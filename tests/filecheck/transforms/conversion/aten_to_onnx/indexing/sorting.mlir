@@ -207,6 +207,29 @@ func.func @linear_quantile(%x: tensor<5xf32>, %q: tensor<2xf32>) -> !prim.tensor
   return %y : !prim.tensor
 }
 
+// CHECK-LABEL: @sort_number(
+// CHECK:       %indices = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       return %x, %indices
+func.func @sort_number(%x: tensor<f32>) -> (!prim.tensor, !prim.tensor) {
+  %values, %indices = aten.sort(%x) : !prim.tensor, !prim.tensor
+  return %values, %indices : !prim.tensor, !prim.tensor
+}
+
+// The median of nothing is NaN.
+// CHECK-LABEL: @median_of_any_length(
+// CHECK:       %[[COUNT:.*]] = onnx.Size(%{{.*}})
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[IS_GREATER:.*]] = onnx.Greater(%[[COUNT]], %[[ZERO]])
+// CHECK:       %[[NAN:.*]] = onnx.Constant #prim.dense<f32[] [nan]>
+// CHECK:       %y = onnx.If(%[[IS_GREATER]])
+// CHECK:         onnx.TopK(%{{.*}}, %{{.*}}) {axis = 0, largest = 0}
+// CHECK:         onnx.Yield(%{{.*}})
+// CHECK:         onnx.Yield(%[[NAN]])
+func.func @median_of_any_length(%x: tensor<?xf32>) -> !prim.tensor {
+  %y = aten.median(%x) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%x: tensor<5xf32>) {

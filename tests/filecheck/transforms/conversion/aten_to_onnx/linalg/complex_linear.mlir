@@ -134,6 +134,36 @@ func.func @to_real(%z: tensor<2xcomplex<f32>>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// CHECK-LABEL: @list_operand(
+// CHECK:       %[[Z_RE:.*]], %[[Z_IM:.*]] = builtin.unrealized_conversion_cast %z
+// CHECK:       %[[W_RE:.*]], %[[W_IM:.*]] = builtin.unrealized_conversion_cast %w
+// CHECK:       %[[JOINED:.*]] = onnx.Concat(%[[Z_RE]], %[[W_RE]]) {axis = 0}
+// CHECK:       %[[JOINED2:.*]] = onnx.Concat(%[[Z_IM]], %[[W_IM]]) {axis = 0}
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[JOINED]], %[[JOINED2]] : tensor<5xf32>, tensor<5xf32> to tensor<5xcomplex<f32>>
+func.func @list_operand(%z: tensor<2xcomplex<f32>>, %w: tensor<3xcomplex<f32>>) -> !prim.tensor {
+  %tensors = prim.list(%z, %w) : !prim.list<!prim.tensor>
+  %y = aten.cat(%tensors) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @complex_dtype(
+// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<f32[2] [0.0, 0.0]>
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[ZEROS]], %[[ZEROS]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
+func.func @complex_dtype() -> !prim.tensor {
+  %size = prim.constant [2] : !prim.list<!prim.int>
+  %c64 = prim.constant 9 : !prim.int
+  %y = aten.zeros(%size, %c64) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// The tensor that is written decides the type.
+// CHECK-LABEL: @copy_into_real(
+// CHECK:       %y, %{{.*}} = builtin.unrealized_conversion_cast %z : tensor<2xcomplex<f32>> to tensor<2xf32>, tensor<2xf32>
+func.func @copy_into_real(%x: tensor<2xf32>, %z: tensor<2xcomplex<f32>>) -> !prim.tensor {
+  %y = aten.copy(%x, %z) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%z: tensor<2xcomplex<f32>>, %open: tensor<?xcomplex<f32>>) {

@@ -68,9 +68,31 @@ func.func @integers_widen(%x: tensor<3x4xi32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// CHECK-LABEL: @stretch_first(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[SQUEEZED:.*]] = onnx.Squeeze(%x, %[[AXES]])
+// CHECK:       %z = onnx.Einsum(%[[SQUEEZED]], %y) {equation = ",a->a"} : tensor<4xf32>
+func.func @stretch_first(%x: tensor<1xf32>, %y: tensor<4xf32>) -> !prim.tensor {
+  %equation = prim.constant "i,i->i" : !prim.str
+  %tensors = prim.list(%x, %y) : !prim.list<!prim.tensor>
+  %z = aten.einsum(%equation, %tensors) : !prim.tensor
+  return %z : !prim.tensor
+}
+
+// CHECK-LABEL: @open_with_known(
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[1] [4]>
+// CHECK:       %[[X_EXPANDED:.*]] = onnx.Expand(%x, %[[SHAPE]])
+// CHECK:       %z = onnx.Einsum(%[[X_EXPANDED]], %y) {equation = "a,a->a"} : tensor<4xf32>
+func.func @open_with_known(%x: tensor<?xf32, ["n"]>, %y: tensor<4xf32>) -> !prim.tensor {
+  %equation = prim.constant "i,i->i" : !prim.str
+  %tensors = prim.list(%x, %y) : !prim.list<!prim.tensor>
+  %z = aten.einsum(%equation, %tensors) : !prim.tensor
+  return %z : !prim.tensor
+}
+
 // -----
 
-func.func @refused(%x: tensor<3x4xf32>) {
+func.func @refused(%x: tensor<3x4xf32>, %counts: tensor<3x4xi32>, %row: tensor<2xi32>) {
   %equation = prim.constant "ij,jk" : !prim.str
   %tensors = prim.list(%x, %x) : !prim.list<!prim.tensor>
   // expected-error @+1 {{the sizes 4 and 3 share a subscript, but do not broadcast}}
@@ -82,5 +104,9 @@ func.func @refused(%x: tensor<3x4xf32>) {
   %equation2 = prim.constant "ij->k" : !prim.str
   // expected-error @+1 {{has a subscript that no operand has}}
   %2 = aten.einsum(%equation2, %tensors_list) : !prim.tensor
+  %equation3 = prim.constant "ij,k->j" : !prim.str
+  %items = prim.list(%counts, %row) : !prim.list<!prim.tensor>
+  // expected-error @+1 {{the result's dtype depends on sizes; convert the i32 operands to i64}}
+  %3 = aten.einsum(%equation3, %items) : !prim.tensor
   return
 }

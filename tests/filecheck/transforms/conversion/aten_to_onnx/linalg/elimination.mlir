@@ -377,6 +377,53 @@ func.func @tensorsolve(%a: tensor<6x2x3xf32>, %rhs: tensor<6xf32>) -> !prim.tens
   return %y : !prim.tensor
 }
 
+// A right-hand side shaped like the rows of the matrices is a batch of vectors.
+// CHECK-LABEL: @batch_of_vectors(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
+// CHECK:       onnx.Unsqueeze(%rhs, %[[AXES]])
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%{{.*}}, %{{.*}})
+// CHECK:       %[[AS_F32:.*]] = onnx.Cast(%[[PRODUCT]]) {to = 1} : tensor<3x2x1xf32>
+// CHECK:       %y = onnx.Squeeze(%[[AS_F32]], %[[AXES]]) : tensor<3x2xf32>
+func.func @batch_of_vectors(%a: tensor<3x2x2xf32>, %rhs: tensor<3x2xf32>) -> !prim.tensor {
+  %y = aten.linalg_solve(%a, %rhs) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// x @ a = rhs is solved in its transpose, where the upper triangle is the lower one.
+// CHECK-LABEL: @triangle_on_the_right(
+// CHECK:       %[[A_T:.*]] = onnx.Transpose(%a) {perm = [1, 0]}
+// CHECK:       %[[RHS_T:.*]] = onnx.Transpose(%rhs) {perm = [1, 0]}
+// CHECK:       onnx.Cast(%[[A_T]]) {to = 11} : tensor<2x2xf64>
+// CHECK:       %[[AS_F64:.*]] = onnx.Cast(%[[RHS_T]]) {to = 11} : tensor<2x3xf64>
+// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[AS_F64]])
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %{{.*}}: {{.*}})
+// CHECK:         onnx.Greater(%[[BOUND]], %[[TRIP]])
+// CHECK:       %[[AS_F32:.*]] = onnx.Cast(%[[FINAL]]) {to = 1} : tensor<2x3xf32>
+// CHECK:       %y = onnx.Transpose(%[[AS_F32]]) {perm = [1, 0]} : tensor<3x2xf32>
+func.func @triangle_on_the_right(%a: tensor<2x2xf32>, %rhs: tensor<3x2xf32>) -> !prim.tensor {
+  %upper = prim.constant true : !prim.bool
+  %left = prim.constant false : !prim.bool
+  %y = aten.linalg_solve_triangular(%a, %rhs, %upper, %left) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @upper_cholesky(
+// CHECK:       %[[A_T:.*]] = onnx.Transpose(%a) {perm = [1, 0]}
+// CHECK:       %[[AS_F64:.*]] = onnx.Cast(%[[A_T]]) {to = 11} : tensor<2x2xf64>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[AS_F64]])
+// CHECK:       %[[TRANSPOSED:.*]] = onnx.Transpose(%[[FINAL]]) {perm = [1, 0]}
+// CHECK:       %y = onnx.Cast(%[[TRANSPOSED]]) {to = 1} : tensor<2x2xf32>
+func.func @upper_cholesky(%a: tensor<2x2xf32>) -> !prim.tensor {
+  %upper = prim.constant true : !prim.bool
+  %y = aten.linalg_cholesky(%a, %upper) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(

@@ -113,3 +113,11 @@ func.func @vander(%x: tensor<3xi64>) -> !prim.tensor {
   %y = aten.vander(%x, %N) : !prim.tensor
   return %y : !prim.tensor
 }
+
+// CHECK-LABEL: @first_power(
+// CHECK:       return %a
+func.func @first_power(%a: tensor<2x2xf32>) -> !prim.tensor {
+  %n = prim.constant 1 : !prim.int
+  %y = aten.linalg_matrix_power(%a, %n) : !prim.tensor
+  return %y : !prim.tensor
+}

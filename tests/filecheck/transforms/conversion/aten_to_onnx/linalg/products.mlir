@@ -123,6 +123,14 @@ func.func @trilinear(%x: tensor<2x3xf32>, %weight: tensor<5x3x4xf32>, %y: tensor
   return %z : !prim.tensor
 }
 
+// CHECK-LABEL: @addmm_of_integers(
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%x, %y)
+// CHECK:       %z = onnx.Add(%[[PRODUCT]], %bias) : tensor<3x5xi64>
+func.func @addmm_of_integers(%bias: tensor<5xi64>, %x: tensor<3x4xi64>, %y: tensor<4x5xi64>) -> !prim.tensor {
+  %z = aten.addmm(%bias, %x, %y) : !prim.tensor
+  return %z : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%batch: tensor<2x3x4xf32>, %x: tensor<4x5xf32>, %weight: tensor<2x3xf32>) {

@@ -260,6 +260,44 @@ func.func @cond_by_inverse(%a: tensor<2x2xf32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// CHECK-LABEL: @kept_dimensions(
+// CHECK:       %[[A_T:.*]] = onnx.Transpose(%a) {perm = [1, 2, 0]}
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       onnx.ReduceL1(%[[A_T]], %[[AXES]]) {keepdims = 0}
+// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[2] [0, 2]>
+// CHECK:       %y = onnx.Unsqueeze(%{{.*}}, %[[AXES2]]) : tensor<1x3x1xf32>
+func.func @kept_dimensions(%a: tensor<4x3x2xf32>) -> !prim.tensor {
+  %ord = prim.constant inf : !prim.float
+  %dim = prim.constant [2, 0] : !prim.list<!prim.int>
+  %keepdim = prim.constant true : !prim.bool
+  %y = aten.linalg_matrix_norm(%a, %ord, %dim, %keepdim) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// The spectral norm is the largest singular value.
+// CHECK-LABEL: @spectral_norm(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[K:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %[[SORTED:.*]], %{{.*}} = onnx.TopK(%{{.*}}, %[[K]]) {axis = 0}
+// CHECK:       %[[ABS:.*]] = onnx.Abs(%[[SORTED]])
+// CHECK:       onnx.ReduceMax(%[[ABS]], %[[AXES]]) {keepdims = 0}
+// CHECK:       return {{.*}} : tensor<f32>
+func.func @spectral_norm(%a: tensor<3x2xf32>) -> !prim.tensor {
+  %ord = prim.constant 2 : !prim.int
+  %y = aten.linalg_matrix_norm(%a, %ord) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @wide_pseudoinverse(
+// CHECK:       onnx.Transpose(%a) {perm = [1, 0]}
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%{{.*}}, %{{.*}})
+// CHECK:       %[[AS_F32:.*]] = onnx.Cast(%[[PRODUCT]]) {to = 1} : tensor<2x3xf32>
+// CHECK:       %y = onnx.Transpose(%[[AS_F32]]) {perm = [1, 0]} : tensor<3x2xf32>
+func.func @wide_pseudoinverse(%a: tensor<2x3xf32>) -> !prim.tensor {
+  %y = aten.pinverse(%a) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%a: tensor<3x2xf32>, %counts: tensor<3x2xi64>) {

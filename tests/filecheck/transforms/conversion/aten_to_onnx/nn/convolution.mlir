@@ -102,11 +102,56 @@ func.func @open_groups(%x: tensor<1x4x8xf32>, %weight: tensor<6x2x3xf32>, %group
   return %y : !prim.tensor
 }
 
+// Without input channels, PyTorch gives no output channels.
+// CHECK-LABEL: @no_channels(
+// CHECK:       %y = onnx.Constant #prim.dense<f32[1,0,6] []>
+func.func @no_channels(%x: tensor<1x0x8xf32>, %weight: tensor<4x0x3xf32>) -> !prim.tensor {
+  %y = aten.conv1d(%x, %weight) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @open_channels(
+// CHECK:       %[[CONVOLVED:.*]] = onnx.Conv(%x, %weight) {group = 1, kernel_shape = [3], strides = [1], pads = [0, 0], dilations = [1]}
+// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       %[[MIN:.*]] = onnx.Min(%{{.*}}, %[[ONE]])
+// CHECK:       %[[FOUR:.*]] = onnx.Constant #prim.dense<i64[] [4]>
+// CHECK:       onnx.Mul(%[[MIN]], %[[FOUR]])
+// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %y = onnx.Slice(%[[CONVOLVED]], %[[STARTS]], %{{.*}}, %[[AXES]]) : tensor<1x?x6xf32, ["", "4*min(1,c)", ""]>
+func.func @open_channels(
+    %x: tensor<1x?x8xf32, ["", "c", ""]>, %weight: tensor<4x?x3xf32, ["", "c", ""]>
+) -> !prim.tensor {
+  %y = aten.conv1d(%x, %weight) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @open_groups_transposed(
+// CHECK:       %[[GROUPS:.*]] = builtin.unrealized_conversion_cast %groups
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       onnx.Loop(%[[GROUPS]], %[[GO]])
+// CHECK:         %[[X_PART:.*]] = onnx.Slice(%x, %{{.*}}, %{{.*}}, %[[AXES2]])
+// CHECK:         %[[WEIGHT_PART:.*]] = onnx.Slice(%weight, %{{.*}}, %{{.*}}, %[[AXES]])
+// CHECK:         onnx.ConvTranspose(%[[X_PART]], %[[WEIGHT_PART]]) {group = 1, kernel_shape = [3], strides = [2], pads = [0, 0], dilations = [1]}
+// CHECK:       return {{.*}} : tensor<1x?x11xf32>
+func.func @open_groups_transposed(
+    %x: tensor<1x4x5xf32>, %weight: tensor<4x3x3xf32>, %groups: !prim.int
+) -> !prim.tensor {
+  %none = prim.constant none : !prim.none
+  %stride = prim.constant [2] : !prim.list<!prim.int>
+  %padding = prim.constant [0] : !prim.list<!prim.int>
+  %output_padding = prim.constant [0] : !prim.list<!prim.int>
+  %y = aten.conv_transpose1d(%x, %weight, %none, %stride, %padding, %output_padding, %groups) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(
     %x: tensor<1x2x8xf32>, %weight: tensor<4x2x3xf32>, %bias: tensor<3xf32>, %halves: tensor<4x2x3xf16>,
-    %row: tensor<8xf32>
+    %row: tensor<8xf32>, %kernels: tensor<2x5x3xf32>
 ) {
   %none = prim.constant none : !prim.none
   %stride = prim.constant [0] : !prim.list<!prim.int>
@@ -125,5 +170,11 @@ func.func @refused(
   %4 = aten.conv1d(%x, %weight, %none, %stride3) : !prim.tensor
   // expected-error @+1 {{expected channels and 1 spatial dimensions}}
   %5 = aten.conv1d(%row, %weight) : !prim.tensor
+  %stride4 = prim.constant [1] : !prim.list<!prim.int>
+  %padding = prim.constant [-1] : !prim.list<!prim.int>
+  // expected-error @+1 {{'padding' must be at least 0}}
+  %6 = aten.conv1d(%x, %weight, %none, %stride4, %padding) : !prim.tensor
+  // expected-error @+1 {{a bias of type f32[3] does not fit 5 output channels}}
+  %7 = aten.conv_transpose1d(%x, %kernels, %bias) : !prim.tensor
   return
 }

@@ -73,9 +73,28 @@ func.func @aligned_corners(%theta: tensor<1x2x3xf32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// With zeros around a volume, a point that is not finite gives 0.
+// CHECK-LABEL: @volume(
+// CHECK:       %[[FILL:.*]] = onnx.Constant #prim.dense<f32[] [1000.0]>
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
+// CHECK:         onnx.GridSample(%x, %grid) {mode = "linear", padding_mode = "zeros", align_corners = 0}
+// CHECK:         %[[CHOSEN:.*]] = onnx.Where(%{{.*}}, %grid, %[[FILL]])
+// CHECK:         %[[GRID_SAMPLE:.*]] = onnx.GridSample(%x, %[[CHOSEN]]) {mode = "linear", padding_mode = "zeros", align_corners = 0}
+// CHECK:         onnx.Where(%{{.*}}, %[[GRID_SAMPLE]], %[[ZERO]])
+// CHECK:       return {{.*}} : tensor<1x2x3x3x3xf32>
+func.func @volume(%x: tensor<1x2x4x4x4xf32>, %grid: tensor<1x3x3x3x3xf32>) -> !prim.tensor {
+  %interpolation_mode = prim.constant 0 : !prim.int
+  %padding_mode = prim.constant 0 : !prim.int
+  %align_corners = prim.constant false : !prim.bool
+  %y = aten.grid_sampler(%x, %grid, %interpolation_mode, %padding_mode, %align_corners) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
-func.func @refused(%x: tensor<1x2x4x4xf32>, %grid: tensor<1x3x3x3xf32>, %theta: tensor<1x3x3xf32>) {
+func.func @refused(
+    %x: tensor<1x2x4x4xf32>, %grid: tensor<1x3x3x3xf32>, %theta: tensor<1x3x3xf32>, %points: tensor<1x3x3x2xf32>
+) {
   %interpolation_mode = prim.constant 0 : !prim.int
   %padding_mode = prim.constant 0 : !prim.int
   %align_corners = prim.constant false : !prim.bool
@@ -84,5 +103,11 @@ func.func @refused(%x: tensor<1x2x4x4xf32>, %grid: tensor<1x3x3x3xf32>, %theta: 
   %size = prim.constant [1, 1, 2, 2] : !prim.list<!prim.int>
   // expected-error @+1 {{the matrices f32[1,3,3] do not fit the size}}
   %1 = aten.affine_grid_generator(%theta, %size, %align_corners) : !prim.tensor
+  %padding_mode2 = prim.constant 3 : !prim.int
+  // expected-error @+1 {{there is no such mode of interpolation or padding}}
+  %2 = aten.grid_sampler(%x, %points, %interpolation_mode, %padding_mode2, %align_corners) : !prim.tensor
+  %interpolation_mode2 = prim.constant 3 : !prim.int
+  // expected-error @+1 {{there is no such mode of interpolation or padding}}
+  %3 = aten.grid_sampler(%x, %points, %interpolation_mode2, %padding_mode, %align_corners) : !prim.tensor
   return
 }

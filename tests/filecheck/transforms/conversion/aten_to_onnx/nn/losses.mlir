@@ -58,6 +58,39 @@ func.func @ctc_loss(
   return %y : !prim.tensor
 }
 
+// A state is reached from itself, from the one before, or over a blank unless the label repeats.
+// CHECK-LABEL: @step(
+// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[PADS:.*]] = onnx.Constant #prim.dense<i64[4] [0, 2, 0, 0]>
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [-2]>
+// CHECK:       %[[REPEATS:.*]] = onnx.Equal(%{{.*}}, %{{.*}})
+// CHECK:       %[[MINUS_INF:.*]] = onnx.Constant #prim.dense<f32[] [-inf]>
+// CHECK:       %[[PADS2:.*]] = onnx.Constant #prim.dense<i64[4] [0, 1, 0, 0]>
+// CHECK:       %[[ENDS2:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [5]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[REACHED:[0-9]+]]: {{.*}})
+// CHECK:         %[[SHIFTED:.*]] = onnx.Pad(%[[REACHED]], %[[PADS]], %[[MINUS_INF]]) : tensor<1x?xf32>
+// CHECK:         %[[TWO_BACK:.*]] = onnx.Slice(%[[SHIFTED]], %[[STARTS]], %[[ENDS]], %[[AXES]])
+// CHECK:         %[[SKIPPING:.*]] = onnx.Where(%[[REPEATS]], %[[MINUS_INF]], %[[TWO_BACK]])
+// CHECK:         %[[SCORES:.*]] = onnx.Gather(%log_probs, %[[TRIP]]) : tensor<1x3xf32>
+// CHECK:         onnx.GatherElements(%[[SCORES]], %{{.*}}) {axis = 1}
+// CHECK:         %[[PADDED:.*]] = onnx.Pad(%[[REACHED]], %[[PADS2]], %[[MINUS_INF]]) : tensor<1x?xf32>
+// CHECK:         %[[ONE_BACK:.*]] = onnx.Slice(%[[PADDED]], %[[STARTS]], %[[ENDS2]], %[[AXES]])
+// CHECK:         onnx.Max(%[[REACHED]], %[[ONE_BACK]], %[[SKIPPING]])
+// CHECK:         onnx.Less(%[[TRIP]], %steps)
+// CHECK:       %y = onnx.ReduceSum(%{{.*}}) {keepdims = 0} : tensor<f32>
+func.func @step(
+    %log_probs: tensor<5x1x3xf32>, %targets: tensor<1x2xi64>, %steps: tensor<1xi64>, %lengths: tensor<1xi64>
+) -> !prim.tensor {
+  %blank = prim.constant 0 : !prim.int
+  %reduction = prim.constant 2 : !prim.int
+  %y = aten.ctc_loss.Tensor(%log_probs, %targets, %steps, %lengths, %blank, %reduction) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%log_probs: tensor<5xf32>, %targets: tensor<2xi64>) {

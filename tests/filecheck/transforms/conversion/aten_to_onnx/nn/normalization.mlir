@@ -186,6 +186,40 @@ func.func @layer_statistics(%x: tensor<2x3xf32>) -> (!prim.tensor, !prim.tensor)
   return %mean, %inverse : !prim.tensor, !prim.tensor
 }
 
+// CHECK-LABEL: @instance_norm_in_f64(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       onnx.ReduceMean(%x, %[[AXES]]) {keepdims = 1}
+// CHECK:       %[[MEAN:.*]] = onnx.ReduceMean(%{{.*}}, %[[AXES]]) {keepdims = 1}
+// CHECK:       %[[EPS:.*]] = onnx.Constant #prim.dense<f64[] [0.25]>
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[MEAN]], %[[EPS]])
+// CHECK:       onnx.Sqrt(%[[SUM]])
+// CHECK:       return {{.*}} : tensor<2x3x4xf64>
+func.func @instance_norm_in_f64(%x: tensor<2x3x4xf64>) -> !prim.tensor {
+  %none = prim.constant none : !prim.none
+  %use_input_stats = prim.constant true : !prim.bool
+  %momentum = prim.constant 0.1 : !prim.float
+  %eps = prim.constant 0.25 : !prim.float
+  %cudnn_enabled = prim.constant false : !prim.bool
+  %y = aten.instance_norm(%x, %none, %none, %none, %none, %use_input_stats, %momentum, %eps, %cudnn_enabled) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @empty_input(
+// CHECK:       return %x, %x
+func.func @empty_input(
+    %x: tensor<0x3xf32>, %mean: tensor<3xf32>, %variance: tensor<3xf32>
+) -> (!prim.tensor, !prim.tensor) {
+  %none = prim.constant none : !prim.none
+  %training = prim.constant false : !prim.bool
+  %momentum = prim.constant 0.1 : !prim.float
+  %eps = prim.constant 0.25 : !prim.float
+  %cudnn_enabled = prim.constant false : !prim.bool
+  %batch = aten.batch_norm(%x, %none, %none, %mean, %variance, %training, %momentum, %eps, %cudnn_enabled) : !prim.tensor
+  %normalized_shape = prim.constant [3] : !prim.list<!prim.int>
+  %layer = aten.layer_norm(%x, %normalized_shape) : !prim.tensor
+  return %batch, %layer : !prim.tensor, !prim.tensor
+}
+
 // -----
 
 func.func @refused(%x: tensor<2x3xf32>, %weight: tensor<4xf32>) {

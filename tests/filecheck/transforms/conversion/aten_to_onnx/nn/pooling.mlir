@@ -49,7 +49,7 @@ func.func @max_of_integers(%x: tensor<1x1x4xi64>) -> !prim.tensor {
   %kernel_size = prim.constant [3] : !prim.list<!prim.int>
   %stride = prim.constant [2] : !prim.list<!prim.int>
   %padding = prim.constant [1] : !prim.list<!prim.int>
-  %y = aten.max_pool1d(%x, %kernel_size, %stride, %padding) : !prim.tensor
+  %y, %unused = aten.max_pool1d_with_indices(%x, %kernel_size, %stride, %padding) : !prim.tensor, !prim.tensor
   return %y : !prim.tensor
 }
 
@@ -243,6 +243,39 @@ func.func @fractional_max_pool2d(%x: tensor<1x1x5x4xf32>, %samples: tensor<1x1x2
 func.func @max_unpool2d(%x: tensor<1x1x1x2xf32>, %indices: tensor<1x1x1x2xi64>) -> !prim.tensor {
   %output_size = prim.constant [2, 4] : !prim.list<!prim.int>
   %y = aten.max_unpool2d(%x, %indices, %output_size) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// One maximum for each channel is a reduction.
+// CHECK-LABEL: @global_max(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[2] [2, 3]>
+// CHECK:       %[[LARGEST:.*]] = onnx.ReduceMax(%x, %[[AXES]]) {keepdims = 1}
+// CHECK:       %[[L1:.*]] = onnx.ReduceL1(%x, %[[AXES]]) {keepdims = 1}
+// CHECK:       %y = onnx.Min(%[[LARGEST]], %[[L1]]) : tensor<1x2x1x1xf32>
+func.func @global_max(%x: tensor<1x2x?x?xf32>) -> !prim.tensor {
+  %output_size = prim.constant [1, 1] : !prim.list<!prim.int>
+  %y, %unused = aten.adaptive_max_pool2d(%x, %output_size) : !prim.tensor, !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @average_over_one_axis(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
+// CHECK:       %y = onnx.ReduceMean(%x, %[[AXES]]) : tensor<1x2x1x4xf32>
+func.func @average_over_one_axis(%x: tensor<1x2x?x4xf32>) -> !prim.tensor {
+  %output_size = prim.constant [1, 4] : !prim.list<!prim.int>
+  %y = aten.adaptive_avg_pool2d(%x, %output_size) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @output_size_at_run_time(
+// CHECK:       %[[SIZE:.*]] = builtin.unrealized_conversion_cast %size
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[PICKED:.*]] = onnx.Gather(%[[SIZE]], %[[ZERO]]) : tensor<i64>
+// CHECK:       %[[STEP:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       onnx.Range(%[[ZERO]], %[[PICKED]], %[[STEP]])
+// CHECK:       %y = onnx.Div(%{{.*}}, %{{.*}}) : tensor<1x2x?xf32>
+func.func @output_size_at_run_time(%x: tensor<1x2x5xf32>, %size: !prim.list<!prim.int>) -> !prim.tensor {
+  %y = aten.adaptive_avg_pool1d(%x, %size) : !prim.tensor
   return %y : !prim.tensor
 }
 

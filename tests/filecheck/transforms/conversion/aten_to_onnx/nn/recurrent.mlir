@@ -247,6 +247,79 @@ func.func @lstm_cell(
   return %h_next, %c_next : !prim.tensor, !prim.tensor
 }
 
+// Outside training, dropout does nothing.
+// CHECK-LABEL: @dropout_at_inference(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[NONE:.*]] = onnx.NoValue()
+// CHECK:       %[[RNN:.*]], %{{.*}} = onnx.RNN(%x, %{{.*}}, %{{.*}}, %[[NONE]], %[[NONE]], %{{.*}}) {hidden_size = 2}
+// CHECK:       %[[SQUEEZED:.*]] = onnx.Squeeze(%[[RNN]], %[[AXES]])
+// CHECK:       %[[RNN2:.*]], %{{.*}} = onnx.RNN(%[[SQUEEZED]], %{{.*}}, %{{.*}}, %[[NONE]], %[[NONE]], %{{.*}}) {hidden_size = 2}
+// CHECK:       %y = onnx.Squeeze(%[[RNN2]], %[[AXES]]) : tensor<5x1x2xf32>
+func.func @dropout_at_inference(
+    %x: tensor<5x1x3xf32>, %h: tensor<2x1x2xf32>, %w: tensor<2x3xf32>, %r: tensor<2x2xf32>
+) -> !prim.tensor {
+  %params = prim.list(%w, %r, %r, %r) : !prim.list<!prim.tensor>
+  %has_biases = prim.constant false : !prim.bool
+  %num_layers = prim.constant 2 : !prim.int
+  %dropout = prim.constant 0.5 : !prim.float
+  %train = prim.constant false : !prim.bool
+  %bidirectional = prim.constant false : !prim.bool
+  %batch_first = prim.constant false : !prim.bool
+  %y, %unused = aten.rnn_tanh.input(%x, %h, %params, %has_biases, %num_layers, %dropout, %train, %bidirectional, %batch_first) : !prim.tensor, !prim.tensor
+  return %y : !prim.tensor
+}
+
+// Past a sequence's length, its state stays and its output is 0. The backward direction starts from the last step.
+// CHECK-LABEL: @loop_with_lengths(
+// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
+// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
+// CHECK:         %[[NEW:.*]] = onnx.Tanh(%{{.*}})
+// CHECK:         %[[IS_RUNNING:.*]] = onnx.Less(%[[TRIP]], %{{.*}})
+// CHECK:         onnx.Where(%[[IS_RUNNING]], %[[NEW]], %[[CARRIED]])
+// CHECK:         onnx.Where(%[[IS_RUNNING]], %[[NEW]], %[[ZERO]])
+// CHECK:       %{{.*}}, %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
+// CHECK:       ^bb{{.*}}(%[[TRIP2:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %{{.*}}: {{.*}})
+// CHECK:         onnx.Sub(%[[ONE]], %[[TRIP2]])
+// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [-9223372036854775807]>
+// CHECK:       onnx.Slice(%[[FINAL]], %[[STARTS]], %[[ENDS]], %[[AXES]], %[[STARTS]])
+// CHECK:       return {{.*}} : tensor<3x4xf64>
+func.func @loop_with_lengths(
+    %data: tensor<3x3xf64>, %batch_sizes: tensor<2xi64>, %h: tensor<2x2x2xf64>, %w: tensor<2x3xf64>,
+    %r: tensor<2x2xf64>
+) -> !prim.tensor {
+  %params = prim.list(%w, %r, %w, %r) : !prim.list<!prim.tensor>
+  %has_biases = prim.constant false : !prim.bool
+  %num_layers = prim.constant 1 : !prim.int
+  %dropout = prim.constant 0.0 : !prim.float
+  %train = prim.constant false : !prim.bool
+  %bidirectional = prim.constant true : !prim.bool
+  %y, %unused = aten.rnn_tanh.data(%data, %batch_sizes, %h, %params, %has_biases, %num_layers, %dropout, %train, %bidirectional) : !prim.tensor, !prim.tensor
+  return %y : !prim.tensor
+}
+
+// -----
+
+// A state of zeros is ONNX's default, and is left out.
+// CHECK-LABEL: @zero_state(
+// CHECK:       onnx.RNN(%x, %{{[0-9]+}}, %{{[0-9]+}}) {hidden_size = 2}
+func.func @zero_state(%x: tensor<5x?x3xf32>, %w: tensor<2x3xf32>, %r: tensor<2x2xf32>, %batch: !prim.int) -> !prim.tensor {
+  %one = prim.constant 1 : !prim.int
+  %two = prim.constant 2 : !prim.int
+  %no = prim.constant false : !prim.bool
+  %dropout = prim.constant 0.0 : !prim.float
+  %size = prim.list(%one, %batch, %two) : !prim.list<!prim.int>
+  %h = aten.zeros(%size) : tensor<1x?x2xf32>
+  %params = prim.list(%w, %r) : !prim.list<!prim.tensor>
+  %y, %h_n = aten.rnn_tanh.input(%x, %h, %params, %no, %one, %dropout, %no, %no, %no) : !prim.tensor, !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%x: tensor<5x1x3xf32>, %h: tensor<2x1x2xf32>, %w: tensor<2x3xf32>, %r: tensor<2x2xf32>) {

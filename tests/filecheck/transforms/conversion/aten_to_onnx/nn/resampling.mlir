@@ -85,6 +85,29 @@ func.func @uneven_scale(%x: tensor<1x2x3xf32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// CHECK-LABEL: @halved_open_size(
+// CHECK:       %[[NONE:.*]] = onnx.NoValue()
+// CHECK:       %[[SCALES:.*]] = onnx.Constant #prim.dense<f32[3] [1.0, 1.0, 0.5]>
+// CHECK:       %y = onnx.Resize(%x, %[[NONE]], %[[SCALES]]) {mode = "linear", coordinate_transformation_mode = "half_pixel"} : tensor<1x2x?xf32, ["", "", "(n//2)"]>
+func.func @halved_open_size(%x: tensor<1x2x?xf32, ["", "", "n"]>) -> !prim.tensor {
+  %none = prim.constant none : !prim.none
+  %align_corners = prim.constant false : !prim.bool
+  %scale_factors = prim.constant [0.5] : !prim.list<!prim.float>
+  %y = aten.upsample_linear1d.vec(%x, %none, %align_corners, %scale_factors) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// The size stays, so PyTorch copies the axis where Resize would sample it.
+// CHECK-LABEL: @unchanged_size(
+// CHECK:       return %x
+func.func @unchanged_size(%x: tensor<1x2x3xf32>) -> !prim.tensor {
+  %none = prim.constant none : !prim.none
+  %align_corners = prim.constant false : !prim.bool
+  %scale_factors = prim.constant [1.25] : !prim.list<!prim.float>
+  %y = aten.upsample_linear1d.vec(%x, %none, %align_corners, %scale_factors) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%x: tensor<1x2x4xf32>, %bytes: tensor<1x2x4xui8>) {

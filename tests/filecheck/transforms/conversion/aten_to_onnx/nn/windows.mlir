@@ -14,7 +14,7 @@
 func.func @open_kernel(%x: tensor<1x1x8xi64>, %kernel: !prim.int) -> !prim.tensor {
   %kernel_size = prim.list(%kernel) : !prim.list<!prim.int>
   %stride = prim.constant [2] : !prim.list<!prim.int>
-  %y = aten.max_pool1d(%x, %kernel_size, %stride) : !prim.tensor
+  %y, %unused = aten.max_pool1d_with_indices(%x, %kernel_size, %stride) : !prim.tensor, !prim.tensor
   return %y : !prim.tensor
 }
 
@@ -63,6 +63,23 @@ func.func @ceil_mode_of_open_size(%x: tensor<1x1x?xf32>) -> !prim.tensor {
   %dilation = prim.constant [1] : !prim.list<!prim.int>
   %ceil_mode = prim.constant true : !prim.bool
   %y = aten.max_pool1d(%x, %kernel_size, %stride, %padding, %dilation, %ceil_mode) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @window_sizes(
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[2,2] [0, 1, 3, 4]>
+// CHECK:       %[[PICKED:.*]] = onnx.Gather(%x, %[[INDICES]]) {axis = 2}
+// CHECK:       %[[INDICES2:.*]] = onnx.Constant #prim.dense<i64[1,1] [0]>
+// CHECK:       %[[PICKED2:.*]] = onnx.Gather(%[[PICKED]], %[[INDICES2]]) {axis = 1}
+// CHECK:       %[[TRANSPOSED:.*]] = onnx.Transpose(%[[PICKED2]]) {perm = [0, 1, 3, 2, 4]}
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[2] [2, 2]>
+// CHECK:       %y = onnx.Reshape(%[[TRANSPOSED]], %[[SHAPE]]) : tensor<2x2xf32>
+func.func @window_sizes(%x: tensor<1x1x5xf32>) -> !prim.tensor {
+  %kernel_size = prim.constant [1, 2] : !prim.list<!prim.int>
+  %dilation = prim.constant [1, 3] : !prim.list<!prim.int>
+  %padding = prim.constant [0, 0] : !prim.list<!prim.int>
+  %stride = prim.constant [1, 1] : !prim.list<!prim.int>
+  %y = aten.im2col(%x, %kernel_size, %dilation, %padding, %stride) : !prim.tensor
   return %y : !prim.tensor
 }
 

@@ -159,6 +159,20 @@ func.func @histogramdd(%x: tensor<5x2xf32>) -> !prim.tensor {
   return %hist : !prim.tensor
 }
 
+// CHECK-LABEL: @one_count_for_all_axes(
+// CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<f32[1] [0.5]>
+// CHECK:       onnx.Greater(%[[BOUND]], %{{.*}})
+// CHECK:       %[[BOUND2:.*]] = onnx.Constant #prim.dense<f32[1] [1.5]>
+// CHECK:       onnx.Greater(%[[BOUND2]], %{{.*}})
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[2] [2, 2]>
+// CHECK:       %hist = onnx.Reshape(%{{.*}}, %[[SHAPE]]) : tensor<2x2xf32>
+func.func @one_count_for_all_axes(%x: tensor<5x2xf32>) -> !prim.tensor {
+  %bins = prim.constant 2 : !prim.int
+  %range = prim.constant [0.0, 1.0, 0.0, 3.0] : !prim.list<!prim.float>
+  %hist, %unused = aten.histogramdd.int_bins(%x, %bins, %range) : !prim.tensor, !prim.list<!prim.tensor>
+  return %hist : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%x: tensor<5x2xf32>, %count: !prim.int) {

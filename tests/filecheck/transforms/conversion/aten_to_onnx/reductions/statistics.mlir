@@ -78,6 +78,23 @@ func.func @segment_prod(%x: tensor<3xf32>, %offsets: tensor<3xi64>) -> !prim.ten
   return %y : !prim.tensor
 }
 
+// CHECK-LABEL: @segment_max(
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[MINUS_INF:.*]] = onnx.Constant #prim.dense<f32[] [-inf]>
+// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%{{.*}}, %{{.*}}, %[[MINUS_INF]])
+// CHECK:       onnx.ReduceMax(%[[CHOSEN]], %[[AXES]]) {keepdims = 0}
+// CHECK:       %[[INITIAL:.*]] = onnx.Constant #prim.dense<f32[] [2.0]>
+// CHECK:       %y = onnx.Max(%{{.*}}, %[[INITIAL]]) : tensor<2xf32>
+func.func @segment_max(%x: tensor<3xf32>, %lengths: tensor<2xi64>) -> !prim.tensor {
+  %max = prim.constant "max" : !prim.str
+  %none = prim.constant none : !prim.none
+  %axis = prim.constant 0 : !prim.int
+  %unsafe = prim.constant false : !prim.bool
+  %initial = prim.constant 2.0 : !prim.float
+  %y = aten.segment_reduce(%x, %max, %lengths, %none, %none, %axis, %unsafe, %initial) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%x: tensor<3xf32>) {

@@ -186,6 +186,16 @@ func.func @min(%x: tensor<4x5xi64>) -> (!prim.tensor, !prim.tensor) {
   return %values, %indices : !prim.tensor, !prim.tensor
 }
 
+// CHECK-LABEL: @logsumexp_of_integers(
+// CHECK:       %[[X_F32:.*]] = onnx.Cast(%x) {to = 1} : tensor<4xf32>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %y = onnx.ReduceLogSumExp(%[[X_F32]], %[[AXES]]) {keepdims = 0} : tensor<f32>
+func.func @logsumexp_of_integers(%x: tensor<4xi64>) -> !prim.tensor {
+  %dim = prim.constant [0] : !prim.list<!prim.int>
+  %y = aten.logsumexp(%x, %dim) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%x: tensor<4x5xf32>, %counts: tensor<4xi64>) {

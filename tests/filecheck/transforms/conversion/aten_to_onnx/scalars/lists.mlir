@@ -383,6 +383,91 @@ func.func @broadcast_shapes(%m: !prim.int, %n: !prim.int) -> !prim.list<!prim.in
   return %y : !prim.list<!prim.int>
 }
 
+// CHECK-LABEL: @known_length(
+// CHECK:       %y = prim.constant 2
+func.func @known_length(%x: tensor<4xf32>) -> !prim.int {
+  %items = prim.list(%x, %x) : !prim.list<!prim.tensor>
+  %y = aten.len.t(%items) : !prim.int
+  return %y : !prim.int
+}
+
+// CHECK-LABEL: @item_of_known_list(
+// CHECK:       %[[I:.*]] = builtin.unrealized_conversion_cast %i
+// CHECK:       %[[SEQUENCE_CONSTRUCT:.*]] = onnx.SequenceConstruct(%x, %y)
+// CHECK:       %z = onnx.SequenceAt(%[[SEQUENCE_CONSTRUCT]], %[[I]]) : tensor<4xf32>
+func.func @item_of_known_list(%x: tensor<4xf32>, %y: tensor<4xf32>, %i: !prim.int) -> !prim.tensor {
+  %list = prim.list(%x, %y) : !prim.list<!prim.tensor>
+  %z = aten.__getitem__.t(%list, %i) : !prim.tensor
+  return %z : !prim.tensor
+}
+
+// From before the first element, ONNX would still take that one. An end past the last makes the slice empty.
+// CHECK-LABEL: @backwards_from_anywhere(
+// CHECK:       %[[NS:.*]] = builtin.unrealized_conversion_cast %ns
+// CHECK:       %[[START:.*]] = builtin.unrealized_conversion_cast %start
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[LENGTH:.*]] = onnx.Gather(%{{.*}}, %[[ZERO]]) : tensor<i64>
+// CHECK:       %[[FROM_FRONT:.*]] = onnx.Add(%[[LENGTH]], %[[START]])
+// CHECK:       %[[IS_BEFORE:.*]] = onnx.Less(%[[FROM_FRONT]], %[[ZERO]])
+// CHECK:       %[[FILL:.*]] = onnx.Constant #prim.dense<i64[] [-9223372036854775807]>
+// CHECK:       %[[END:.*]] = onnx.Where(%[[IS_BEFORE]], %[[LENGTH]], %[[FILL]])
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[START_LIFTED:.*]] = onnx.Unsqueeze(%[[START]], %[[AXES]])
+// CHECK:       %[[ENDS:.*]] = onnx.Unsqueeze(%[[END]], %[[AXES]])
+// CHECK:       %[[STEPS:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
+// CHECK:       %[[NS_PART:.*]] = onnx.Slice(%[[NS]], %[[START_LIFTED]], %[[ENDS]], %[[AXES]], %[[STEPS]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[NS_PART]] : tensor<?xi64> to !prim.list<!prim.int>
+func.func @backwards_from_anywhere(%ns: !prim.list<!prim.int>, %start: !prim.int) -> !prim.list<!prim.int> {
+  %none = prim.constant none : !prim.none
+  %step = prim.constant -1 : !prim.int
+  %y = aten.slice.t(%ns, %start, %none, %step) : !prim.list<!prim.int>
+  return %y : !prim.list<!prim.int>
+}
+
+// CHECK-LABEL: @forwards(
+// CHECK:       %[[NS:.*]] = builtin.unrealized_conversion_cast %ns
+// CHECK:       %[[ZEROS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
+// CHECK:       %[[NS_PART:.*]] = onnx.Slice(%[[NS]], %[[ZEROS]], %[[ENDS]], %[[ZEROS]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[NS_PART]] : tensor<?xi64> to !prim.list<!prim.int>
+func.func @forwards(%ns: !prim.list<!prim.int>) -> !prim.list<!prim.int> {
+  %none = prim.constant none : !prim.none
+  %end = prim.constant -1 : !prim.int
+  %step = prim.constant 1 : !prim.int
+  %y = aten.slice.t(%ns, %none, %end, %step) : !prim.list<!prim.int>
+  return %y : !prim.list<!prim.int>
+}
+
+// CHECK-LABEL: @repeat_sequence(
+// CHECK:       %[[COUNT:.*]] = builtin.unrealized_conversion_cast %count
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[TRIPS:.*]] = onnx.Max(%[[COUNT]], %[[ZERO]])
+// CHECK:       %[[EMPTY:.*]] = onnx.SequenceEmpty() {dtype = 1}
+// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
+// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %[[EMPTY]])
+// CHECK:       ^bb{{.*}}(%{{.*}}: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
+// CHECK:         onnx.Loop(%{{.*}}, %[[GO]], %[[CARRIED]])
+// CHECK:         ^bb{{.*}}(%{{.*}}: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED2:[0-9]+]]: {{.*}})
+// CHECK:           onnx.SequenceInsert(%[[CARRIED2]], %{{.*}})
+// CHECK:       return {{.*}} : !prim.list<tensor<4xf32>>
+func.func @repeat_sequence(%xs: !prim.list<tensor<4xf32>>, %count: !prim.int) -> !prim.list<!prim.tensor> {
+  %y = aten.mul.left_t(%xs, %count) : !prim.list<!prim.tensor>
+  return %y : !prim.list<!prim.tensor>
+}
+
+// CHECK-LABEL: @count_of_flags(
+// CHECK:       %[[P:.*]] = builtin.unrealized_conversion_cast %p
+// CHECK:       %[[Q:.*]] = builtin.unrealized_conversion_cast %q
+// CHECK:       %[[P_I64:.*]] = onnx.Cast(%[[P]]) {to = 7} : tensor<i64>
+// CHECK:       %[[Q_I64:.*]] = onnx.Cast(%[[Q]]) {to = 7} : tensor<i64>
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[P_I64]], %[[Q_I64]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[SUM]] : tensor<i64> to !prim.int
+func.func @count_of_flags(%p: !prim.bool, %q: !prim.bool) -> !prim.int {
+  %items = prim.list(%p, %q) : !prim.list<!prim.bool>
+  %y = aten.sum.bool(%items) : !prim.int
+  return %y : !prim.int
+}
+
 // -----
 
 func.func @refused(%xs: !prim.list<tensor<4xf32>>, %counts: tensor<4xi64>) {

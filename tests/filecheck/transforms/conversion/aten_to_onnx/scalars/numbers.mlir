@@ -261,6 +261,25 @@ func.func @to_list(%x: tensor<4xi32>) -> !prim.list<!prim.int> {
   return %y : !prim.list<!prim.int>
 }
 
+// CHECK-LABEL: @factorial(
+// CHECK:       %y = prim.constant 120
+func.func @factorial() -> !prim.int {
+  %a = prim.constant 5 : !prim.int
+  %y = aten.factorial.int(%a) : !prim.int
+  return %y : !prim.int
+}
+
+// CHECK-LABEL: @size_of_unknown_rank(
+// CHECK:       %[[X_SHAPE:.*]] = onnx.Shape(%x) : tensor<?xi64>
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[] [-1]>
+// CHECK:       %[[PICKED:.*]] = onnx.Gather(%[[X_SHAPE]], %[[INDICES]]) : tensor<i64>
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[PICKED]] : tensor<i64> to !prim.int
+func.func @size_of_unknown_rank(%x: tensor<*xf32>) -> !prim.int {
+  %dim = prim.constant -1 : !prim.int
+  %y = aten.size.int(%x, %dim) : !prim.int
+  return %y : !prim.int
+}
+
 // -----
 
 func.func @refused(%n: !prim.int, %x: tensor<4xf32>) {

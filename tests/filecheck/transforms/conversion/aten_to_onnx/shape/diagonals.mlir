@@ -148,6 +148,16 @@ func.func @triu_indices() -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// CHECK-LABEL: @cube_diagonal(
+// CHECK:       %[[MASK:.*]] = onnx.Constant #prim.dense<bool[2,2,2] [true, false, false, false, false, false, false, true]>
+// CHECK:       %[[FILL_VALUE:.*]] = onnx.Constant #prim.dense<f32[] [7.0]>
+// CHECK:       %y = onnx.Where(%[[MASK]], %[[FILL_VALUE]], %x) : tensor<2x2x2xf32>
+func.func @cube_diagonal(%x: tensor<2x2x2xf32>) -> !prim.tensor {
+  %fill_value = prim.constant 7.0 : !prim.float
+  %y = aten.fill_diagonal(%x, %fill_value) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%x: tensor<3xf32>) {

@@ -87,6 +87,23 @@ func.func @shape_as_tensor(%x: tensor<?x3xf32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// CHECK-LABEL: @no_size(
+// CHECK:       %y = onnx.Constant #prim.dense<f32[] [0.0]>
+func.func @no_size() -> !prim.tensor {
+  %size = prim.constant [] : !prim.list<!prim.int>
+  %y = aten.zeros(%size) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @tensor_of_run_time_list(
+// CHECK:       %[[NS:.*]] = builtin.unrealized_conversion_cast %ns
+// CHECK:       %y = onnx.Cast(%[[NS]]) {to = 1} : tensor<?xf32>
+func.func @tensor_of_run_time_list(%ns: !prim.list<!prim.int>) -> !prim.tensor {
+  %f32 = prim.constant 6 : !prim.int
+  %y = aten.tensor(%ns, %f32) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused() {

@@ -79,6 +79,45 @@ func.func @combinations(%x: tensor<3xf32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// A 1-D tensor beside matrices can only be an empty one.
+// CHECK-LABEL: @cat_skips_open_vector(
+// CHECK:       %y = onnx.Concat(%x, %x) {axis = 1} : tensor<2x6xf32>
+func.func @cat_skips_open_vector(%x: tensor<2x3xf32>, %vector: tensor<?xf32>) -> !prim.tensor {
+  %tensors = prim.list(%x, %vector, %x) : !prim.list<!prim.tensor>
+  %dim = prim.constant 1 : !prim.int
+  %y = aten.cat(%tensors, %dim) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @cat_of_unknown_rank(
+// CHECK:       %y = onnx.Concat(%x, %unranked) {axis = -1} : tensor<?x?xf32>
+func.func @cat_of_unknown_rank(%x: tensor<2x3xf32>, %unranked: tensor<*xf32>) -> !prim.tensor {
+  %tensors = prim.list(%x, %unranked) : !prim.list<!prim.tensor>
+  %dim = prim.constant -1 : !prim.int
+  %y = aten.cat(%tensors, %dim) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @no_combinations(
+// CHECK:       %y = onnx.Constant #prim.dense<f32[0] []>
+func.func @no_combinations(%x: tensor<3xf32>) -> !prim.tensor {
+  %r = prim.constant 0 : !prim.int
+  %y = aten.combinations(%x, %r) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @combinations_with_replacement(
+// CHECK:       %[[VALUE:.*]] = onnx.Constant #prim.dense<bool[2,2] [true, true, false, true]>
+// CHECK:       %[[PLACES:.*]] = onnx.NonZero(%[[VALUE]])
+// CHECK:       %[[INDICES:.*]] = onnx.Transpose(%[[PLACES]]) {perm = [1, 0]}
+// CHECK:       %y = onnx.Gather(%x, %[[INDICES]]) : tensor<?x2xf32>
+func.func @combinations_with_replacement(%x: tensor<2xf32>) -> !prim.tensor {
+  %r = prim.constant 2 : !prim.int
+  %with_replacement = prim.constant true : !prim.bool
+  %y = aten.combinations(%x, %r, %with_replacement) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused() {

@@ -261,6 +261,20 @@ func.func @with_replacement(%x: tensor<4xf32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// Up to the last whole number that f32 holds exactly.
+// CHECK-LABEL: @whole_floats(
+// CHECK:       %[[DRAWN:.*]] = onnx.RandomUniform() {shape = [2], dtype = 11}
+// CHECK:       %[[FACTOR:.*]] = onnx.Constant #prim.dense<f64[] [16777217.0]>
+// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[DRAWN]], %[[FACTOR]])
+// CHECK:       %[[AS_I64:.*]] = onnx.Cast(%[[PRODUCT]]) {to = 7} : tensor<2xi64>
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[SUM:.*]] = onnx.Add(%[[AS_I64]], %[[ZERO]])
+// CHECK:       %y = onnx.Cast(%[[SUM]]) {to = 1} : tensor<2xf32>
+func.func @whole_floats(%x: tensor<2xf32>) -> !prim.tensor {
+  %y = aten.random(%x) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%counts: tensor<2xi64>, %x: tensor<2xf32>) {

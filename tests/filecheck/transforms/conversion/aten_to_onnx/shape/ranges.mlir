@@ -178,6 +178,53 @@ func.func @kaiser_window(%n: !prim.int) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// CHECK-LABEL: @step_at_run_time(
+// CHECK:       %[[STEP:.*]] = builtin.unrealized_conversion_cast %step
+// CHECK:       %[[START:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[LIMIT:.*]] = onnx.Constant #prim.dense<i64[] [9]>
+// CHECK:       %y = onnx.Range(%[[START]], %[[LIMIT]], %[[STEP]]) : tensor<?xi64>
+func.func @step_at_run_time(%step: !prim.int) -> !prim.tensor {
+  %start = prim.constant 0 : !prim.int
+  %end = prim.constant 9 : !prim.int
+  %y = aten.arange.start_step(%start, %end, %step) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @logspace_in_f64(
+// CHECK:       %[[END:.*]] = onnx.Constant #prim.dense<f64[] [2.0]>
+// CHECK:       %[[EXPONENT:.*]] = onnx.Constant #prim.dense<f64[2] [1.0, 2.0]>
+// CHECK:       %y = onnx.Pow(%[[END]], %[[EXPONENT]]) : tensor<2xf64>
+func.func @logspace_in_f64() -> !prim.tensor {
+  %start = prim.constant 1 : !prim.int
+  %end = prim.constant 2 : !prim.int
+  %steps = prim.constant 2 : !prim.int
+  %base = prim.constant 2.0 : !prim.float
+  %f64 = prim.constant 7 : !prim.int
+  %y = aten.logspace(%start, %end, %steps, %base, %f64) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @window_in_f64(
+// CHECK:       %y = onnx.Constant #prim.dense<f64[2] [0.0, 1.0]>
+func.func @window_in_f64() -> !prim.tensor {
+  %window_length = prim.constant 2 : !prim.int
+  %f64 = prim.constant 7 : !prim.int
+  %y = aten.bartlett_window(%window_length, %f64) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// The ends are truncated first, and the steps between them are not.
+// CHECK-LABEL: @linspace_of_integers(
+// CHECK:       %y = onnx.Constant #prim.dense<i64[3] [0, 1, 3]>
+func.func @linspace_of_integers() -> !prim.tensor {
+  %start = prim.constant 0.9 : !prim.float
+  %end = prim.constant 3.9 : !prim.float
+  %steps = prim.constant 3 : !prim.int
+  %i64 = prim.constant 4 : !prim.int
+  %y = aten.linspace(%start, %end, %steps, %i64) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused() {

@@ -90,3 +90,14 @@ func.func @flip(%x: tensor<2x1x3xf32>) -> !prim.tensor {
   %y = aten.flip(%x, %dims) : !prim.tensor
   return %y : !prim.tensor
 }
+
+// CHECK-LABEL: @one_count_for_all(
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[0] []>
+// CHECK:       onnx.Reshape(%count, %[[SHAPE]]) : tensor<i64>
+// CHECK:       %[[EXPANDED:.*]] = onnx.Expand(%{{.*}}, %{{.*}})
+// CHECK:       %y = onnx.Reshape(%[[EXPANDED]], %{{.*}}) {allowzero = 1} : tensor<?x3xf32>
+func.func @one_count_for_all(%x: tensor<2x3xf32>, %count: tensor<1xi64>) -> !prim.tensor {
+  %dim = prim.constant 0 : !prim.int
+  %y = aten.repeat_interleave.self_Tensor(%x, %count, %dim) : !prim.tensor
+  return %y : !prim.tensor
+}

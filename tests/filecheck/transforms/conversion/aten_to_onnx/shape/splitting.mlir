@@ -126,6 +126,51 @@ func.func @hsplit_of_vector(%x: tensor<6xf32>) -> !prim.list<!prim.tensor> {
   return %y : !prim.list<!prim.tensor>
 }
 
+// CHECK-LABEL: @one_piece(
+// CHECK:       %y = prim.list(%x) : !prim.list<!prim.tensor>
+func.func @one_piece(%x: tensor<5xf32>) -> !prim.list<!prim.tensor> {
+  %split_sizes = prim.constant [5] : !prim.list<!prim.int>
+  %y = aten.split_with_sizes(%x, %split_sizes) : !prim.list<!prim.tensor>
+  return %y : !prim.list<!prim.tensor>
+}
+
+// CHECK-LABEL: @even_chunks(
+// CHECK:       %[[LENGTHS:.*]] = onnx.Constant #prim.dense<i64[3] [2, 2, 2]>
+// CHECK:       %[[PIECE:.*]], %[[PIECE2:.*]], %[[PIECE3:.*]] = onnx.Split(%x, %[[LENGTHS]]) {axis = 0}
+// CHECK:       %y = prim.list(%[[PIECE]], %[[PIECE2]], %[[PIECE3]]) : !prim.list<!prim.tensor>
+func.func @even_chunks(%x: tensor<6xf32>) -> !prim.list<!prim.tensor> {
+  %chunks = prim.constant 3 : !prim.int
+  %y = aten.chunk(%x, %chunks) : !prim.list<!prim.tensor>
+  return %y : !prim.list<!prim.tensor>
+}
+
+// Of an empty tensor there are as many chunks as were asked for.
+// CHECK-LABEL: @chunks_of_nothing(
+// CHECK:       %[[LENGTHS:.*]] = onnx.Constant #prim.dense<i64[3] [0, 0, 0]>
+// CHECK:       %[[PIECE:.*]], %[[PIECE2:.*]], %[[PIECE3:.*]] = onnx.Split(%x, %[[LENGTHS]]) {axis = 0}
+// CHECK:       %y = prim.list(%[[PIECE]], %[[PIECE2]], %[[PIECE3]]) : !prim.list<!prim.tensor>
+func.func @chunks_of_nothing(%x: tensor<0xf32>) -> !prim.list<!prim.tensor> {
+  %chunks = prim.constant 3 : !prim.int
+  %y = aten.chunk(%x, %chunks) : !prim.list<!prim.tensor>
+  return %y : !prim.list<!prim.tensor>
+}
+
+// CHECK-LABEL: @sections_at_run_time(
+// CHECK:       %[[SIX:.*]] = onnx.Constant #prim.dense<i64[] [6]>
+// CHECK:       %[[SUM:.*]] = onnx.Add(%count, %[[SIX]])
+// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[SUM]], %[[ONE]])
+// CHECK:       %[[START:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[STEPS:.*]] = onnx.Range(%[[START]], %count, %[[ONE]])
+// CHECK:       %[[DIFFERENCE2:.*]] = onnx.Sub(%[[DIFFERENCE]], %[[STEPS]])
+// CHECK:       %[[LENGTHS:.*]] = onnx.Div(%[[DIFFERENCE2]], %count)
+// CHECK:       %[[SPLIT_TO_SEQUENCE:.*]] = onnx.SplitToSequence(%x, %[[LENGTHS]]) {axis = 0}
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[SPLIT_TO_SEQUENCE]] : !onnx.sequence<tensor<?xf32>> to !prim.list<tensor<?xf32>>
+func.func @sections_at_run_time(%x: tensor<6xf32>, %count: tensor<i64>) -> !prim.list<!prim.tensor> {
+  %y = aten.tensor_split.tensor_indices_or_sections(%x, %count) : !prim.list<!prim.tensor>
+  return %y : !prim.list<!prim.tensor>
+}
+
 // -----
 
 func.func @refused(%x: tensor<5xf32>) {

@@ -176,9 +176,86 @@ func.func @pixel_shuffle_without_batch(%x: tensor<8x3x5xf32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// CHECK-LABEL: @flatten_matrix(
+// CHECK:       return %x
+func.func @flatten_matrix(%x: tensor<2x3xf32>) -> !prim.tensor {
+  %start_dim = prim.constant 1 : !prim.int
+  %y = aten.flatten.using_ints(%x, %start_dim) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @squeeze_unknown_rank(
+// CHECK:       %y = onnx.Squeeze(%x) : tensor<*xf32>
+func.func @squeeze_unknown_rank(%x: tensor<*xf32>) -> !prim.tensor {
+  %y = aten.squeeze(%x) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @permute_unknown_rank(
+// CHECK:       %[[IDENTITY:.*]] = onnx.Identity(%x)
+// CHECK:       %y = onnx.Transpose(%[[IDENTITY]]) {perm = [1, 0]} : tensor<?x?xf32>
+func.func @permute_unknown_rank(%x: tensor<*xf32>) -> !prim.tensor {
+  %dims = prim.constant [1, 0] : !prim.list<!prim.int>
+  %y = aten.permute(%x, %dims) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// A run-time size may be -1 too.
+// CHECK-LABEL: @expand_to_run_time_size(
+// CHECK:       %[[N:.*]] = builtin.unrealized_conversion_cast %n
+// CHECK:       %[[N_ABS:.*]] = onnx.Abs(%[[N]])
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[LIFTED:.*]] = onnx.Unsqueeze(%[[N_ABS]], %[[AXES]])
+// CHECK:       %[[EXTRA:.*]] = onnx.Constant #prim.dense<i64[1] [4]>
+// CHECK:       %[[SHAPE:.*]] = onnx.Concat(%[[LIFTED]], %[[EXTRA]]) {axis = 0}
+// CHECK:       %y = onnx.Expand(%x, %[[SHAPE]]) : tensor<3x4xf32>
+func.func @expand_to_run_time_size(%x: tensor<3x1xf32>, %n: !prim.int) -> !prim.tensor {
+  %size = prim.constant 4 : !prim.int
+  %size_list = prim.list(%n, %size) : !prim.list<!prim.int>
+  %y = aten.expand(%x, %size_list) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @expand_to_run_time_list(
+// CHECK:       %[[SIZE:.*]] = builtin.unrealized_conversion_cast %size
+// CHECK:       %[[SIZE_ABS:.*]] = onnx.Abs(%[[SIZE]])
+// CHECK:       %y = onnx.Expand(%x, %[[SIZE_ABS]]) : tensor<*xf32>
+func.func @expand_to_run_time_list(%x: tensor<3x1xf32>, %size: !prim.list<!prim.int>) -> !prim.tensor {
+  %y = aten.expand(%x, %size) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @expand_unknown_rank(
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[2] [2, 4]>
+// CHECK:       %y = onnx.Expand(%x, %[[SHAPE]]) : tensor<2x4xf32>
+func.func @expand_unknown_rank(%x: tensor<*xf32>) -> !prim.tensor {
+  %size = prim.constant [2, 4] : !prim.list<!prim.int>
+  %y = aten.expand(%x, %size) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// Either of two open sizes may turn out to be 1.
+// CHECK-LABEL: @broadcast_open_sizes(
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[M:.*]] = onnx.Gather(%{{.*}}, %[[INDICES]]) : tensor<i64>
+// CHECK:       %[[N:.*]] = onnx.Gather(%{{.*}}, %[[INDICES]]) : tensor<i64>
+// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%[[M]], %[[ONE]])
+// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[IS_EQUAL]], %[[N]], %[[M]])
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[SHAPE:.*]] = onnx.Unsqueeze(%[[CHOSEN]], %[[AXES]])
+// CHECK:       onnx.Expand(%x, %[[SHAPE]])
+// CHECK:       onnx.Expand(%y, %[[SHAPE]])
+// CHECK:       return {{.*}} : !prim.list<!prim.tensor>
+func.func @broadcast_open_sizes(%x: tensor<?xf32, ["m"]>, %y: tensor<?xf32, ["n"]>) -> !prim.list<!prim.tensor> {
+  %tensors = prim.list(%x, %y) : !prim.list<!prim.tensor>
+  %z = aten.broadcast_tensors(%tensors) : !prim.list<!prim.tensor>
+  return %z : !prim.list<!prim.tensor>
+}
+
 // -----
 
-func.func @refused(%x: tensor<2x3xf32>) {
+func.func @refused(%x: tensor<2x3xf32>, %image: tensor<1x6x2x2xf32>) {
   %size = prim.constant [0, -1] : !prim.list<!prim.int>
   // expected-error @+1 {{a size of -1 beside a size of 0 could be anything}}
   %0 = aten.view(%x, %size) : !prim.tensor
@@ -192,5 +269,8 @@ func.func @refused(%x: tensor<2x3xf32>) {
   %end_dim = prim.constant 0 : !prim.int
   // expected-error @+1 {{start_dim 1 comes after end_dim 0}}
   %3 = aten.flatten.using_ints(%x, %start_dim, %end_dim) : !prim.tensor
+  %upscale_factor = prim.constant 2 : !prim.int
+  // expected-error @+1 {{are no multiple of 2 squared}}
+  %4 = aten.pixel_shuffle(%image, %upscale_factor) : !prim.tensor
   return
 }

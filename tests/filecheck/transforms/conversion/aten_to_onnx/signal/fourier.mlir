@@ -230,6 +230,78 @@ func.func @fft_rfftfreq() -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// Of a real signal, the inverse is the conjugate.
+// CHECK-LABEL: @fft_ihfft(
+// CHECK:       %[[MATRIX:.*]] = onnx.Constant #prim.dense<f32[3,2] [1.0, 1.0, 1.0, -0.5, 1.0, -0.5]>
+// CHECK:       %[[PRODUCT:.*]] = onnx.MatMul(%x, %[[MATRIX]])
+// CHECK:       %[[MATRIX2:.*]] = onnx.Constant #prim.dense<f32[3,2] [0.0, 0.0, 0.0, -0.8660254, 0.0, 0.8660254]>
+// CHECK:       %[[PRODUCT2:.*]] = onnx.MatMul(%x, %[[MATRIX2]])
+// CHECK:       %[[NEGATED:.*]] = onnx.Neg(%[[PRODUCT2]])
+// CHECK:       %[[THREE:.*]] = onnx.Constant #prim.dense<f32[] [3.0]>
+// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[PRODUCT]], %[[THREE]])
+// CHECK:       %[[QUOTIENT2:.*]] = onnx.Div(%[[NEGATED]], %[[THREE]])
+// CHECK:       %y = builtin.unrealized_conversion_cast %[[QUOTIENT]], %[[QUOTIENT2]] : tensor<2xf32>, tensor<2xf32> to tensor<2xcomplex<f32>>
+func.func @fft_ihfft(%x: tensor<3xf32>) -> !prim.tensor {
+  %y = aten.fft_ihfft(%x) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// CHECK-LABEL: @integers(
+// CHECK:       %[[X_F32:.*]] = onnx.Cast(%x) {to = 1} : tensor<3xf32>
+// CHECK:       %[[MATRIX:.*]] = onnx.Constant #prim.dense<f32[3,2] [1.0, 1.0, 1.0, -0.5, 1.0, -0.5]>
+// CHECK:       onnx.MatMul(%[[X_F32]], %[[MATRIX]])
+// CHECK:       return {{.*}} : tensor<2xcomplex<f32>>
+func.func @integers(%x: tensor<3xi64>) -> !prim.tensor {
+  %y = aten.fft_rfft(%x) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// Without dimensions, the lengths are those of the last ones. A longer axis is cut.
+// CHECK-LABEL: @cut(
+// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [3]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[X_PART:.*]] = onnx.Slice(%x, %[[STARTS]], %[[ENDS]], %[[AXES]])
+// CHECK:       %[[MATRIX:.*]] = onnx.Constant #prim.dense<f32[3,3] [1.0, 1.0, 1.0, 1.0, -0.5, -0.5, 1.0, -0.5, -0.5]>
+// CHECK:       onnx.MatMul(%[[X_PART]], %[[MATRIX]])
+// CHECK:       return {{.*}} : tensor<2x3xcomplex<f32>>
+func.func @cut(%x: tensor<2x5xf32>) -> !prim.tensor {
+  %s = prim.constant [3] : !prim.list<!prim.int>
+  %y = aten.fft_fftn(%x, %s) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// A length of -1 is that of the input, also at run time.
+// CHECK-LABEL: @length_at_run_time(
+// CHECK:       %[[N:.*]] = builtin.unrealized_conversion_cast %n
+// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%[[N]], %[[ZERO]])
+// CHECK:       %[[EIGHT:.*]] = onnx.Constant #prim.dense<i64[] [8]>
+// CHECK:       onnx.Where(%[[IS_LESS]], %[[EIGHT]], %[[N]])
+// CHECK:       onnx.Pad(%x, %{{.*}}) : tensor<?xf32>
+// CHECK:       %[[AXIS:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       %[[NONE:.*]] = onnx.NoValue()
+// CHECK:       onnx.DFT(%{{.*}}, %[[NONE]], %[[AXIS]]) {onesided = 1}
+// CHECK:       return {{.*}} : tensor<?xcomplex<f32>>
+func.func @length_at_run_time(%x: tensor<8xf32>, %n: !prim.int) -> !prim.tensor {
+  %s = prim.list(%n) : !prim.list<!prim.int>
+  %y = aten.fft_rfftn(%x, %s) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// By default, 3 bins stand for a signal of 4.
+// CHECK-LABEL: @default_length(
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[4] [0, 1, 2, 1]>
+// CHECK:       onnx.Gather(%x, %[[INDICES]]) {axis = 0}
+// CHECK:       %[[NONE:.*]] = onnx.NoValue()
+// CHECK:       %[[AXIS:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       onnx.DFT(%{{.*}}, %[[NONE]], %[[AXIS]]) : tensor<1x4x2xf32>
+// CHECK:       return {{.*}} : tensor<4xf32>
+func.func @default_length(%x: tensor<3xf32>) -> !prim.tensor {
+  %y = aten.fft_hfft(%x) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%x: tensor<4xf32>, %z: tensor<4xcomplex<f32>>) {
@@ -243,5 +315,9 @@ func.func @refused(%x: tensor<4xf32>, %z: tensor<4xcomplex<f32>>) {
   %dim2 = prim.constant [0, 0] : !prim.list<!prim.int>
   // expected-error @+1 {{cannot transform these dimensions of f32[4]}}
   %2 = aten.fft_fftn(%x, %none, %dim2) : !prim.tensor
+  %s = prim.constant [4, 4] : !prim.list<!prim.int>
+  %dim3 = prim.constant [0] : !prim.list<!prim.int>
+  // expected-error @+1 {{cannot transform these dimensions of f32[4]}}
+  %3 = aten.fft_fftn(%x, %s, %dim3) : !prim.tensor
   return
 }

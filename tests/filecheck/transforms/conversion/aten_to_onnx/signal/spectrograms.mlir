@@ -78,6 +78,49 @@ func.func @istft(%spectrum: tensor<2x3xcomplex<f32>>, %window: tensor<3xf32>) ->
   return %y : !prim.tensor
 }
 
+// By default, frames are a quarter of their length apart.
+// CHECK-LABEL: @default_hop(
+// CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[2,8] [0, 1, 2, 3, 4, 5, 6, 7, 2, 3, 4, 5, 6, 7, 8, 9]>
+// CHECK:       onnx.Gather(%x, %[[INDICES]]) {axis = -1}
+// CHECK:       %[[NONE:.*]] = onnx.NoValue()
+// CHECK:       %[[AXIS:.*]] = onnx.Constant #prim.dense<i64[] [1]>
+// CHECK:       onnx.DFT(%{{.*}}, %[[NONE]], %[[AXIS]]) {onesided = 1}
+// CHECK:       %[[DIVISOR:.*]] = onnx.Constant #prim.dense<f32[] [2.828427]>
+// CHECK:       onnx.Div(%{{.*}}, %[[DIVISOR]])
+// CHECK:       onnx.Div(%{{.*}}, %[[DIVISOR]])
+// CHECK:       return {{.*}} : tensor<5x2xcomplex<f32>>
+func.func @default_hop(%x: tensor<10xf32>) -> !prim.tensor {
+  %n_fft = prim.constant 8 : !prim.int
+  %none = prim.constant none : !prim.none
+  %normalized = prim.constant true : !prim.bool
+  %return_complex = prim.constant true : !prim.bool
+  %y = aten.stft(%x, %n_fft, %none, %none, %none, %normalized, %none, %return_complex) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// A normalized transform divides by the root of the frame's length. The signal is padded to the length asked for.
+// CHECK-LABEL: @to_length(
+// CHECK:       %[[DIVISOR:.*]] = onnx.Constant #prim.dense<f32[] [1.7320508]>
+// CHECK:       onnx.Div(%{{.*}}, %[[DIVISOR]])
+// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
+// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [9]>
+// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[PART:.*]] = onnx.Slice(%{{.*}}, %[[STARTS]], %[[ENDS]], %[[AXES]])
+// CHECK:       %[[PART2:.*]] = onnx.Slice(%{{.*}}, %[[STARTS]], %[[ENDS]], %[[AXES]])
+// CHECK:       %[[QUOTIENT:.*]] = onnx.Div(%[[PART2]], %[[PART]])
+// CHECK:       %[[PADS:.*]] = onnx.Constant #prim.dense<i64[2] [0, 2]>
+// CHECK:       %y = onnx.Pad(%[[QUOTIENT]], %[[PADS]]) : tensor<8xf32>
+func.func @to_length(%spectrum: tensor<2x3xcomplex<f32>>) -> !prim.tensor {
+  %n_fft = prim.constant 3 : !prim.int
+  %hop_length = prim.constant 2 : !prim.int
+  %none = prim.constant none : !prim.none
+  %center = prim.constant true : !prim.bool
+  %normalized = prim.constant true : !prim.bool
+  %length = prim.constant 8 : !prim.int
+  %y = aten.istft(%spectrum, %n_fft, %hop_length, %none, %none, %center, %normalized, %none, %length) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // -----
 
 func.func @refused(%x: tensor<7xf32>) {

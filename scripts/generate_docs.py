@@ -26,6 +26,7 @@ from torchdown.targets.onnxruntime import CPU
 from torchdown.tools import opt
 from torchdown.transforms import pipeline
 from torchdown.transforms.conversion.aten_to_onnx.lowering_table import lowered_names
+from torchdown.transforms.decompositions.table import decomposed_names
 from torchdown.transforms.pass_table import PASSES
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -116,7 +117,7 @@ def passes():
 
 def operators():
     real, for_complex = set(lowered_names()), set(lowered_names(complex=True))
-    groups = {}
+    decomposed, groups = set(decomposed_names()), {}
     for name in sorted(real | for_complex):
         groups.setdefault(".".join(name.split(".")[:2]), set()).add(name)
 
@@ -126,11 +127,12 @@ def operators():
         return ", ".join(name[len(operator) + 1 :] or "default" for name in sorted(names))
 
     rows = [
-        [f"`{op}`", spelled(op, names & real), spelled(op, names & for_complex)]
+        [f"`{op}`", *(spelled(op, names & each) for each in (real, for_complex, decomposed))]
         for op, names in groups.items()
     ]
-    count = f"{len(groups)} operators, with {len(real | for_complex)} overloads, have a lowering."
-    return f"{count}\n\n{table(['Operator', 'Overloads', 'With complex operands'], rows)}"
+    count = f"{len(groups)} operators, with {len(real | for_complex)} overloads, convert to ONNX."
+    count += f" {len(decomposed)} overloads have a [decomposition](decompositions.md)."
+    return f"{count}\n\n{table(['Operator', 'Overloads', 'With complex operands', 'Decomposed'], rows)}"
 
 
 def api():

@@ -1,6 +1,6 @@
 """Choosing the overload that a call by name means, as `torch.ops.aten.add(x, 2)` does."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from xdsl.ir import Attribute
 
@@ -14,6 +14,7 @@ Given = Attribute | list["Given"]
 _EXACT = {"int": types.INT, "float": types.FLOAT, "bool": types.BOOL, "complex": types.COMPLEX}
 _EXACT.update(str=types.STR, Device=types.STR)
 _WIDENED = {"float": types.INT, "int": types.BOOL, "bool": types.INT, "Device": types.DEVICE}
+_CHOSEN: dict[Hashable, Schema] = {}
 
 
 def schemas_named(name: str) -> Sequence[Schema]:
@@ -30,6 +31,24 @@ def schemas_named(name: str) -> Sequence[Schema]:
 
 def choose(name: str, arguments: Sequence[Given], keywords: Mapping[str, Given]) -> Schema:
     """The first overload that fits exactly, or else the first that fits if numbers may change their type."""
+    key = name, *keywords, len(arguments), *map(_essence, (*arguments, *keywords.values()))
+    if (schema := _CHOSEN.get(key)) is None:
+        schema = _CHOSEN[key] = _search(name, arguments, keywords)
+    return schema
+
+
+def _essence(given: Given) -> Hashable:
+    """All that the choice depends on."""
+    if isinstance(given, list):
+        return frozenset(map(_essence, given))
+    if isinstance(given, types.ListType):
+        return (_essence(given.element),)
+    if (info := types.tensor_info(given)) is not None:
+        return info.shape == ()
+    return given
+
+
+def _search(name: str, arguments: Sequence[Given], keywords: Mapping[str, Given]) -> Schema:
     candidates = schemas_named(name)
     for exact in (True, False):
         for schema in candidates:

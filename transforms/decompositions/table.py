@@ -47,7 +47,7 @@ _LOADING = threading.RLock()
 _FAMILIES = Path(__file__).with_name("families")
 
 # Most models need no others. What these decompose has its lowering, if any, in a common family too.
-_COMMON = ("activations", "attention", "arithmetic", "views", "padding", "normalization")
+_COMMON = ("activations", "attention", "arithmetic", "views", "padding", "normalization", "indexing")
 
 
 def decomposes(

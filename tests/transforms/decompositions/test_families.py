@@ -44,8 +44,7 @@ test_activations = decomposed(
         "dropout feature_dropout alpha_dropout feature_alpha_dropout": [
             (CUBE, *how) for how in ((0.5, False), (0.0, True), (1.0, True), (1e-12, True))
         ],
-    },
-    keep=("uniform",),
+    }
 )
 
 test_arithmetic = decomposed(
@@ -54,6 +53,7 @@ test_arithmetic = decomposed(
         "sinc special_sinc": [*in_floats(FINITE), *INTEGERS],
         "exp2 deg2rad rad2deg special_ndtr": INTEGERS,
         "square isfinite isreal isposinf isneginf nan_to_num": [*UNARY, *INTEGERS, (bools(4),)],
+        "round special_round": [(x, {"decimals": n}) for x in (EDGES * 7, FINITE.half()) for n in (-1, 0, 2)],
         "nan_to_num": [(EDGES, 1.0, 2.0, -3.0)],
         "logit": in_floats(EDGES, 0.125),
         "hypot logaddexp logaddexp2 xlogy special_xlogy special_xlog1py fmax fmin heaviside isclose": BINARY,
@@ -128,6 +128,15 @@ test_numbers = decomposed(
         "new_empty_strided": [(WHOLE, [0, 2], [2, 1])],
         "empty_permuted": [([0, 2], [1, 0])],
         "arange": [(4,), (2.5,), (1, 4), (0.5, 3, {"dtype": torch.double})],
+        "linspace logspace": [
+            *((start, end, 6) for start in (-1, torch.tensor(0.5)) for end in (2.5, torch.tensor(3))),
+            *(
+                (0, 3, steps, {"dtype": dtype})
+                for steps, dtype in ((0, torch.half), (1, torch.long), (4, torch.double))
+            ),
+        ],
+        "rand_like randn_like": [(EMPTY,), (EMPTY, {"dtype": torch.half})],
+        "uniform": [(X, 2.0, 2.0)],
         "_dim_arange": [(X, 1)],
         "one_hot": [(WHOLE.abs(),), (WHOLE.abs(), 12), (torch.tensor(1), 3)],
         "prim.NumToTensor": [(3,), (0.1,), (True,)],
@@ -207,6 +216,9 @@ test_indexing = decomposed(
         "index_fill": [(X, 1, INDEX, nan), (WHOLE, 0, INDEX, torch.tensor(4)), (EMPTY, 1, INDEX[1:], 1)],
         "argsort msort": [(X,), (POINT,)],
         "argsort": [(X, 0, True)],
+        "put": [(X, INDEX, f32(3)), (WHOLE, INDEX * 0, i64(3), True), (POINT, torch.tensor(0), f32())],
+        "index_reduce": [(X, 1, INDEX // 2, f32(5, 3), "amax"), (POINT, 0, INDEX[1:2], f32(), "prod")],
+        "diagonal_scatter": [(X, f32(5)), (CUBE.half(), f32(5, 1).half(), -3, 2, 0), (MASK, bools(0), 9)],
         "eye": [(3,), (2, 4, {"dtype": torch.bool}), (0,)],
     }
 )
@@ -238,8 +250,10 @@ test_reductions = decomposed(
             (X, None, [0], True, {"dtype": torch.double}),
         ],
         "dist pairwise_distance cosine_similarity": [*in_floats(X, Y), (X, f32(5, 1)), (X * 0, ROW)],
+        "linalg_norm": [(X,), (CUBE, 1, [1], True), (X, "fro")],
         "renorm": in_floats(X, 2, 0, 2.5),
-    }
+    },
+    keep=("linalg_matrix_norm",),
 )
 
 test_differences = decomposed(

@@ -5,7 +5,7 @@ from itertools import chain, repeat
 from typing import Any, NoReturn, cast
 
 import numpy as np
-from xdsl.ir import Block, SSAValue
+from xdsl.ir import Block, BlockArgument, SSAValue
 
 from ....dialects.aten.schema import Schema, find_schema
 from ....dialects.onnx.builder import Complex, Facts, GraphBuilder, Value
@@ -16,7 +16,7 @@ from ....support.dtypes import DType
 from ...building.builder import TorchBuilder
 from ...building.emitter import as_constant
 from ...building.parameters import leaves
-from ...building.value import AtenValue
+from ...building.value import AtenScalar, AtenValue
 from ...decompositions.running import run
 from ...decompositions.table import Decomposition
 from . import bridging
@@ -45,6 +45,7 @@ class LoweringBuilder(TorchBuilder):
     def __init__(self, onnx: GraphBuilder, lower: Callable[..., Any]) -> None:
         super().__init__(self)
         self._onnx, self._lower = onnx, lower
+        self._nowhere = Block()
         self._held: dict[SSAValue, Value | Complex] = {}
 
     def to_aten(self, x: Any, is_list: bool = False) -> Any:
@@ -52,7 +53,7 @@ class LoweringBuilder(TorchBuilder):
             return [self.to_aten(item) for item in leaves(x)]
         if not isinstance(x, Value | Complex):
             return x
-        (stand_in,) = Block(arg_types=[describe(x, is_list and x.facts.shape != ()).type]).args
+        stand_in = BlockArgument(describe(x, is_list and x.facts.shape != ()).type, self._nowhere, 0)
         self._held[stand_in] = x
         return AtenValue(stand_in, self)
 
@@ -73,6 +74,15 @@ class LoweringBuilder(TorchBuilder):
 
     def facts_of(self, value: SSAValue, /) -> Facts:
         return self._held[value].facts
+
+    def to(self, value: AtenScalar, dtype: DType) -> AtenValue:
+        """A short cut, since a third of all calls are casts."""
+        if isinstance(value, AtenValue) and not value.is_number and value.dtype is dtype:
+            return value
+        if dtype.is_complex or not isinstance(x := self.to_onnx(value), Value | int | float):
+            return super().to(value, dtype)
+        tensor = self._onnx.cast(x, dtype)
+        return self.to_aten(Value(self._onnx, tensor.ssa, tensor.facts) if tensor.is_number else tensor)
 
     def weight(self, array: Array, name: str | None = None) -> AtenValue:
         if not DType.from_numpy(array.dtype).is_complex:

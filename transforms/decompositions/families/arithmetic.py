@@ -262,3 +262,12 @@ def nan_to_num(
     ):
         result = b.aten.where(found, b.to(default if given is None else given, x.dtype), result)
     return result
+
+
+@decomposes("aten.round.decimals", "aten.special_round")
+@in_f32
+def round_decimals(b: TorchBuilder, x: AtenValue, decimals: int) -> AtenValue:
+    if not decimals or not x.dtype.is_float:
+        return b.aten.round(x)
+    scale = 10.0 ** min(abs(decimals), 308)
+    return b.aten.round(x * scale) / scale if decimals > 0 else b.aten.round(x / scale) * scale

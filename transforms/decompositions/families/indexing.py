@@ -1,8 +1,7 @@
-"""Picking, repeating and reordering elements, and the diagonals of matrices."""
+"""Picking, placing, repeating and reordering elements."""
 
 from ....ir import sizes
 from ....support.diagnostics import invalid
-from ....support.dtypes import DType
 from ...building.builder import TorchBuilder
 from ...building.value import AtenScalar, AtenSize, AtenValue
 from ..pieces import (
@@ -11,6 +10,8 @@ from ..pieces import (
     least,
     most,
     scaled,
+    trailing,
+    viewed,
     with_rank,
 )
 from ..table import decomposes
@@ -136,55 +137,26 @@ def index_fill(b: TorchBuilder, x: AtenValue, dim: int, index: AtenValue, value:
     return _put_along(b, x, dim, index, b.to(value, x.dtype))
 
 
-@decomposes("aten.argsort")
-def argsort(b: TorchBuilder, x: AtenValue, dim: int, descending: bool) -> AtenValue:
-    return b.aten.sort(x, dim, descending)[1]
+@decomposes("aten.put")
+def put(
+    b: TorchBuilder, x: AtenValue, index: AtenValue, source: AtenValue, accumulate: bool = False
+) -> AtenValue:
+    return b.aten.reshape_as(
+        _put_along(b, b.aten.flatten(x), 0, index, b.aten.flatten(source), accumulate), x
+    )
 
 
-@decomposes("aten.msort")
-def msort(b: TorchBuilder, x: AtenValue) -> AtenValue:
-    return b.aten.sort(x, 0)[0]
-
-
-def _offsets(b: TorchBuilder, rows: AtenSize, columns: AtenSize) -> AtenValue:
-    """For each element of a matrix, which diagonal it is on."""
-    return b.aten.arange(columns) - b.aten.unsqueeze(b.aten.arange(rows), 1)
-
-
-@decomposes("aten.eye.*")
-def eye(b: TorchBuilder, n: AtenSize, m: AtenSize | None = None, dtype: DType | None = None) -> AtenValue:
-    rows, columns = b.aten.arange(n), b.aten.arange(n if m is None else m)
-    return b.to(b.aten.eq(b.aten.unsqueeze(rows, 1), columns), dtype or DType.F32)
-
-
-@decomposes("aten.tril")
-def tril(b: TorchBuilder, x: AtenValue, diagonal: AtenSize = 0) -> AtenValue:
-    return b.aten.where(_offsets(b, b.size(x, -2), b.size(x, -1)) <= diagonal, x, False)
-
-
-@decomposes("aten.triu")
-def triu(b: TorchBuilder, x: AtenValue, diagonal: AtenSize = 0) -> AtenValue:
-    return b.aten.where(_offsets(b, b.size(x, -2), b.size(x, -1)) >= diagonal, x, False)
-
-
-@decomposes("aten.diag_embed")
-def diag_embed(b: TorchBuilder, x: AtenValue, offset: int = 0, dim1: int = -2, dim2: int = -1) -> AtenValue:
-    side = b.size(x, -1) + abs(offset)
-    by_column = b.aten.constant_pad_nd(x, [max(offset, 0), max(-offset, 0)]) if offset else x
-    y = b.aten.where(b.aten.eq(_offsets(b, side, side), offset), b.aten.unsqueeze(by_column, -2), False)
-    return b.aten.movedim(y, [-2, -1], [dim1, dim2])
-
-
-@decomposes("aten.diag")
-def diag(b: TorchBuilder, x: AtenValue, offset: int = 0) -> AtenValue:
-    return b.aten.diag_embed(x, offset) if x.rank == 1 else b.aten.diagonal(x, offset)
-
-
-@decomposes("aten.diagflat")
-def diagflat(b: TorchBuilder, x: AtenValue, offset: int = 0) -> AtenValue:
-    return b.aten.diag_embed(b.aten.flatten(x), offset)
-
-
-@decomposes("aten.trace")
-def trace(b: TorchBuilder, x: AtenValue) -> AtenValue:
-    return b.aten.sum(b.aten.diagonal(x))
+@decomposes("aten.index_reduce")
+def index_reduce(
+    b: TorchBuilder,
+    x: AtenValue,
+    dim: int,
+    index: AtenValue,
+    source: AtenValue,
+    reduce: str,
+    include_self: bool = True,
+) -> AtenValue:
+    line = trailing(b, viewed(b, index, [-1] if x.rank else []), x.rank - 1 - x.axis(dim))
+    return b.aten.scatter_reduce(
+        x, dim, b.aten.expand_as(line, source), source, reduce, include_self=include_self
+    )

@@ -10,6 +10,11 @@ from ....support.dtypes import DType, Kind
 from ...building.builder import TorchBuilder
 from ...building.parameters import leaves, number_dtype
 from ...building.value import AtenScalar, AtenSize, AtenValue
+from ..pieces import (
+    HALVES,
+    dim_of,
+    most,
+)
 from ..table import decomposes
 
 
@@ -131,3 +136,52 @@ def length(b: TorchBuilder, x: AtenValue) -> AtenSize:
 @decomposes("aten._shape_as_tensor")
 def shape_as_tensor(b: TorchBuilder, x: AtenValue) -> AtenValue:
     return tensor(b, b.sizes(x), DType.I64)
+
+
+def _spaced(
+    b: TorchBuilder, start: AtenScalar, end: AtenScalar, steps: AtenSize, dtype: DType, compute: DType
+) -> AtenValue:
+    """Each half is counted from its own end, so that both ends are exact."""
+    first, last = (b.to(b.to(x, dtype), compute) for x in (start, end))
+    step, positions = (last - first) / most(b, steps - 1, 1), b.aten.arange(steps)
+    rising = first + step * b.to(positions, compute)
+    falling = last - step * b.to(steps - 1 - positions, compute)
+    return b.refine(b.aten.where(positions < most(b, steps // 2, 1), rising, falling), (dim_of(steps),))
+
+
+@decomposes("aten.linspace.*")
+def linspace(
+    b: TorchBuilder, start: AtenScalar, end: AtenScalar, steps: AtenSize, dtype: DType | None = None
+) -> AtenValue:
+    dtype = dtype or DType.F32
+    compute = DType.F32 if dtype in (*HALVES, DType.F32) else DType.F64
+    return b.to(_spaced(b, start, end, steps, dtype, compute), dtype)
+
+
+@decomposes("aten.logspace.*")
+def logspace(
+    b: TorchBuilder,
+    start: AtenScalar,
+    end: AtenScalar,
+    steps: AtenSize,
+    base: AtenScalar = 10.0,
+    dtype: DType | None = None,
+) -> AtenValue:
+    dtype = dtype or DType.F32
+    return b.to(base ** _spaced(b, start, end, steps, dtype, DType.F64), dtype)
+
+
+@decomposes("aten.rand_like")
+def rand_like(b: TorchBuilder, x: AtenValue, dtype: DType | None = None) -> AtenValue:
+    return b.aten.rand(b.sizes(x), dtype=dtype or x.dtype)
+
+
+@decomposes("aten.randn_like")
+def randn_like(b: TorchBuilder, x: AtenValue, dtype: DType | None = None) -> AtenValue:
+    return b.aten.randn(b.sizes(x), dtype=dtype or x.dtype)
+
+
+@decomposes("aten.uniform")
+def uniform(b: TorchBuilder, x: AtenValue, low: AtenScalar, high: AtenScalar) -> AtenValue:
+    first, last = b.to(low, x.dtype), b.to(high, x.dtype)
+    return b.aten.rand_like(x) * (last - first) + first

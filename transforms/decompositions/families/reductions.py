@@ -1,4 +1,4 @@
-"""Sums, spreads, norms and distances."""
+"""Sums, spreads, norms, distances and orders along axes."""
 
 import math
 from typing import TypeAlias
@@ -240,3 +240,30 @@ def cosine_similarity(b: TorchBuilder, x1: AtenValue, x2: AtenValue, dim: int, e
         x1, x2 = b.aten.expand(x1, shape), b.aten.expand(x2, shape)
     x1, x2 = (x / b.aten.clamp(b.aten.linalg_vector_norm(x, 2, [dim], True), eps) for x in (x1, x2))
     return b.aten.sum(x1 * x2, [dim])
+
+
+@decomposes("aten.linalg_norm.*")
+def matrix_or_vector_norm(
+    b: TorchBuilder,
+    x: AtenValue,
+    ord: float | str | None,
+    dim: list[int] | None,
+    keepdim: bool,
+    *,
+    dtype: DType | None,
+) -> AtenValue:
+    if ord is not None and (x.rank if dim is None else len(dim)) == 2:
+        return b.aten.linalg_matrix_norm(x, ord, dim or [0, 1], keepdim, dtype=dtype)
+    if isinstance(ord, str):
+        raise invalid(f"the norm of order {ord!r} needs two dimensions")
+    return b.aten.linalg_vector_norm(x, 2 if ord is None else ord, dim, keepdim, dtype=dtype)
+
+
+@decomposes("aten.argsort")
+def argsort(b: TorchBuilder, x: AtenValue, dim: int, descending: bool) -> AtenValue:
+    return b.aten.sort(x, dim, descending)[1]
+
+
+@decomposes("aten.msort")
+def msort(b: TorchBuilder, x: AtenValue) -> AtenValue:
+    return b.aten.sort(x, 0)[0]

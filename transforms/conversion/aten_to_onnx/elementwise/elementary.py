@@ -69,17 +69,9 @@ def log2(b: OnnxBuilder, x: Value) -> Value:
     return b.Where(b.Equal(b.Pow(2, whole), x), whole, rough)
 
 
-@lowers(*every("round special_round"))
-def round_(b: OnnxBuilder, x: Value, decimals: int = 0) -> Value:
-    if not x.dtype.is_float:
-        return x
-    return _round_decimals(b, x, decimals) if decimals else b.Round(x)
-
-
-@in_f32
-def _round_decimals(b: OnnxBuilder, x: Value, decimals: int) -> Value:
-    scale = 10.0 ** min(abs(decimals), 308)
-    return b.Round(x * scale) / scale if decimals > 0 else b.Round(x / scale) * scale
+@lowers("aten.round")
+def round_(b: OnnxBuilder, x: Value) -> Value:
+    return b.Round(x) if x.dtype.is_float else x
 
 
 @lowers("aten.copysign.*", promote=FLOATING)

@@ -152,11 +152,6 @@ def masked_index_add(
     return b.branch(b.Size(x) > 0, added, lambda: [x])[0]
 
 
-@lowers("aten.put")
-def put(b: OnnxBuilder, x: Value, index: Value, source: Value, accumulate: bool = False) -> Value:
-    return reshape_as(b, index_put(b, flatten(b, x), [flatten(b, index)], flatten(b, source), accumulate), x)
-
-
 @lowers("aten.masked_scatter")
 def masked_scatter(b: OnnxBuilder, x: Value, mask: Value, source: Value) -> Value:
     x, mask = broadcast_tensors(b, [x, mask])

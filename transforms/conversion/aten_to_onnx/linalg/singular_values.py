@@ -165,23 +165,6 @@ def matrix_norm(
     return b.unsqueeze(norms, sorted(axes)) if keepdim else norms
 
 
-@lowers("aten.linalg_norm.*")
-def norm(
-    b: OnnxBuilder,
-    x: Value,
-    ord: float | str | None,
-    dim: list[int] | None,
-    keepdim: bool,
-    *,
-    dtype: DType | None,
-) -> Value:
-    if ord is not None and (x.rank if dim is None else len(dim)) == 2:
-        return matrix_norm(b, x, ord, dim or [0, 1], keepdim, dtype=dtype)
-    if isinstance(ord, str):
-        raise invalid(f"the norm of order {ord!r} needs two dimensions")
-    return b.call("aten.linalg_vector_norm", x, 2 if ord is None else ord, dim, keepdim, dtype=dtype)
-
-
 @lowers("aten.nuclear_norm.*")
 def nuclear_norm(b: OnnxBuilder, a: Value, *, keepdim: bool, dim: list[int] | None = None) -> Value:
     return matrix_norm(b, a, "nuc", dim or [-2, -1], keepdim)

@@ -30,17 +30,6 @@ def diagonal(b: OnnxBuilder, x: Value, offset: Size = 0, dim1: int = 0, dim2: in
     return b.refine(found, (*matrices.shape[:-1], dim_of(length)))
 
 
-@lowers("aten.diagonal_scatter")
-def diagonal_scatter(
-    b: OnnxBuilder, x: Value, src: Value, offset: Size = 0, dim1: int = 0, dim2: int = 1
-) -> Value:
-    row, column, length = _extent(b, b.size(x, dim1), b.size(x, dim2), offset)
-    coordinates = b.unsqueeze(b.arange(length), [1]) + b.vector([row, column])
-    updates = b.move_axis(b.cast(src, x.dtype), -1, 0)
-    written = b.ScatterND(b.call("aten.movedim.intlist", x, [dim1, dim2], [0, 1]), coordinates, updates)
-    return b.call("aten.movedim.intlist", written, [0, 1], [dim1, dim2])
-
-
 @lowers("aten.fill_diagonal")
 def fill_diagonal(b: OnnxBuilder, x: Value, fill_value: Scalar, wrap: bool = False) -> Value:
     if x.rank < 2:

@@ -53,12 +53,6 @@ def randn(b: OnnxBuilder, size: list[Size] | Value, dtype: DType | None = None) 
     return randn_like(b, _blank(b, size, dtype))
 
 
-@lowers("aten.uniform")
-def uniform(b: OnnxBuilder, x: Value, low: Scalar, high: Scalar) -> Value:
-    low, high = b.cast(low, x.dtype), b.cast(high, x.dtype)
-    return rand_like(b, x) * (high - low) + low
-
-
 @lowers("aten.normal_functional")
 def normal_like(b: OnnxBuilder, x: Value, mean: Scalar, std: Scalar) -> Value:
     return randn_like(b, x) * b.cast(std, x.dtype) + b.cast(mean, x.dtype)

@@ -50,30 +50,6 @@ def _progression(b: OnnxBuilder, start: Scalar, step: Scalar, count: Value, dtyp
     return b.cast(positions * b.cast(step, exact) + b.cast(start, exact), dtype)
 
 
-def _spaced(b: OnnxBuilder, start: Scalar, end: Scalar, steps: Size, dtype: DType, compute: DType) -> Value:
-    """Each half is counted from its own end, so that both ends are exact."""
-    first, last = (b.cast(b.cast(x, dtype), compute) for x in (start, end))
-    step = (last - first) / b.cast(b.maximum(steps - 1, 1), compute)
-    positions = b.arange(steps)
-    rising = first + step * b.cast(positions, compute)
-    falling = last - step * b.cast(steps - 1 - positions, compute)
-    return b.refine(b.Where(positions < b.maximum(steps // 2, 1), rising, falling), (dim_of(steps),))
-
-
-@lowers("aten.linspace.*")
-def linspace(b: OnnxBuilder, start: Scalar, end: Scalar, steps: Size, dtype: DType | None = None) -> Value:
-    dtype = dtype or DType.F32
-    return b.cast(_spaced(b, start, end, steps, dtype, _working_dtype(dtype)), dtype)
-
-
-@lowers("aten.logspace.*")
-def logspace(
-    b: OnnxBuilder, start: Scalar, end: Scalar, steps: Size, base: Scalar = 10.0, dtype: DType | None = None
-) -> Value:
-    dtype = dtype or DType.F32
-    return b.cast(b.Pow(b.cast(base, DType.F64), _spaced(b, start, end, steps, dtype, DType.F64)), dtype)
-
-
 def _working_dtype(dtype: DType) -> DType:
     return DType.F32 if dtype.is_float and dtype is not DType.F64 else DType.F64
 

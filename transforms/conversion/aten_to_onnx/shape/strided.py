@@ -4,7 +4,6 @@ from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError, invalid
 from ..calling import OnnxBuilder
-from ..indexing.advanced import put
 from ..lowering_table import lowers
 from .views import flatten
 
@@ -36,4 +35,4 @@ def as_strided(b: OnnxBuilder, x: Value, size: list[Size], stride: list[Size], o
 def as_strided_scatter(
     b: OnnxBuilder, x: Value, src: Value, size: list[Size], stride: list[Size], offset: Size | None
 ) -> Value:
-    return put(b, x, _in_memory(b, x, size, stride, offset), src)
+    return b.call("aten.put", x, _in_memory(b, x, size, stride, offset), src)

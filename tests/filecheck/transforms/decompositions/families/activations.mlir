@@ -1,4 +1,4 @@
-// RUN: torchdown-opt %s -p 'decompose{core=true ops=elu,gelu,hardtanh,leaky_relu,softmax,log_softmax keep=uniform}' --split-input-file --verify-diagnostics | filecheck %s
+// RUN: torchdown-opt %s -p 'decompose{core=true ops=elu,gelu,hardtanh,leaky_relu,softmax,log_softmax}' --split-input-file --verify-diagnostics | filecheck %s
 
 // CHECK-LABEL: @silu(
 // CHECK:       %[[SIGMOID:.*]] = aten.sigmoid(%x)
@@ -179,13 +179,13 @@ func.func @rrelu(%x: tensor<4xf32>) -> tensor<4xf32> {
 }
 
 // CHECK-LABEL: @rrelu_with_noise_functional(
-// CHECK:       %[[ZERO:.*]] = prim.constant 0 :
-// CHECK:       %[[GREATER:.*]] = aten.gt.Scalar(%x, %[[ZERO]])
-// CHECK:       %[[QUARTER:.*]] = prim.constant 0.25 :
-// CHECK:       %[[HALF:.*]] = prim.constant 0.5 :
-// CHECK:       %[[UNIFORM:.*]] = aten.uniform(%x, %[[QUARTER]], %[[HALF]])
-// CHECK:       %[[PRODUCT:.*]] = aten.mul.Tensor(%x, %[[UNIFORM]])
-// CHECK:       %y = aten.where.self(%[[GREATER]], %x, %[[PRODUCT]]) : tensor<4xf32>
+// CHECK:       %[[GREATER:.*]] = aten.gt.Scalar(%x, %{{.*}})
+// CHECK:       %[[RAND:.*]] = aten.rand({{.*}})
+// CHECK:       %[[DIFFERENCE:.*]] = aten.sub.Tensor({{.*}})
+// CHECK:       %[[PRODUCT:.*]] = aten.mul.Tensor(%[[RAND]], %[[DIFFERENCE]])
+// CHECK:       %[[SUM:.*]] = aten.add.Tensor(%[[PRODUCT]], %{{.*}})
+// CHECK:       %[[PRODUCT2:.*]] = aten.mul.Tensor(%x, %[[SUM]])
+// CHECK:       %y = aten.where.self(%[[GREATER]], %x, %[[PRODUCT2]]) : tensor<4xf32>
 func.func @rrelu_with_noise_functional(%x: tensor<4xf32>, %noise: tensor<4xf32>) -> tensor<4xf32> {
   %lower = prim.constant 0.25 : !prim.float
   %upper = prim.constant 0.5 : !prim.float

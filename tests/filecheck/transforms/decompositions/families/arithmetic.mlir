@@ -366,6 +366,24 @@ func.func @heaviside(%x: tensor<4xf32>, %values: tensor<4xf32>) -> tensor<4xf32>
   return %y : tensor<4xf32>
 }
 
+// CHECK-LABEL: @round(
+// CHECK:       %[[FACTOR:.*]] = prim.constant 100.0 :
+// CHECK:       %[[PRODUCT:.*]] = aten.mul.Scalar(%x, %[[FACTOR]])
+// CHECK:       %[[ROUND:.*]] = aten.round(%[[PRODUCT]])
+// CHECK:       %y = aten.div.Scalar(%[[ROUND]], %[[FACTOR]]) : tensor<4xf32>
+func.func @round(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %decimals = prim.constant 2 : !prim.int
+  %y = aten.round.decimals(%x, %decimals) : tensor<4xf32>
+  return %y : tensor<4xf32>
+}
+
+// CHECK-LABEL: @special_round(
+// CHECK:       %y = aten.round(%x) : tensor<4xf32>
+func.func @special_round(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %y = aten.special_round(%x) : tensor<4xf32>
+  return %y : tensor<4xf32>
+}
+
 // CHECK-LABEL: @nan_to_num(
 // CHECK:       %[[ISNAN:.*]] = aten.isnan(%x)
 // CHECK:       %[[SCALAR:.*]] = aten.scalar_tensor({{.*}})

@@ -197,89 +197,33 @@ func.func @index_fill(%x: tensor<?xf32, ["n"]>, %index: tensor<2xi64>) -> tensor
   return %y : tensor<?xf32, ["n"]>
 }
 
-// CHECK-LABEL: @argsort(
-// CHECK:       %[[ZERO:.*]] = prim.constant 0 :
-// CHECK:       %[[DESCENDING:.*]] = prim.constant true :
-// CHECK:       aten.sort(%x, %[[ZERO]], %[[DESCENDING]])
-func.func @argsort(%x: tensor<4xf32>) -> tensor<4xi64> {
-  %dim = prim.constant 0 : !prim.int
-  %descending = prim.constant true : !prim.bool
-  %y = aten.argsort(%x, %dim, %descending) : tensor<4xi64>
-  return %y : tensor<4xi64>
-}
-
-// CHECK-LABEL: @msort(
-// CHECK:       %[[ZERO:.*]] = prim.constant 0 :
-// CHECK:       %[[SORT:[^,]*]], {{.*}} = aten.sort(%x, %[[ZERO]])
-// CHECK:       return %[[SORT]] :
-func.func @msort(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
-  %y = aten.msort(%x) : tensor<2x3xf32>
-  return %y : tensor<2x3xf32>
-}
-
-// CHECK-LABEL: @eye(
-// CHECK:       %[[POSITIONS:.*]] = aten.arange.start_step({{.*}})
-// CHECK:       %[[POSITIONS2:.*]] = aten.arange.start_step({{.*}})
-// CHECK:       %[[UNSQUEEZED:.*]] = aten.unsqueeze(%[[POSITIONS]], %{{.*}})
-// CHECK:       %[[EQUAL:.*]] = aten.eq.Tensor(%[[UNSQUEEZED]], %[[POSITIONS2]])
-// CHECK:       %y = aten._to_copy(%[[EQUAL]], %{{.*}}) : tensor<3x3xf32>
-func.func @eye() -> tensor<3x3xf32> {
-  %n = prim.constant 3 : !prim.int
-  %y = aten.eye(%n) : tensor<3x3xf32>
-  return %y : tensor<3x3xf32>
-}
-
-// CHECK-LABEL: @tril(
-// CHECK:       %[[ONE:.*]] = prim.constant 1 :
-// CHECK:       %[[DIFFERENCE:.*]] = aten.sub.Tensor({{.*}})
-// CHECK:       %[[AT_MOST:.*]] = aten.le.Scalar(%[[DIFFERENCE]], %[[ONE]])
-// CHECK:       %y = aten.where.self(%[[AT_MOST]], %x, %{{.*}}) : tensor<2x3xf32>
-func.func @tril(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
-  %diagonal = prim.constant 1 : !prim.int
-  %y = aten.tril(%x, %diagonal) : tensor<2x3xf32>
-  return %y : tensor<2x3xf32>
-}
-
-// CHECK-LABEL: @triu(
-// CHECK:       %[[ZERO:.*]] = prim.constant 0 :
-// CHECK:       %[[DIFFERENCE:.*]] = aten.sub.Tensor({{.*}})
-// CHECK:       %[[AT_LEAST:.*]] = aten.ge.Scalar(%[[DIFFERENCE]], %[[ZERO]])
-// CHECK:       %y = aten.where.self(%[[AT_LEAST]], %x, %{{.*}}) : tensor<2x3xf32>
-func.func @triu(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
-  %y = aten.triu(%x) : tensor<2x3xf32>
-  return %y : tensor<2x3xf32>
-}
-
-// CHECK-LABEL: @diag(
-// CHECK:       %[[PAD:.*]] = prim.constant [1, 0] :
-// CHECK:       aten.constant_pad_nd(%x, %[[PAD]])
-// CHECK:       %[[ONE:.*]] = prim.constant 1 :
-// CHECK:       %[[EQUAL:.*]] = aten.eq.Scalar(%{{.*}}, %[[ONE]])
-// CHECK:       %y = aten.where.self(%[[EQUAL]], {{.*}}) : tensor<5x5xf32>
-func.func @diag(%x: tensor<4xf32>) -> tensor<5x5xf32> {
-  %diagonal = prim.constant 1 : !prim.int
-  %y = aten.diag(%x, %diagonal) : tensor<5x5xf32>
-  return %y : tensor<5x5xf32>
-}
-
-// CHECK-LABEL: @diagflat(
+// CHECK-LABEL: @put(
 // CHECK:       %[[SIZE:.*]] = prim.constant [6] :
-// CHECK:       aten.view(%x, %[[SIZE]])
-// CHECK:       %[[ZERO:.*]] = prim.constant 0 :
-// CHECK:       %[[EQUAL:.*]] = aten.eq.Scalar(%{{.*}}, %[[ZERO]])
-// CHECK:       %y = aten.where.self(%[[EQUAL]], {{.*}}) : tensor<6x6xf32>
-func.func @diagflat(%x: tensor<2x3xf32>) -> tensor<6x6xf32> {
-  %y = aten.diagflat(%x) : tensor<6x6xf32>
-  return %y : tensor<6x6xf32>
+// CHECK:       %[[VIEW:.*]] = aten.view(%x, %[[SIZE]])
+// CHECK:       %[[LIST:.*]] = prim.list(%index)
+// CHECK:       %[[INDEX_PUT:.*]] = aten.index_put(%[[VIEW]], %[[LIST]], %source)
+// CHECK:       %[[SIZE2:.*]] = prim.constant [2, 3] :
+// CHECK:       %y = aten.view(%[[INDEX_PUT]], %[[SIZE2]]) : tensor<2x3xf32>
+func.func @put(%x: tensor<2x3xf32>, %index: tensor<2xi64>, %source: tensor<2xf32>) -> tensor<2x3xf32> {
+  %y = aten.put(%x, %index, %source) : tensor<2x3xf32>
+  return %y : tensor<2x3xf32>
 }
 
-// CHECK-LABEL: @trace(
-// CHECK:       %[[DIAGONAL:.*]] = aten.diagonal(%x)
-// CHECK:       %[[LIST:.*]] = prim.list()
-// CHECK:       %y = aten.sum.dim_IntList(%[[DIAGONAL]], %[[LIST]]) : tensor<f32>
-func.func @trace(%x: tensor<2x3xf32>) -> tensor<f32> {
-  %y = aten.trace(%x) : tensor<f32>
-  return %y : tensor<f32>
+// CHECK-LABEL: @index_reduce(
+// CHECK:       %[[SIZE:.*]] = prim.constant [-1] :
+// CHECK:       %[[VIEW:.*]] = aten.view(%index, %[[SIZE]])
+// CHECK:       %[[ONE:.*]] = prim.constant 1 :
+// CHECK:       %[[UNSQUEEZED:.*]] = aten.unsqueeze(%[[VIEW]], %[[ONE]])
+// CHECK:       %[[SIZE2:.*]] = prim.constant [1, 3] :
+// CHECK:       %[[EXPANDED:.*]] = aten.expand(%[[UNSQUEEZED]], %[[SIZE2]])
+// CHECK:       %[[ZERO:.*]] = prim.constant 0 :
+// CHECK:       %[[REDUCE:.*]] = prim.constant "amax" :
+// CHECK:       %y = aten.scatter_reduce.two(%x, %[[ZERO]], %[[EXPANDED]], %source, %[[REDUCE]]) : tensor<2x3xf32>
+func.func @index_reduce(%x: tensor<2x3xf32>, %index: tensor<1xi64>, %source: tensor<1x3xf32>) -> tensor<2x3xf32> {
+  %dim = prim.constant 0 : !prim.int
+  %reduce = prim.constant "amax" : !prim.str
+  %y = aten.index_reduce(%x, %dim, %index, %source, %reduce) : tensor<2x3xf32>
+  return %y : tensor<2x3xf32>
 }
 
 // -----

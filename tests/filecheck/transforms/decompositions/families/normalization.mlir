@@ -45,6 +45,19 @@ func.func @empty_batch(%x: tensor<0x4xf32>, %weight: tensor<4xf32>, %bias: tenso
   return %y : tensor<0x4xf32>
 }
 
+// CHECK-LABEL: @running_statistics(
+// CHECK:       %[[DIM:.*]] = prim.constant [0] :
+// CHECK:       aten.mean.dim(%{{.*}}, %[[DIM]])
+// CHECK:       aten.rsqrt(%{{.*}}) : tensor<1x4xf32>
+func.func @running_statistics(%x: tensor<2x4xf16>, %running_mean: tensor<4xf32>, %running_var: tensor<4xf32>) -> (tensor<2x4xf16>, tensor<4xf32>, tensor<4xf32>, tensor<0xui8>, tensor<4xf32>, tensor<4xf32>) {
+  %weight = prim.constant none : !prim.none
+  %bias = prim.constant none : !prim.none
+  %momentum = prim.constant 0.25 : !prim.float
+  %eps = prim.constant 0.5 : !prim.float
+  %y, %second, %third, %fourth, %fifth, %sixth = aten._batch_norm_with_update_functional(%x, %weight, %bias, %running_mean, %running_var, %momentum, %eps) : tensor<2x4xf16>, tensor<4xf32>, tensor<4xf32>, tensor<0xui8>, tensor<4xf32>, tensor<4xf32>
+  return %y, %second, %third, %fourth, %fifth, %sixth : tensor<2x4xf16>, tensor<4xf32>, tensor<4xf32>, tensor<0xui8>, tensor<4xf32>, tensor<4xf32>
+}
+
 // CHECK-LABEL: @batch_norm_no_update(
 // CHECK:       %[[DIFFERENCE:.*]] = aten.sub.Tensor(%x, %running_mean)
 // CHECK:       %[[INVERSE_ROOT:.*]] = aten.rsqrt(%{{.*}})

@@ -177,3 +177,52 @@ func.func @shape_as_tensor(%x: tensor<?xf32, ["n"]>) -> tensor<1xi64> {
   %y = aten._shape_as_tensor(%x) : tensor<1xi64>
   return %y : tensor<1xi64>
 }
+
+// Each half is counted from its own end.
+// CHECK-LABEL: @linspace(
+// CHECK:       aten.div.Scalar({{.*}})
+// CHECK:       %[[POSITIONS:.*]] = aten.arange.start_step({{.*}})
+// CHECK:       %[[SUM:.*]] = aten.add.Tensor({{.*}})
+// CHECK:       aten.sub.Tensor(%{{.*}}, %[[POSITIONS]])
+// CHECK:       %y = aten.where.self(%{{.*}}, %[[SUM]], %{{.*}}) : tensor<5xf32>
+func.func @linspace() -> tensor<5xf32> {
+  %start = prim.constant 0 : !prim.int
+  %end = prim.constant 1 : !prim.int
+  %steps = prim.constant 5 : !prim.int
+  %y = aten.linspace(%start, %end, %steps) : tensor<5xf32>
+  return %y : tensor<5xf32>
+}
+
+// CHECK-LABEL: @logspace(
+// CHECK:       %[[CHOSEN:.*]] = aten.where.self({{.*}})
+// CHECK:       %[[VALUE:.*]] = prim.constant 10.0 :
+// CHECK:       %[[POWER:.*]] = aten.pow.Scalar(%[[VALUE]], %[[CHOSEN]])
+// CHECK:       %y = aten._to_copy(%[[POWER]], %{{.*}}) : tensor<5xf32>
+func.func @logspace() -> tensor<5xf32> {
+  %start = prim.constant 0 : !prim.int
+  %end = prim.constant 1 : !prim.int
+  %steps = prim.constant 5 : !prim.int
+  %y = aten.logspace(%start, %end, %steps) : tensor<5xf32>
+  return %y : tensor<5xf32>
+}
+
+// CHECK-LABEL: @randn_like(
+// CHECK:       %[[SIZE:.*]] = prim.constant [4] :
+// CHECK:       %y = aten.randn(%[[SIZE]], %{{.*}}) : tensor<4xf16>
+func.func @randn_like(%x: tensor<4xf16>) -> tensor<4xf16> {
+  %y = aten.randn_like(%x) : tensor<4xf16>
+  return %y : tensor<4xf16>
+}
+
+// CHECK-LABEL: @uniform(
+// CHECK:       %[[SIZE:.*]] = prim.constant [4] :
+// CHECK:       %[[RAND:.*]] = aten.rand(%[[SIZE]], %{{.*}})
+// CHECK:       %[[DIFFERENCE:.*]] = aten.sub.Tensor({{.*}})
+// CHECK:       %[[PRODUCT:.*]] = aten.mul.Tensor(%[[RAND]], %[[DIFFERENCE]])
+// CHECK:       %y = aten.add.Tensor(%[[PRODUCT]], %{{.*}}) : tensor<4xf32>
+func.func @uniform(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %from = prim.constant 1.0 : !prim.float
+  %to = prim.constant 3.0 : !prim.float
+  %y = aten.uniform(%x, %from, %to) : tensor<4xf32>
+  return %y : tensor<4xf32>
+}

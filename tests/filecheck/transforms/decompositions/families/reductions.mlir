@@ -227,6 +227,37 @@ func.func @smallest_norm(%x: tensor<4xf32>) -> tensor<f32> {
   return %y : tensor<f32>
 }
 
+// CHECK-LABEL: @argsort(
+// CHECK:       %[[ZERO:.*]] = prim.constant 0 :
+// CHECK:       %[[DESCENDING:.*]] = prim.constant true :
+// CHECK:       aten.sort(%x, %[[ZERO]], %[[DESCENDING]])
+func.func @argsort(%x: tensor<4xf32>) -> tensor<4xi64> {
+  %dim = prim.constant 0 : !prim.int
+  %descending = prim.constant true : !prim.bool
+  %y = aten.argsort(%x, %dim, %descending) : tensor<4xi64>
+  return %y : tensor<4xi64>
+}
+
+// CHECK-LABEL: @msort(
+// CHECK:       %[[ZERO:.*]] = prim.constant 0 :
+// CHECK:       %[[SORT:[^,]*]], {{.*}} = aten.sort(%x, %[[ZERO]])
+// CHECK:       return %[[SORT]] :
+func.func @msort(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
+  %y = aten.msort(%x) : tensor<2x3xf32>
+  return %y : tensor<2x3xf32>
+}
+
+// CHECK-LABEL: @linalg_norm(
+// CHECK:       %[[ABS:.*]] = aten.abs(%x)
+// CHECK:       %[[DIM:.*]] = prim.constant [1] :
+// CHECK:       %y = aten.sum.dim_IntList(%[[ABS]], %[[DIM]]) : tensor<2xf32>
+func.func @linalg_norm(%x: tensor<2x3xf32>) -> tensor<2xf32> {
+  %ord = prim.constant 1 : !prim.int
+  %dim = prim.constant [1] : !prim.list<!prim.int>
+  %y = aten.linalg_norm(%x, %ord, %dim) : tensor<2xf32>
+  return %y : tensor<2xf32>
+}
+
 // CHECK-LABEL: @norm(
 // CHECK:       %[[PRODUCT:.*]] = aten.mul.Tensor(%x, %x)
 // CHECK:       %[[LIST:.*]] = prim.list()
@@ -292,6 +323,13 @@ func.func @cosine_similarity(%x1: tensor<2x3xf32>, %x2: tensor<2x1xf32>) -> tens
 }
 
 // -----
+
+func.func @no_matrix(%x: tensor<4xf32>) -> !prim.tensor {
+  %ord = prim.constant "fro" : !prim.str
+  // expected-error @+1 {{needs two dimensions}}
+  %y = aten.linalg_norm.ord_str(%x, %ord) : !prim.tensor
+  return %y : !prim.tensor
+}
 
 func.func @norm_of_integers(%x: tensor<4xi64>) -> !prim.tensor {
   // expected-error @+1 {{PyTorch has no norm of i64}}

@@ -97,6 +97,21 @@ func.func @one_axis_changes(%x: tensor<1x1x2x2x2xf32>) -> tensor<1x1x2x2x4xf32> 
   return %y : tensor<1x1x2x2x4xf32>
 }
 
+// The weights are scaled to add up to 1.
+// CHECK-LABEL: @antialiased(
+// CHECK:       aten.sin(%{{.*}})
+// CHECK:       aten.sum.dim_IntList({{.*}})
+// CHECK:       %[[PICKED:.*]] = aten.index.Tensor(%x, %{{.*}})
+// CHECK:       %[[PRODUCT:.*]] = aten.mul.Tensor(%[[PICKED]], %{{.*}})
+// CHECK:       %y = aten.sum.dim_IntList(%[[PRODUCT]], %{{.*}}) : tensor<1x1x4x2xf32>
+func.func @antialiased(%x: tensor<1x1x4x4xf32>) -> tensor<1x1x4x2xf32> {
+  %output_size = prim.constant [4, 2] : !prim.list<!prim.int>
+  %align_corners = prim.constant false : !prim.bool
+  %scale_factors = prim.constant none : !prim.none
+  %y = aten._upsample_lanczos2d_aa.vec(%x, %output_size, %align_corners, %scale_factors) : tensor<1x1x4x2xf32>
+  return %y : tensor<1x1x4x2xf32>
+}
+
 // CHECK-LABEL: @interpolate(
 // CHECK:       %[[ALIGN_CORNERS:.*]] = prim.constant false :
 // CHECK:       %[[SCALE_FACTORS:.*]] = prim.constant [2.0, 2.0] :

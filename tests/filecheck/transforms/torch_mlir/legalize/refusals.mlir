@@ -3,7 +3,7 @@
 func.func @all_are_reported(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
   // expected-error@below {{aten.lgamma: has no form in torch-mlir that IREE compiles correctly}}
   %y = aten.lgamma(%x) : tensor<4xf32>
-  // expected-error@below {{aten.rand_like: has no form}}
+  // expected-error@below {{aten.rand: has no form}}
   %z = aten.rand_like(%x) : tensor<4xf32>
   return %y, %z : tensor<4xf32>, tensor<4xf32>
 }

@@ -17,7 +17,7 @@ from ....dialects.aten import AtenOp
 from ....dialects.aten.effects import CHANGING_SHAPE, CHANGING_STORAGE, READING_ONLY_SHAPES
 from ....ir import program, types
 from ....ir.rewriting import erase, ops_below
-from ....ir.scopes import blocker_at
+from ....ir.scopes import blocker_at, scope_of, stamp
 from ....support.diagnostics import Blocker, CompileError
 from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
 from ...conversion.aten_to_onnx.aten_types import TypeInference
@@ -149,12 +149,20 @@ class _Rewriter:
             isinstance(self.aliases.places.get(x), View) for x in op.results
         ):
             return  # Its views were taken by the op before.
-        operands = [self._read_value(x) for x in op.operands]
+        operands = [self._read_value(x) if scope_of(op) else self._read_for_return(x) for x in op.operands]
         if op.name.startswith("aten.as_strided"):
             operands[0] = contiguous_copy(self.b, operands[0])
         if operands != list(op.operands):
             op.operands = operands
         self.b.insert_before(op)
+
+    def _read_for_return(self, value: SSAValue) -> SSAValue:
+        """A `return` has no scope, so a view that is taken again for it keeps the one that it had."""
+        current = self._read_value(value)
+        if isinstance(origin := value.owner, Operation):
+            for new in self.b.so_far():
+                stamp(new, origin)
+        return current
 
     def _read_value(self, value: SSAValue) -> SSAValue:
         place, versions = self.aliases.places.get(value), self.versions

@@ -21,6 +21,7 @@ from .domains import FALLING, RISING
 
 _T = TypeVar("_T")
 MOST_TRIPS = 10_000
+_MIXED_TRIES = 100
 _LARGEST_COUNT = 600
 """An integer may be a size."""
 _RANGES = {
@@ -90,14 +91,18 @@ class Generated(Sampler[_T]):
     fillers = (1, 0)
 
     def __init__(self, module: ModuleOp, inputs: Inputs, run: Callable[[Sample], _T]) -> None:
-        recorded = program.specs(module, program.RECORDED)
-        hints = {spec.name: spec.info.shape for spec in recorded if spec.info and spec.info.shape}
-        super().__init__(ports_of(module), {}, hints, inputs.seed, run)
+        super().__init__(ports_of(module), {}, {}, inputs.seed, run)
         if unknown := sorted(inputs.sizes.keys() - self.is_leading.keys()):
             names = ", ".join(self.is_leading) or "none"
             raise CompileError(f"the inputs have no size called {unknown[0]}; they have: {names}")
         self.known |= inputs.sizes
         self.fixed = set(inputs.sizes)
+
+    def _bases(self) -> Iterator[dict[str, int]]:
+        """No example says what works, and guards may want an odd height and an even width."""
+        yield from super()._bases()
+        for _ in range(_MIXED_TRIES if len(self.is_leading) - len(self.known) > 1 else 0):
+            yield {name: self.known.get(name, int(self.random.integers(2, 17))) for name in self.is_leading}
 
     def _attempt(self, sample: Sample) -> tuple[Sample, _T] | None:
         found = super()._attempt(sample)

@@ -30,12 +30,18 @@ def onnx_signature(op: onnx.OnnxOp, sources: Sequence[SSAValue], operands: Seque
     def known(source: SSAValue, value: Contents) -> Hashable:
         if isinstance(value, Tensor) and is_inlined(value):
             return value.key
-        return _facts(source) or (source.type, signature(value))
+        return (not is_exact and _facts(source)) or (source.type, signature(value))
 
+    is_exact = _needs_shapes(op)
     attributes = tuple(each for each in op.attributes.items() if each[0] not in ("scope", onnx.NOTES))
     results = tuple(_facts(result) or result.type for result in op.results)
     has_body = op.regions or isinstance(op, onnx.CustomOp)
     return op if has_body else op.name, attributes, tuple(map(known, sources, operands)), results
+
+
+def _needs_shapes(op: onnx.OnnxOp) -> bool:
+    """The runtime has no kernel for some new operators, and expands them for the shapes that it is told."""
+    return not isinstance(op, onnx.CustomOp) and first_opset(op.op_type) > onnx.BASE_OPSET
 
 
 def _facts(value: SSAValue) -> Facts | None:
@@ -55,7 +61,7 @@ def onnx_kernel(
             body.add_op(made := onnx.ConstantOp.of(DenseAttr.of(value.array)))
             copies.append(made.result)
         else:
-            held = type_of(value) if source.type == onnx.UNKNOWN else source.type
+            held = type_of(value) if source.type == onnx.UNKNOWN or _needs_shapes(op) else source.type
             copies.append(body.insert_arg(held, len(body.args)))
             inputs.append(at(i))
     body.add_op(copy := op.clone(dict(zip(sources, copies))))
@@ -67,7 +73,7 @@ def onnx_kernel(
     if not is_legal:
         legalize(module)
     results = [at(len(inputs) + given.index(x)) if x in given else _nothing for x in copy.results]
-    return Kernel(inputs, Session(module), results)
+    return Kernel(inputs, Session(module, keeps_shapes=_needs_shapes(op)), results)
 
 
 def _nothing(_: Sequence[Contents]) -> Contents:

@@ -43,7 +43,7 @@ def _runtime() -> tuple[Any, Any]:
 
 
 class Session:
-    def __init__(self, module: ModuleOp) -> None:
+    def __init__(self, module: ModuleOp, *, keeps_shapes: bool = False) -> None:
         if onnx.IR_VERSION not in module.attributes:  # As in a model from a file, ranks may then be unknown.
             program.put(module, onnx.IR_VERSION, 4)
         built = build_model(module)
@@ -51,7 +51,8 @@ class Session:
         for each in built.initializers:
             graph.initializer.append(protos.inline_tensor(each.header, each.data))
             graph.initializer[-1].name = each.name
-        _forget_shapes(graph)
+        if not keeps_shapes:
+            _forget_shapes(graph)
         self._narrow = _pass_bf16_as_f32(graph)
         self._inputs, self._outputs = ([port.name for port in ports] for ports in (graph.input, graph.output))
         self._random = [node for node in nodes_in(graph) if _draws(node)]

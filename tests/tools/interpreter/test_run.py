@@ -275,3 +275,13 @@ def test_it_needs_onnx_runtime_and_no_pytorch(blocked, status):
     done = subprocess.run(command, capture_output=True, text=True, cwd=Path(TINY).parent)
     assert done.returncode == status, done.stderr
     assert "pip install onnxruntime" in done.stderr if status else "float32[1,10]" in done.stdout
+
+
+def picky(x):
+    assert x.size(0) % 2 == 0 and x.size(1) % 3 == 1 and x.size(0) > x.size(1)
+    return x
+
+
+def test_sizes_are_found_that_differ_as_checks_want():
+    rows, columns = torchdown.run(torchdown.load(save(picky, via="script"), ["f32[h,w]"]))["output"].shape
+    assert (rows % 2, columns % 3) == (0, 1)

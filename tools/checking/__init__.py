@@ -84,10 +84,8 @@ class Checker:
                 self._samples = choose_samples(before, self.inputs, notes)
                 notes += blind_spots(before, [before.outcome(sample) for sample in self._samples])
             self._machine.age()
-            if not (interface := changed_inputs(before, after)):
-                findings = [x for sample in self._samples for x in compare(before, after, sample, notes)]
-            else:
-                findings = []
+            interface = changed_inputs(before, after)
+            findings = [] if interface else compare(before, after, self._samples, notes)
         except CompileError as error:
             raise CompileError(f"cannot check {name}:", *error.blockers) from None
         if interface:
@@ -124,7 +122,9 @@ class Checker:
         modules = Modules(before, after, shown)
         first, changes = modules.first_changed(), list(modules.changes())
         same_call = (x for x in findings if x.sample is shown.sample and x.call == shown.call and x.output)
-        outputs: dict[str, Change] = {each.output: each.change for each in same_call}
+        outputs: dict[str, Change] = {
+            x.output: x.change for x in same_call if x.change.error or not x.output.endswith(".next")
+        }
         details = [f"  {shown}", *(table(changes, outputs, first) if shown.output else ())]
         where = f", first in {first}" if first else ""
         if beyond:

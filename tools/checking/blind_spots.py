@@ -27,7 +27,7 @@ def blind_spots(stage: Stage, outcomes: Sequence[Outcome]) -> Iterator[str]:
     numbers = {name: [x[x == x] for x in arrays if (x == x).any()] for name, arrays in elements.items()}
     if any(elements.values()) and not any(numbers.values()):
         raise CompileError("every output is NaN on every sample; give other inputs with --data")
-    for name, arrays in numbers.items():
+    for name, arrays in ((name, x) for name, x in numbers.items() if not name.endswith(".next")):
         if not arrays:
             yield f"'{name}' is {'NaN' if elements[name] else 'empty'} on every sample, and so shows little"
         elif sum(map(np.size, arrays)) > 1 and all((array == arrays[0][0]).all() for array in arrays):

@@ -1,6 +1,6 @@
 """Whether two stages of a program do the same with one sample."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
@@ -12,6 +12,7 @@ from .changes import Change, measure, unlike
 from .stage import Stage
 
 _MOST_TRIES = 30
+_SLIGHT_ERROR, _SLIGHT_DIFFERENCE = 2e-2, 1e-5
 _ROUNDING_MARGIN = 4
 """How much further than coarser rounding a pass may move a result."""
 
@@ -26,6 +27,8 @@ class Finding:
     call: int = 0
     scope: str = ""
     """Where a run fails."""
+    is_sensitive: bool = False
+    """Whether coarser rounding alone moves the output about as far."""
 
     def __str__(self) -> str:
         subject = f"'{self.output}'" if self.output else "the program"
@@ -50,8 +53,24 @@ def _fixed(info: types.TensorInfo) -> list[int | None] | None:
     return None if info.shape is None else [size if isinstance(size, int) else None for size in info.shape]
 
 
-def compare(before: Stage, after: Stage, sample: Sample, notes: list[str]) -> list[Finding]:
+def compare(before: Stage, after: Stage, samples: Sequence[Sample], notes: list[str]) -> list[Finding]:
     """`notes` gets what could not be told."""
+    findings = [each for sample in samples for each in _on_sample(before, after, sample, notes)]
+    # Rounding may tip a decision, and so change everything. If that happens on most samples, it is the pass.
+    upset = {each.sample for each in findings if each.is_sensitive and not _is_slight(each.change)}
+    is_rare = 2 * len(upset) < len({each.sample for each in findings})
+    for i, each in enumerate(findings):
+        if each.is_sensitive and (is_rare or _is_slight(each.change)):
+            notes.append(f"'{each.output}' is so sensitive to rounding that larger errors were let pass")
+            findings[i] = replace(each, change=each.change._replace(is_rounding=True))
+    return findings
+
+
+def _is_slight(change: Change) -> bool:
+    return change.error <= _SLIGHT_ERROR or change.largest <= _SLIGHT_DIFFERENCE
+
+
+def _on_sample(before: Stage, after: Stage, sample: Sample, notes: list[str]) -> list[Finding]:
     old, new = before.outcome(sample), after.outcome(sample)
     findings = list(_outputs(sample, old, new))
     if _differ(findings):
@@ -125,15 +144,12 @@ def _excused(
         if not change.is_rounding and chance.error and change.mismatch in ("", chance.mismatch):
             notes.append(f"'{each.output}' is not compared, since the pass changes how its numbers are drawn")
             continue
-        if not change.is_rounding and _is_within(change, rounding):
-            notes.append(f"'{each.output}' is so sensitive to rounding that larger errors were let pass")
-            each = Finding(sample, change._replace(is_rounding=True), each.output, each.call)
-        kept.append(each)
+        kept.append(replace(each, is_sensitive=not change.is_rounding and _is_within(change, rounding)))
     return kept
 
 
 def _is_within(change: Change, rounding: Change) -> bool:
     if change.mismatch or rounding.mismatch:
-        return change.mismatch == rounding.mismatch
+        return change.mismatch == rounding.mismatch or change.error <= _SLIGHT_ERROR / 10
     pairs = (change.error, rounding.error), (change.largest, rounding.largest)
     return all(found <= _ROUNDING_MARGIN * allowed for found, allowed in pairs)

@@ -162,9 +162,9 @@ class Execution(Interpreter):
 
 
 def _coarse(tensor: Tensor) -> Tensor:
-    """Unlike noise, this keeps whole numbers whole and equal ones equal."""
+    """Unlike noise, this keeps whole numbers whole and equal ones equal. A lone one may decide a size."""
     array = tensor.array
-    if array.dtype.kind != "f" and array.dtype.name != "bfloat16":
+    if not array.ndim or (array.dtype.kind != "f" and array.dtype.name != "bfloat16"):
         return tensor
     bits = array.view(f"u{array.itemsize}") >> _COARSE_BITS << _COARSE_BITS
     cut = np.asarray(bits).view(array.dtype)

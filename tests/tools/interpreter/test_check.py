@@ -183,6 +183,12 @@ def test_a_pass_that_is_not_found_wrong_gets_its_verdict(text, edits, said):
     assert said in str(check(text, edits))
 
 
+def test_sensitivity_to_rounding_does_not_excuse_everything():
+    chaotic = CHAIN.replace("2.0", "1e9").replace("div.Scalar(%a, %two)", "sin(%a)")
+    with pytest.raises(CompileError, match=r"first in Net/M\[b\]"):
+        check(chaotic, {"aten.sin": "aten.cos"})
+
+
 def test_merging_two_draws_is_wrong():
     text = RANDOM.replace("rand_like(%a)", "rand_like(%x)").replace("(%b, %x)", "(%b, %a)")
     with pytest.raises(CompileError, match="changes the results"):

@@ -136,3 +136,18 @@ func.func @instance_norm_is_centered_first(%x: tensor<1x2x999xf32>, %w: tensor<2
   %y = onnx.InstanceNormalization(%x, %w, %w) : tensor<1x2x999xf32>
   return %y : tensor<1x2x999xf32>
 }
+
+// CHECK-LABEL: @outer_product_adds_nothing
+// CHECK-NEXT: %y = onnx.Einsum(%x, %z)
+func.func @outer_product_adds_nothing(%x: tensor<100000xf32>, %z: tensor<2xf32>) -> tensor<100000x2xf32> {
+  %y = onnx.Einsum(%x, %z) {equation = "a,b->ab"} : tensor<100000x2xf32>
+  return %y : tensor<100000x2xf32>
+}
+
+// A prime length has no divisor but 1 to be the length of a block.
+// CHECK-LABEL: @blocks_of_a_prime_length
+// CHECK: onnx.Reshape(%x, {{.*}} : tensor<100003x1xf32>
+func.func @blocks_of_a_prime_length(%x: tensor<100003xf32>) -> tensor<f32> {
+  %y = onnx.ReduceSum(%x) {keepdims = 0} : tensor<f32>
+  return %y : tensor<f32>
+}

@@ -144,12 +144,12 @@ func.func @term_that_is_zero_as_an_f32(%x: tensor<4xf64>) -> tensor<4xf64> {
 
 // CHECK-LABEL: @factor_that_is_one_as_an_f32
 func.func @factor_that_is_one_as_an_f32(%x: tensor<4xf64>) -> tensor<4xf64> {
-  // CHECK:      %[[NEGATED:.*]] = onnx.Constant #prim.dense<f64[] [-1.000000001]>
+  // CHECK:      %[[NEGATED:.*]] = onnx.Constant #prim.dense<f64[] [-1.00000005]>
   // CHECK-NEXT: %[[PRODUCT:.*]] = onnx.Mul(%x, %[[NEGATED]])
   // CHECK-NEXT: %a = onnx.Neg(%[[PRODUCT]])
   // CHECK-NEXT: %b = onnx.Mul(%a, %apart)
-  %near = onnx.Constant #prim.dense<f64[] [1.000000001]> : tensor<f64>
-  %apart = onnx.Constant #prim.dense<f64[] [1.000001]> : tensor<f64>
+  %near = onnx.Constant #prim.dense<f64[] [1.00000005]> : tensor<f64>
+  %apart = onnx.Constant #prim.dense<f64[] [1.00000007]> : tensor<f64>
   %a = onnx.Mul(%x, %near) : tensor<4xf64>
   %b = onnx.Mul(%a, %apart) : tensor<4xf64>
   return %b : tensor<4xf64>

@@ -142,6 +142,16 @@ func.func @scatter_that_adds(%x: tensor<2x3xf32>, %index: tensor<2x2xi64>, %upda
   return %y : tensor<2x3xf32>
 }
 
+// CHECK-LABEL: @scatter_by_coordinates_that_takes_the_largest
+func.func @scatter_by_coordinates_that_takes_the_largest(%x: tensor<2x3xf32>, %at: tensor<4x5x1xi64>, %updates: tensor<4x5x3xf32>) -> tensor<2x3xf32> {
+  // CHECK: %[[ROWS:.*]] = onnx.Reshape(%updates, {{.*}} : tensor<20x3xf32>
+  // OLD:   onnx.Loop
+  // OLD:     onnx.Max
+  // NEW:   onnx.ScatterElements(%x, %{{.*}}, %[[ROWS]]) {reduction = "max"}
+  %y = onnx.ScatterND(%x, %at, %updates) {reduction = "max"} : tensor<2x3xf32>
+  return %y : tensor<2x3xf32>
+}
+
 // CHECK-LABEL: @plain_scatter
 func.func @plain_scatter(%x: tensor<3xf32>, %index: tensor<2xi64>, %updates: tensor<2xf32>) -> tensor<3xf32> {
   // CHECK-NEXT: %y = onnx.ScatterElements(%x, %index, %updates)
@@ -195,10 +205,15 @@ func.func @inverse_fourier_transform(%x: tensor<1x4x2xf32>) -> tensor<1x4x2xf32>
 // GridSample came in opset 16. A point mixes the 2 by 2 pixels around it, and those outside count as 0.
 // CHECK-LABEL: @bilinear_sampling
 func.func @bilinear_sampling(%image: tensor<1x2x3x5xf32>, %grid: tensor<1x1x7x2xf32>) -> tensor<1x2x1x7xf32> {
-  // OLD-COUNT-2: onnx.Floor
-  // OLD:      %[[SAMPLES:.*]] = onnx.GatherElements({{.*}} : tensor<1x2x28xf32>
-  // OLD:      %[[INSIDE:.*]] = onnx.Where({{.*}} : tensor<1x2x7x4xf32>
-  // OLD:      onnx.ReduceSum(%[[INSIDE]], {{.*}} : tensor<1x2x7xf32>
+  // OLD:      %[[PLACE:.*]] = onnx.Floor
+  // OLD-NEXT: %[[BOTH_SIDES:.*]] = onnx.Constant #prim.dense<f32[2] [0.0, 1.0]>
+  // OLD-NEXT: onnx.Add(%[[PLACE]], %[[BOTH_SIDES]])
+  // OLD:      %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
+  // OLD:      onnx.Max(%[[POSITIONS:[^,]*]], %[[ZERO]]) : tensor<1x1x7x4xi64>
+  // OLD:      onnx.GatherElements({{.*}}{axis = 2} : tensor<1x2x28xf32>
+  // OLD:      %[[OUTSIDE:.*]] = onnx.Less(%[[POSITIONS]], %[[ZERO]])
+  // OLD:      %[[MIXED:.*]] = onnx.Where(%[[OUTSIDE]], {{.*}} : tensor<1x2x7x4xf32>
+  // OLD:      onnx.ReduceSum(%[[MIXED]], {{.*}} : tensor<1x2x7xf32>
   // NEW-NEXT: onnx.GridSample(%image, %grid)
   %y = onnx.GridSample(%image, %grid) : tensor<1x2x1x7xf32>
   return %y : tensor<1x2x1x7xf32>

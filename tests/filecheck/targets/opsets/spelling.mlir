@@ -103,3 +103,18 @@ builtin.module attributes {onnx.opset = 11 : i64, onnx.ir_version = 6 : i64, tor
     return
   }
 }
+
+// -----
+
+builtin.module attributes {torchdown.opset = 16 : i64} {
+  func.func @no_formula_for_what_only_a_run_knows(%x: tensor<1x4x2xf64>, %axis: tensor<i64>, %axes: tensor<1xi64>, %pads: tensor<2xi64>, %extents: tensor<?xi64>) {
+    %none = onnx.NoValue() : none
+    // expected-error@below {{this operator needs opset 17 or later}}
+    %a = onnx.DFT(%x, %none, %axis) : tensor<*xf64>
+    // expected-error@below {{wrapping around needs opset 19 or later}}
+    %b = onnx.Pad(%x, %pads, %none, %axes) {mode = "wrap"} : tensor<?x?x?xf64>
+    // expected-error@below {{this operator needs opset 18 or later}}
+    %c = onnx.Col2Im(%x, %extents, %extents) : tensor<*xf64>
+    return
+  }
+}

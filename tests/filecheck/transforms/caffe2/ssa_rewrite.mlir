@@ -153,9 +153,16 @@ func.func @overwritten_weight() attributes {caffe2.form = "blobs", external_inpu
 // CHECK-LABEL: @operator_that_must_work_in_place
 // CHECK-NEXT:  caffe2.SpatialBN({{.*}}in_place = [-1, 3, 4]
 // CHECK-NEXT:  caffe2.Relu(%{{.*}}) {caffe2.outputs = ["y"]}
+// CHECK-NEXT:  caffe2.SpatialBN({{.*}}) {caffe2.outputs = ["y"]}
+// CHECK-NEXT:  caffe2.Custom({{.*}}in_place = [1]
+// CHECK-NOT:   in_place
+// CHECK:       return
 func.func @operator_that_must_work_in_place() attributes {caffe2.form = "blobs", external_input = ["x", "w", "b", "mean", "var"], external_output = ["y"]} {
   caffe2.SpatialBN ["x", "w", "b", "mean", "var"] -> ["y", "mean", "var"]
   caffe2.Relu ["y"] -> ["y"]
+  caffe2.SpatialBN ["y", "w", "b", "mean", "var"] -> ["y"]
+  caffe2.Custom ["x", "y"] -> ["y"] {caffe2.type = "Unknown"}
+  caffe2.Custom ["x"] -> ["y"] {caffe2.type = "Unknown"}
   return
 }
 
@@ -269,5 +276,116 @@ func.func @subnet_of_another_operator() attributes {caffe2.form = "blobs", exter
   caffe2.Relu ["x"] -> ["x"] {caffe2.nets = ["step_net"]} ({
     caffe2.yield()
   })
+  return
+}
+
+// -----
+
+// Without an init net, a blob that is read first and has no spec may be a weight, listed or not.
+// CHECK-LABEL: @weight_without_an_init_net
+// CHECK-SAME:  outputs = ["y", "count"]{{.*}}overwritten = ["count"]
+func.func @weight_without_an_init_net() attributes {caffe2.form = "blobs", external_output = ["y"]} {
+  caffe2.Copy ["count"] -> ["y"]
+  caffe2.Relu ["count"] -> ["count"]
+  return
+}
+
+// -----
+
+// t has no value when the branch begins, but has one by the time that Sin reads it.
+// CHECK-LABEL: @blob_gets_its_first_value_in_a_branch
+// CHECK:       caffe2.unset()
+// CHECK:       %[[T:.*]] = caffe2.Relu(
+// CHECK-NEXT:  caffe2.Sin(%[[T]])
+func.func @blob_gets_its_first_value_in_a_branch() attributes {caffe2.form = "blobs", external_input = ["c"], external_output = ["t"]} {
+  caffe2.If ["c"] -> [] {caffe2.nets = ["then_net"]} ({
+    caffe2.Relu ["c"] -> ["t"]
+    caffe2.Sin ["t"] -> ["t"]
+    caffe2.yield()
+  })
+  return
+}
+
+// -----
+
+// CHECK-LABEL: @three_names_for_one_tensor
+// CHECK:       %[[NEW:.*]] = caffe2.Relu(
+// CHECK-NEXT:  %[[SEEN:.*]] = caffe2.Alias(%[[NEW]]) {caffe2.outputs = ["first"]}
+// CHECK:       return %[[SEEN]]
+func.func @three_names_for_one_tensor() attributes {caffe2.form = "blobs", external_input = ["x"], external_output = ["first"]} {
+  caffe2.Alias ["x"] -> ["first"]
+  caffe2.Alias ["x"] -> ["second"]
+  caffe2.Relu ["second"] -> ["second"]
+  return
+}
+
+// -----
+
+// CHECK-LABEL: @do_in_a_branch
+// CHECK-NOT:   caffe2.Do
+// CHECK:       caffe2.Relu({{.*}}) {caffe2.outputs = ["x"]}
+func.func @do_in_a_branch() attributes {caffe2.form = "blobs", external_input = ["c", "x"], external_output = ["x"]} {
+  caffe2.If ["c"] -> [] {caffe2.nets = ["then_net"]} ({
+    caffe2.Do ["x", "workspace"] -> ["workspace"] {caffe2.nets = ["net"], inner_blobs = ["v"], outer_blobs_idx = [0]} ({
+      caffe2.Relu ["v"] -> ["v"]
+      caffe2.yield()
+    })
+    caffe2.yield()
+  })
+  return
+}
+
+// -----
+
+func.func @do_with_an_unbound_name() attributes {caffe2.form = "blobs", external_output = ["x"]} {
+  // expected-error@below {{'outer_blobs_idx' must give an input or output for each of 'inner_blobs'}}
+  caffe2.Do ["x", "workspace"] -> ["workspace"] {caffe2.nets = ["net"], inner_blobs = ["a", "b"], outer_blobs_idx = [0]} ({
+    caffe2.yield()
+  })
+  return
+}
+
+// -----
+
+func.func @condition_is_only_set_by_the_body() attributes {caffe2.form = "blobs", external_input = ["x"], external_output = ["x"]} {
+  // expected-error@below {{reads 'go' before anything writes it}}
+  caffe2.While ["go"] -> [] {caffe2.nets = ["loop_net"]} ({
+    caffe2.LT ["x", "x"] -> ["go"]
+    caffe2.yield()
+  })
+  return
+}
+
+// -----
+
+// The two share memory from the second trip on.
+func.func @alias_from_the_last_trip() attributes {caffe2.form = "blobs", external_input = ["go", "x", "y"], external_output = ["z"]} {
+  caffe2.While ["go"] -> [] {caffe2.nets = ["loop_net"]} ({
+    // expected-error@below {{writes 'x', which an Alias may have made share memory with 'y'}}
+    caffe2.Relu ["x"] -> ["x"]
+    caffe2.Copy ["y"] -> ["z"]
+    caffe2.Alias ["x"] -> ["y"]
+    caffe2.yield()
+  })
+  return
+}
+
+// -----
+
+// Only in place does Flatten leave the elements alone.
+func.func @reshape_into_a_shared_blob() attributes {caffe2.form = "blobs", external_input = ["x", "z"], external_output = ["alias"]} {
+  caffe2.Alias ["x"] -> ["alias"]
+  // expected-error@below {{writes 'x', which an Alias may have made share memory}}
+  caffe2.Flatten ["z"] -> ["x"]
+  return
+}
+
+// -----
+
+// An unknown operator may give its output new memory, or not.
+func.func @unknown_operator_on_a_shared_blob() attributes {caffe2.form = "blobs", external_input = ["x"], external_output = ["alias"]} {
+  caffe2.Alias ["x"] -> ["alias"]
+  // expected-error@below {{writes 'x', which an Alias may have made share memory}}
+  caffe2.Custom ["x"] -> ["x"] {caffe2.type = "Unknown"}
   return
 }

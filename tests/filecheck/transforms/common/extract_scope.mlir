@@ -205,3 +205,26 @@ func.func @complex_input(%x: tensor<2xf32>) -> tensor<2xf32> {
   %y = aten.abs(%z) {scope = "Net/Layer[layer.1]"} : tensor<2xf32>
   return %y : tensor<2xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @state_that_is_written_in_place
+// CHECK-SAME:  inputs = ["total", "x"], outputs = ["total.next"], states = ["total"]
+func.func @state_that_is_written_in_place(%x: tensor<1xf32>, %total: tensor<1xf32>) -> tensor<1xf32> attributes {inputs = ["x", "total"], outputs = ["total.next"], states = ["total"]} {
+  // CHECK-NEXT: aten.add_.Tensor(%[[TOTAL:[^,]*]],
+  // CHECK-NEXT: return %[[TOTAL]] :
+  %same = aten.add_.Tensor(%total, %x) {scope = "Net/Layer[layer.1]"} : tensor<1xf32>
+  return %total : tensor<1xf32>
+}
+
+// -----
+
+// The model reads the state after the module has written it, so that is a result of the module too.
+// CHECK-LABEL: @written_state_is_read_outside
+// CHECK-SAME:  outputs = ["output_0", "output_1", "total.next"]
+func.func @written_state_is_read_outside(%total: tensor<1xf32>) -> (tensor<1xf32>, tensor<1xf32>) attributes {inputs = ["total"], outputs = ["output", "total.next"], states = ["total"]} {
+  %same = aten.neg_(%total) {scope = "Net/Layer[layer.1]"} : tensor<1xf32>
+  %a = aten.sin(%total) {scope = "Net/Layer[layer.1]"} : tensor<1xf32>
+  %y = aten.add.Tensor(%a, %total) {scope = "Net"} : tensor<1xf32>
+  return %y, %total : tensor<1xf32>, tensor<1xf32>
+}

@@ -97,3 +97,18 @@ func.func @no_such_class(%x: tensor<2xf32>) -> tensor<2xf32> {
   %y = onnx.Neg(%x) {scope = "Net/Block[0]"} : tensor<2xf32>
   return %y : tensor<2xf32>
 }
+
+// -----
+
+// Bodies that differ in an attribute are two functions. A module inside the layer is only a label.
+// CHECK-LABEL: @attributes_tell_bodies_apart
+func.func @attributes_tell_bodies_apart(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  // CHECK-NEXT: %a = onnx.Custom(%x) {{.*}}op_type = "Layer"
+  // CHECK-NEXT: %b = onnx.Custom(%a) {{.*}}op_type = "Layer_1"
+  // CHECK-NEXT: %c = onnx.Custom(%b) {{.*}}op_type = "Layer"
+  // CHECK:      @torchdown.modules.Layer({{.*}}scope = "Layer"
+  %a = onnx.Softmax(%x) {axis = 0, scope = "Net/Layer[0]"} : tensor<2x2xf32>
+  %b = onnx.Softmax(%a) {axis = 1, scope = "Net/Layer[1]"} : tensor<2x2xf32>
+  %c = onnx.Softmax(%b) {axis = 0, scope = "Net/Layer[2]/Softmax[gate]"} : tensor<2x2xf32>
+  return %c : tensor<2x2xf32>
+}

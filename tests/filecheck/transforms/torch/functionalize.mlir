@@ -240,3 +240,18 @@ func.func @change_of_storage(%x: tensor<3xf32>, %y: tensor<2xf32>) -> !prim.int 
   %count = aten.numel(%x) : !prim.int
   return %count : !prim.int
 }
+
+// -----
+
+func.func @undecided_in_a_branch_and_read_after_it(%x: tensor<3x3xf32>, %flag: !prim.bool) -> tensor<3x3xf32> {
+  %turned = aten.rot90(%x) : tensor<3x3xf32>
+  %packed = aten.contiguous(%turned) : tensor<3x3xf32>
+  prim.if(%flag) ({
+    // expected-error@below {{this write may or may not change}}
+    %same = aten.neg_(%packed) : tensor<3x3xf32>
+    prim.yield()
+  }, {
+    prim.yield()
+  })
+  return %turned : tensor<3x3xf32>
+}

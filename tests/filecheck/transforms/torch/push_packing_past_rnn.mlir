@@ -42,8 +42,9 @@ func.func @row_by_row(%x: tensor<2x7x3xf32>, %lengths: tensor<2xi64>) -> tensor<
   // CHECK-NEXT: %[[SOFT:.*]] = aten.softmax.int(%[[GATE]], %[[TWO]])
   // CHECK:      %[[LONG:.*]] = aten.constant_pad_nd(%[[SOFT]],
   // CHECK:      %[[FILLED:.*]] = aten.masked_fill.Scalar(%[[LONG]], %{{.*}}, %fill)
-  // CHECK-NOT:  _pad_packed_sequence
-  // CHECK:      %[[Y:.*]] = aten.transpose.int(%[[FILLED]],
+  // CHECK-NEXT: %[[STEPS:.*]] = prim.constant 0
+  // CHECK-NEXT: %[[BATCH:.*]] = prim.constant 1
+  // CHECK-NEXT: %[[Y:.*]] = aten.transpose.int(%[[FILLED]], %[[STEPS]], %[[BATCH]])
   // CHECK-NEXT: return %[[Y]]
   %one = prim.constant 1 : !prim.int
   %nine = prim.constant 9 : !prim.int
@@ -185,4 +186,26 @@ func.func @axis_order_is_not_known(%x: tensor<7x2x3xf32>, %lengths: tensor<2xi64
   %params = prim.list(%w, %w) : !prim.list<!prim.tensor>
   %out, %h = aten.gru.data(%data, %sizes, %hx, %params, %no, %one, %nothing, %no, %no) : tensor<?x3xf32>, tensor<1x2x3xf32>
   return %h : tensor<1x2x3xf32>
+}
+
+// Only the end of the first axis is lengthened, and never shortened.
+// CHECK-LABEL: @joined_and_lengthened
+func.func @joined_and_lengthened(%x: tensor<7x2x3xf32>, %lengths: tensor<2xi64>, %total: !prim.int) -> tensor<?x?x6xf32> {
+  // CHECK:      %[[CUT:.*]] = aten.slice.Tensor(%x, %{{.*}}, %{{.*}}, %[[STEPS:[^)]*]])
+  // CHECK:      prim.list(%[[CUT]], %[[CUT]])
+  // CHECK:      %[[JOINED:.*]] = aten.cat({{.*}} : tensor<?x2x6xf32>
+  // CHECK-NEXT: %[[SHORT:.*]] = aten.sub.int(%total, %[[STEPS]])
+  // CHECK-NEXT: %[[ZERO:.*]] = prim.constant 0
+  // CHECK-NEXT: %[[MISSING:.*]] = prim.max.int(%[[SHORT]], %[[ZERO]])
+  // CHECK:      %[[PADS:.*]] = prim.list({{%[0-9]+, %[0-9]+, %[0-9]+, %[0-9]+, %[0-9]+}}, %[[MISSING]])
+  // CHECK-NEXT: aten.constant_pad_nd(%[[JOINED]], %[[PADS]]) : tensor<?x2x6xf32>
+  // CHECK-NEXT: aten.add.int(%[[STEPS]], %[[MISSING]])
+  %one = prim.constant 1 : !prim.int
+  %no = prim.constant false : !prim.bool
+  %fill = prim.constant 0.0 : !prim.float
+  %data, %sizes = aten._pack_padded_sequence(%x, %lengths, %no) : tensor<?x3xf32>, tensor<?xi64>
+  %twice = prim.list(%data, %data) : !prim.list<!prim.tensor>
+  %joined = aten.cat(%twice, %one) : tensor<?x6xf32>
+  %y, %counted = aten._pad_packed_sequence(%joined, %sizes, %no, %fill, %total) : tensor<?x?x6xf32>, tensor<?xi64>
+  return %y : tensor<?x?x6xf32>
 }

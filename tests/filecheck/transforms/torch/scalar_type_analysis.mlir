@@ -87,3 +87,12 @@ func.func @weight_and_unknown_type(%x: tensor<4xf32>, %unknown: !prim.tensor) {
   %b = aten.mul.Scalar(%unknown, %two) : !prim.tensor
   return
 }
+
+// A number becomes a tensor even if it has the type of the other operand.
+// CHECK-LABEL: @number_of_the_same_type
+// CHECK:       %[[HELD:.*]] = aten.scalar_tensor(%n, {{.*}} : tensor<i64>
+// CHECK-NEXT:  aten.mul.Scalar(%i, %[[HELD]])
+func.func @number_of_the_same_type(%i: tensor<4xi64>, %n: !prim.int) {
+  %y = aten.mul.Scalar(%i, %n) : tensor<4xi64>
+  return
+}

@@ -386,3 +386,18 @@ func.func @additions_that_are_no_bias(%x: tensor<4x4xf32>, %scale: tensor<4xf32>
   %z = onnx.Add(%y, %mean) : tensor<4x4xf32>
   return %z : tensor<4x4xf32>
 }
+
+// CHECK-LABEL: @rms_norm_with_a_power
+func.func @rms_norm_with_a_power(%x: tensor<4x4xf32>, %scale: tensor<4xf32>) -> tensor<4x4xf32> {
+  // NEW-NEXT: %y = onnx.RMSNormalization(%x, %scale)
+  // OLD: onnx.Sqrt
+  %axes = onnx.Constant #prim.dense<i64[1] [-1]> : tensor<1xi64>
+  %two = onnx.Constant #prim.dense<f32[] [2.0]> : tensor<f32>
+  %squares = onnx.Pow(%x, %two) : tensor<4x4xf32>
+  %mean = onnx.ReduceMean(%squares, %axes) : tensor<4x1xf32>
+  %guarded = onnx.Add(%mean, %two) : tensor<4x1xf32>
+  %root = onnx.Sqrt(%guarded) : tensor<4x1xf32>
+  %normal = onnx.Div(%x, %root) : tensor<4x4xf32>
+  %y = onnx.Mul(%normal, %scale) : tensor<4x4xf32>
+  return %y : tensor<4x4xf32>
+}

@@ -170,6 +170,33 @@ func.func @row_carried_from_the_last_trip(%x: tensor<4x3xf32>, %start: tensor<3x
   return %x : tensor<4x3xf32>
 }
 
+// A running sum gives its usual result if `out=` is its operand.
+// CHECK-LABEL: @out_is_the_first_operand
+func.func @out_is_the_first_operand(%x: tensor<3xf32>) -> tensor<3xf32> {
+  // CHECK:      %[[SUMS:.*]] = aten.cumsum(%x, %zero, %none)
+  // CHECK-NEXT: return %[[SUMS]]
+  %zero = prim.constant 0 : !prim.int
+  %none = prim.constant none : !prim.none
+  %same = aten.cumsum.out(%x, %zero, %none, %x) : tensor<3xf32>
+  return %x : tensor<3xf32>
+}
+
+// With two axes sliced, no single line stands for the others.
+// CHECK-LABEL: @check_of_two_axes
+func.func @check_of_two_axes(%x: tensor<?x4xf32, ["n", ""]>) -> tensor<?x4xf32, ["n", ""]> {
+  // CHECK: aten.reshape_as(%{{.*}}, %x) : tensor<?x4xi64
+  // CHECK: prim.check
+  %zero = prim.constant 0 : !prim.int
+  %one = prim.constant 1 : !prim.int
+  %two = prim.constant 2 : !prim.int
+  %last = prim.constant -2 : !prim.int
+  %right = aten.slice.Tensor(%x, %one, %one) : tensor<?x3xf32, ["n", ""]>
+  %tail = aten.slice.Tensor(%right, %zero, %last) : tensor<?x3xf32>
+  %head = aten.slice.Tensor(%right, %zero, %zero, %two) : tensor<?x3xf32>
+  %same = aten.add_.Tensor(%tail, %head) : tensor<?x3xf32>
+  return %x : tensor<?x4xf32, ["n", ""]>
+}
+
 // -----
 
 func.func @transposed_source(%x: tensor<3x3xf32>) -> tensor<3x3xf32> {
@@ -252,4 +279,30 @@ func.func @source_may_be_a_copy(%x: tensor<3x3xf32>) -> tensor<3x3xf32> {
   // expected-error@below {{reads memory that it may have overwritten by then}}
   %same = aten.add_.Tensor(%turned, %packed) : tensor<3x3xf32>
   return %turned : tensor<3x3xf32>
+}
+
+// -----
+
+// The element grows while it is being added.
+func.func @accumulation_of_an_element(%x: tensor<4xf32>, %index: tensor<2xi64>) -> tensor<4xf32> {
+  %zero = prim.constant 0 : !prim.int
+  %accumulate = prim.constant true : !prim.bool
+  %indices = prim.list(%index) : !prim.list<!prim.optional<!prim.tensor>>
+  %element = aten.select.int(%x, %zero, %zero) : tensor<f32>
+  // expected-error@below {{reads memory that it may have overwritten by then}}
+  %same = aten.index_put_(%x, %indices, %element, %accumulate) : tensor<4xf32>
+  return %x : tensor<4xf32>
+}
+
+// -----
+
+// Two parts of one split are different views, and lie apart.
+// CHECK-LABEL: @two_chunks
+func.func @two_chunks(%x: tensor<4x2xf32>, %w: tensor<2x2xf32>) -> tensor<4x2xf32> {
+  // CHECK: aten.mm(%right, %w)
+  %two = prim.constant 2 : !prim.int
+  %chunks = aten.chunk(%x, %two) : !prim.list<!prim.tensor>
+  %left, %right = prim.unpack(%chunks) : tensor<2x2xf32>, tensor<2x2xf32>
+  %same = aten.mm.out(%right, %w, %left) : tensor<2x2xf32>
+  return %x : tensor<4x2xf32>
 }

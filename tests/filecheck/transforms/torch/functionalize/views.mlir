@@ -190,3 +190,36 @@ func.func @expanded_tensor_is_clamped_by_a_tensor(%x: tensor<3xf32>, %low: tenso
   %same = aten.clamp_min_.Tensor(%rows, %low) : tensor<2x3xf32>
   return %x : tensor<3xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @unpacking_of_a_written_list
+func.func @unpacking_of_a_written_list(%x: tensor<3xf32>, %i: !prim.int) -> tensor<3xf32> {
+  // CHECK:      %[[ALL:.*]] = prim.list_insert
+  // CHECK-NEXT: %left, %right = prim.unpack(%[[ALL]])
+  %a = aten.sin(%x) : tensor<3xf32>
+  %b = aten.cos(%x) : tensor<3xf32>
+  %first = prim.list(%a) : !prim.list<tensor<3xf32>>
+  %second = prim.list(%b) : !prim.list<tensor<3xf32>>
+  %items = aten.add.t(%first, %second) : !prim.list<tensor<3xf32>>
+  %item = aten.__getitem__.t(%items, %i) : tensor<3xf32>
+  %same = aten.neg_(%item) : tensor<3xf32>
+  %left, %right = prim.unpack(%items) : tensor<3xf32>, tensor<3xf32>
+  return %left : tensor<3xf32>
+}
+
+// -----
+
+// The loop hides which view %last is, so there is nothing without overlap to scatter into.
+func.func @part_of_a_carried_tensor_that_overlaps(%x: tensor<3xf32>, %like: tensor<2x3xf32>, %trips: !prim.int, %go: !prim.bool) -> tensor<2x3xf32> {
+  %zero = prim.constant 0 : !prim.int
+  %rows = aten.expand_as(%x, %like) : tensor<2x3xf32>
+  %last = prim.loop(%trips, %go, %rows) ({
+  ^body(%trip: !prim.int, %carried: tensor<2x3xf32>):
+    prim.yield(%go, %carried)
+  }) : tensor<2x3xf32>
+  %row = aten.select.int(%last, %zero, %zero) : tensor<3xf32>
+  // expected-error@below {{writes to a tensor whose elements may share memory}}
+  %same = aten.neg_(%row) : tensor<3xf32>
+  return %last : tensor<2x3xf32>
+}

@@ -58,6 +58,29 @@ builtin.module attributes {torchdown.mode = "eval"} {
 
 // -----
 
+// CHECK-LABEL: @as_saved(
+builtin.module attributes {torchdown.mode = "saved"} {
+  func.func @as_saved(%x: tensor<2xf32>) -> !prim.tensor {
+    %half = prim.constant 0.5 : !prim.float
+    %true = prim.constant true : !prim.bool
+    // CHECK:      aten.dropout(%x, %half, %true)
+    %y = aten.dropout(%x, %half, %true) {training = "certain"} : !prim.tensor
+    return %y : !prim.tensor
+  }
+}
+
+// -----
+
+func.func @recorded_without_a_mode(%x: tensor<2xf32>) -> !prim.tensor {
+  %half = prim.constant 0.5 : !prim.float
+  %true = prim.constant true : !prim.bool
+  // expected-error @below {{give --mode eval to convert it as after eval(), or --mode saved}}
+  %y = aten.dropout(%x, %half, %true) {training = "certain"} : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// -----
+
 // With no mode, a flag that changes the result is refused,
 func.func @flag_that_matters(%x: tensor<2xf32>) -> !prim.tensor {
   %true = prim.constant true : !prim.bool

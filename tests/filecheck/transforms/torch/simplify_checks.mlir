@@ -177,3 +177,19 @@ func.func @done(%x: tensor<?xf32, ["n"]>) -> tensor<?xf32, ["n"]> {
   prim.check(%fits) {condition = "as spelled", message = "fits"}
   return %x : tensor<?xf32, ["n"]>
 }
+
+// -----
+
+// Nor can a function of a size that no input has be computed anew.
+// CHECK-LABEL: @function_of_a_result(
+func.func @function_of_a_result(%x: tensor<?xf32, ["n"]>) -> tensor<?xf32, ["n"]> {
+  %zero = prim.constant 0 : !prim.int
+  %two = prim.constant 2 : !prim.int
+  %at = aten.nonzero(%x) : tensor<?x1xi64, ["found", ""]>
+  %found = aten.size.int(%at, %zero) : !prim.int
+  %odd = aten.remainder.int(%found, %two) : !prim.int
+  %is_even = aten.eq.int(%odd, %zero) : !prim.bool
+  // CHECK:      prim.check(%is_even) {condition =
+  prim.check(%is_even) {message = "pairs"}
+  return %x : tensor<?xf32, ["n"]>
+}

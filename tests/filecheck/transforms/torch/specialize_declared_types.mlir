@@ -1,5 +1,6 @@
-// RUN: torchdown-opt %s -p specialize --split-input-file | filecheck %s
 // RUN: torchdown-opt %s -p specialize,specialize --split-input-file | filecheck %s
+
+// The pass runs twice, since what it has kept must last through another run.
 
 // Only the author knows how many elements are not zero. Later ops go by it, and a size folds.
 // CHECK-LABEL: @count

@@ -76,3 +76,15 @@ func.func @raises_after_a_failure(%x: tensor<2xf32>) -> !prim.tensor {
   prim.raise(%no_good)
   return %y : !prim.tensor
 }
+
+// -----
+
+// An op that only follows from it is not reported.
+func.func @follows_from_a_failure(%x: tensor<2xf32>) -> !prim.tensor {
+  %no_good = prim.constant "no good" : !prim.str
+  // expected-error @below {{rare::op}}
+  %y = prim.custom(%x) {operator = "rare::op"} : !prim.tensor
+  %z = aten.neg(%y) : !prim.tensor
+  prim.raise(%no_good)
+  return %z : !prim.tensor
+}

@@ -168,3 +168,36 @@ func.func @through_both_sides(%x: tensor<2xf32>, %given_has: tensor<i1>, %given_
   %y = prim.custom(%answer) {operator = "test::show"} : !prim.tensor
   return %y : !prim.tensor
 }
+
+// -----
+
+// CHECK-LABEL: @through_one_side_only(
+func.func @through_one_side_only(%x: tensor<2xf32>, %given_has: tensor<i1>, %given_p: tensor<i1>, %given_q: tensor<i1>) -> !prim.tensor {
+  %none = prim.constant none : !prim.none
+  %has = aten.Bool.Tensor(%given_has) : !prim.bool
+  %p = aten.Bool.Tensor(%given_p) : !prim.bool
+  %q = aten.Bool.Tensor(%given_q) : !prim.bool
+  %h = prim.if(%has) ({
+    prim.yield(%x)
+  }, {
+    prim.yield(%none)
+  }) : !prim.optional<!prim.tensor>
+  %is_none = aten.__is__(%h, %none) : !prim.bool
+  %is_stale = prim.if(%p) ({
+    prim.yield(%is_none)
+  }, {
+    prim.yield(%q)
+  }) : !prim.bool
+  %kept = prim.if(%is_stale) ({
+    prim.yield(%x)
+  }, {
+    prim.yield(%h)
+  }) : !prim.optional<!prim.tensor>
+  %answer = aten.__is__(%kept, %none) : !prim.bool
+  // CHECK:      %[[FALSE:.*]] = prim.constant false :
+  // CHECK-NEXT: %[[TRUE:.*]] = prim.constant true :
+  // CHECK:      prim.custom(%[[FALSE]])
+  // CHECK:      prim.custom(%[[TRUE]])
+  %y = prim.custom(%answer) {operator = "test::show"} : !prim.tensor
+  return %y : !prim.tensor
+}

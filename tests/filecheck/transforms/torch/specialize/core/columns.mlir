@@ -266,3 +266,21 @@ func.func @lists_of_tensors(%a: tensor<2xf32>, %b: tensor<2xi64>, %given_n: tens
   %last = aten.pop.t(%rows) : !prim.list<!prim.tensor>
   return %last : !prim.list<!prim.tensor>
 }
+
+// -----
+
+// Strings alone leave no list that could tell the length.
+func.func @only_labels(%given_flag: tensor<i1>) -> !prim.int {
+  %label = prim.constant "label" : !prim.str
+  %flag = aten.Bool.Tensor(%given_flag) : !prim.bool
+  %labels = prim.list(%label) : !prim.list<!prim.str>
+  // expected-error @below {{must be built alike}}
+  prim.if(%flag) ({
+    %longer = aten.append.t(%labels, %label) : !prim.list<!prim.str>
+    prim.yield()
+  }, {
+    prim.yield()
+  })
+  %count = aten.len.t(%labels) : !prim.int
+  return %count : !prim.int
+}

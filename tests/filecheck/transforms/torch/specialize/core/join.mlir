@@ -269,3 +269,41 @@ func.func @unknown_or_none(%x: tensor<2xf32>, %given_flag: tensor<i1>) -> !prim.
   }) : !prim.optional<!prim.tensor>
   return %y : !prim.optional<!prim.tensor>
 }
+
+// -----
+
+// A program that looks specialized may take its lists for values, but not if it changes one.
+// CHECK-LABEL: @older_lists_with_named_outputs(
+func.func @older_lists_with_named_outputs(%a: tensor<2xf32>, %new: tensor<2xf32>, %given_flag: tensor<i1>) -> !prim.tensor attributes {outputs = ["first"]} {
+  %zero = prim.constant 0 : !prim.int
+  %flag = aten.Bool.Tensor(%given_flag) : !prim.bool
+  %xs = prim.list(%a) : !prim.list<!prim.tensor>
+  %ys = prim.list(%a) : !prim.list<!prim.tensor>
+  %either = prim.if(%flag) ({
+    prim.yield(%xs)
+  }, {
+    prim.yield(%ys)
+  }) : !prim.list<!prim.tensor>
+  // CHECK:      %[[FIRST:.*]] = prim.if(%flag)
+  // CHECK-NEXT: prim.yield(%new)
+  %changed = aten._set_item.t(%either, %zero, %new) : !prim.list<!prim.tensor>
+  %first = aten.__getitem__.t(%xs, %zero) : !prim.tensor
+  // CHECK:      return %[[FIRST]] :
+  return %first : !prim.tensor
+}
+
+// -----
+
+// CHECK-LABEL: @named_tuples(
+func.func @named_tuples(%a: tensor<2xf32>, %b: tensor<2xf32>, %given_flag: tensor<i1>) -> !prim.tuple<"low": !prim.tensor, "high": !prim.tensor> {
+  %flag = aten.Bool.Tensor(%given_flag) : !prim.bool
+  // CHECK-SAME: outputs = ["low", "high"]
+  %rising = prim.tuple(%a, %b) : !prim.tuple<"low": !prim.tensor, "high": !prim.tensor>
+  %falling = prim.tuple(%b, %a) : !prim.tuple<"low": !prim.tensor, "high": !prim.tensor>
+  %range = prim.if(%flag) ({
+    prim.yield(%rising)
+  }, {
+    prim.yield(%falling)
+  }) : !prim.tuple<"low": !prim.tensor, "high": !prim.tensor>
+  return %range : !prim.tuple<"low": !prim.tensor, "high": !prim.tensor>
+}

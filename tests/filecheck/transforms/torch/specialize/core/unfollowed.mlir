@@ -222,3 +222,40 @@ func.func @write_to_a_nameless_entry() -> !prim.int {
   // CHECK-NEXT: prim.constant 1 :
   return %count : !prim.int
 }
+
+// -----
+
+// A slice of the log is a new list, though it holds a list that has another name.
+// CHECK-LABEL: @write_to_a_slice(
+func.func @write_to_a_slice(%x: tensor<2xf32>) -> !prim.list<!prim.tensor> {
+  %one = prim.constant 1 : !prim.int
+  // CHECK-SAME: outputs = ["output_0"]}
+  %saved = prim.list() : !prim.list<!prim.list<!prim.tensor>>
+  %self = prim.object(%saved) {fields = ["log"]} : !prim.module<"Net">
+  prim.loaded(%self)
+  %log = prim.get_attr(%self) {name = "log"} : !prim.list<!prim.list<!prim.tensor>>
+  %row = prim.list(%x) : !prim.list<!prim.tensor>
+  %longer = aten.append.t(%log, %row) : !prim.list<!prim.list<!prim.tensor>>
+  %tail = aten.slice.t(%log, %one) : !prim.list<!prim.list<!prim.tensor>>
+  %grown = aten.append.t(%tail, %row) : !prim.list<!prim.list<!prim.tensor>>
+  // CHECK-NEXT: return %x :
+  return %row : !prim.list<!prim.tensor>
+}
+
+// -----
+
+// What is computed with the attribute may still be a view of `x`.
+func.func @write_to_a_view_of_another(%x: tensor<1xf32>) -> tensor<1xf32> {
+  %zero = prim.constant 0 : !prim.int
+  %saved = prim.constant #prim.dense<f32[1] [0.0]> {name = "total"} : tensor<1xf32>
+  %self = prim.object(%saved) {fields = ["total"]} : !prim.module<"Net">
+  prim.loaded(%self)
+  %total = prim.get_attr(%self) {name = "total"} : !prim.tensor
+  %higher = aten.unsqueeze(%total, %zero) : !prim.tensor
+  prim.set_attr(%self, %higher) {name = "total"}
+  %view = aten.expand_as(%x, %total) : !prim.tensor
+  // expected-error @unknown {{the attribute total is state}}
+  // expected-error @below {{changes a tensor that the attribute total may share with another value}}
+  %same = aten.relu_(%view) : !prim.tensor
+  return %x : tensor<1xf32>
+}

@@ -233,3 +233,15 @@ builtin.module attributes {torchdown.specs = ["x:f32[2]", "totl:f32[1]"]} {
     return %x : !prim.tensor
   }
 }
+
+// -----
+
+// CHECK-LABEL: @the_value_that_was_exported(
+builtin.module attributes {torchdown.specs = ["n=1"]} {
+  func.func @the_value_that_was_exported(%n: !prim.int) -> !prim.int {
+    %one = prim.constant 1 : !prim.int
+    // CHECK-NEXT: prim.constant 1 :
+    %fixed = prim.default(%n, %one) {fixed = true} : !prim.int
+    return %fixed : !prim.int
+  }
+}

@@ -410,3 +410,20 @@ func.func @a_trip_by_the_branch(%start: tensor<f32>, %x: tensor<?x3xf32, ["n", "
   }) : !prim.int
   return %rank : !prim.int
 }
+
+// -----
+
+// `clone` is not `contiguous`, so the question about the layout stays.
+// CHECK-LABEL: @cloned_if_not_contiguous(
+func.func @cloned_if_not_contiguous(%x: tensor<2x3xf32>) -> !prim.tensor {
+  %contiguous = prim.constant 0 : !prim.int
+  %is_dense = aten.is_contiguous(%x) : !prim.bool
+  // CHECK:      prim.if
+  %y = prim.if(%is_dense) ({
+    prim.yield(%x)
+  }, {
+    %copy = aten.clone(%x, %contiguous) : !prim.tensor
+    prim.yield(%copy)
+  }) : !prim.tensor
+  return %y : !prim.tensor
+}

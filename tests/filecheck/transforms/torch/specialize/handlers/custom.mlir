@@ -86,3 +86,17 @@ builtin.module attributes {torchdown.keep_custom = true} {
     return %y : !prim.tensor
   }
 }
+
+// -----
+
+// An idle call has nothing to write to if it gets only numbers.
+// CHECK-LABEL: @handed_only_numbers(
+builtin.module attributes {torchdown.keep_custom = true} {
+  func.func @handed_only_numbers(%x: tensor<2xf32>) -> tensor<2xf32> {
+    %two = prim.constant 2 : !prim.int
+    %sizes = prim.list(%two) : !prim.list<!prim.int>
+    // CHECK:      prim.custom(%{{.*}}) {operator = "rare::note"}
+    %unused = prim.custom(%sizes) {operator = "rare::note"} : !prim.tensor
+    return %x : tensor<2xf32>
+  }
+}

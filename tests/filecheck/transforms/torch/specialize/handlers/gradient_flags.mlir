@@ -98,3 +98,21 @@ func.func @read_by_the_next_call() -> !prim.bool {
   %same = aten.requires_grad_(%weight) : !prim.tensor
   return %flag : !prim.bool
 }
+
+// -----
+
+// Setting the flag that a tensor has already changes nothing, even for an attribute.
+// CHECK-LABEL: @set_again(
+func.func @set_again() -> !prim.tensor {
+  %half = prim.constant 0.5 : !prim.float
+  %false = prim.constant false : !prim.bool
+  %weight = prim.constant #prim.dense<f32[1] [1.0]> {name = "weight"} : tensor<1xf32>
+  %new = aten.tensor.float(%half) : !prim.tensor
+  %of_weight = prim.requires_grad(%weight) : !prim.bool
+  %same = aten.requires_grad_(%weight, %false) : !prim.tensor
+  %of_new = prim.requires_grad(%new) : !prim.bool
+  // CHECK-NEXT: prim.constant [false, false]
+  %flags = prim.list(%of_weight, %of_new) : !prim.list<!prim.bool>
+  %y = prim.custom(%flags) {operator = "test::show"} : !prim.tensor
+  return %y : !prim.tensor
+}

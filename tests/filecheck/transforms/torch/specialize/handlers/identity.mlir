@@ -120,3 +120,33 @@ func.func @two_copies(%x: tensor<2xf32>, %given_flag: tensor<i1>) -> !prim.bool 
   %answer = aten.__is__(%first, %second) : !prim.bool
   return %answer : !prim.bool
 }
+
+// -----
+
+// A dropout that is on still returns its operand if that is empty.
+func.func @after_a_dropout_that_is_on(%x: tensor<?xf32, ["n"]>) -> !prim.bool {
+  %half = prim.constant 0.5 : !prim.float
+  %true = prim.constant true : !prim.bool
+  %dropped = aten.dropout(%x, %half, %true) : !prim.tensor
+  // expected-error @below {{whether two tensors are the same object is known only at run time}}
+  %answer = aten.__is__(%dropped, %x) : !prim.bool
+  return %answer : !prim.bool
+}
+
+// -----
+
+// A tensor is no number, and equal numbers are the same.
+// CHECK-LABEL: @plain_values(
+func.func @plain_values(%x: tensor<2xf32>) -> !prim.tensor {
+  %c500 = prim.constant 500 : !prim.int
+  %c1000 = prim.constant 1000 : !prim.int
+  %size = aten.numel(%x) : !prim.int
+  %large = aten.mul.int(%size, %c500) : !prim.int
+  %equal = aten.__is__(%large, %c1000) : !prim.bool
+  %other = aten.__is__(%large, %size) : !prim.bool
+  %tensor = aten.__is__(%x, %size) : !prim.bool
+  // CHECK-NEXT: prim.constant [true, false, false]
+  %answers = prim.list(%equal, %other, %tensor) : !prim.list<!prim.bool>
+  %y = prim.custom(%answers) {operator = "test::show"} : !prim.tensor
+  return %y : !prim.tensor
+}

@@ -361,3 +361,35 @@ func.func @tolist_of_unknown(%x: tensor<2xf32>) -> !prim.list<!prim.int> {
   %numbers = prim.to_list(%y) : !prim.list<!prim.int>
   return %numbers : !prim.list<!prim.int>
 }
+
+// -----
+
+// Many tensors of one rank are looked up in a sequence. With two ranks they need a branch.
+// CHECK-LABEL: @many_tensors_at_run_time(
+func.func @many_tensors_at_run_time(%a: tensor<2xf32>, %scalar: tensor<f32>, %given_i: tensor<i64>) -> (!prim.tensor, !prim.tensor) {
+  %nine = prim.constant 9 : !prim.int
+  %i = aten.Int.Tensor(%given_i) : !prim.int
+  %single = prim.list(%a) : !prim.list<!prim.tensor>
+  %xs = aten.mul.left_t(%single, %nine) : !prim.list<!prim.tensor>
+  // CHECK:      %[[XS:.*]] = prim.list(%a, %a,
+  // CHECK-NEXT: aten.__getitem__.t(%[[XS]], %i)
+  %alike = aten.__getitem__.t(%xs, %i) : !prim.tensor
+  %longer = aten.append.t(%xs, %scalar) : !prim.list<!prim.tensor>
+  // CHECK:      prim.if
+  %unlike = aten.__getitem__.t(%xs, %i) : !prim.tensor
+  return %alike, %unlike : !prim.tensor, !prim.tensor
+}
+
+// -----
+
+// What an attribute holds may not be what its type says.
+func.func @not_a_list(%x: tensor<2xf32>) -> !prim.tensor {
+  %x_value = prim.constant "x" : !prim.str
+  %zero = prim.constant 0 : !prim.int
+  %table = prim.dict(%x_value, %x) : !prim.dict<!prim.str, !prim.tensor>
+  %box = prim.object(%table) {fields = ["item"]} : !prim.object<"Box">
+  %anything = prim.get_attr(%box) {name = "item"} : !prim.list<!prim.tensor>
+  // expected-error @below {{takes a value whose kind is another, or is known only at run time}}
+  %y = aten.__getitem__.t(%anything, %zero) : !prim.tensor
+  return %y : !prim.tensor
+}

@@ -104,3 +104,16 @@ func.func @unpacked_in_a_branch(%x: tensor<?xf32, ["n"]>, %given_flag: tensor<i1
   }) : !prim.tensor
   return %y : !prim.tensor
 }
+
+// -----
+
+// CHECK-LABEL: @axis_at_run_time(
+func.func @axis_at_run_time(%x: tensor<?x?xf32, ["n", "m"]>, %given_axis: tensor<i64>) -> (!prim.tensor, !prim.tensor) {
+  %two = prim.constant 2 : !prim.int
+  %axis = aten.Int.Tensor(%given_axis) : !prim.int
+  // CHECK:      %[[TWO:.*]] = prim.constant 2 :
+  // CHECK-NEXT: aten.chunk(%x, %[[TWO]], %axis)
+  %pieces = aten.chunk(%x, %two, %axis) : !prim.list<!prim.tensor>
+  %a, %b = prim.unpack(%pieces) : !prim.tensor, !prim.tensor
+  return %a, %b : !prim.tensor, !prim.tensor
+}

@@ -221,3 +221,19 @@ func.func @narrow_none(%x: tensor<2xf32>, %given_flag: tensor<i1>) -> !prim.tens
   // CHECK-NEXT: return %x :
   return %y : !prim.tensor
 }
+
+// -----
+
+// CHECK-LABEL: @narrow_a_plain_tensor(
+func.func @narrow_a_plain_tensor(%x: tensor<2xf32>) -> !prim.tensor {
+  %true = prim.constant true : !prim.bool
+  %none = prim.constant none : !prim.none
+  %maybe = prim.if(%true) ({
+    prim.yield(%x)
+  }, {
+    prim.yield(%none)
+  }) : !prim.optional<!prim.tensor>
+  %y = prim.narrow(%maybe) : !prim.tensor
+  // CHECK-NEXT: return %x :
+  return %y : !prim.tensor
+}

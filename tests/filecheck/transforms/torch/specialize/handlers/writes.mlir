@@ -211,3 +211,14 @@ builtin.module attributes {torchdown.opset = 13} {
     return %last : !prim.tensor
   }
 }
+
+// -----
+
+// Of a tensor without a rank, nothing rules out a change of shape.
+// CHECK-LABEL: @out_of_any_rank(
+func.func @out_of_any_rank(%x: tensor<2xf32>, %like: tensor<*xf32>) -> !prim.tensor {
+  %out = aten.neg(%like) : !prim.tensor
+  // CHECK:      aten.neg.out(%x, %out) {resizes = [0]} : tensor<2xf32>
+  %y = aten.neg.out(%x, %out) : !prim.tensor
+  return %y : !prim.tensor
+}

@@ -1,4 +1,4 @@
-// RUN: torchdown-opt %s -p specialize --split-input-file | filecheck %s
+// RUN: torchdown-opt %s -p specialize --split-input-file --verify-diagnostics | filecheck %s
 
 // The first call fills `table` from constants, and otherwise does what later ones do.
 // CHECK-LABEL: @cache(
@@ -208,6 +208,75 @@ func.func @first_call_differs_in_a_branch(%x: tensor<2xf32>, %given_flag: tensor
     prim.yield(%product)
   }, {
     prim.yield(%x)
+  }) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// -----
+
+// CHECK-LABEL: @first_call_has_a_shorter_list(
+func.func @first_call_has_a_shorter_list(%x: tensor<2xf32>) -> !prim.tensor {
+  %none = prim.constant none : !prim.none
+  %one = prim.constant 1 : !prim.int
+  %zero = prim.constant 0 : !prim.int
+  // CHECK-SAME: states = ["seen", "seen.is_set"]
+  %self = prim.object(%none) {fields = ["seen"]} : !prim.module<"Net">
+  prim.loaded(%self)
+  %saved = prim.get_attr(%self) {name = "seen"} : !prim.optional<!prim.int>
+  %is_first = aten.__is__(%saved, %none) : !prim.bool
+  prim.set_attr(%self, %one) {name = "seen"}
+  %extra = prim.if(%is_first) ({
+    prim.yield(%zero)
+  }, {
+    prim.yield(%one)
+  }) : !prim.int
+  %ys = prim.list(%x) : !prim.list<!prim.tensor>
+  %count = aten.add.int(%extra, %one) : !prim.int
+  %all = aten.mul.left_t(%ys, %count) : !prim.list<!prim.tensor>
+  %y = aten.cat(%all) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// -----
+
+func.func @first_call_has_another_output(%x: tensor<2xf32>) -> !prim.dict<!prim.str, !prim.tensor> {
+  %none = prim.constant none : !prim.none
+  %one = prim.constant 1 : !prim.int
+  %first_value = prim.constant "first" : !prim.str
+  %later_value = prim.constant "later" : !prim.str
+  %self = prim.object(%none) {fields = ["seen"]} : !prim.module<"Net">
+  prim.loaded(%self)
+  %saved = prim.get_attr(%self) {name = "seen"} : !prim.optional<!prim.int>
+  %is_first = aten.__is__(%saved, %none) : !prim.bool
+  prim.set_attr(%self, %one) {name = "seen"}
+  %first = prim.dict(%first_value, %x) : !prim.dict<!prim.str, !prim.tensor>
+  %later = prim.dict(%later_value, %x) : !prim.dict<!prim.str, !prim.tensor>
+  // expected-error @below {{an ONNX output has one type}}
+  %result = prim.if(%is_first) ({
+    prim.yield(%first)
+  }, {
+    prim.yield(%later)
+  }) : !prim.dict<!prim.str, !prim.tensor>
+  return %result : !prim.dict<!prim.str, !prim.tensor>
+}
+
+// -----
+
+// Loops are compared with their bodies.
+// CHECK-LABEL: @cache_and_a_loop(
+func.func @cache_and_a_loop(%x: tensor<2xf32>, %given_n: tensor<i64>) -> !prim.tensor {
+  %none = prim.constant none : !prim.none
+  %two = prim.constant 2 : !prim.int
+  %true = prim.constant true : !prim.bool
+  %n = aten.Int.Tensor(%given_n) : !prim.int
+  // CHECK-SAME: outputs = ["output"]}
+  %self = prim.object(%none) {fields = ["factor"]} : !prim.module<"Net">
+  prim.loaded(%self)
+  prim.set_attr(%self, %two) {name = "factor"}
+  %y = prim.loop(%n, %true, %x) ({
+  ^body(%i: !prim.int, %last: !prim.tensor):
+    %next = aten.neg(%last) : !prim.tensor
+    prim.yield(%true, %next)
   }) : !prim.tensor
   return %y : !prim.tensor
 }

@@ -128,3 +128,25 @@ func.func @list_of_varying_length(%x: tensor<?xf32, ["n"]>) -> !prim.bool {
   // expected-error @unknown {{the attribute last is state, but it changes its type or structure}}
   return %is_first : !prim.bool
 }
+
+// -----
+
+// Once it is created, a write to the list counts as a change of the state, whose length must stay.
+func.func @created_list_that_grows(%x: tensor<2xf32>) -> tensor<2xf32> {
+  %none = prim.constant none : !prim.none
+  %self = prim.object(%none) {fields = ["rows"]} : !prim.module<"Net">
+  prim.loaded(%self)
+  %rows = prim.get_attr(%self) {name = "rows"} : !prim.optional<!prim.list<!prim.tensor>>
+  %is_first = aten.__is__(%rows, %none) : !prim.bool
+  // expected-error @below {{the attribute rows is state, but it changes its type or structure}}
+  prim.if(%is_first) ({
+    %new = prim.list(%x) : !prim.list<!prim.tensor>
+    prim.set_attr(%self, %new) {name = "rows"}
+    prim.yield()
+  }, {
+    %list = prim.narrow(%rows) : !prim.list<!prim.tensor>
+    %longer = aten.append.t(%list, %x) : !prim.list<!prim.tensor>
+    prim.yield()
+  })
+  return %x : tensor<2xf32>
+}

@@ -182,3 +182,16 @@ builtin.module attributes {torchdown.specs = ["x:f32[n]", "first:f32[?]"]} {
     return %y : !prim.tensor
   }
 }
+
+// -----
+
+// Two attributes that are saved as one tensor may part, if nothing writes to it.
+// CHECK-LABEL: @saved_as_one_and_only_read(
+func.func @saved_as_one_and_only_read(%x: tensor<1xf32>) -> tensor<1xf32> {
+  // CHECK-SAME: states = ["second"]
+  %saved = prim.constant #prim.dense<f32[1] [0.0]> {name = "first"} : tensor<1xf32>
+  %self = prim.object(%saved, %saved) {fields = ["first", "second"]} : !prim.module<"Net">
+  prim.loaded(%self)
+  prim.set_attr(%self, %x) {name = "second"}
+  return %x : tensor<1xf32>
+}

@@ -134,3 +134,31 @@ builtin.module attributes {torchdown.specs = ["calls=7", "total=2", "row=[3,4]"]
     return %y : !prim.tensor
   }
 }
+
+// -----
+
+// A buffer that is written and then replaced is one input, and the replacement is its next value.
+// CHECK-LABEL: @written_and_replaced(
+func.func @written_and_replaced(%x: tensor<1xf32>) -> tensor<1xf32> {
+  // CHECK-SAME: %x: tensor<1xf32>, %total: tensor<1xf32>) {{.*}} states = ["total"]
+  %total = prim.constant #prim.dense<f32[1] [0.0]> {name = "total"} : tensor<1xf32>
+  %self = prim.object(%total) {fields = ["total"]} : !prim.module<"Net">
+  prim.loaded(%self)
+  // CHECK-NEXT: aten.add_.Tensor(%total, %x)
+  %same = aten.add_.Tensor(%total, %x) : !prim.tensor
+  prim.set_attr(%self, %x) {name = "total"}
+  // CHECK-NEXT: return %total, %x :
+  return %total : tensor<1xf32>
+}
+
+// -----
+
+// Only tensors without a name are numbered.
+// CHECK-LABEL: @traced_constant_after_a_weight(
+func.func @traced_constant_after_a_weight(%x: tensor<1xf32>) -> !prim.tensor {
+  // CHECK-SAME: states = ["constant_0"]
+  %weight = prim.constant #prim.dense<f32[1] [2.0]> {name = "weight"} : tensor<1xf32>
+  %traced = prim.constant #prim.dense<f32[1] [0.0]> : tensor<1xf32>
+  %y = aten.add_.Tensor(%traced, %weight) : !prim.tensor
+  return %y : !prim.tensor
+}

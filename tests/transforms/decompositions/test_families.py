@@ -262,6 +262,7 @@ test_differences = decomposed(
         "trapezoid trapz cumulative_trapezoid": [
             *in_floats(SMALL, {"dim": 0}),
             (WHOLE, ROW),
+            (CUBE, f32(5), {"dim": 1}),
             (X, Y),
             (WHOLE,),
         ],

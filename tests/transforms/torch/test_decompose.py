@@ -84,6 +84,10 @@ def test_control_flow():
     through_core(loops, *runs, inputs=["f32[n,2]", "i64[]"], via="script")
 
 
+def test_a_decomposition_needs_no_rank_where_the_operator_does_not():
+    harness.check(lambda x: torch.std_mean(x.squeeze()), [f32(3, 4)], [f32(1, 4)], inputs=["f32[n,4]"])
+
+
 CUSTOM = b"""
 func.func @main(%x: tensor<?xf32, ["n"]>) -> !prim.tensor {
   %factor = prim.constant 3.0 : !prim.float

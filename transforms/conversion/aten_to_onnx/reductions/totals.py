@@ -36,7 +36,7 @@ def reduce(b: OnnxBuilder, op_type: str, x: Value, dim: Dims = None, keepdim: bo
 
 def count_of(b: OnnxBuilder, x: Value, dim: Dims) -> Size:
     """How many elements go into each result."""
-    if dim is None:
+    if dim in (None, []):
         return b.numel(x)
     return b.product([b.size(x, axis) for axis in axes_of(x, dim)])
 

@@ -184,7 +184,7 @@ def test_a_pass_that_is_not_found_wrong_gets_its_verdict(text, edits, said):
 
 
 def test_sensitivity_to_rounding_does_not_excuse_everything():
-    chaotic = CHAIN.replace("2.0", "1e9").replace("div.Scalar(%a, %two)", "sin(%a)")
+    chaotic = CHAIN.replace("2.0", "1.0e9").replace("div.Scalar(%a, %two)", "sin(%a)")
     with pytest.raises(CompileError, match=r"first in Net/M\[b\]"):
         check(chaotic, {"aten.sin": "aten.cos"})
 

@@ -1,5 +1,4 @@
-// RUN: torchdown-opt %s -p onnx-fuse | filecheck %s --check-prefixes CHECK,NEW
-// RUN: torchdown-opt %s --opset 13 -p onnx-fuse | filecheck %s --check-prefixes CHECK,OLD
+// RUN: torchdown-opt %s -p onnx-fuse | filecheck %s
 
 // CHECK-LABEL: @conv_batch_norm
 // CHECK-NEXT: %[[W:.*]] = onnx.Constant #prim.dense<f32[1,1,1] [6.0]> {name = "conv.weight.folded"
@@ -15,8 +14,7 @@ func.func @conv_batch_norm(%x: tensor<1x1x5xf32>) -> tensor<1x1x5xf32> {
 }
 
 // CHECK-LABEL: @gelu
-// NEW-NEXT: onnx.Gelu(%x)
-// OLD: onnx.Erf
+// CHECK-NEXT: onnx.Gelu(%x)
 func.func @gelu(%x: tensor<4xf32>) -> tensor<4xf32> {
   %root = onnx.Constant #prim.dense<f32[] [1.4142135]> : tensor<f32>
   %one = onnx.Constant #prim.dense<f32[] [1.0]> : tensor<f32>

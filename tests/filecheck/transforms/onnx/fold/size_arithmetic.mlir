@@ -101,4 +101,11 @@ builtin.module attributes {onnx.opset = 14 : i64, onnx.ir_version = 8 : i64} {
     %z = onnx.Custom(%y) {onnx.domain = "mine", onnx.op_type = "Relu"} : tensor<?x?xf32>
     return %y, %z : tensor<?x?xf32>, tensor<?x?xf32>
   }
+
+  // CHECK-LABEL: @result_of_unknown_type
+  func.func @result_of_unknown_type(%x: !onnx.opaque<"">) -> !onnx.opaque<""> {
+    // CHECK-NEXT: %y = onnx.Add(%x, %x)
+    %y = onnx.Add(%x, %x) : !onnx.opaque<"">
+    return %y : !onnx.opaque<"">
+  }
 }

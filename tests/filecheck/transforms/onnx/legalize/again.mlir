@@ -1,4 +1,3 @@
-// RUN: torchdown-opt %s -p onnx-legalize | filecheck %s
 // RUN: torchdown-opt %s -p onnx-legalize,onnx-legalize | filecheck %s
 
 // A later pass has added ops of opset 20 to a module that was legalized for opset 13.

@@ -60,3 +60,14 @@ func.func @complex_constant() -> tensor<1xf32> {
   %imag = aten.imag(%z) : tensor<1xf32>
   return %imag : tensor<1xf32>
 }
+
+// Its parts go straight from one lowering to the next.
+// CHECK-LABEL: @complex_result(
+// CHECK:       %[[SIN:.*]] = onnx.Sin(%angle)
+// CHECK-NEXT:  %[[IM:.*]] = onnx.Mul(%radius, %[[SIN]])
+// CHECK-NEXT:  return %[[IM]]
+func.func @complex_result(%radius: tensor<2xf32>, %angle: tensor<2xf32>) -> tensor<2xf32> {
+  %z = aten.polar(%radius, %angle) : tensor<2xcomplex<f32>>
+  %imag = aten.imag(%z) : tensor<2xf32>
+  return %imag : tensor<2xf32>
+}

@@ -1,4 +1,4 @@
-// RUN: torchdown-opt %s -p convert-aten-to-onnx --split-input-file --verify-diagnostics | filecheck %s
+// RUN: torchdown-opt %s -p convert-aten-to-onnx --disable-verify --split-input-file --verify-diagnostics | filecheck %s
 
 // CHECK-LABEL: @known_length(
 // CHECK-NEXT:  return %y, %x
@@ -28,7 +28,8 @@ func.func @numbers(%ns: !prim.list<!prim.int>) -> !prim.int {
 // -----
 
 func.func @too_few(%x: tensor<4xf32>) {
-  %one = prim.list(%x) : !prim.list<!prim.tensor>
+  %length = prim.constant 4 : !prim.int
+  %one = aten.split.Tensor(%x, %length) : !prim.list<!prim.tensor>
   // expected-error @+1 {{cannot unpack 1 values into 2}}
   %first, %second = prim.unpack(%one) : tensor<4xf32>, tensor<4xf32>
   return

@@ -221,8 +221,8 @@ builtin.module attributes {torchdown.specs = ["x:f32[1,2,8,8]", "regions:f32[3,4
 
 // -----
 
-builtin.module attributes {torchdown.specs = ["x:f32[1,2,8,8]", "matrix:f32[3,4]", "open:f32[1,2,h,w]", "empty:f32[1,2,0,8]", "weight:f32[2,2,3,3]", "bias:f32[3]", "scales:f32[2]"]} {
-  func.func @main() attributes {caffe2.form = "blobs", external_input = ["x", "matrix", "open", "empty", "weight", "bias", "scales"], external_output = ["maxpool", "maxpool1", "maxpool2", "maxpool3", "maxpool4", "maxpool5", "maxpool6", "maxpool7", "maxpool8", "maxpool9", "conv", "conv11", "conv12", "convtranspose", "convtranspose14", "padimage", "padimage16", "resizenearest", "resizenearest18"]} {
+builtin.module attributes {torchdown.specs = ["x:f32[1,2,8,8]", "matrix:f32[3,4]", "open:f32[1,2,h,w]", "empty:f32[1,2,0,8]", "weight:f32[2,2,3,3]", "bias:f32[3]", "scales:f32[2]", "regions:f32[3,5]"]} {
+  func.func @main() attributes {caffe2.form = "blobs", external_input = ["x", "matrix", "open", "empty", "weight", "bias", "scales", "regions"], external_output = ["maxpool", "maxpool1", "maxpool2", "maxpool3", "maxpool4", "maxpool5", "maxpool6", "maxpool7", "maxpool8", "maxpool9", "conv", "conv11", "conv12", "convtranspose", "convtranspose14", "padimage", "padimage16", "resizenearest", "resizenearest18", "roialign"]} {
     // expected-error @+1 {{has 1 values of 'kernel', where its input calls for 2}}
     caffe2.MaxPool ["x"] -> ["maxpool"] {kernels = [3]}
     // expected-error @+1 {{expected a batch, channels and spatial dimensions}}
@@ -261,6 +261,8 @@ builtin.module attributes {torchdown.specs = ["x:f32[1,2,8,8]", "matrix:f32[3,4]
     caffe2.ResizeNearest ["x"] -> ["resizenearest"] {width_scale = 0.0}
     // expected-error @+1 {{its scales must be known when converting}}
     caffe2.ResizeNearest ["x", "scales"] -> ["resizenearest18"]
+    // expected-error @+1 {{cannot take regions from f32[1,2,0,8], which is empty}}
+    caffe2.RoIAlign ["empty", "regions"] -> ["roialign"]
     return
   }
 }

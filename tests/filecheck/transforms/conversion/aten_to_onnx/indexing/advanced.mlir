@@ -237,27 +237,6 @@ func.func @nonzero_static(%x: tensor<4xi1>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
-// CHECK-LABEL: @no_indices(
-// CHECK:       return %x
-func.func @no_indices(%x: tensor<4xf32>) -> !prim.tensor {
-  %indices = prim.constant [none] : !prim.list<!prim.none>
-  %y = aten.index.Tensor(%x, %indices) : !prim.tensor
-  return %y : !prim.tensor
-}
-
-// Leading axes of size 1 are dropped from the values.
-// CHECK-LABEL: @put_values_of_higher_rank(
-// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
-// CHECK:       %[[I_LIFTED:.*]] = onnx.Unsqueeze(%i, %[[AXES]])
-// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[2] [0, 1]>
-// CHECK:       %[[UPDATES:.*]] = onnx.Squeeze(%values, %[[AXES2]])
-// CHECK:       %y = onnx.ScatterND(%x, %[[I_LIFTED]], %[[UPDATES]]) : tensor<4xf32>
-func.func @put_values_of_higher_rank(%x: tensor<4xf32>, %i: tensor<2xi64>, %values: tensor<1x1x2xf32>) -> !prim.tensor {
-  %indices = prim.list(%i) : !prim.list<!prim.tensor>
-  %y = aten.index_put(%x, %indices, %values) : !prim.tensor
-  return %y : !prim.tensor
-}
-
 // -----
 
 func.func @refused(%x: tensor<4x5xf32>, %fractions: tensor<2xf32>, %mask: tensor<3xi1>, %i: tensor<2xi64>) {

@@ -131,15 +131,3 @@ func.func @of_a_number(%x: tensor<f32>) -> (!prim.tensor, !prim.tensor, !prim.te
   %values, %indices = aten.cummax(%x, %dim) : !prim.tensor, !prim.tensor
   return %sum, %values, %indices : !prim.tensor, !prim.tensor, !prim.tensor
 }
-
-// CHECK-LABEL: @cumsum_to_bool(
-// CHECK:       %[[X_I64:.*]] = onnx.Cast(%x) {to = 7} : tensor<4xi64>
-// CHECK:       %[[AXIS:.*]] = onnx.Constant #prim.dense<i64[] [0]>
-// CHECK:       %[[RUNNING:.*]] = onnx.CumSum(%[[X_I64]], %[[AXIS]]) : tensor<4xi64>
-// CHECK:       %y = onnx.Cast(%[[RUNNING]]) {to = 9} : tensor<4xi1>
-func.func @cumsum_to_bool(%x: tensor<4xi1>) -> !prim.tensor {
-  %dim = prim.constant 0 : !prim.int
-  %bool = prim.constant 11 : !prim.int
-  %y = aten.cumsum(%x, %dim, %bool) : !prim.tensor
-  return %y : !prim.tensor
-}

@@ -165,12 +165,12 @@ func.func @pixel_shuffle(%x: tensor<1x8x3x5xf32>) -> !prim.tensor {
 }
 
 // CHECK-LABEL: @pixel_shuffle_without_batch(
-// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[5] [2, 2, 2, 3, 5]>
-// CHECK:       %[[X_RESHAPED:.*]] = onnx.Reshape(%x, %[[SHAPE]]) : tensor<2x2x2x3x5xf32>
+// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[5] [2, 2, 2, 4, 5]>
+// CHECK:       %[[X_RESHAPED:.*]] = onnx.Reshape(%x, %[[SHAPE]]) : tensor<2x2x2x4x5xf32>
 // CHECK:       %[[TRANSPOSED:.*]] = onnx.Transpose(%[[X_RESHAPED]]) {perm = [0, 3, 1, 4, 2]}
-// CHECK:       %[[SHAPE2:.*]] = onnx.Constant #prim.dense<i64[3] [2, 6, 10]>
-// CHECK:       %y = onnx.Reshape(%[[TRANSPOSED]], %[[SHAPE2]]) : tensor<2x6x10xf32>
-func.func @pixel_shuffle_without_batch(%x: tensor<8x3x5xf32>) -> !prim.tensor {
+// CHECK:       %[[SHAPE2:.*]] = onnx.Constant #prim.dense<i64[3] [2, 8, 10]>
+// CHECK:       %y = onnx.Reshape(%[[TRANSPOSED]], %[[SHAPE2]]) : tensor<2x8x10xf32>
+func.func @pixel_shuffle_without_batch(%x: tensor<8x4x5xf32>) -> !prim.tensor {
   %upscale_factor = prim.constant 2 : !prim.int
   %y = aten.pixel_shuffle(%x, %upscale_factor) : !prim.tensor
   return %y : !prim.tensor

@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ...dialects import prim
 from ...dialects.aten import AtenOp
-from ...dialects.prim.operands import constant_argument
+from ...dialects.prim.operands import UNKNOWN, constant_argument
 from ...ir import sizes, types
 from ...ir.op import yielded
 from ...ir.sizes import Shape
@@ -16,6 +16,7 @@ from ...support.dtypes import DType
 from .operators import BROADCASTING
 
 GUARDED = "guarded"
+LONGEST_SUM = 4096
 
 _Test = Callable[[Any], object]
 
@@ -53,16 +54,35 @@ def _shape(value: SSAValue) -> Shape:
     return types.shape_of(value) or ()
 
 
+def _argument(op: AtenOp, name: str) -> Any:
+    """A constant, also where a `prim.list` spells it, as it does an empty one."""
+    given = op.operand(name) if name in op.schema.positions else None
+    if given is not None and isinstance(given.owner, prim.ListOp):
+        items = tuple(map(prim.constant_of, given.owner.operands))
+        return UNKNOWN if None in items else items
+    return constant_argument(op, name)
+
+
 def _has_length(op: AtenOp, names: Iterable[str], length: int) -> bool:
-    lists = (constant_argument(op, name) for name in names if name in op.schema.positions)
+    lists = (_argument(op, name) for name in names if name in op.schema.positions)
     return all(each.__class__ is tuple and len(each) == length for each in lists)
 
 
 @FAULTS(*(f"aten.{name}" for name in (*_ALONG_DIMS, "flip", "transpose.int", "permute")))
 def no_dimension(op: AtenOp) -> bool:
     """needs dimensions to be named, and a tensor that has some, in torch-mlir"""
-    dims = [constant_argument(op, name) for name in ("dim", "dims") if name in op.schema.positions]
+    dims = [_argument(op, name) for name in ("dim", "dims") if name in op.schema.positions]
     return not _shape(op.operands[0]) or any(each in (None, ()) for each in dims)
+
+
+@FAULTS("aten.sum.dim_IntList")
+def long_sum(op: AtenOp) -> bool:
+    """adds its terms one by one in IREE, so that the rounding errors of a long sum pile up"""
+    shape, dims = _shape(op.operands[0]), _argument(op, "dim")
+    if types.dtype_of(op.operands[0]) is not DType.F32 or not shape or dims.__class__ is not tuple:
+        return False
+    count = sizes.product(shape[int(dim)] for dim in dims)
+    return count > LONGEST_SUM if isinstance(count, int) else len(dims) > 1
 
 
 @FAULTS("aten.gather", "aten.index_select")
@@ -80,7 +100,7 @@ def squeezes_nothing(op: AtenOp) -> bool:
 @FAULTS("aten.div.Tensor_mode")
 def floored_division(op: AtenOp) -> bool:
     """divides integers in floating point in torch-mlir, unless it truncates"""
-    return constant_argument(op, "rounding_mode") != "trunc"
+    return _argument(op, "rounding_mode") != "trunc"
 
 
 @FAULTS("aten.eq.Tensor")
@@ -129,14 +149,14 @@ def odd_linear(op: AtenOp) -> bool:
 def odd_convolution(op: AtenOp) -> bool:
     """needs a value for each axis in torch-mlir, and must not be transposed"""
     lists = "stride", "padding", "dilation", "output_padding"
-    return constant_argument(op, "transposed") or not _has_length(op, lists, len(_shape(op.result)) - 2)
+    return _argument(op, "transposed") or not _has_length(op, lists, len(_shape(op.result)) - 2)
 
 
 def single_windows(op: AtenOp) -> list[int]:
     """The spatial axes along which a convolution takes one window, and has a stride."""
-    if constant_argument(op, "transposed") or not _has_length(op, ["stride"], len(_shape(op.result)) - 2):
+    if _argument(op, "transposed") or not _has_length(op, ["stride"], len(_shape(op.result)) - 2):
         return []
-    axes = enumerate(zip(_shape(op.result)[2:], constant_argument(op, "stride")))
+    axes = enumerate(zip(_shape(op.result)[2:], _argument(op, "stride")))
     return [axis for axis, (size, stride) in axes if size == 1 and stride != 1]
 
 
@@ -160,14 +180,14 @@ def partial_windows(op: AtenOp) -> bool:
         return True
     if not _has_length(op, ("kernel_size", "stride", "padding", "dilation"), count):
         return True
-    options = constant_argument(op, "ceil_mode"), constant_argument(op, "divisor_override")
-    return any((*options, *constant_argument(op, "padding")))
+    options = _argument(op, "ceil_mode"), _argument(op, "divisor_override")
+    return any((*options, *_argument(op, "padding")))
 
 
 @FAULTS("aten.constant_pad_nd")
 def negative_padding(op: AtenOp) -> bool:
     """cannot crop in torch-mlir"""
-    return min(constant_argument(op, "pad"), default=-1) < 0
+    return min(_argument(op, "pad"), default=-1) < 0
 
 
 @FAULTS("aten.index_put")

@@ -121,6 +121,10 @@ def test_reductions():
     check(model, (x, i64(3, 4).int()))
 
 
+def test_long_sums():
+    check(lambda x: (x.sum(), x.flatten().mean(0, True)), (torch.full((1001, 999), 0.1),))
+
+
 def test_shapes_and_indices():
     def model(x, rows, columns):
         written, summed = x.clone(), x.index_put((rows, columns), f, accumulate=True)

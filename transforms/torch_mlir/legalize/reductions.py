@@ -1,12 +1,15 @@
 """Reductions, from sums, products and extremes over named dimensions."""
 
 from ....support.dtypes import DType
+from ....targets.iree.faults import long_sum
 from ...building.matching import Match
 from ...building.value import AtenValue
 from ...decompositions.pieces import product, trailing
 from .rules import Builder, Rules, option, widened
 
 rule = Rules()
+
+_BLOCK = 512
 
 
 def _axes(call: Match) -> list[int]:
@@ -30,9 +33,26 @@ def _mean(b: Builder, x: AtenValue, axes: list[int], keep: bool) -> AtenValue:
 @rule("sum.dim_IntList amax amin")
 def over_named_axes(b: Builder, call: Match) -> AtenValue | None:
     name = call.op.name.removeprefix("aten.")
-    if option(call, "dim") not in (None, []) and call.self.rank:
-        return None
+    if call.dim not in (None, []) and call.self.rank:
+        return (
+            _sum_in_steps(b, call.self, _axes(call), call.keepdim)
+            if "sum" in name and long_sum(call.op)
+            else None
+        )
     return _reduced(b, name, b.to(call.self, call.result.dtype), _axes(call), _keeps(call))
+
+
+def _sum_in_steps(b: Builder, x: AtenValue, axes: list[int], keep: bool) -> AtenValue:
+    """One axis after the other, and a long one block by block."""
+    *others, last = axes
+    if others:
+        return b.aten.sum(b.aten.sum(x, [last], keep), others, keep)
+    sizes, behind = b.sizes(x), [0, 0] * (x.rank - 1 - last)
+    blocks = -(-int(sizes[last]) // _BLOCK)
+    if missing := blocks * _BLOCK - int(sizes[last]):
+        x = b.aten.constant_pad_nd(x, [*behind, 0, missing])
+    x = b.aten.view(x, [*sizes[:last], blocks, _BLOCK, *sizes[last + 1 :]])
+    return b.aten.sum(b.aten.sum(x, [last + 1]), [last], keep)
 
 
 @rule("prod")

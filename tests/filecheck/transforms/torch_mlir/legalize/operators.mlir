@@ -188,3 +188,14 @@ func.func @reflection(%x: tensor<1x4xf32>) -> tensor<1x7xf32> {
   %y = aten.reflection_pad1d(%x, %amounts) : tensor<1x7xf32>
   return %y : tensor<1x7xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @long_sum
+// CHECK:      %[[BLOCKS:.*]] = aten.view({{.*}} : tensor<10x512xf32>
+// CHECK:      %[[SUMS:.*]] = aten.sum.dim_IntList(%[[BLOCKS]], {{.*}} : tensor<10xf32>
+// CHECK:      aten.sum.dim_IntList(%[[SUMS]],
+func.func @long_sum(%x: tensor<5000xf32>) -> tensor<f32> {
+  %y = aten.sum(%x) : tensor<f32>
+  return %y : tensor<f32>
+}

@@ -21,7 +21,7 @@ from .domains import FALLING, RISING
 
 _T = TypeVar("_T")
 MOST_TRIPS = 10_000
-_MIXED_TRIES = 100
+_MIXED_TRIES, _LONG = 100, 41
 _LARGEST_COUNT = 600
 """An integer may be a size."""
 _RANGES = {
@@ -127,6 +127,12 @@ class Generated(Sampler[_T]):
                 if found := self._attempt(Sample(f"{sample.label}, {label}", values)):
                     yield found
                     break
+
+    def long(self) -> Iterator[tuple[Sample, _T]]:
+        """For windows and buckets of positions, which a few tokens do not fill."""
+        short = (name for name, size in self.base.items() if size < _LONG // 2 and name not in self.fixed)
+        if longer := {name: _LONG for name in short if not self.is_leading[name]}:
+            yield from filter(None, [self.generated(self.base | longer)])
 
     def filled(self, sample: Sample, value: float) -> tuple[Sample, _T] | None:
         """With this value in every input that can hold it."""

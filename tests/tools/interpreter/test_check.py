@@ -96,6 +96,12 @@ RANDOM = """func.func @main(%x: T) -> (T, T) {
   %d = aten.sin(%x) @d : T
   return %c, %d : T, T
 }"""
+WINDOW = """func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %zero = prim.constant 0 : !prim.int
+  %end = prim.constant 32 : !prim.int
+  %y = aten.slice.Tensor(%x, %zero, %zero, %end) @a : tensor<?xf32>
+  return %y : tensor<?xf32>
+}"""
 FUSED = {"gelu(%b)": "gelu(%x)"}
 AS_F64 = 'tensor<?x4xf64, ["n", ""]>'
 
@@ -108,6 +114,7 @@ WRONG = {
         "relative error",
     ),
     "only for large values": (CHAIN, {"aten.relu": "aten.relu6"}, "d", "large"),
+    "only for long inputs": (WINDOW, {"32 :": "31 :"}, "a", r"is float32\[31\]"),
     "a lost op": (CHAIN, {"%d = aten.relu(%c) @d : T": "", "%d": "%c"}, "d", "relative error"),
     "swapped operands": (CHAIN, {"(%d, %c)": "(%c, %d)"}, "e", "relative error"),
     "after a harmless fusion": (CHAIN, FUSED | {"aten.add": "aten.mul"}, "f", "relative error"),

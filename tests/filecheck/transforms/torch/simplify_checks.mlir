@@ -193,3 +193,22 @@ func.func @function_of_a_result(%x: tensor<?xf32, ["n"]>) -> tensor<?xf32, ["n"]
   prim.check(%is_even) {message = "pairs"}
   return %x : tensor<?xf32, ["n"]>
 }
+
+// -----
+
+// A constant term of 1 is kept, though a factor of 1 is not.
+// CHECK-LABEL: @plus_one(
+func.func @plus_one(%x: tensor<?xf32, ["n"]>) -> tensor<?xf32, ["n"]> {
+  %one = prim.constant 1 : !prim.int
+  %four = prim.constant 4 : !prim.int
+  %zero = prim.constant 0 : !prim.int
+  %n = aten.numel(%x) : !prim.int
+  %more = aten.add.int(%n, %one) : !prim.int
+  %odd = aten.remainder.int(%more, %four) : !prim.int
+  %fits = aten.eq.int(%odd, %zero) : !prim.bool
+  // CHECK:      %[[MORE:.*]] = aten.add.int(
+  // CHECK-NEXT: %[[FOUR:.*]] = prim.constant 4 :
+  // CHECK-NEXT: aten.remainder.int(%[[MORE]], %[[FOUR]])
+  prim.check(%fits) {message = "whole blocks"}
+  return %x : tensor<?xf32, ["n"]>
+}

@@ -245,3 +245,14 @@ builtin.module attributes {torchdown.specs = ["n=1"]} {
     return %fixed : !prim.int
   }
 }
+
+// -----
+
+// A spec for a member takes the argument, so one without a name goes to the next.
+// CHECK-LABEL: @position_after_a_member(
+builtin.module attributes {torchdown.specs = ["xs.0:f32[2]", "f32[3]"]} {
+  func.func @position_after_a_member(%xs: !prim.list<!prim.tensor>, %y: !prim.tensor) -> (!prim.list<!prim.tensor>, !prim.tensor) {
+    // CHECK-SAME: inputs = ["xs.0", "y"]
+    return %xs, %y : !prim.list<!prim.tensor>, !prim.tensor
+  }
+}

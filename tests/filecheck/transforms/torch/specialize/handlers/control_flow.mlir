@@ -427,3 +427,21 @@ func.func @cloned_if_not_contiguous(%x: tensor<2x3xf32>) -> !prim.tensor {
   }) : !prim.tensor
   return %y : !prim.tensor
 }
+
+// -----
+
+// A branch that gives more than the contiguous tensor stays.
+// CHECK-LABEL: @made_contiguous_and_told(
+func.func @made_contiguous_and_told(%x: tensor<2x3xf32>) -> (!prim.tensor, !prim.int) {
+  %zero = prim.constant 0 : !prim.int
+  %one = prim.constant 1 : !prim.int
+  %is_dense = aten.is_contiguous(%x) : !prim.bool
+  // CHECK:      prim.if(%is_dense)
+  %y, %copies = prim.if(%is_dense) ({
+    prim.yield(%x, %zero)
+  }, {
+    %copy = aten.contiguous(%x) : !prim.tensor
+    prim.yield(%copy, %one)
+  }) : !prim.tensor, !prim.int
+  return %y, %copies : !prim.tensor, !prim.int
+}

@@ -67,3 +67,18 @@ builtin.module attributes {torchdown.opset = 13} {
     return %y : !prim.tensor
   }
 }
+
+// -----
+
+// Without the rank, this model would be refused, since a dict's key must be known.
+// CHECK-LABEL: @refused_without_the_rank(
+func.func @refused_without_the_rank(%x: tensor<?x3xf32, ["n", ""]>) -> !prim.dict<!prim.int, !prim.tensor> {
+  %zero = prim.constant 0 : !prim.int
+  %minus_one = prim.constant -1 : !prim.int
+  %last = aten.slice.Tensor(%x, %zero, %minus_one) : !prim.tensor
+  // CHECK:      prim.check(%{{.*}}) {message = "squeeze would keep an empty axis
+  %y = aten.squeeze.dim(%last, %zero) : !prim.tensor
+  %rank = aten.dim(%y) : !prim.int
+  %table = prim.dict(%rank, %y) : !prim.dict<!prim.int, !prim.tensor>
+  return %table : !prim.dict<!prim.int, !prim.tensor>
+}

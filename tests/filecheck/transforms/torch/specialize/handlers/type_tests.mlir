@@ -237,3 +237,18 @@ func.func @narrow_a_plain_tensor(%x: tensor<2xf32>) -> !prim.tensor {
   // CHECK-NEXT: return %x :
   return %y : !prim.tensor
 }
+
+// -----
+
+// `isinstance(xs, list)` holds for a list of anything, but not for a dict.
+// CHECK-LABEL: @any_list(
+func.func @any_list() -> !prim.tensor {
+  %xs = prim.list() : !prim.list<!prim.tensor>
+  %table = prim.dict() : !prim.dict<!prim.str, !prim.int>
+  %of_list = prim.isinstance(%xs) {types = [!prim.list<!prim.any>]} : !prim.bool
+  %of_dict = prim.isinstance(%table) {types = [!prim.list<!prim.any>]} : !prim.bool
+  // CHECK-NEXT: prim.constant [true, false]
+  %answers = prim.list(%of_list, %of_dict) : !prim.list<!prim.bool>
+  %y = prim.custom(%answers) {operator = "test::show"} : !prim.tensor
+  return %y : !prim.tensor
+}

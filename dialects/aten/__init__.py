@@ -20,6 +20,9 @@ from .schema import Schema, SchemaType, find_schema, op_names
 
 NAMESPACES = ("aten", "torchvision", "quantized")
 
+SAFE_SOFTMAX = "safe_softmax"
+"""Marks attention that searches its scores for rows of -inf. Any other searches only its mask."""
+
 
 class AtenOp(Op):
     _schemas: ClassVar[dict[str, Schema]] = {}
@@ -37,12 +40,19 @@ class AtenOp(Op):
         position = self.schema.positions[name]
         return self.operands[position] if position < len(self.operands) else None
 
+    @property
+    def marks(self) -> tuple[str, ...]:
+        """The flags that the op sets for our decomposition, beyond its arguments."""
+        return (SAFE_SOFTMAX,) if self.get(SAFE_SOFTMAX) else ()
+
     def check(self) -> None:
         schema = self.schema
         self.require_counts(None, None if schema.variadic_results else len(schema.results))
         count = len(self.operands)
         fits = schema.required_count <= count and (schema.variadic or count <= len(schema.arguments))
         require(fits, f"{count} operands do not fit {schema.text}")
+        may_be_marked = self.name == "aten.scaled_dot_product_attention"
+        require(may_be_marked or SAFE_SOFTMAX not in self.attributes, f"only attention has '{SAFE_SOFTMAX}'")
         pairs = [*zip(schema.arguments, self.operands), *zip(schema.results, self.results)]
         for declared, value in pairs:
             if not accepts(declared.type, value.type):

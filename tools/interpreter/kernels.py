@@ -35,6 +35,7 @@ class Call(NamedTuple):
     name: str
     wanted: tuple[bool, ...] = (True,)
     keywords: tuple[str, ...] = ()
+    marks: tuple[str, ...] = ()
 
 
 Place: TypeAlias = Callable[[Sequence[Contents]], Contents]
@@ -69,7 +70,9 @@ def signature(value: Contents, all_small: bool = False) -> Hashable:
 def aten_kernel(call: Call, operands: Sequence[Contents], all_small: bool) -> Kernel:
     lowering = _Lowering(all_small)
     arguments = [lowering.argument(each, at(i)) for i, each in enumerate(operands)]
-    lowered = lower(lowering.b, call.name, arguments, len(call.wanted), call.keywords, may_cast=True)
+    lowered = lower(
+        lowering.b, call.name, arguments, len(call.wanted), call.keywords, call.marks, may_cast=True
+    )
     results: list[Place] = []
     for i, (result, is_wanted) in enumerate(zip(lowered, call.wanted)):
         if result is None and is_wanted:

@@ -79,7 +79,7 @@ class TorchOps(InterpreterFunctions):
     def operator(self, _: Interpreter, op: AtenOp, args: PythonValues) -> PythonValues:
         def compute(schema: Schema, operands: Sequence[Contents]) -> list[Contents]:
             wanted = self.run.wanted(op) if schema is op.schema else (True,) * len(schema.results)
-            return self.run.compute(Call(schema.op_name, wanted), operands)
+            return self.run.compute(Call(schema.op_name, wanted, marks=op.marks), operands)
 
         applied = Application(op.schema, args)
         if op.name in ON_LISTS and isinstance(args[0], list):

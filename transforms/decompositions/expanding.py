@@ -28,7 +28,7 @@ from ..building.builder import TorchBuilder
 from ..building.parameters import is_default
 from ..building.value import AtenValue
 from .running import operand_of, run
-from .table import find_decomposition
+from .table import find_decomposition, plugged_in
 
 _DEEPEST = 32
 _ABOUT_LAYOUT = ("aten.is_contiguous", "aten.stride", "aten.sym_stride", "aten.storage_offset")
@@ -106,8 +106,11 @@ class _Expander(TorchBuilder):
         keywords = op.keywords if isinstance(op, prim.CustomOp) else ()
         arguments = [self.wrap(each) for each in op.operands]
         count, name = len(arguments) - len(keywords), prim.operator_name(op)
+        named = dict(zip(keywords, arguments[count:]))
+        if isinstance(op, AtenOp) and not plugged_in(name):
+            named |= dict.fromkeys(op.marks, True)
         try:
-            returned = self._decomposed(name, arguments[:count], dict(zip(keywords, arguments[count:])))
+            returned = self._decomposed(name, arguments[:count], named)
             results = [returned] if len(op.results) == 1 else list(returned or ())
             if len(results) != len(op.results):
                 raise CompileError(f"its decomposition gives {len(results)} results, not {len(op.results)}")

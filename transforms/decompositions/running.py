@@ -28,7 +28,10 @@ def run(
     arguments: Sequence[Any],
     keywords: Mapping[str, Any],
 ) -> Any:
-    """What the decomposition gives for a call of the op `name`. Only custom operators have `keywords`."""
+    """What the decomposition gives for a call of the op `name`.
+
+    `keywords` are arguments of a custom operator, or else the marks of an aten op.
+    """
     function, schema = decomposition.function, find_schema(name)
     if schema is None:
         return call_custom(function, b, arguments, keywords, "decomposition")
@@ -39,7 +42,7 @@ def run(
     if decomposition.generic:
         result = function(b, schema, dict(zip(schema.positions, arguments)))
     else:
-        result = function(b, **fitted(function, schema, arguments, Values(AtenValue, b.to)))
+        result = function(b, **fitted(function, schema, arguments, Values(AtenValue, b.to)) | dict(keywords))
     return b.to(result, plan.result) if plan and plan.result else result
 
 

@@ -12,7 +12,18 @@ from torch import nn
 from xdsl.passes import ModulePass
 
 import torchdown
-from support.harness import assert_same, bools, check_archive, convert, f32, leaves, op_types, run, save
+from support.harness import (
+    Function,
+    assert_same,
+    bools,
+    check_archive,
+    convert,
+    f32,
+    leaves,
+    op_types,
+    run,
+    save,
+)
 from torchdown.dialects import aten, prim
 from torchdown.dialects.aten.schema import find_schema
 from torchdown.ir import program, types
@@ -177,6 +188,22 @@ def test_a_fused_transformer_layer_has_the_layers_of_an_exported_one(masked):
             count(canonical(archive, specs), "linear", "layer_norm", "scaled_dot_product_attention") == wanted
         )
     check_archive(traced, args)  # The second sample attends to nothing, and is NaN.
+
+
+@pytest.mark.parametrize("passes", ["to-aten", "to-aten,decompose{core=true}"])
+def test_joined_attention_still_gives_zeros_for_scores_that_overflow(passes):
+    def attend(query, key, mask):
+        return [F.scaled_dot_product_attention(query, key, key, each) for each in (None, mask)]
+
+    query, mask = f32(2, 3, 4).abs(), torch.tensor([[True], [False], [True]]).repeat(1, 5)
+    query[:, 0] = 1e30
+    args = query, f32(2, 5, 4).abs() * -1e20, mask
+    exported = torch.export.export(Function(attend), args).run_decompositions()
+    torch.export.save(exported, stream := io.BytesIO())
+    joined = canonical(stream.getvalue(), None)
+    assert count(joined, "scaled_dot_product_attention").total() == 2
+    module = torchdown.run_passes(torchdown.load(io.BytesIO(stream.getvalue())), passes)
+    assert_same(list(torchdown.run(module, leaves(args)).values()), leaves(exported.module()(*args)))
 
 
 @pytest.mark.parametrize(

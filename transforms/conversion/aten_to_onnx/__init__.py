@@ -116,7 +116,8 @@ class _Conversion:
             return _custom_node(b, op, arguments)
         else:
             keywords = op.keywords if isinstance(op, prim.CustomOp) else ()
-            lowered = lower(b, name, arguments, len(op.results), keywords, may_cast=False)
+            marks = op.marks if isinstance(op, AtenOp) else ()
+            lowered = lower(b, name, arguments, len(op.results), keywords, marks, may_cast=False)
         for i, (value, old) in enumerate(zip(lowered, op.results)):
             if value is None and old.first_use is not None:
                 raise CompileError(f"its result number {i + 1} is not supported")

@@ -12,6 +12,7 @@ from ....dialects.aten.schema import find_schema
 from ....dialects.onnx.builder import Complex, Value
 from ....support.diagnostics import CompileError, InternalError
 from .calling import OnnxBuilder, call
+from .lowering_table import is_plugged_in
 from .results import conform, describe
 
 
@@ -21,13 +22,18 @@ def lower(
     arguments: Sequence[Any],
     count: int,
     keywords: Sequence[str] = (),
+    marks: Sequence[str] = (),
     *,
     may_cast: bool,
 ) -> list[Any]:
     """The `count` results of a lowering, each in the schema's form. `keywords` names the last arguments."""
     split = len(arguments) - len(keywords)
+    named = dict(zip(keywords, arguments[split:]))
     try:
-        returned = call(b, name, arguments[:split], dict(zip(keywords, arguments[split:])), may_cast=may_cast)
+        if marks and not is_plugged_in(name):
+            returned = b.decomposed(name, *arguments, **dict.fromkeys(marks, True))
+        else:
+            returned = call(b, name, arguments[:split], named, may_cast=may_cast)
     except RecursionError as error:
         if len(list(walk_tb(error.__traceback__))) < sys.getrecursionlimit() // 2:
             raise  # It is the model that is deep.

@@ -40,11 +40,11 @@ class OnnxBuilder(GraphBuilder):
         """Lower another aten op, with PyTorch's defaults and promotion: `b.call("aten.mean", x)`."""
         return call(self, op_name, arguments, keywords)
 
-    def decomposed(self, op_name: str, *arguments: Any) -> Any:
+    def decomposed(self, op_name: str, *arguments: Any, **marks: bool) -> Any:
         """Lower an op by its decomposition, for a lowering that has a better way only for some operands."""
         decomposition = find_decomposition(op_name)
         assert decomposition is not None, op_name
-        return lower_decomposed(self, self.call, decomposition, op_name, arguments, {})
+        return lower_decomposed(self, self.call, decomposition, op_name, arguments, marks)
 
 
 def call(

@@ -62,6 +62,7 @@ def _masked_scores(
     mask: AtenValue | None,
     is_causal: bool,
     scale: AtenScalar | None,
+    keep_empty_rows: bool = False,
 ) -> tuple[AtenValue, AtenValue | None]:
     """The scores, and a factor that is 0 for the queries that may attend to nothing, and otherwise 1.
 
@@ -74,6 +75,8 @@ def _masked_scores(
         return scores if causal is None else scores + causal, None
     term = _additive(b, mask, scores.dtype)
     term = term if causal is None else term + causal
+    if keep_empty_rows:
+        return scores + term, None
     allowed = b.to(b.aten.ne(term, -math.inf), DType.F32)
     attends = total(b, allowed, [-1] if term.rank else [], keep=True) > 0
     return scores + b.aten.where(attends, term, 0), b.to(attends, scores.dtype)
@@ -90,11 +93,14 @@ def attention(
     is_causal: bool,
     scale: AtenScalar | None,
     enable_gqa: bool,
+    *,
+    safe_softmax: bool = False,
 ) -> AtenValue:
+    """`safe_softmax` also finds the rows whose scores overflow to -inf, at the price of reading them all."""
     if enable_gqa:
         key, value = _repeat_heads(b, key, query), _repeat_heads(b, value, query)
-    scores, attends = _masked_scores(b, query, key, attn_mask, is_causal, scale)
-    weights = b.aten.softmax(scores, -1)
+    scores, attends = _masked_scores(b, query, key, attn_mask, is_causal, scale, safe_softmax)
+    weights = (b.aten._safe_softmax if safe_softmax else b.aten.softmax)(scores, -1)
     y = (b.aten.dropout(weights, dropout_p, True) if dropout_p else weights) @ widened(b, value)
     y = b.to(y if attends is None else y * attends, query.dtype)
     if y.rank == query.rank and all(map(_stays, query.shape[:-2], y.shape)):

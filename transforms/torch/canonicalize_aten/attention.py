@@ -5,7 +5,9 @@ from contextlib import suppress
 
 from xdsl.dialects.builtin import ModuleOp
 
+from ....dialects.aten import SAFE_SOFTMAX
 from ....ir import sizes
+from ....ir.literals import to_attribute
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
 from ...building.matching import Match
@@ -43,7 +45,7 @@ def default_options(b: Speller, call: Match) -> Replacement:
     if (
         isinstance(scale, float)
         and isinstance(width, int)
-        and math.isclose(scale**2 * width, 1, rel_tol=1e-14)
+        and math.isclose(scale * scale * width, 1, rel_tol=1e-14)
     ):
         scale = None if scale > 0 else scale
     if shares_heads and all(sizes.same(x.shape[-3], call.query.shape[-3]) for x in (call.key, call.value)):
@@ -96,7 +98,9 @@ def attention(b: Speller, call: Match) -> Replacement:
     mask = mask if mask is None else _allowed(b, mask)
     is_causal = mask is not None and _is_causal(b, mask, scores)
     options = None if is_causal else mask, 0.0, is_causal, float(f"{query.other * key.other:.15g}")
-    return b.instead(_ATTENTION, query.self, b.aten.transpose.int(key.self, -2, -1), call.other, *options)
+    joined = b.instead(_ATTENTION, query.self, b.aten.transpose.int(key.self, -2, -1), call.other, *options)
+    b.so_far()[-1].attributes[SAFE_SOFTMAX] = to_attribute(True)
+    return joined
 
 
 def _is_mask(term: AtenValue, scores: AtenValue, total: AtenValue) -> bool:

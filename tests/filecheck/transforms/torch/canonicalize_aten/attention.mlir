@@ -57,6 +57,17 @@ func.func @negative_scale(%q: tensor<1x2x3x4xf32>, %k: tensor<1x2x3x4xf32>, %v: 
   return %y : tensor<1x2x3x4xf32>
 }
 
+// CHECK-LABEL: @scale_whose_square_overflows(
+// CHECK:       %y = aten.scaled_dot_product_attention(%q, %q, %q, %none, %dropout_p, %false, %scale)
+func.func @scale_whose_square_overflows(%q: tensor<3x4xf64>) -> tensor<3x4xf64> {
+  %none = prim.constant none : !prim.none
+  %dropout_p = prim.constant 0.0 : !prim.float
+  %false = prim.constant false : !prim.bool
+  %scale = prim.constant 1.0e200 : !prim.float
+  %y = aten.scaled_dot_product_attention(%q, %q, %q, %none, %dropout_p, %false, %scale) : tensor<3x4xf64>
+  return %y : tensor<3x4xf64>
+}
+
 // CHECK-LABEL: @safe_softmax(
 // CHECK:       %[[DIM:[0-9]+]] = prim.constant 1
 // CHECK-NEXT:  %y = aten._safe_softmax(%x, %[[DIM]])
@@ -116,7 +127,7 @@ func.func @masked_rows_of_ones(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
 // CHECK-NEXT:  %[[DROPOUT_P:.*]] = prim.constant 0.0
 // CHECK-NEXT:  %[[IS_CAUSAL:.*]] = prim.constant false
 // CHECK-NEXT:  %[[SCALE:.*]] = prim.constant 0.25
-// CHECK-NEXT:  %y = aten.scaled_dot_product_attention(%q, %k, %v, %[[ATTN_MASK]], %[[DROPOUT_P]], %[[IS_CAUSAL]], %[[SCALE]])
+// CHECK-NEXT:  %y = aten.scaled_dot_product_attention(%q, %k, %v, %[[ATTN_MASK]], %[[DROPOUT_P]], %[[IS_CAUSAL]], %[[SCALE]]) {safe_softmax = true}
 // CHECK-NEXT:  return %y :
 func.func @decomposed_attention(%q: tensor<1x2x3x4xf32>, %k: tensor<1x2x3x4xf32>, %v: tensor<1x2x3x4xf32>) -> tensor<1x2x3x4xf32> {
   %other = prim.constant 0.5 : !prim.float

@@ -8,7 +8,7 @@ from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
 from ..dialects import onnx, prim
 from ..ir.op import yielded
-from ..ir.traits import has_effect
+from ..ir.traits import HasSSA, has_effect, ssa_of
 from ..support.closure import reachable
 
 _BRANCHES = (prim.IfOp, onnx.IfOp)
@@ -80,12 +80,13 @@ class Liveness:
         self._needed = reaching([*returned, *read_by(running)])
         self._order = {op: index for index, op in enumerate(ops)}
 
-    def is_needed(self, value: SSAValue) -> bool:
+    def is_needed(self, value: SSAValue | HasSSA) -> bool:
         """Whether a result of the function, a check or a write depends on it."""
-        return value in self._needed
+        return ssa_of(value) in self._needed
 
-    def last_use(self, value: SSAValue) -> Operation | None:
+    def last_use(self, value: SSAValue | HasSSA) -> Operation | None:
         """The last op of its block that reads it, itself or in a region. A view of it may live longer."""
+        value = ssa_of(value)
         block = value.owner.parent if isinstance(value.owner, Operation) else value.owner
         users = (block and block.find_ancestor_op_in_block(use.operation) for use in value.uses)
         return max(filter(None, users), key=self._order.__getitem__, default=None)

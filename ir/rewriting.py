@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues
@@ -12,6 +12,7 @@ from ..support.diagnostics import Blocker, CompileError
 from . import program
 from .op import terminator
 from .scopes import blaming_op, refusal_at, stamp
+from .traits import HasSSA, ssa_of
 
 _first_use = attrgetter("first_use")
 _Op = TypeVar("_Op", bound=Operation)
@@ -61,11 +62,6 @@ class Emitter:
             op.parent.insert_op_before(new, op)
 
 
-class HasSSA(Protocol):
-    @property
-    def ssa(self) -> SSAValue: ...
-
-
 _E = TypeVar("_E", bound=Emitter)
 Pattern = Callable[[_E, Any], Sequence[SSAValue | HasSSA] | SSAValue | HasSSA | None]
 """Returns the value or values that replace the op's results, or None to keep the op.
@@ -112,7 +108,7 @@ def _replacements(given: Sequence[SSAValue | HasSSA] | SSAValue | HasSSA) -> lis
     values = cast(
         "Sequence[SSAValue | HasSSA]", given if isinstance(given, (list, tuple, Sequence)) else [given]
     )
-    return [x if isinstance(x, SSAValue) else x.ssa for x in values]
+    return [*map(ssa_of, values)]
 
 
 def ops_below(root: Operation) -> list[Operation]:

@@ -5,7 +5,7 @@ Inside a name, the characters `%/[]` and control characters are percent-encoded.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -101,9 +101,9 @@ class Scope(str):
     def class_name(self) -> str:
         return calls_of(self)[-1].class_name
 
-    def is_within(self, *modules: str) -> bool:
+    def is_within(self, *modules: str | Iterable[str]) -> bool:
         """Each is a scope or an attribute path, in which a `*` stands for any text."""
-        return any(is_within(self, each) for each in modules)
+        return any(is_within(self, x) if isinstance(x, str) else self.is_within(*x) for x in modules)
 
 
 def source_line(file: str, line: int) -> FileLineColLoc:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
@@ -149,12 +149,23 @@ def is_temporary(tensor: SSAValue) -> bool:
     return not (isinstance(maker, ConstantBase) or trait_of(maker, Views) or is_unknown(maker))
 
 
-def may_change(value: SSAValue) -> bool:
+class HasSSA(Protocol):
+    """The value of a builder."""
+
+    @property
+    def ssa(self) -> SSAValue: ...
+
+
+def ssa_of(value: SSAValue | HasSSA) -> SSAValue:
+    return value if isinstance(value, SSAValue) else value.ssa
+
+
+def may_change(value: SSAValue | HasSSA) -> bool:
     """Whether anything may write to what `value` refers to, under any name.
 
     Those names are the values that it stems from, and whatever views or holds one of these.
     """
-    origins, reached = _mutable([value]), set[SSAValue]()
+    origins, reached = _mutable([ssa_of(value)]), set[SSAValue]()
     for origin in origins:
         names = [origin]
         while names:
@@ -176,9 +187,9 @@ def may_change(value: SSAValue) -> bool:
     return False
 
 
-def may_alias(first: SSAValue, second: SSAValue) -> bool:
+def may_alias(first: SSAValue | HasSSA, second: SSAValue | HasSSA) -> bool:
     """Whether two tensors or lists may lie in the same memory. Two parts of one tensor count as doing so."""
-    ours, theirs = _origins(first), _origins(second)
+    ours, theirs = _origins(ssa_of(first)), _origins(ssa_of(second))
     return set() not in (ours, theirs) and (ours is None or theirs is None or not ours.isdisjoint(theirs))
 
 

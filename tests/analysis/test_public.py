@@ -3,7 +3,7 @@
 import pytest
 
 import torchdown
-from torchdown import Liveness, Scope, may_alias, may_change
+from torchdown import AtenBuilder, Liveness, Scope, may_alias, may_change
 
 PROGRAM = b"""
 func.func @main(%x: tensor<2x2xf32>, %z: tensor<2x2xf32>, %c: !prim.bool, %n: !prim.int) -> tensor<2x2xf32> {
@@ -87,6 +87,13 @@ def test_liveness():
     assert live_after("sum") == {"sum"}
 
 
+def test_a_builders_values_are_taken_too():
+    module, values = read(PROGRAM)
+    x, view, new = (AtenBuilder().wrap(values[name]) for name in ("x", "view", "new"))
+    assert may_alias(x, view) and not may_alias(x, new) and may_change(x) and not may_change(new)
+    assert Liveness(module).is_needed(new) and Liveness(module).last_use(new) is values["written"].owner
+
+
 def test_scopes():
     scope = Scope("Bert/Encoder[encoder]/Layer[layer.10]/Linear[dense]")
     assert (scope.path, scope.class_name) == ("encoder.layer.10.dense", "Linear")
@@ -94,4 +101,5 @@ def test_scopes():
         assert scope.is_within("decoder", wanted), wanted
     for wanted in ("encoder.layer.1", "dense", "*.dens", "*/Conv[*]", "*.layer.1?", "*/Linear[d]"):
         assert not scope.is_within(wanted), wanted
+    assert scope.is_within(("decoder", "encoder")) and not scope.is_within([])
     assert Scope.of(read(PROGRAM)[0]) == Scope("").path == ""

@@ -7,7 +7,6 @@ if TYPE_CHECKING:
     from .analysis.liveness import Liveness
     from .backend.onnx.writer import Summary
     from .dialects.onnx.builder import Scalar, Size, Value
-    from .ir.rewriting import rewrite
     from .ir.scopes import Scope
     from .ir.traits import may_alias, may_change
     from .support.diagnostics import BlockerKind, CompileError, ConversionWarning, InternalError
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from .transforms.conversion.aten_to_onnx.lowering_table import lowers
     from .transforms.decompositions.table import decomposes
     from .transforms.pass_table import register_pass
+    from .transforms.patterns import rewrite
     from .transforms.torch.substitute_functions import SUBSTITUTIONS
 
 __all__ = ["Summary", "convert", "load", "run_passes", "save"]
@@ -51,7 +51,7 @@ _HOMES = {
     "lowers": ".transforms.conversion.aten_to_onnx.lowering_table",
     "decomposes": ".transforms.decompositions.table",
     "register_pass": ".transforms.pass_table",
-    "rewrite": ".ir.rewriting",
+    "rewrite": ".transforms.patterns",
     "Liveness": ".analysis.liveness",
     "Scope": ".ir.scopes",
     **dict.fromkeys(("may_alias", "may_change"), ".ir.traits"),

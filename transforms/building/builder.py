@@ -13,12 +13,12 @@ from ...dialects import aten, prim
 from ...dialects.aten.schema import Argument, Schema
 from ...dialects.onnx.builder import Facts
 from ...ir import types
-from ...ir.sizes import Shape
+from ...ir.sizes import Expr, Shape
 from ...ir.tensors import Array, DenseAttr, tensor_data
 from ...ir.traits import has_effect, may_change
 from ...ir.xdsl_internals import retype
 from ...support.diagnostics import BlockerKind, CompileError, invalid
-from ...support.dtypes import DType
+from ...support.dtypes import DType, Kind
 from .emitter import AtenEmitter, as_constant, result_types
 from .matching import Match, as_list
 from .overloads import Given, choose, schemas_named
@@ -82,6 +82,7 @@ class TorchBuilder(AtenEmitter):
     def match(
         self,
         source: Operation | SSAValue | AtenValue | None,
+        /,
         *names: str,
         sole_use: bool = False,
         **wanted: object,
@@ -99,6 +100,8 @@ class TorchBuilder(AtenEmitter):
             sole_use and sum(x.uses.get_length() for x in op.results) != 1
         ):
             return None
+        if any(key not in op.schema.positions and any(key in x.positions for x in allowed) for key in wanted):
+            return None  # Only another of the overloads has that argument.
         call = Match(op, self.wrap)
         return call if all(call.has(key, value) for key, value in wanted.items()) else None
 
@@ -164,7 +167,12 @@ class TorchBuilder(AtenEmitter):
             raise CompileError(
                 f"a {weight} cannot hold a {array.dtype} array of shape {array.shape}; use b.weight"
             )
-        op.attributes["value"] = DenseAttr.of(array.astype(old.dtype.numpy), old.placement)
+        with np.errstate(over="ignore"):
+            new = array.astype(old.dtype.numpy)
+        lost = new != array if old.dtype.kind < Kind.FLOAT else np.isfinite(array) & ~np.isfinite(new)
+        if np.any(lost):
+            raise CompileError(f"a {weight} cannot hold the number {array[lost].flat[0]}")
+        op.attributes["value"] = DenseAttr.of(new, old.placement)
 
     def _argument(self, declared: Argument, value: object) -> SSAValue:
         is_int_for_float = declared.type.required.kind == "float" and isinstance(value, int)
@@ -204,5 +212,6 @@ def _given(value: object) -> Given:
         array = cast(Array, value)
         return types.tensor_type(DType.from_numpy(array.dtype), array.shape)
     if not isinstance(plain := as_constant(value), int | float | complex | str | None):
-        raise CompileError(f"an operand cannot be a {type(value).__name__}")
+        hint = "; b.size gives a size that can" if isinstance(value, Expr) else ""
+        raise CompileError(f"an operand cannot be a {type(value).__name__}{hint}")
     return prim.literal_type(plain)

@@ -14,7 +14,7 @@ from ...ir.rewriting import Emitter
 from ...ir.tensors import Array, DenseAttr
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
-from .value import AtenValue
+from .value import AtenValue, Sameness
 
 
 class AtenEmitter(Emitter):
@@ -81,6 +81,8 @@ def result_types(schema: Schema, found: Sequence[Described]) -> list[Attribute]:
 
 def as_constant(value: object) -> object:
     """A constant in the form that `prim.constant` holds."""
+    if isinstance(value, Sameness):
+        value.refuse()
     if isinstance(value, np.ndarray):
         return DenseAttr.of(cast(Array, value))
     if isinstance(value, np.generic):

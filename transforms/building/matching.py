@@ -8,6 +8,7 @@ from xdsl.ir import SSAValue
 
 from ...dialects.aten import AtenOp
 from ...dialects.aten.dimensions import DIMENSION_ARGUMENTS, from_zero, rank_for_dimensions
+from ...support.dtypes import DType
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,16 @@ class Match:
 
     def has(self, name: str, wanted: object) -> bool:
         """Whether an argument is that constant. A dimension may be counted from either end."""
-        pair = getattr(self, name), as_list(wanted)
+        given, schema = getattr(self, name), self.op.schema
+        wanted = wanted.torch if isinstance(wanted, DType) else as_list(wanted)
+        if isinstance(wanted, int) and (
+            length := schema.arguments[schema.positions[name]].type.required.length
+        ):
+            wanted = wanted if isinstance(given, int) else [wanted] * length  # As in `stride=1`.
+        pair = given, wanted
         rank = rank_for_dimensions(self.op) if name in DIMENSION_ARGUMENTS else None
         given, wanted = (from_zero(each, rank) for each in pair) if rank else pair
-        return given == wanted
+        return bool(given == wanted)
 
     @property
     def result(self) -> Any:

@@ -1,8 +1,8 @@
 """The values that passes on aten ops compute with."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, NoReturn, Protocol, TypeAlias
+from dataclasses import dataclass
+from typing import Any, NoReturn, Protocol, TypeAlias, cast
 
 from xdsl.ir import SSAValue
 
@@ -40,7 +40,22 @@ def _operator(
     return apply
 
 
-@dataclass(frozen=True)
+class Sameness(int):
+    """What `==` says of values. It is no mask, and `x * (x != 0)` must not pass for `x * True`."""
+
+    def __repr__(self) -> str:
+        return repr(bool(self))
+
+    def refuse(self, *_: object) -> NoReturn:
+        raise CompileError("== and != compare values of the IR; compare elements with b.aten.eq or b.aten.ne")
+
+    def __rmul__(self, other: object) -> int:
+        return self.refuse() if isinstance(other, int | float) else NotImplemented  # A list may repeat.
+
+    __mul__ = __sub__ = __rsub__ = __invert__ = refuse
+
+
+@dataclass(frozen=True, eq=False)
 class AtenValue:
     """A tensor, or a number known only at run time. Its operators emit ops, and promote as in PyTorch.
 
@@ -48,8 +63,17 @@ class AtenValue:
     """
 
     ssa: SSAValue
-    builder: Maker = field(compare=False)
-    why_open: CompileError | None = field(default=None, compare=False)
+    builder: Maker
+    why_open: CompileError | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return cast(bool, Sameness(isinstance(other, AtenValue) and self.ssa is other.ssa))
+
+    def __ne__(self, other: object) -> bool:
+        return cast(bool, Sameness(not self.__eq__(other)))
+
+    def __hash__(self) -> int:
+        return hash(self.ssa)
 
     def __repr__(self) -> str:
         return str(types.tensor_info(self.ssa.type) or self.ssa.type)
@@ -132,6 +156,7 @@ class AtenValue:
     __and__ = __rand__ = _operator("bitwise_and", "__and__")
     __or__ = __ror__ = _operator("bitwise_or", "__or__")
     __neg__, __invert__ = _operator("neg"), _operator("bitwise_not")
+    __abs__ = _operator("abs")
 
 
 AtenSize: TypeAlias = int | AtenValue

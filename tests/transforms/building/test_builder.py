@@ -87,6 +87,14 @@ def test_size_arithmetic_keeps_the_symbols():
         (lambda b, x: b.aten.softmax(x, 2), "the new aten.softmax.int: .*must be in"),
         (lambda b, x: b.size(x, 2), "dimension 2 is out of range"),
         (lambda b, x: x if b.size(x, 0) > 1 else -x, "known only at run time"),
+        (lambda b, x: x * (x != 0), "compare elements with b.aten.eq"),
+        (lambda b, x: (1 - (x == -x)) * x, "compare elements with b.aten.eq"),
+        (lambda b, x: b.aten.where(x == 0, x, -x), "compare elements with b.aten.eq"),
+        (lambda b, x: b.aten.reshape(x, x.shape), "b.size gives a size"),
+        (lambda b, x: b.aten.max(x, 1), "a value for each result, or None: 1, not 2"),
+        (lambda b, x: False, "returns a bool for a tensor"),
+        (lambda b, x: b.replace_weight(b.weight(np.int8([1])), np.array([300])), "the number 300"),
+        (lambda b, x: b.replace_weight(b.weight(np.float16([1])), np.array([1e5])), "the number 100000"),
         (lambda b, x: b.replace_weight(x, np.zeros(2)), "only a constant tensor can be replaced"),
     ],
 )
@@ -109,10 +117,66 @@ def test_matching():
     assert matching("aten.softmax") == matching("aten.softmax.int", "aten.sin") == [0, 1]
     assert matching("aten.softmax", dim=0, dtype=None) == [1]
     assert matching("aten.softmax", sole_use=True) == [0]
-    assert matching("aten.max", keepdim=False) == [2]
+    assert matching("aten.max", keepdim=False) == matching("aten.max", "aten.softmax", keepdim=False) == [2]
+    assert matching("aten.softmax", self=b.match(inputs[0]).self) == [0, 1]
     assert b.match(inputs[0]).self == b.match(inputs[1]).self and not b.match(b.match(inputs[0]).self)
     with pytest.raises(AttributeError, match="no argument 'axis' in aten::softmax"):
         matching("aten.softmax", axis=0)
+
+
+def test_arguments_match_as_they_are_written_in_a_call():
+    module = functional(lambda x: torch.max_pool2d(x, 2).softmax(1, torch.float64), (f32(1, 2, 4, 4),))
+    b, (pool, softmax) = AtenBuilder(), [op for op in module.walk() if op.name.startswith("aten.")]
+    assert (
+        b.match(pool, kernel_size=2) and b.match(pool, kernel_size=(2, 2)) and not b.match(pool, dilation=2)
+    )
+    assert b.match(softmax, dtype=DType.F64) and not b.match(softmax, dtype=DType.F32)
+
+
+def rewritten(model, patterns, x):
+    module = functional(model, (x,))
+    assert rewrite(module, AtenBuilder(), patterns)
+    return harness.run(finished(module), (x,))
+
+
+def test_a_pattern_computes_from_the_results_of_its_op():
+    def model(x):
+        values, indices = x.max(1)
+        return values, values.exp() + indices
+
+    def double(b, op):
+        values, indices = map(b.wrap, op.results)
+        return values * b.weight(np.float32([2])), indices
+
+    x = f32(3, 4)
+    values, indices = x.max(1)
+    want = [(2 * values).numpy(), ((2 * values).exp() + indices).numpy()]
+    harness.assert_same(rewritten(model, {"aten.max.dim": double}, x), want)
+
+
+def test_a_pattern_returns_a_known_number_or_a_list():
+    x = f32(3, 4)
+    module = functional(lambda x: x.chunk(2, 1)[1].sum() * x.size(0), (x,), dims="static")
+    assert rewrite(module, AtenBuilder(), {"aten.chunk": lambda b, op: b.aten.split(-b.match(op).self, 2, 1)})
+    harness.assert_same(harness.run(finished(module), (x,)), [(-x[:, 2:].sum() * 3).numpy()])
+    got = rewritten(lambda x: x * x.size(0), {"aten.size": lambda b, op: 2}, x)
+    harness.assert_same(got, [(x * 2).numpy()])
+
+
+def test_patterns_are_named_as_for_matching():
+    x = f32(3, 4)
+    patterns = {"aten.sum.default": lambda b, op: None, "aten.sum": lambda b, op: -b.match(op).result}
+    got = rewritten(lambda x: (x.sum(), x.sum(1)), patterns, x)
+    harness.assert_same(got, [x.sum().numpy(), -x.sum(1).numpy()])
+    for name in ("aten.rleu", "aten::relu", "relu"):
+        with pytest.raises(CompileError, match=f"there is no operator {name}"):
+            rewritten(torch.relu, {name: lambda b, op: None}, x)
+
+
+def test_users_must_fit_a_replacement_of_another_type():
+    module = functional(lambda x: x.neg().exp(), (f32(3, 4),), dims="static")
+    with pytest.raises(CompileError, match=r"aten.exp: .*must be a tensor<4x3xf32>"):
+        rewrite(module, AtenBuilder(), {"aten.neg": lambda b, op: b.aten.t(b.match(op).self)})
 
 
 class Tied(torch.nn.Module):

@@ -100,9 +100,15 @@ def test_sizes_that_depend_on_each_other_shrink_together():
     assert weight.type.element_count() <= 24
 
 
-def test_another_error_is_not_the_same_failure():
-    script = 'grep -q aten.softmax "$0" && echo "error: $0:3: mine" || echo "error: other"; exit 1'
-    assert computing(reduced("inline,specialize", "sh", "-c", script, "%s")) == ["aten.softmax.int"]
+@pytest.mark.parametrize(("error", "file"), [("error:", "%s"), ("$0:3:1: error:", "./big.mlir")])
+def test_another_error_is_not_the_same_failure(error, file):
+    script = f'grep -q aten.softmax "$0" && echo "{error} $0:3: mine" || echo "{error} other"; exit 1'
+    assert computing(reduced("inline,specialize", "sh", "-c", script, file)) == ["aten.softmax.int"]
+
+
+def test_a_command_that_fails_on_anything(capsys):
+    assert computing(reduced("inline,specialize", "false")) == []
+    assert "fails even without any op" in capsys.readouterr().err
 
 
 def test_match_says_what_the_failure_is():

@@ -7,6 +7,7 @@ example:
 """
 
 import argparse
+import os
 import re
 import sys
 import tempfile
@@ -14,7 +15,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...backend import files
-from ...support.diagnostics import CompileError, printable
+from ...support.diagnostics import CompileError, printable, warn
 from .. import api, options
 from ..console import VersionAction, run_command
 from .command import Command
@@ -63,14 +64,20 @@ def _run(words: list[str]) -> int:
         raise CompileError("the output is written again after each step, so it must be a file")
     # Text finds its weights beside it, so the files to try lie beside the given one.
     with tempfile.NamedTemporaryFile(dir=args.file.parent, prefix=".reducing-", suffix=".mlir") as scratch:
-        command = [scratch.name if word in ("%s", str(args.file)) else word for word in command]
+        command = [scratch.name if _stands_for(args.file, word) else word for word in command]
         test = Command(command if scratch.name in command else [*command, scratch.name], args.match)
         search = Search(module, test, Path(scratch.name).absolute(), output, args.weights, args.plugins)
         _say(f"keeping {search.start()}")
         before = search.size
         search.run(lambda: _say(f"  {search.size}", end="\r") if sys.stderr.isatty() else None)
     print(printable(f"wrote {output}: {search.size}, from {before}, in {test.runs} runs"))
+    if not search.size.ops:
+        warn("the command fails even without any op, so it may not read the file that it is given")
     return 0
+
+
+def _stands_for(file: Path, word: str) -> bool:
+    return word == "%s" or os.path.realpath(word) == os.path.realpath(file)
 
 
 def _say(line: str, end: str = "\n") -> None:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from ...support.diagnostics import CompileError
 
-_ERROR_LINES = (r"(?m)^(?:internal )?error: .*", r"(?m)^[\w.]*(?:Error|Exception)\b.*")
+_ERROR_LINES = (r"(?m)^(?:\S+: |internal )?error: .*", r"(?m)^[\w.]*(?:Error|Exception)\b.*")
 _CHANGES_WITH_THE_FILE = re.compile(r"\S+\.mlir\S*|tensor<.*?>|\[.*?\]|[-+]?\d[\d.e+-]*")
 _WORDS_COMPARED = 12
 _PATIENCE = 10

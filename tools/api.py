@@ -168,10 +168,12 @@ def run_passes(
     passes: str | Iterable[str | ModulePass] = "to-onnx",
     *,
     after: Callable[[ModulePass], None] | None = None,
+    verify: bool = True,
 ) -> ModuleOp:
     """Change `module` in place, and return it. `after` is called following each pass.
 
     A pass is an instance, or text as for `torchdown-opt -p`: "inline,specialize".
+    With `verify`, the IR is verified after each pass that is not torchdown's own.
     """
     from ..transforms import pipeline
     from ..transforms.pass_table import parse_passes
@@ -183,7 +185,7 @@ def run_passes(
         for each in settings.listed(passes):
             settings.require(each, str | ModulePass, _NO_PASS)
             steps += parse_passes(each) if isinstance(each, str) else [each]
-        pipeline.run_passes(module, steps, partial(call_back, after))
+        pipeline.run_passes(module, steps, partial(call_back, after), verify)
     return module
 
 

@@ -24,7 +24,7 @@ def store(module: ModuleOp, wanted: Mapping[str, Sequence[str | ModulePass]], st
     """`wanted` has the passes to run after each of the `steps`, or after all of `to-onnx`."""
     points = {step: step for step in steps} | {"to-onnx": steps[-1]}
     if "canonicalize-aten" in steps:  # Whoever asks for the functional level wants one spelling of it.
-        points["functionalize"] = "canonicalize-aten"
+        points["functionalize"] = points["to-aten"] = "canonicalize-aten"
     if unknown := [step for step in wanted if step not in points]:
         raise CompileError(
             f"cannot run passes after {unknown[0]!r}, since the steps for this model are: {', '.join(points)}"
@@ -51,7 +51,7 @@ def _text(step: ModulePass, position: int) -> str:
     return f"{step.name}{{python-object={position}}}"
 
 
-def _waiting(module: ModuleOp) -> list[tuple[str, str]]:
+def waiting(module: ModuleOp) -> list[tuple[str, str]]:
     """Each pass as text, after the step that it waits for."""
     entries = program.entries(module, program.AFTER)
     if not all(isinstance(text, str) and len(pass_specs(text)) == 1 for _, text in entries):
@@ -60,14 +60,14 @@ def _waiting(module: ModuleOp) -> list[tuple[str, str]]:
 
 
 def require_none_after(module: ModuleOp, steps: Collection[str], pipeline: str) -> None:
-    for point, text in _waiting(module):
+    for point, text in waiting(module):
         if point in steps:
             raise CompileError(f"{text} is to run after {point}, which is no step of {pipeline}")
 
 
 def take_due(module: ModuleOp, to_come: Sequence[str]) -> ModulePass | None:
     """The first pass that waits for none of these steps. The others of its step are then due as well."""
-    entries = _waiting(module)
+    entries = waiting(module)
     if (due := next((entry for entry in entries if entry[0] not in to_come), None)) is None:
         return None
     point, text = due

@@ -6,9 +6,10 @@ import pkgutil
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import numpy as np
-from xdsl.passes import ModulePass, PassPipeline
+from xdsl.passes import ModulePass
 from xdsl.utils.arg_spec import ArgSpec, parse_pipeline
 from xdsl.utils.exceptions import ArgSpecParseError
 
@@ -54,7 +55,8 @@ def pass_specs(pipeline: str) -> list[ArgSpec]:
     try:
         return list(parse_pipeline(pipeline))
     except ArgSpecParseError as error:
-        raise CompileError(f"cannot read the passes {pipeline!r}: {error}") from None
+        advice = '\nText with a dot or a star needs quotes: {scopes="*.query"}' * ("=" in pipeline)
+        raise CompileError(f"cannot read the passes {pipeline!r}: {str(error).rstrip()}{advice}") from None
 
 
 def parse_passes(pipeline: str) -> tuple[ModulePass, ...]:
@@ -66,9 +68,19 @@ def parse_passes(pipeline: str) -> tuple[ModulePass, ...]:
     if missing := sorted(unknown - known.keys()):
         raise CompileError(f"there is no pass {missing[0]}; torchdown has: {', '.join(PASSES)}")
     try:
-        return PassPipeline.parse_spec(known, pipeline).passes
+        return tuple(_instance(known[spec.name](), spec) for spec in pass_specs(pipeline))
     except ValueError as error:
         raise CompileError(f"cannot read the passes {pipeline!r}: {error}") from None
+
+
+def _instance(kind: type[ModulePass], spec: ArgSpec) -> ModulePass:
+    """xDSL reads `0` as an int and `1e-3` as a word, and takes neither for a float."""
+    options, declared = spec.normalize_parameter_names().parameters, get_type_hints(kind)
+    for name, values in options.items():
+        accepted = {declared.get(name), *get_args(declared.get(name))}
+        if float in accepted and accepted.isdisjoint((int, str)):
+            options[name] = tuple(x if isinstance(x, bool) else float(x) for x in values)
+    return kind.from_pass_spec(ArgSpec(spec.name, options))
 
 
 def spec_text(spec: ArgSpec) -> str:

@@ -24,7 +24,7 @@ from ..ir.rewriting import ops_below
 from ..support.diagnostics import CompileError
 from . import additions
 from .pass_table import PASSES
-from .running import run_pass
+from .running import is_foreign, run_pass
 
 ON_ATEN = (
     *("functionalize", "remove-ops-by-type", "canonicalize-aten", "simplify-checks", "prune-state"),
@@ -133,10 +133,13 @@ def route(module: ModuleOp, also: str = "") -> list[str]:
 
 
 def run_passes(
-    module: ModuleOp, passes: Sequence[ModulePass], after: Callable[[ModulePass], None] | None = None
+    module: ModuleOp,
+    passes: Sequence[ModulePass],
+    after: Callable[[ModulePass], None] | None = None,
+    verify: bool = True,
 ) -> None:
     """Run passes in order, and call `after` following each one, and each step of `to-onnx`."""
-    runner = _Runner(module, after or (lambda _: None))
+    runner = _Runner(module, after or (lambda _: None), verify)
     for each in passes:
         if isinstance(each, Pipeline):
             if program.AFTER in module.attributes:
@@ -147,6 +150,8 @@ def run_passes(
             run_until(module, each.name)
         _require_needs(module, each)
         runner.run(each)
+        if is_foreign(each):
+            runner.verify_after(each)
         runner.after(each)
 
 
@@ -166,11 +171,20 @@ def _require_needs(module: ModuleOp, step: ModulePass) -> None:
 
 
 class _Runner:
-    def __init__(self, module: ModuleOp, after: Callable[[ModulePass], None]) -> None:
+    def __init__(self, module: ModuleOp, after: Callable[[ModulePass], None], verify: bool = True) -> None:
         self.module, self.after, self.context = module, after, new_context(stock=True)
+        self.verifies = verify
 
     def run(self, step: ModulePass) -> None:
         run_pass(step, self.context, self.module)
+
+    def verify_after(self, step: ModulePass) -> None:
+        """The steps to come believe the types."""
+        try:
+            if self.verifies:
+                self.run(PASSES["verify-types"]()())
+        except CompileError as error:
+            raise CompileError(f"after {step.name}:", *error.blockers) from None
 
     def follow(self, route: Callable[[ModuleOp], list[str]], until: str = "") -> None:
         names = route(self.module)
@@ -194,10 +208,7 @@ class _Runner:
         while step := additions.take_due(self.module, to_come):
             _require_needs(self.module, step)
             self.run(step)
-            try:
-                self.run(PASSES["verify-types"]()())  # The steps to come believe the types.
-            except CompileError as error:
-                raise CompileError(f"after {step.name}:", *error.blockers) from None
+            self.verify_after(step)
             self.after(step)
             ran = True
         return ran

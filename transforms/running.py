@@ -31,12 +31,16 @@ def instrumented(instrument: Instrument) -> Generator[None]:
         _INSTRUMENTS.reset(token)
 
 
+def is_foreign(step: ModulePass) -> bool:
+    return not type(step).__module__.startswith("torchdown.")
+
+
 def run_pass(step: ModulePass, context: Context, module: ModuleOp) -> None:
     with ExitStack() as around:
         for instrument in _INSTRUMENTS.get():
             around.enter_context(instrument(step, module))
         around.enter_context(blaming(step.name))
-        if not type(step).__module__.startswith("torchdown."):
+        if is_foreign(step):
             around.enter_context(_foreign(module))
         step.apply(context, module)
 

@@ -175,6 +175,7 @@ def test_text_starts_no_pass_that_its_reader_has_not_asked_for(step):
         ({"functionalize": 'swap{to="aten.t"}'}, r"after swap:\n.*must be a tensor<3x2xf32>"),
         ({"functionalize": 'apply-pdl{pdl-file="missing"}'}, "missing: No such file"),
         ({"functionalize": 'apply-pdl{pdl-file="swap.py"}'}, "cannot read the patterns in swap.py"),
+        ({"functionalize": "swap{to=*.query}"}, "needs quotes"),
         ({"functionalize": Note}, "an instance of a ModulePass"),
         ("functionalize=swap", "after maps steps to passes"),
     ],
@@ -182,6 +183,50 @@ def test_text_starts_no_pass_that_its_reader_has_not_asked_for(step):
 def test_mistakes(after, message):
     with pytest.raises(CompileError, match=message):
         converted(after)
+
+
+def test_run_passes_verifies_after_a_pass_of_the_users():
+    with pytest.raises(CompileError, match=r"after swap:\n.*must be a tensor<3x2xf32>"):
+        torchdown.run_passes(
+            torchdown.load("model.pt", SPECS, plugins=["swap.py"]), 'to-aten,swap{to="aten.t"}'
+        )
+
+
+def test_opt_prints_what_an_added_pass_has_broken(capsys):
+    line = [*MODEL, "--plugin", "swap.py", "-p", "to-onnx", "--after", 'to-aten=swap{to="aten.t"}']
+    assert opt.main([*line, "--print-ir-after=swap"]) == 1
+    said = capsys.readouterr().err
+    assert "= aten.t(" in said and "must be a tensor<3x2xf32>" in said
+
+
+def test_opt_names_a_pass_that_still_waits(capsys):
+    assert opt.main([*MODEL, "-p", "inline,specialize,functionalize", "--after", "functionalize=cse"]) == 0
+    assert "cse has not run" in capsys.readouterr().err
+
+
+def test_a_float_option_takes_any_spelling_of_a_number(tmp_path, capsys):
+    options = "    by: float = 1.0\n    limits: tuple[float, ...] = ()\n\n"
+    apply = "    def apply(self, ctx, op):\n"
+    plugin = PLUGIN.replace(apply, f"{options}{apply}        print(self.by, self.limits)\n")
+    (tmp_path / "swap.py").write_text(plugin)
+    converted({"functionalize": "swap{by=2 limits=1e-3,0.5}"})
+    assert capsys.readouterr().out == "2.0 (0.001, 0.5)\n"
+    with pytest.raises(CompileError, match="cannot read the passes"):
+        converted({"functionalize": "swap{by=much}"})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("aten.relu", "aten.rleu", "there is no op aten.rleu"),
+        ("aten.relu", "aten.softmax", "name one overload: .*aten.softmax.int"),
+        (PATTERNS[PATTERNS.index("{\n    %new") : -2], 'with "mine"', "there is no native rewrite mine"),
+    ],
+)
+def test_a_pattern_that_could_never_apply(old, new, message, tmp_path):
+    (tmp_path / "patterns.mlir").write_text(PATTERNS.replace(old, new))
+    with pytest.raises(CompileError, match=message):
+        converted({"functionalize": 'apply-pdl{pdl-file="patterns.mlir"}'})
 
 
 def test_no_file_is_written_while_a_pass_waits():

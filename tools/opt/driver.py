@@ -10,7 +10,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from ...ir.weights import Source
-from ...support.diagnostics import Blocker, CompileError, InternalError
+from ...support.diagnostics import Blocker, CompileError, InternalError, warn
+from ...transforms import additions
 from .. import api
 from ..reproducer import write_reproducer
 from . import inputs, watching
@@ -69,6 +70,9 @@ class Driver:
     def _compile(self, module: ModuleOp) -> None:
         self.output.protect(*api.weight_files(module))
         self._transform(module, list(watching.observers(self.args, self.output)))
+        if self.args.after and self.args.target != "onnx":
+            for step, text in additions.waiting(module):
+                warn(f"{text} has not run; it waits in the IR for -p to-onnx to get past {step}")
         WRITERS[self.args.target].write(module, self.output)
 
     def _transform(self, module: ModuleOp, observers: Sequence[Observer]) -> None:
@@ -86,7 +90,7 @@ class Driver:
                 for observer in observers:
                     observer.enter(module, each.name)
                 started = time.perf_counter()
-                api.run_passes(module, [each], after=after)
+                api.run_passes(module, [each], after=after, verify=False)  # An observer does that.
                 for observer in observers:
                     observer.leave(module, each.name)
         except (CompileError, InternalError):

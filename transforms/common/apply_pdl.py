@@ -11,6 +11,7 @@ from xdsl.passes import ModulePass
 from xdsl.pattern_rewriter import PatternRewriter, PatternRewriteWalker, RewritePattern
 from xdsl.utils.exceptions import DiagnosticException, InterpretationError, ParseError
 
+from ...dialects.aten.schema import overloads
 from ...ir.inheritance import inheriting
 from ...ir.rewriting import ops_below
 from ...ir.scopes import blocker_at
@@ -36,12 +37,24 @@ class ApplyPdl(ModulePass):
         if not patterns:
             raise CompileError(f"there is no pdl.pattern in {self.pdl_file or 'the IR; give a pdl-file'}")
         for pattern in patterns:
+            _require_usable(ctx, pattern)
             pattern.detach()
         applier = _Patterns(ctx, ModuleOp([*patterns]), len(ops_below(op)) * _MOST_REWRITES_PER_OP)
         with inheriting(op):
             PatternRewriteWalker(applier).rewrite_module(op)
         if applier.refusal:
             raise applier.refusal
+
+
+def _require_usable(ctx: Context, pattern: pdl.PatternOp) -> None:
+    """xDSL would pass over these in silence, as patterns that never match."""
+    for op in pattern.walk():
+        if isinstance(op, pdl.RewriteOp) and op.name_ is not None:
+            raise CompileError(blocker_at(op, f"there is no native rewrite {op.name_.data}; write it in PDL"))
+        if isinstance(op, pdl.OperationOp) and op.opName and not ctx.get_optional_op(name := op.opName.data):
+            names = [schema.op_name for schema in overloads(name.replace(".", "::", 1))]
+            advice = f"; name one overload: {', '.join(names)}" if names else ""
+            raise CompileError(blocker_at(op, f"there is no op {name}{advice}"))
 
 
 def _read(ctx: Context, file: str) -> ModuleOp:

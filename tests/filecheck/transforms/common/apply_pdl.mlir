@@ -80,7 +80,7 @@ func.func @endless(%x: tensor<4xf32>) -> tensor<4xf32> {
 
 // -----
 
-// CHECK: aten.relu: cannot apply misspelt: {{.*}}aten.tanhh
+// CHECK: pdl.operation: there is no op aten.tanhh
 pdl.pattern @misspelt : benefit(1) {
   %type = pdl.type
   %x = pdl.operand

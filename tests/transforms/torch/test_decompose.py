@@ -124,6 +124,21 @@ def test_a_plugin_replaces_our_lowering_for_its_own_model(load):
     assert harness.op_types(finished(load("return b.aten.relu(x)"))) == ["Relu"]
 
 
+@pytest.mark.parametrize(
+    ("lowering", "model", "nodes"),
+    [
+        ("lowers('aten.sigmoid')(lambda b, x: b.Sin(x))", nn.SiLU(), ["Sin", "Mul"]),
+        ("lowers('aten.hardtanh')(lambda b, x: b.Sin(x))", nn.functional.relu6, ["Clip"]),
+        ("lowers('aten.hardtanh')(lambda b, x, low, high: b.call('aten.relu6', x))", nn.ReLU6(), ["Clip"]),
+    ],
+    ids=["serves", "refuses", "leads back"],
+)
+def test_a_lowering_of_a_plugin_within_our_decomposition(lowering, model, nodes, tmp_path):
+    (plugin := tmp_path / "plugin.py").write_text(f"from torchdown import lowers\n{lowering}\n")
+    converted = harness.convert(harness.save(model, [f32(2)]), ["f32[2]"], plugins=[plugin])
+    assert harness.op_types(converted) == nodes
+
+
 @pytest.mark.parametrize("passes", ["to-onnx", "decompose{core=true}"])
 @pytest.mark.parametrize(
     ("body", "also", "error", "message"),

@@ -36,6 +36,9 @@ class OnnxBuilder(GraphBuilder):
     target = CPU
     """Asked only where legalizing could not make up for what the runtime lacks."""
 
+    under_way: tuple[str, ...] = ()
+    """The ops whose lowerings have led to this point."""
+
     def call(self, op_name: str, *arguments: Any, **keywords: Any) -> Any:
         """Lower another aten op, with PyTorch's defaults and promotion: `b.call("aten.mean", x)`."""
         return call(self, op_name, arguments, keywords)
@@ -44,7 +47,7 @@ class OnnxBuilder(GraphBuilder):
         """Lower an op by its decomposition, for a lowering that has a better way only for some operands."""
         decomposition = find_decomposition(op_name)
         assert decomposition is not None, op_name
-        return lower_decomposed(self, self.call, decomposition, op_name, arguments, marks)
+        return lower_decomposed(self, partial(_call_part, self), decomposition, op_name, arguments, marks)
 
 
 def call(
@@ -54,13 +57,42 @@ def call(
     keywords: Mapping[str, Any] = {},
     *,
     may_cast: bool = True,
+    ours_only: bool = False,
 ) -> Any:
     """Run the lowering of the op `name`. Without `may_cast`, tensors must already be promoted."""
-    lowering, schema = find_lowering(name), find_schema(name)
+    outer, b.under_way = b.under_way, (*b.under_way, name)
+    try:
+        return _call(b, name, arguments, keywords, may_cast, ours_only)
+    finally:
+        b.under_way = outer
+
+
+def _call_part(b: OnnxBuilder, name: str, *arguments: Any) -> Any:
+    """A call that a decomposition makes, and that a plug-in's lowering need not have foreseen.
+
+    Ours serves if that one refuses it, or has itself called the op that is being decomposed.
+    """
+    try:
+        return call(b, name, arguments, ours_only=name in b.under_way)
+    except CompileError:
+        if find_lowering(name, ours_only=True) in (None, find_lowering(name)):
+            raise
+    return call(b, name, arguments, ours_only=True)
+
+
+def _call(
+    b: OnnxBuilder,
+    name: str,
+    arguments: Sequence[Any],
+    keywords: Mapping[str, Any],
+    may_cast: bool,
+    ours_only: bool,
+) -> Any:
+    lowering, schema = find_lowering(name, ours_only=ours_only), find_schema(name)
     if schema is not None:
         arguments = with_defaults(schema, arguments, keywords)
         if _is_complex_call(schema, arguments):
-            real, lowering = lowering, find_lowering(name, complex=True)
+            real, lowering = lowering, find_lowering(name, complex=True, ours_only=ours_only)
             if lowering is None and real is not None:
                 raise CompileError("has no lowering for complex numbers; compute with their real parts")
     if lowering is None:
@@ -70,7 +102,9 @@ def call(
         arguments = list(arguments)
         plan = _promote(b, lowering.promote, schema, arguments, may_cast)
     if isinstance(lowering, Decomposition):
-        result = lower_decomposed(b, b.call, lowering, name, arguments, {} if schema else keywords)
+        result = lower_decomposed(
+            b, partial(_call_part, b), lowering, name, arguments, {} if schema else keywords
+        )
     elif schema is None:
         result = call_custom(lowering.function, b, arguments, keywords, "lowering")
     elif lowering.generic:

@@ -105,14 +105,19 @@ def _ours(name: str, complex: bool) -> list[tuple[_Key, Lowering | None]]:
         return [(key, _OURS.get(key)) for key in keys]
 
 
-def find_lowering(name: str, complex: bool = False) -> Lowering | Decomposition | None:
-    """How an op reaches ONNX: by a lowering or else a decomposition, with those of plug-ins first."""
+def find_lowering(
+    name: str, complex: bool = False, *, ours_only: bool = False
+) -> Lowering | Decomposition | None:
+    """How an op reaches ONNX: by a lowering or else a decomposition, with those of plug-ins first.
+
+    `ours_only` passes over the lowerings of plug-ins.
+    """
 
     def if_fit(decomposition: Decomposition | None) -> Decomposition | None:
         return decomposition if decomposition and (decomposition.complex_too or not complex) else None
 
     for key, ours in _ours(name, complex):
-        if theirs := _THEIRS.get(key):
+        if not ours_only and (theirs := _THEIRS.get(key)):
             return theirs
         if ours:
             return if_fit(decompositions.plugged_in(name)) or ours

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....ir import sizes
-from ....support.diagnostics import invalid
+from ....support.diagnostics import CompileError, invalid
 from ....support.dtypes import DType
 from ...building.builder import TorchBuilder
 from ...building.parameters import Held
@@ -271,6 +271,8 @@ def native_group_norm(
 ) -> tuple[AtenValue, ...]:
     check_channels(x, weight, bias)
     check_groups(x, group)
+    if any(map(sizes.differ, map(dim_of, (batch, channels)), x.shape)):
+        raise CompileError(f"its batch size and number of channels must be those of its input {x}")
     shape = b.sizes(x)
     grouped = b.aten.reshape(x, [shape[0], group, product([shape[1] // group, *shape[2:]])])
     y, *moments = _standardized(b, grouped, [2], eps)

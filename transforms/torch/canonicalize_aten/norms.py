@@ -4,6 +4,7 @@ from ....ir import sizes
 from ....support.dtypes import DType
 from ...building.matching import Match
 from ...building.value import AtenValue
+from ...decompositions.pieces import dim_of
 from .rules import Replacement, Speller, is_weight, known, rule
 from .views import has_shape, unreshaped
 
@@ -65,6 +66,8 @@ def batch_as_channels(b: Speller, call: Match) -> Replacement:
 
 @rule("native_group_norm")
 def group_norm(b: Speller, call: Match) -> Replacement:
+    if any(map(sizes.differ, map(dim_of, (call.N, call.C)), call.input.shape)):
+        return None
     return b.instead("aten.group_norm", call.input, call.group, call.weight, call.bias, call.eps)
 
 

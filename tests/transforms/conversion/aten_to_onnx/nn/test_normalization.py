@@ -83,3 +83,9 @@ def test_a_layer_is_one_node(op_type):
 def test_input_that_contradicts_the_parameters_is_refused(layer, message):
     with pytest.raises(CompileError, match=message):
         convert(save(layer.eval(), [f32(2, 4, 4)]), ["f32[2,6,6]"])
+
+
+def test_groups_that_span_samples_are_refused():
+    archive = save(lambda x: aten.native_group_norm(x, None, None, 1, 8, 6, 2, 1e-5)[0], [f32(2, 4, 6)])
+    with pytest.raises(CompileError, match="must be those of its input"):
+        convert(archive, ["f32[2,4,6]"])

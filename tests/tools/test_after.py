@@ -199,6 +199,12 @@ def test_opt_prints_what_an_added_pass_has_broken(capsys):
     assert "= aten.t(" in said and "must be a tensor<3x2xf32>" in said
 
 
+@pytest.mark.parametrize("before", ["-p=to-aten,", "--after=functionalize="])
+def test_opt_does_not_overwrite_the_patterns(before, capsys):
+    assert opt.main([*MODEL, before + 'apply-pdl{pdl-file="patterns.mlir"}', "-o", "patterns.mlir"]) == 1
+    assert "would overwrite" in capsys.readouterr().err
+
+
 def test_opt_names_a_pass_that_still_waits(capsys):
     assert opt.main([*MODEL, "-p", "inline,specialize,functionalize", "--after", "functionalize=cse"]) == 0
     assert "cse has not run" in capsys.readouterr().err

@@ -5,6 +5,8 @@ import sys
 import time
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
+from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
@@ -12,6 +14,7 @@ from xdsl.passes import ModulePass
 from ...ir.weights import Source
 from ...support.diagnostics import Blocker, CompileError, InternalError, warn
 from ...transforms import additions
+from ...transforms.pass_table import pass_specs
 from .. import api
 from ..reproducer import write_reproducer
 from . import inputs, watching
@@ -21,6 +24,13 @@ from .output import Output
 from .writers import WRITERS
 
 
+def _pattern_files(args: argparse.Namespace) -> list[Path]:
+    added: dict[str, list[str]] = args.after or {}
+    texts: list[str] = [args.passes or "", *chain.from_iterable(added.values())]
+    options = [spec.normalize_parameter_names().parameters for text in texts for spec in pass_specs(text)]
+    return [Path(str(file)) for each in options for file in each.get("pdl_file", ())]
+
+
 class Driver:
     def __init__(self, args: argparse.Namespace, passes: Sequence[ModulePass]) -> None:
         self.args, self.passes, self.output = args, passes, Output(args)
@@ -28,7 +38,7 @@ class Driver:
     def run(self) -> None:
         args = self.args
         source = api.to_source(sys.stdin.buffer if args.input_file == "-" else args.input_file)
-        named = [args.init_net, *(args.weights or ()), *(args.plugins or ())]
+        named = [args.init_net, *(args.weights or ()), *(args.plugins or ()), *_pattern_files(args)]
         self.output.protect(source.path, *filter(None, named))
         pieces = list(inputs.split(source)) if args.split_input_file else [source]
         expected = [inputs.expectations(piece) if args.verify_diagnostics else [] for piece in pieces]

@@ -91,7 +91,11 @@ def fit_sample(arrays: Mapping[str, Array], ports: Sequence[Port], source: str) 
         if not (port.takes(array.shape) and np.can_cast(array.dtype, port.dtype.numpy, "same_kind")):
             wanted = f"{port.dtype}{shape_text(port.shape)}"
             raise CompileError(f"'{name}' in {source} is {type_text(array)}, but the model takes {wanted}")
+        if port.name in values:
+            raise CompileError(f"{source} holds two arrays for '{port.onnx_name}', by name and by position")
         values[port.name] = array.astype(port.dtype.numpy)
+        if port.dtype.is_integer and not np.array_equal(values[port.name], array):
+            raise CompileError(f"'{name}' in {source} holds numbers that do not fit into {port.dtype}")
     if missing := [port.onnx_name for port in ports if port.name not in values and not port.has_default]:
         raise CompileError(f"{source} has no array for: {', '.join(missing)}")
     return Sample(f"inputs from {source}", values)

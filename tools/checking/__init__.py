@@ -7,6 +7,7 @@ from collections.abc import Callable
 from xdsl.dialects.builtin import ModuleOp
 
 from ...ir import program
+from ...ir.scopes import scope_of
 from ...support.diagnostics import CompileError, blaming
 from ..interpreter.execution import Conditions
 from ..interpreter.inputs import MOST_TRIPS, Inputs
@@ -16,6 +17,7 @@ from ..samples import Sample
 from .blind_spots import blind_spots
 from .changes import Change
 from .comparing import Finding, changed_inputs, compare
+from .edits import only_constants_edited, samples_for_edited_rows
 from .modules import Modules
 from .report import CheckedPass, Report, counted, table
 from .sampling import choose_samples
@@ -85,6 +87,8 @@ class Checker:
                 notes += blind_spots(before, [before.outcome(sample) for sample in self._samples])
             self._machine.age()
             interface = changed_inputs(before, after)
+            if not (interface or self.inputs.given):
+                self._samples += list(samples_for_edited_rows(before, after, self._samples))
             findings = [] if interface else compare(before, after, self._samples, notes)
         except CompileError as error:
             raise CompileError(f"cannot check {name}:", *error.blockers) from None
@@ -103,6 +107,9 @@ class Checker:
         elif changed:
             self._explain(name, before, after, changed, findings)
         else:
+            if op := only_constants_edited(before, after):
+                place = f" in {scope}" if (scope := scope_of(op)) else ""
+                self._note(f"{name} changes a constant of {op.name}{place}, but no sample shows it")
             error = max((each.change.error for each in findings), default=0.0)
             self.report.passes.append(CheckedPass(name, error))
             rounding = " up to rounding" if error else ""

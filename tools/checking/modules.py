@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate, chain
+from itertools import accumulate, chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,7 @@ from .changes import Change, measure, worst
 from .comparing import Finding
 from .stage import Stage
 
-_MOST_KEPT = 4
+_FEWEST_KEPT, _MOST_KEPT, _MOST_KEPT_BYTES = 4, 200, 1 << 20
 """Of the tensors that one op gives in a loop: the first ones, and the last."""
 _PROBED = 32
 
@@ -48,10 +48,14 @@ class _Trace(Interpreter.Listener):
 
     def __init__(self, stage: Stage, finding: Finding) -> None:
         self.values: dict[SSAValue, list[Array]] = {}
+        self.times: dict[SSAValue, list[int]] = defaultdict(list)
+        self._clock = count()
         stage.rerun(finding.sample, replace(stage.conditions, listeners=(self,)), finding.call + 1)
         self.leaving: dict[str, list[SSAValue]] = defaultdict(list)
         self.entering: dict[str, list[SSAValue]] = defaultdict(list)
+        self.made: dict[str, list[SSAValue]] = defaultdict(list)
         for value in self.values:
+            self.made[_home(value)].append(value)
             home, names = _around(_home(value)), [value, *written_operands(_maker(value))]
             users = [_around(_reader(use.operation)) for name in names for use in name.uses]
             for scope in set[str]().union(*(home - user for user in users)):
@@ -66,8 +70,12 @@ class _Trace(Interpreter.Listener):
             except CompileError:  # Nothing reads it, or the run would have ended.
                 continue
             if array is not None:
-                self.values.setdefault(result, [])[_MOST_KEPT - 1 :] += [array]
-                del self.values[result][_MOST_KEPT - 1 : -1]
+                arrays, times = self.values.setdefault(result, []), self.times[result]
+                is_full = len(arrays) >= _MOST_KEPT or len(arrays) * array.nbytes > _MOST_KEPT_BYTES
+                if is_full and len(arrays) >= _FEWEST_KEPT:
+                    del arrays[-1], times[-1]
+                arrays.append(array)
+                times.append(next(self._clock))
 
 
 def _reader(op: Operation) -> str:
@@ -88,6 +96,11 @@ def _kind(arrays: list[Array]) -> tuple[object, ...]:
     return tuple((each.dtype, each.shape) for each in arrays)
 
 
+def _worst(changes: Iterable[Change | None]) -> Change | None:
+    found = [change for change in changes if change is not None]
+    return worst(found) if found else None
+
+
 class Modules:
     """Runs both stages again on the sample of a finding, and compares the values inside."""
 
@@ -101,14 +114,20 @@ class Modules:
 
     def _measure(self, value: SSAValue, scope: str) -> Change | None:
         """Against the most similar value that now leaves the module."""
-        was, now = self.old.values[value], [self.new.values[x] for x in self.new.leaving[scope]]
+        return self._nearest(value, self.old.leaving[scope], self.new.leaving[scope])
+
+    def _inherited(self, value: SSAValue, scope: str) -> Change | None:
+        """The module may be gone, and the value may come from the one around it, which it does not leave."""
+        source = self.new.made[_home(value)] + self.new.leaving[_home(value)]
+        return self._nearest(value, self.old.entering[scope], self.new.entering[scope], source)
+
+    def _nearest(
+        self, value: SSAValue, old: list[SSAValue], new: list[SSAValue], others: Iterable[SSAValue] = ()
+    ) -> Change | None:
+        was, now = self.old.values[value], [self.new.values[x] for x in dict.fromkeys([*new, *others])]
         if alike := [arrays for arrays in now if _kind(arrays) == _kind(was)]:
             return min((measure(arrays, was) for arrays in alike), key=lambda change: change.severity)
-        return measure(now[0], was) if len(now) == len(self.old.leaving[scope]) == 1 else None
-
-    def _worst(self, pairs: Iterable[tuple[SSAValue, str]]) -> Change | None:
-        found = [change for pair in pairs if (change := self._change(*pair)) is not None]
-        return worst(found) if found else None
+        return measure(now[0], was) if len(new) == len(old) == 1 else None
 
     def changes(self) -> Iterator[ModuleChange]:
         """In the order in which the modules finish."""
@@ -117,8 +136,8 @@ class Modules:
             scope: (order[values[-1]], -len(scope)) for scope, values in self.old.leaving.items() if values
         }
         for scope in sorted(filter(None, ends), key=ends.__getitem__):
-            taken = self._worst((value, _home(value)) for value in self.old.entering[scope])
-            given = self._worst((value, scope) for value in self.old.leaving[scope])
+            taken = _worst(self._inherited(value, scope) for value in self.old.entering[scope])
+            given = _worst(self._change(value, scope) for value in self.old.leaving[scope])
             is_edited = self.before.work[scope] != self.after.work[scope]
             errors = (None, None) if given is None else (given.error, given.largest)
             yield ModuleChange(scope, 0.0 if taken is None else taken.error, *errors, is_edited)
@@ -135,6 +154,7 @@ class Modules:
         is_kept = cache(self._is_kept)
         reached = reaching([*filter(None, [output]), *writes], stop=is_kept)
         lost = [value for value in self.old.values if value in reached and not is_kept(value)]
+        lost.sort(key=self._lost_at)
         fed = self._fed_by_inputs()
         # What is computed from weights and sizes alone may simply have been folded.
         blamed = [x for x in lost if x in fed or self._as_output(x)]
@@ -152,12 +172,21 @@ class Modules:
             return False
         if any(measure(each, was[-1]).is_rounding for each in self._inputs()):
             return True
+        return any(all(map(self._is_alike, arrays[::-1], was[::-1])) for arrays in self._by_kind[_kind(was)])
+
+    def _is_alike(self, new: Array, old: Array) -> bool:
         # Errors may grow on their way to the output, so one that passes for rounding can be the cause.
         allowed = max(self.finding.change.error / 100, 1e-6)
-        similar = (arrays for arrays in self._by_kind[_kind(was)] if _starts_alike(arrays[-1], was[-1]))
-        return any(
-            (found := measure(arrays, was)).is_rounding and found.error <= allowed for arrays in similar
-        )
+        return _starts_alike(new, old) and (found := measure(new, old)).is_rounding and found.error <= allowed
+
+    def _lost_at(self, value: SSAValue) -> int:
+        """When it first differs. A loop carries an error round to the ops that stand before its cause."""
+        was, times = self.old.values[value], self.old.times[value]
+        similar = self._by_kind[_kind(was)] if len(was) > 1 else []
+        for trip, time in enumerate(times):
+            if not (similar := [arrays for arrays in similar if self._is_alike(arrays[trip], was[trip])]):
+                return time
+        return times[-1]
 
     def _inputs(self) -> list[Array]:
         return list(self.finding.sample.values.values())

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from xdsl.ir import Operation
@@ -49,7 +49,8 @@ def choose_samples(stage: Stage, inputs: Inputs, notes: list[str]) -> list[Sampl
     conditions = replace(
         conditions, most_trips=4 * usual.trips + 500, most_bytes=4 * usual.most_bytes + 2**25
     )
-    samples += [sample for sample, _ in (*generated.varied(samples[0]), *generated.long())]
+    others = generated.varied(samples[0]), generated.special(samples[0]), generated.long(usual.trips > 0)
+    samples += [sample for sample, _ in chain(*others)]
     if stage.checks:  # From here on, only what the checks need is run, and only rejections count.
         checks = Program(module, stage.machine, only_checks=True)
         deque(islice(_probes(generated, samples[0], _bounds(stage.checks)), _MOST_PROBES), maxlen=0)

@@ -32,6 +32,12 @@ def _not_negative(name: str) -> Callable[[Application], bool]:
     return lambda op: not np.any(array_of(op(name)) < 0)
 
 
+def _classes(op: Application) -> bool:
+    target = array_of(op("target"))
+    return target.dtype.kind != "i" or bool(((target >= 0) | (target == op("ignore_index"))).all())
+
+
+_LOSSES = "cross_entropy_loss nll_loss nll_loss_nd nll_loss2d nll_loss_forward nll_loss2d_forward"
 _INDEXING = "gather index_select index_add index_copy index_reduce scatter scatter_add scatter_reduce"
 _DOMAINS: dict[str, tuple[Callable[[Application], bool], str]] = {
     "aten._pack_padded_sequence": (_lengths, f"lengths from 1 to the number of steps, {FALLING}"),
@@ -41,6 +47,8 @@ _DOMAINS: dict[str, tuple[Callable[[Application], bool], str]] = {
     "aten.embedding_bag": (_not_negative("indices"), "indices from 0"),
     "aten.one_hot": (_not_negative("self"), "classes from 0"),
     "aten.bincount": (_not_negative("self"), "numbers from 0"),
+    **{f"aten.{name}": (_classes, "classes from 0") for name in (*_LOSSES.split(), "multi_margin_loss")},
+    **{f"aten.max_unpool{n}d": (_not_negative("indices"), "indices from 0") for n in (2, 3)},
     **{f"aten.{name}": (_not_negative("index"), "indices from 0") for name in _INDEXING.split()},
 }
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ...analysis.typed import Typed
 from ...dialects.aten import AtenOp
@@ -30,6 +30,7 @@ _RANGES = {
     "large": ((-20, 20), (0, 12)),
 }
 """Of floats and of integers."""
+_SMALL, _HALVES = 1e-3, (0, 0.5, -1.5, 1, -0.5, 2.5, -1, 1.5, 2, -2.5, -2)
 _KEEPING_VALUES = ("onnx.Reshape", "onnx.Cast", "onnx.Identity", "onnx.Unsqueeze", "onnx.Mul")
 
 
@@ -71,6 +72,12 @@ def ports_of(module: ModuleOp) -> list[Port]:
 
 def _rows(ids: SSAValue) -> int | None:
     """The length of the shortest embedding table that an input is looked up in."""
+    shapes = (types.shape_of(op.operands[0]) for op in lookups(ids))
+    return min((shape[0] for shape in shapes if shape and isinstance(shape[0], int)), default=None)
+
+
+def lookups(ids: SSAValue) -> Iterator[Operation]:
+    """The ops that take rows of their first operand by this input."""
 
     def same_values(value: SSAValue) -> Iterator[SSAValue]:
         for op in (use.operation for use in value.uses if use.index == 0):
@@ -78,12 +85,10 @@ def _rows(ids: SSAValue) -> int | None:
             if op.name in _KEEPING_VALUES or rule in (Rule.SAME, Rule.RESHAPE, Rule.PERMUTE, Rule.PART):
                 yield from op.results
 
-    lengths: list[int] = []
     for op in (use.operation for x in reachable([ids], same_values) for use in x.uses if use.index == 1):
         is_gather = op.name == "onnx.Gather" and not program.get(op, "axis")
         if op.name == "aten.embedding" or (is_gather and isinstance(op.operands[0].owner, ConstantBase)):
-            lengths += [n for n in (types.shape_of(op.operands[0]) or ())[:1] if isinstance(n, int)]
-    return min(lengths, default=None)
+            yield op
 
 
 class Generated(Sampler[_T]):
@@ -128,10 +133,21 @@ class Generated(Sampler[_T]):
                     yield found
                     break
 
-    def long(self) -> Iterator[tuple[Sample, _T]]:
-        """For windows and buckets of positions, which a few tokens do not fill."""
+    def special(self, sample: Sample) -> Iterator[tuple[Sample, _T]]:
+        """Floats so small that an epsilon counts, and halves, which tell `>` from `>=` and ways to round."""
+        floats = {port.name: sample.values[port.name] for port in self.ports if port.dtype.is_float}
+        small = {name: x * _SMALL for name, x in floats.items()}
+        halves = {name: self.random.permutation(np.resize(_HALVES, x.size)) for name, x in floats.items()}
+        for label, drawn in {"small": small, "in halves": halves}.items() if floats else ():
+            values = {name: np.asarray(drawn[name], x.dtype).reshape(x.shape) for name, x in floats.items()}
+            yield from filter(
+                None, [self._attempt(Sample(f"{sample.label}, {label}", sample.values | values))]
+            )
+
+    def long(self, also_batches: bool) -> Iterator[tuple[Sample, _T]]:
+        """For windows and buckets of positions, which a few tokens do not fill, and for late trips."""
         short = (name for name, size in self.base.items() if size < _LONG // 2 and name not in self.fixed)
-        if longer := {name: _LONG for name in short if not self.is_leading[name]}:
+        if longer := {name: _LONG for name in short if also_batches or not self.is_leading[name]}:
             yield from filter(None, [self.generated(self.base | longer)])
 
     def filled(self, sample: Sample, value: float) -> tuple[Sample, _T] | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NoReturn, Protocol, TypeAlias, cast
 
+import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects import prim
@@ -128,7 +129,7 @@ class AtenValue:
         data = tensor_data(prim.constant_of(self.ssa))
         if data is None or may_change(self.ssa):
             return None
-        elements = data.read().view()
+        elements = np.array(data.read())  # A copy, since torch.from_numpy would write to it all the same.
         elements.flags.writeable = False
         return elements
 

@@ -15,7 +15,7 @@ func.func @main(%x: tensor<?xf32, ["n"]>) -> tensor<?xf32, ["n"]> {
   return %y : tensor<?xf32, ["n"]>
 }
 
-// RIGHT: the same on 7 samples and 1 that it rejects: {{.*}}convert-aten-to-onnx
+// RIGHT: the same on 9 samples and 1 that it rejects: {{.*}}convert-aten-to-onnx
 
 // WRONG:      error: remove-ops-by-type changes the results, first in Net/Flip[flip]
 // WRONG-NEXT: 'output' has a relative error of 2.0e+00

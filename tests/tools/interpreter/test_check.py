@@ -102,6 +102,37 @@ WINDOW = """func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
   %y = aten.slice.Tensor(%x, %zero, %zero, %end) @a : tensor<?xf32>
   return %y : tensor<?xf32>
 }"""
+LOOP = """func.func @main(%x: T) -> T {
+  %zero = prim.constant 0 : !prim.int
+  %late = prim.constant 20.0 : !prim.float
+  %true = prim.constant true : !prim.bool
+  %n = aten.size.int(%x, %zero) : !prim.int
+  %y = prim.loop(%n, %true, %x) {scope = "Net"} ({
+  ^bb0(%i: !prim.int, %h: T):
+    %a = aten.sin(%h) @a : T
+    %b = aten.add.Scalar(%a, %i) @b : T
+    %c = aten.clamp_max(%b, %late) @c : T
+    prim.yield(%true, %c)
+  }) : T
+  return %y : T
+}"""
+TABLE = """func.func @main(%ids: tensor<2xi64>) -> tensor<2x1xf32> {
+  %table = prim.constant #prim.dense<f32[5000,1] [ROWS]> : tensor<5000x1xf32>
+  %y = aten.embedding(%table, %ids) @a : tensor<2x1xf32>
+  return %y : tensor<2x1xf32>
+}""".replace("ROWS", ", ".join(f"{i}.0" for i in range(5000)))
+NORM = """func.func @main(%x: T) -> T {
+  %shape = prim.constant [4] : !prim.list<!prim.int>
+  %none = prim.constant none : !prim.none
+  %eps = prim.constant 1.0e-7 : !prim.float
+  %y = aten.layer_norm(%x, %shape, %none, %none, %eps) @a : T
+  return %y : T
+}"""
+STEP = """func.func @main(%x: tensor<3xf32>) -> tensor<3xi1> {
+  %zero = prim.constant 0 : !prim.int
+  %y = aten.gt.Scalar(%x, %zero) @a : tensor<3xi1>
+  return %y : tensor<3xi1>
+}"""
 FUSED = {"gelu(%b)": "gelu(%x)"}
 AS_F64 = 'tensor<?x4xf64, ["n", ""]>'
 
@@ -115,6 +146,10 @@ WRONG = {
     ),
     "only for large values": (CHAIN, {"aten.relu": "aten.relu6"}, "d", "large"),
     "only for long inputs": (WINDOW, {"32 :": "31 :"}, "a", r"is float32\[31\]"),
+    "only for small values": (NORM, {"1.0e-7": "1.0e-12"}, "a", "small"),
+    "only for ties": (STEP, {"aten.gt": "aten.ge"}, "a", "in halves"),
+    "only in late trips": (LOOP, {"20.0": "21.0"}, "c", "n=41"),
+    "one row of a table": (TABLE, {" 1234.0": " 0.0"}, "a", "'ids' at the edited rows"),
     "a lost op": (CHAIN, {"%d = aten.relu(%c) @d : T": "", "%d": "%c"}, "d", "relative error"),
     "swapped operands": (CHAIN, {"(%d, %c)": "(%c, %d)"}, "e", "relative error"),
     "after a harmless fusion": (CHAIN, FUSED | {"aten.add": "aten.mul"}, "f", "relative error"),
@@ -173,8 +208,13 @@ CANCELLING = """func.func @main(%x: T) -> T {
   return %b : T
 }"""
 RIGHT = {
-    "a fusion": (CHAIN, FUSED, "the same on 6 samples: planted"),
+    "a fusion": (CHAIN, FUSED, "the same on 8 samples: planted"),
     "a factor in another module": (CHAIN, {"2.0": "3.0"}, "the same up to rounding"),
+    "a constant that hardly counts": (
+        NORM.replace("1.0e-7", "1.0e-20"),
+        {"1.0e-20": "1.0e-21"},
+        "changes a constant of aten.layer_norm in Net/M[a], but no sample shows it",
+    ),
     "a functional form": (WRITING, {"relu_": "relu", "sin(%a)": "sin(%w)"}, "the same on"),
     "an equal check": (SIZE_GUARD, {"lt.int(%n, %most)": "gt.int(%most, %n)"}, "2 that it rejects"),
     "an idle draw less": (RANDOM, {"rand_like(%a)": "rand_like(%x)"}, "the same on"),
@@ -229,6 +269,29 @@ def test_the_error_of_each_module_is_measured():
     ]
     with pytest.raises(CompileError, match=r"by more than 2.9, first in Net/M\[b\]"):
         check(text, edits, inputs=[x], tolerance=2.9)
+
+
+def test_a_module_inherits_no_error_from_the_one_around_it():
+    text = CHAIN.replace("@b", '{scope = "Net"}').replace("@f", '{scope = "Net"}')
+    (found,) = check(text, {"aten.gelu": "aten.silu"}, tolerance=9).passes
+    assert [each.input_error for each in found.modules if each.is_edited] == [0]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "message"),
+    [({"ids": [1, 2], "arr_0": [3, 4]}, "two arrays for 'ids'"), ([[1, 2**32]], "do not fit into i32")],
+)
+def test_given_inputs_are_not_altered_in_silence(inputs, message):
+    with pytest.raises(CompileError, match=message):
+        torchdown.run(module_of(TABLE.replace("xi64", "xi32")), inputs)
+
+
+def test_a_loss_is_not_judged_on_classes_that_pytorch_rejects():
+    module = module_of("""func.func @main(%x: tensor<8x4xf32>, %classes: tensor<8xi64>) -> tensor<f32> {
+      %y = aten.cross_entropy_loss(%x, %classes) : tensor<f32>
+      return %y : tensor<f32>
+    }""")
+    assert [each.name for each in torchdown.check(module, "decompose{core=true}").passes] == ["decompose"]
 
 
 PLUGIN = """

@@ -191,6 +191,7 @@ class Tied(torch.nn.Module):
 
 @pytest.mark.parametrize("via", ["trace", "script", "export"])
 @pytest.mark.parametrize("for_all_users", [True, False])
+@pytest.mark.filterwarnings("ignore:The given NumPy array is not writable")
 def test_changing_a_weight(via, for_all_users):
     model, ids = Tied().eval(), torch.tensor([1, 4])
 
@@ -198,6 +199,7 @@ def test_changing_a_weight(via, for_all_users):
         linear = b.match(op)
         assert linear.weight.name == "embed.weight" and linear.input.array is None
         assert not linear.weight.array.flags.writeable
+        torch.from_numpy(linear.weight.array).zero_()  # It ignores that flag.
         rounded = linear.weight.array.round()
         if for_all_users:
             return b.replace_weight(linear.weight, rounded.astype("f8"))

@@ -114,7 +114,7 @@ def new_parser(description: str) -> argparse.ArgumentParser:
 def check(args: argparse.Namespace) -> None:
     """Refuse flags that do not go together."""
     if args.split_input_file and not WRITERS[args.target].is_text:
-        raise CompileError("--split-input-file needs -t mlir")
+        raise CompileError("--split-input-file needs a -t that writes text, such as mlir")
     if args.check and not args.passes:
         raise CompileError("--check needs passes to check, as in -p to-onnx")
     if args.tolerance is not None and not args.check:

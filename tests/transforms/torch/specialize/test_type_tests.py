@@ -84,6 +84,45 @@ def test_an_empty_list_of_either_type_is_refused():
         convert(save(model, via="script"), ["f32[2]"])
 
 
+def holds_numbers(pair: Any) -> int:
+    return int(isinstance(pair, tuple[list[int], int]))
+
+
+def either_pair(x):
+    pairs: list[Any] = [([1], 2), (torch.jit.annotate(list[int | None], [1]), 2)]
+    return x * holds_numbers(pairs[0] if x.sum() > 0 else pairs[1])
+
+
+def pair_of_optionals(x):
+    return x * holds_numbers((torch.jit.annotate(list[int | None], [1]), 2))
+
+
+def pair_of_numbers(x):
+    return x[torch.tensor([1, 0])] * holds_numbers(([1], 2))
+
+
+@pytest.mark.parametrize("model", [either_pair, pair_of_optionals])
+def test_elements_that_fit_two_types_do_not_decide(model):
+    with pytest.raises(CompileError, match="whose elements fit several"):
+        convert(save(model, via="script"), ["f32[2]"])
+
+
+def starts_with_number(pair: Any) -> int:
+    return int(isinstance(pair, tuple[int, int]))
+
+
+def test_a_part_that_only_the_run_tells_is_refused():
+    def model(x):
+        return x * starts_with_number((1 if x.sum() > 0 else None, 2))
+
+    with pytest.raises(CompileError, match="a part that only the run tells"):
+        convert(save(model, via="script"), ["f32[2]"])
+
+
+def test_elements_that_fit_one_type_decide():
+    check(pair_of_numbers, *SIGNS, via="script")
+
+
 @torch.jit.interface
 class Talker:
     def talk(self, x: Tensor) -> Tensor:

@@ -1,11 +1,15 @@
 """`isinstance`, and the narrowing of an optional or a union that follows a test."""
 
+from collections.abc import Iterator
 from functools import partial
+from typing import cast
 
-from xdsl.ir import Attribute, Operation
+from xdsl.dialects.builtin import ArrayAttr
+from xdsl.ir import Attribute, Operation, ParametrizedAttribute
 
 from .....analysis.static_types import members
 from .....dialects import prim
+from .....dialects.aten import AtenOp
 from .....ir import types
 from .....ir.types import ClassType, DictType, ListType, OptionalType, TupleType, UnionType
 from .....support.diagnostics import CompileError
@@ -35,7 +39,37 @@ def is_instance(op: prim.IsInstanceOp, value: Value) -> bool:
         answers = {any(_is_subtype(each, x) for x in wanted) for each in possible}
         if len(answers) == 1 and types.ANY not in possible:
             return answers.pop()
-    return any(_has_type(value, each) for each in wanted)
+    fits = any(_has_type(value, each) for each in wanted)
+    for box in _boxes(value) if any(_has_type(value, each, may=True) for each in wanted) else ():
+        rivals = [x for x in _containers([*wanted, *_passed_types(op)]) if _has_type(box, x, may=True)]
+        if not all(_is_alike(rivals[0], other) and _is_alike(other, rivals[0]) for other in rivals):
+            raise CompileError("tests the type of a list or dict whose elements fit several of the program's")
+    return fits
+
+
+def _boxes(value: Value) -> Iterator[Box]:
+    if isinstance(value, Box):
+        yield value
+    elif isinstance(value, (tuple, Choice)):
+        for item in value.options if isinstance(value, Choice) else value:
+            yield from _boxes(item)
+
+
+def _passed_types(op: Operation) -> set[Attribute]:
+    """Those of the values that may be passed on under a wider type, anywhere in the program."""
+    users = (x for x in op.get_toplevel_object().walk() if not isinstance(x, AtenOp) or x.schema.written)
+    return {operand.type for user in users for operand in user.operands}
+
+
+def _containers(pending: list[Attribute]) -> Iterator[Attribute]:
+    """The types of lists and dicts within these."""
+    while pending:
+        if isinstance(type := pending.pop(), (ListType, DictType)):
+            yield type
+        if isinstance(type, ParametrizedAttribute):
+            pending += type.parameters
+        elif isinstance(type, ArrayAttr):
+            pending += cast(ArrayAttr[Attribute], type).data
 
 
 @handles("aten._unwrap_optional")
@@ -76,7 +110,10 @@ def _has_type(value: Value, wanted: Attribute, may: bool = False) -> bool:
     if wanted == types.ANY or isinstance(value, (Opaque, Unset)):
         return True
     if isinstance(value, Choice):
-        return any(has(option, wanted) for option in value.options)
+        answers = {has(option, wanted) for option in value.options}
+        if len(answers) > 1 and not may:
+            raise CompileError("tests the type of a part that only the run tells")
+        return any(answers)
     if isinstance(wanted, (OptionalType, UnionType)):
         return any(has(value, member) for member in members(wanted))
     if isinstance(value, Box):
@@ -98,6 +135,8 @@ def _has_type(value: Value, wanted: Attribute, may: bool = False) -> bool:
         actual = value.typed.type if value.typed else value.ssa.type if value.ssa else types.TENSOR
     else:
         actual = types.DEVICE if isinstance(value, Device) else prim.literal_type(value)
+    if may and isinstance(actual, ListType) and isinstance(wanted, ListType):
+        return _is_subtype(actual.element, wanted.element)
     return _is_subtype(actual, wanted) or (wanted == types.NUMBER and types.is_number(actual))
 
 

@@ -250,6 +250,9 @@ test_reductions = decomposed(
             (X, None, [0], True, {"dtype": torch.double}),
         ],
         "dist pairwise_distance cosine_similarity": [*in_floats(X, Y), (X, f32(5, 1)), (X * 0, ROW)],
+        "pairwise_distance": [
+            (torch.tensor([1, 5], dtype=torch.uint8), torch.tensor([4, 2], dtype=torch.uint8))
+        ],
         "linalg_norm": [(X,), (CUBE, 1, [1], True), (X, "fro")],
         "renorm": in_floats(X, 2, 0, 2.5),
     },
@@ -378,7 +381,11 @@ test_normalization = decomposed(
         ],
         "rms_norm _fused_rms_norm": [*in_floats(CUBE, [4], AFFINE[0], None), (SMALL, [4, 6], None, 0.1)],
         "norm_except_dim": [(CUBE, 2, 1), (CUBE, 1, -1), (ROW, 2, 0)],
-        "_weight_norm _weight_norm_interface": [*in_floats(CUBE, f32(2, 1, 1)), (CUBE, f32(1, 1, 4), 2)],
+        "_weight_norm _weight_norm_interface": [
+            *in_floats(CUBE, f32(2, 1, 1)),
+            (CUBE, f32(1, 1, 4), 2),
+            (f32(3, 3), f32(3), 0),
+        ],
     }
 )
 

@@ -154,7 +154,7 @@ def cosine_embedding_loss(
     return _reduced(b, b.aten.where(b.aten.eq(label, 1), 1 - cosine, apart), reduction)
 
 
-@decomposes("aten.triplet_margin_loss", promote=FLOATING)
+@decomposes("aten.triplet_margin_loss")
 def triplet_margin_loss(
     b: TorchBuilder,
     anchor: AtenValue,

@@ -17,6 +17,7 @@ from ..pieces import (
     scaled,
     total,
     trailing,
+    viewed,
     widened,
 )
 from ..table import decomposes
@@ -345,15 +346,24 @@ def norm_except_dim(b: TorchBuilder, v: AtenValue, pow: int, dim: int) -> AtenVa
     return b.aten.linalg_vector_norm(v, pow, axes, dim != -1) if axes else b.aten.abs(v)
 
 
+def _rescaled(
+    b: TorchBuilder, v: AtenValue, g: AtenValue, dim: int, is_fused: bool
+) -> tuple[AtenValue, AtenValue]:
+    """With the norms. The fused kernel reads one gain for each of them, whatever the shape of `g`."""
+    wide = widened(b, v)
+    norm = b.aten.sqrt(total(b, wide * wide, _all_but(v, dim), keep=True))
+    gain = viewed(b, g, b.sizes(norm)) if is_fused else g
+    return b.to(wide * (b.to(gain, wide.dtype) / norm), v.dtype), norm
+
+
 @decomposes("aten._weight_norm_interface")
 def weight_norm_interface(
     b: TorchBuilder, v: AtenValue, g: AtenValue, dim: int
 ) -> tuple[AtenValue, AtenValue]:
-    wide = widened(b, v)
-    norm = b.aten.sqrt(total(b, wide * wide, _all_but(v, dim), keep=True))
-    return b.to(wide * (b.to(g, wide.dtype) / norm), v.dtype), norm
+    weight, norm = _rescaled(b, v, g, dim, is_fused=True)
+    return weight, viewed(b, norm, b.sizes(g))
 
 
 @decomposes("aten._weight_norm")
 def weight_norm(b: TorchBuilder, v: AtenValue, g: AtenValue, dim: int) -> AtenValue:
-    return weight_norm_interface(b, v, g, dim)[0]
+    return _rescaled(b, v, g, dim, is_fused=dim in (0, v.rank - 1))[0]

@@ -222,7 +222,7 @@ def renorm(b: TorchBuilder, x: AtenValue, p: float, dim: int, maxnorm: AtenScala
     return x * b.aten.where(found > maxnorm, maxnorm / (found + 1e-7), 1)
 
 
-@decomposes("aten.pairwise_distance", promote=FLOATING)
+@decomposes("aten.pairwise_distance")
 def pairwise_distance(
     b: TorchBuilder, x1: AtenValue, x2: AtenValue, p: float, eps: float, keepdim: bool
 ) -> AtenValue:

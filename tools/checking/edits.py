@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
+from ...dialects.aten import AtenOp
+from ...dialects.prim.operands import constant_argument
 from ...ir import program
 from ...ir.op import ConstantBase
 from ...ir.rewriting import ops_below
@@ -40,10 +42,18 @@ def only_constants_edited(before: Stage, after: Stage) -> Operation | None:
     for op, now in kept.items():
         if any(_changed(before, *pair) is not None for pair in zip(op.operands, now.operands)):
             return op
-        floats = (name for name in op.attributes if isinstance(program.get(op, name), float))
-        if any(op.attributes[name] != now.attributes.get(name) for name in floats):
+        if _floats(op) != _floats(now):
             return op
     return None
+
+
+def _floats(op: Operation) -> dict[str, str]:
+    """Its arguments or attributes of that type, as text since one may be NaN."""
+    if isinstance(op, AtenOp):
+        given = {name: constant_argument(op, name) for name in op.schema.positions}
+    else:
+        given = {name: program.get(op, name) for name in op.attributes}
+    return {name: repr(value) for name, value in given.items() if isinstance(value, float)}
 
 
 _Ops = dict[tuple[str, str], list[Operation]]
@@ -63,15 +73,12 @@ def _kept(old: _Ops, new: _Ops) -> dict[Operation, Operation]:
 
 
 def _changed(stage: Stage, old: SSAValue, new: SSAValue) -> Array | None:
-    """Which elements differ, if both are constants of one shape and some do."""
+    """Which elements differ, if both are tensors of one shape and some do."""
     if not (isinstance(old.owner, ConstantBase) and isinstance(new.owner, ConstantBase)):
         return None
-    was, now = old.owner.value, new.owner.value
-    if isinstance(was, float) and isinstance(now, float):
-        was, now = np.array(was), np.array(now)
-    elif (a := tensor_data(was)) and (b := tensor_data(now)) and a != b and a.shape == b.shape:
-        was, now = stage.machine.constant(a).array, stage.machine.constant(b).array
-    else:
+    a, b = tensor_data(old.owner.value), tensor_data(new.owner.value)
+    if a is None or b is None or a == b or a.shape != b.shape:
         return None
+    was, now = stage.machine.constant(a).array, stage.machine.constant(b).array
     changed = np.asarray((was != now) & ((was == was) | (now == now)))
     return changed if changed.any() else None

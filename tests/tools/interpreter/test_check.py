@@ -215,6 +215,13 @@ RIGHT = {
         {"1.0e-20": "1.0e-21"},
         "changes a constant of aten.layer_norm in Net/M[a], but no sample shows it",
     ),
+    "a constant that was left to its default": (
+        NORM.replace(", %eps)", ")").replace(
+            "%y = aten.layer_norm(%x", "%e = aten.zeros_like(%x) @a : T\n %y = aten.layer_norm(%e"
+        ),
+        {"%none, %none)": "%none, %none, %eps)"},
+        "changes a constant of aten.layer_norm",
+    ),
     "a functional form": (WRITING, {"relu_": "relu", "sin(%a)": "sin(%w)"}, "the same on"),
     "an equal check": (SIZE_GUARD, {"lt.int(%n, %most)": "gt.int(%most, %n)"}, "2 that it rejects"),
     "an idle draw less": (RANDOM, {"rand_like(%a)": "rand_like(%x)"}, "the same on"),

@@ -152,6 +152,12 @@ def odd_convolution(op: AtenOp) -> bool:
     return _argument(op, "transposed") or not _has_length(op, lists, len(_shape(op.result)) - 2)
 
 
+@FAULTS("aten.convolution")
+def grouped_volume(op: AtenOp) -> bool:
+    """cannot have groups in three dimensions in torch-mlir"""
+    return len(_shape(op.result)) == 5 and _argument(op, "groups") != 1
+
+
 def single_windows(op: AtenOp) -> list[int]:
     """The spatial axes along which a convolution takes one window, and has a stride."""
     if _argument(op, "transposed") or not _has_length(op, ["stride"], len(_shape(op.result)) - 2):
@@ -238,6 +244,46 @@ def broadcast_batch(op: AtenOp) -> bool:
     """needs equal batch sizes in torch-mlir"""
     left, right = map(_shape, op.operands)
     return not sizes.same_shape(left[:-2], right[:-2])
+
+
+@GUARDS("aten.matmul")
+def unchecked_terms(op: AtenOp) -> bool:
+    """does not check in torch-mlir that its factors fit"""
+    left, right = map(_shape, op.operands)
+    return not sizes.same(left[-1], right[-2])
+
+
+@GUARDS("aten.convolution")
+def unchecked_channels(op: AtenOp) -> bool:
+    """does not check its number of channels in torch-mlir"""
+    return not all(isinstance(_shape(each)[1], int) for each in op.operands[:2])
+
+
+@GUARDS("aten.convolution", *_POOLS)
+def unchecked_window(op: AtenOp) -> bool:
+    """does not check in torch-mlir that its window fits, and may get a negative size"""
+    return not all(isinstance(size, int) for size in _shape(op.operands[0])[2:])
+
+
+@GUARDS("aten.layer_norm")
+def unchecked_features(op: AtenOp) -> bool:
+    """does not check the sizes that it normalizes in torch-mlir"""
+    wanted = _argument(op, "normalized_shape")
+    return not sizes.same_shape(_shape(op.operands[0])[-len(wanted) :], wanted)
+
+
+@GUARDS("aten.gather")
+def unchecked_index(op: AtenOp) -> bool:
+    """does not check in torch-mlir that its index is no larger than its operand"""
+    source, index = _shape(op.operands[0]), _shape(op.operands[2])
+    along = _argument(op, "dim") % len(source)
+    return not all(sizes.at_most(*pair) for dim, pair in enumerate(zip(index, source)) if dim != along)
+
+
+@GUARDS("aten.to.dtype")
+def small_half(op: AtenOp) -> bool:
+    """gives 0 in IREE for what is subnormal in f16, on a processor that cannot convert by itself"""
+    return types.dtype_of(op.result) is DType.F16
 
 
 @GUARDS("aten.sin", "aten.cos")

@@ -102,6 +102,13 @@ def test_narrow_types():
     check(model, (numbers.byte(), numbers.char(), f32(6).half() * 3, bools(6), f32(6) * 30))
 
 
+def test_small_numbers_in_half_precision():
+    def model(x):
+        return x.half().float() * 2**24, 1 / (x.half() * 0 + 2e-5), x[1].half().float() * 2**24
+
+    check(model, (torch.tensor([1e-8, 3e-6, -2e-5, 2.5 * 2**-24, 6.103e-5, 7e-5, -1, math.inf, math.nan]),))
+
+
 def test_reductions():
     def model(x, n):
         results = [x.sum(), x.prod(1), x.amax(1), x.amin(0), x.cumsum(1), x.mean(1), x.var(1), x.softmax(1)]
@@ -162,6 +169,11 @@ def test_windows():
         results += [F.conv_transpose2d(x, w, None, 2, 1, 1, 2), F.conv1d(x[:, :2, 0], w[:, :, 0], dilation=2)]
         results += [F.max_pool2d(x, 3, 2, 1, ceil_mode=True), F.max_pool3d(x, 2), F.avg_pool3d(x, 2)]
         results += [F.avg_pool2d(x, 3, 2, 1, True, counts) for counts in (True, False)]
+        volume, cubes = x.view(2, 4, 2, 3, 7), w.view(4, 2, 1, 3, 3)
+        results += [
+            F.conv3d(volume, cubes, w[:, 0, 0, 0], groups=2),
+            F.conv_transpose3d(volume, cubes, groups=2),
+        ]
         results += [F.avg_pool1d(x[0], 2), F.adaptive_avg_pool2d(x, (4, 1)), F.adaptive_max_pool2d(x, 4)[0]]
         return *results, *(F.pad(x, (2, -1, 0, 3), mode) for mode in ("constant", "reflect", "replicate"))
 

@@ -6,6 +6,7 @@ import tracemalloc
 
 import pytest
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 import torchdown
@@ -27,6 +28,31 @@ def test_a_symbolic_size_of_one_is_broadcast():
     native = check(broadcasting, *runs, inputs=["f32[n,4]", "f32[m,4]"], via="script")
     with pytest.raises(Exception, match="do not broadcast"):
         call(native.main, f32(3, 4), f32(2, 4))
+
+
+def test_symbolic_sizes_that_do_not_fit_fail():
+    def model(left, signal, features, index):
+        normed, filtered = F.layer_norm(features, [4]), F.conv1d(signal, weight)
+        return left @ signal[0], filtered, normed, features.gather(1, index)
+
+    weight, args = f32(2, 4, 3), (f32(2, 4), f32(1, 4, 5), f32(3, 4), i64(2, 1, low=0, high=4))
+    native = check(model, args, inputs=["f32[2,k]", "f32[1,c,5]", "f32[n,f]", "i64[m,1]"])
+    misfits = {
+        "cannot be multiplied": f32(2, 5),
+        "other channels": f32(1, 2, 5),
+        "normalized shape": f32(3, 5),
+        "index is larger": i64(5, 1, low=0, high=4),
+    }
+    for i, (message, misfit) in enumerate(misfits.items()):
+        with pytest.raises(Exception, match=message):
+            call(native.main, *args[:i], misfit, *args[i + 1 :])
+
+
+@pytest.mark.parametrize("layer", [nn.Conv2d(1, 1, 2, padding=1, dilation=4), nn.MaxPool2d(3)])
+def test_a_window_that_is_larger_than_a_symbolic_size_fails(layer):
+    native = check(layer, (f32(1, 1, 3, 3),), inputs=["f32[1,1,h,w]"])
+    with pytest.raises(Exception, match="window is larger"):
+        call(native.main, f32(1, 1, 3, 2))
 
 
 def flow(x: Tensor, limit: int, flag: bool):

@@ -7,15 +7,17 @@ from itertools import combinations
 import numpy as np
 
 from ....ir import sizes
+from ....support.dtypes import DType
 from ....targets.iree.operators import BROADCASTING
 from ...building.matching import Match
 from ...building.value import AtenSize, AtenValue
 from ...decompositions.pieces import dim_of, least, most, product
-from .rules import Builder, Rules, arguments
+from .rules import Builder, Rules, arguments, option
 
 rule = Rules()
 
 _TURN = float(np.float32(2 * math.pi))
+_HALF_STEP, _HALF_STEPS = 2.0**-24, 1024
 
 
 def common_sizes(b: Builder, tensors: Sequence[AtenValue], but_last: int = 0) -> list[AtenSize]:
@@ -98,8 +100,71 @@ def view(b: Builder, call: Match) -> AtenValue:
 
 @rule("matmul")
 def equal_batches(b: Builder, call: Match) -> AtenValue:
-    batch = common_sizes(b, pair := arguments(call), but_last=2)
-    return b.guarded(b.aten.matmul(*(b.aten.expand(x, [*batch, -1, -1]) for x in pair)))
+    x, y = pair = arguments(call)
+    if not sizes.same(x.shape[-1], y.shape[-2]):
+        _require_equal(b, b.size(x, -1), b.size(y, -2), "the matrices cannot be multiplied")
+    if not sizes.same_shape(x.shape[:-2], y.shape[:-2]):
+        batch = common_sizes(b, pair, but_last=2)
+        pair = [b.aten.expand(each, [*batch, -1, -1]) for each in pair]
+    return b.guarded(b.aten.matmul(*pair))
+
+
+def _require_equal(b: Builder, one: AtenSize, other: AtenSize, message: str) -> None:
+    b.require(
+        one == other if isinstance(one, int) and isinstance(other, int) else b.aten.eq.int(one, other),
+        message,
+    )
+
+
+def _as_it_is(b: Builder, call: Match) -> AtenValue:
+    return b.guarded(b.apply(call.op.schema, arguments(call)))
+
+
+@rule("convolution")
+def convolution(b: Builder, call: Match) -> AtenValue:
+    wanted = b.size(call.weight, 1) * call.groups
+    _require_equal(b, b.size(call.input, 1), wanted, "the input has other channels than the weight")
+    _require_window(b, call, call.input, b.sizes(call.weight)[2:])
+    return _as_it_is(b, call)
+
+
+@rule("max_pool2d max_pool3d avg_pool2d avg_pool3d")
+def pool(b: Builder, call: Match) -> AtenValue:
+    _require_window(b, call, call.self, call.kernel_size)
+    return _as_it_is(b, call)
+
+
+def _require_window(b: Builder, call: Match, x: AtenValue, kernel: Sequence[AtenSize]) -> None:
+    dilation: list[int] = option(call, "dilation", [1] * len(kernel))
+    for size, taps, step, padding in zip(b.sizes(x)[2:], kernel, dilation, call.padding):
+        b.require(size > step * (taps - 1) - 2 * padding, "the window is larger than the input")
+
+
+@rule("layer_norm")
+def features(b: Builder, call: Match) -> AtenValue:
+    for dim, wanted in enumerate(call.normalized_shape, start=-len(call.normalized_shape)):
+        _require_equal(b, b.size(call.input, dim), wanted, "the input does not end in the normalized shape")
+    return _as_it_is(b, call)
+
+
+@rule("gather")
+def index_within(b: Builder, call: Match) -> AtenValue:
+    x = call.self
+    for dim in (dim for dim in range(x.rank) if dim != x.axis(call.dim)):
+        b.require(
+            b.aten.le.int(b.size(call.index, dim), b.size(x, dim)), "the index is larger than the input"
+        )
+    return _as_it_is(b, call)
+
+
+@rule("to.dtype")
+def small_half(b: Builder, call: Match) -> AtenValue:
+    """The subnormal numbers of f16 are evenly spaced, and few enough to be looked up."""
+    steps = call.self * (1 / _HALF_STEP)
+    is_small = (b.aten.abs(steps) < _HALF_STEPS) & (b.aten.abs(steps) > 0.5)
+    index = b.to(b.aten.round(b.aten.where(is_small, steps, 0.0)), DType.I64) + _HALF_STEPS
+    table = b.weight((np.arange(-_HALF_STEPS, _HALF_STEPS + 1) * _HALF_STEP).astype(np.float16))
+    return b.aten.where(is_small, b.aten.index.Tensor(table, [index]), _as_it_is(b, call))
 
 
 @rule("sin cos")

@@ -68,9 +68,19 @@ def convolution(b: Builder, call: Match) -> AtenValue | None:
         before, size = padding[axis], b.size(x, 2 + axis)
         x = _pad(b, x, [(before, spans[axis] + 1 - before - size), *[(0, 0)] * (count - 1 - axis)])
         stride[axis], padding[axis] = 1, 0
-    return b.aten.convolution(
-        x, weight, call.bias, stride, padding, dilation, False, [0] * count, call.groups
+    options = stride, padding, dilation, False, [0] * count
+    if count < 3 or call.groups == 1:
+        return b.aten.convolution(x, weight, call.bias, *options, call.groups)
+    inputs, outputs = b.size(weight, 1), b.size(weight, 0) // call.groups
+    b.require(
+        b.aten.eq.int(b.size(x, 1), inputs * call.groups), "the input has other channels than the weight"
     )
+    groups = (
+        (b.aten.narrow(x, 1, i * inputs, inputs), b.aten.narrow(weight, 0, i * outputs, outputs))
+        for i in range(call.groups)
+    )
+    y = b.aten.cat([b.aten.convolution(*group, None, *options, 1) for group in groups], 1)
+    return y if call.bias is None else y + trailing(b, call.bias, count)
 
 
 def _spread(b: Builder, x: AtenValue, stride: list[int]) -> AtenValue:

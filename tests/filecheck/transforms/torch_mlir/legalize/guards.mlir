@@ -65,3 +65,34 @@ func.func @needs_f64(%x: tensor<4xf64>) -> tensor<4xf64> {
   %y = aten.neg(%x) : tensor<4xf64>
   return %y : tensor<4xf64>
 }
+
+// -----
+
+// CHECK-LABEL: @factors_must_fit
+// CHECK:      prim.check({{.*}}the matrices cannot be multiplied
+// CHECK-NEXT: aten.matmul(%x, %y)
+func.func @factors_must_fit(%x: tensor<2x?xf32>, %y: tensor<?x3xf32>) -> tensor<2x3xf32> {
+  %z = aten.matmul(%x, %y) : tensor<2x3xf32>
+  return %z : tensor<2x3xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @channels_and_windows_must_fit
+// CHECK:      prim.check({{.*}}other channels than the weight
+// CHECK:      prim.check({{.*}}the window is larger
+// CHECK:      aten.convolution(%x, %w,
+func.func @channels_and_windows_must_fit(%x: tensor<1x?x?xf32>, %w: tensor<2x4x3xf32>) -> tensor<1x2x?xf32> {
+  %y = aten.conv1d(%x, %w) : tensor<1x2x?xf32>
+  return %y : tensor<1x2x?xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @fixed_sizes_need_no_check
+// CHECK-NOT:  prim.check
+// CHECK:      return
+func.func @fixed_sizes_need_no_check(%x: tensor<?x4x5xf32>, %w: tensor<2x4x3xf32>) -> tensor<?x2x3xf32> {
+  %y = aten.conv1d(%x, %w) : tensor<?x2x3xf32>
+  return %y : tensor<?x2x3xf32>
+}

@@ -42,7 +42,8 @@ def only_constants_edited(before: Stage, after: Stage) -> Operation | None:
     for op, now in kept.items():
         if any(_changed(before, *pair) is not None for pair in zip(op.operands, now.operands)):
             return op
-        if _floats(op) != _floats(now):
+        floats = _floats(now)  # A number that has become a tensor is not among them.
+        if any(floats.get(name, text) != text for name, text in _floats(op).items()):
             return op
     return None
 
@@ -73,11 +74,11 @@ def _kept(old: _Ops, new: _Ops) -> dict[Operation, Operation]:
 
 
 def _changed(stage: Stage, old: SSAValue, new: SSAValue) -> Array | None:
-    """Which elements differ, if both are tensors of one shape and some do."""
+    """Which elements differ, if both are tensors of one type and some do."""
     if not (isinstance(old.owner, ConstantBase) and isinstance(new.owner, ConstantBase)):
         return None
     a, b = tensor_data(old.owner.value), tensor_data(new.owner.value)
-    if a is None or b is None or a == b or a.shape != b.shape:
+    if a is None or b is None or a == b or (a.dtype, a.shape) != (b.dtype, b.shape):
         return None
     was, now = stage.machine.constant(a).array, stage.machine.constant(b).array
     changed = np.asarray((was != now) & ((was == was) | (now == now)))

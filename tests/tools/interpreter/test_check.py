@@ -301,6 +301,11 @@ def test_a_loss_is_not_judged_on_classes_that_pytorch_rejects():
     assert [each.name for each in torchdown.check(module, "decompose{core=true}").passes] == ["decompose"]
 
 
+def test_a_number_that_becomes_a_tensor_is_no_changed_constant():
+    module = module_of(CHAIN.replace(".Scalar", ".Tensor"))
+    assert str(torchdown.check(module, "scalar-type-analysis")).startswith("the same")
+
+
 PLUGIN = """
 from dataclasses import dataclass
 from xdsl.passes import ModulePass

@@ -345,7 +345,11 @@ test_losses = decomposed(
             (ROW.half(), torch.tensor(2), None, 1, -100),
         ],
         "nll_loss2d nll_loss2d_forward": [(IMAGE, i64(2, 5, 7, low=0, high=4), None, 1, 2)],
-        "cross_entropy_loss": [(X, target, WEIGHT, 1, -100, 0.2) for target in (LABELS, CHANCES)],
+        "cross_entropy_loss": [
+            (X, target, WEIGHT, 1, -100, smoothing)
+            for target in (LABELS, CHANCES)
+            for smoothing in (0.2, -0.2)
+        ],
         "multi_margin_loss": [(X, LABELS, 2, 0.5, WEIGHT, 0), (ROW, torch.tensor(2))],
         "multilabel_margin_loss multilabel_margin_loss_forward": [
             (X, i64(5, 7, low=-1, high=7), 0),

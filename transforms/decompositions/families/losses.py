@@ -235,14 +235,14 @@ def cross_entropy(
     logs, classes = b.aten.log_softmax(x, axis), b.to(b.size(x, axis), x.dtype)
     weighted = _weighted(b, logs, None if weight is None else trailing(b, weight, x.rank - 1 - axis))
     if target.dtype.is_float:  # A probability for each class.
-        if label_smoothing:
+        if label_smoothing > 0:
             target = target * (1 - label_smoothing) + label_smoothing / b.to(classes, target.dtype)
         loss = _reduced(b, -total(b, weighted * target, [axis]), reduction)
         if reduction == MEAN and not sizes.differ(x.shape[axis], 0):  # The mean over no classes is NaN.
             loss = loss * b.aten.where(classes > 0, b.to(1, loss.dtype), math.nan)
         return loss
     loss, count = nll_loss_forward(b, logs, target, weight, reduction, ignore_index)
-    if not label_smoothing:
+    if label_smoothing <= 0:  # PyTorch takes a negative one for none.
         return loss
     uniform = b.aten.where(b.aten.eq(b.to(target, DType.I64), ignore_index), 0, -total(b, weighted, [axis]))
     return loss * (1 - label_smoothing) + _reduced(b, uniform, reduction, count) * (label_smoothing / classes)

@@ -89,3 +89,57 @@ func.func @counted_loop_stays(%limit: !prim.int) -> !prim.int {
   }) : !prim.int
   return %total : !prim.int
 }
+
+// -----
+
+// CHECK-LABEL: @count_of_elements
+// CHECK:      %[[ROWS:.*]] = aten.size.int(%x,
+// CHECK:      aten.mul.int({{.*}}%[[ROWS]]
+func.func @count_of_elements(%x: tensor<?x3xf32>) -> !prim.int {
+  %count = aten.sym_numel(%x) : !prim.int
+  return %count : !prim.int
+}
+
+// -----
+
+// CHECK-LABEL: @floor_corrects_the_cast
+// CHECK:      %[[CUT:.*]] = aten.to.dtype(%number, {{.*}} : tensor<i64>
+// CHECK:      %[[BACK:.*]] = aten.to.dtype(%[[CUT]], {{.*}} : tensor<f64>
+// CHECK:      aten.lt.Tensor(%number, %[[BACK]])
+// CHECK:      aten.add.Tensor(%[[CUT]],
+func.func @floor_corrects_the_cast(%number: !prim.float) -> !prim.int {
+  %whole = aten.floor.float(%number) : !prim.int
+  return %whole : !prim.int
+}
+
+// -----
+
+// CHECK-LABEL: @item_of_a_vector
+// CHECK:      %[[ONE:.*]] = aten.view(%n, {{.*}} : tensor<i32>
+// CHECK:      %[[WIDE:.*]] = aten.to.dtype(%[[ONE]], {{.*}} : tensor<i64>
+// CHECK:      aten.Int.Tensor(%[[WIDE]])
+func.func @item_of_a_vector(%n: tensor<1xi32>) -> !prim.int {
+  %item = aten.Int.Tensor(%n) : !prim.int
+  return %item : !prim.int
+}
+
+// -----
+
+// CHECK-LABEL: @absolute_value_on_the_host
+// CHECK:      %[[N:.*]] = aten.Int.Tensor(%n)
+// CHECK:      %[[NEGATIVE:.*]] = aten.sub.int(%{{.*}}, %[[N]])
+// CHECK:      prim.max.int(%[[N]], %[[NEGATIVE]])
+func.func @absolute_value_on_the_host(%n: !prim.int) -> !prim.int {
+  %size = prim.abs.int(%n) : !prim.int
+  return %size : !prim.int
+}
+
+// -----
+
+// CHECK-LABEL: @needless_cast
+// CHECK-NEXT: return %x
+func.func @needless_cast(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %f32 = prim.constant 6 : !prim.int
+  %y = aten.to.dtype(%x, %f32) : tensor<4xf32>
+  return %y : tensor<4xf32>
+}

@@ -8,7 +8,7 @@ from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 from xdsl.traits import ConstantLike, HasCanonicalizationPatternsTrait, HasFolder
 
 from .op import yielded
-from .rewriting import Emitter, Pattern
+from .rewriting import Emitter, Pattern, replacements
 from .scopes import stamp
 
 
@@ -30,7 +30,7 @@ class Simplifies(HasCanonicalizationPatternsTrait, RewritePattern):
         if (values := self.rule(emitter, op)) is not None:
             for new in (made := emitter.take()):
                 stamp(new, op)
-            rewriter.replace(op, made, [x if isinstance(x, SSAValue) else x.ssa for x in values])
+            rewriter.replace(op, made, replacements(values))
 
 
 class Constant(ConstantLike, HasFolder):

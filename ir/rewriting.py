@@ -88,7 +88,7 @@ def rewrite(root: Operation, emitter: _E, patterns: Mapping[str, Pattern[_E]] | 
                 continue
             try:
                 values = pattern(emitter, op)
-                results = () if values is None else _replacements(values)
+                results = () if values is None else replacements(values)
             except CompileError as error:
                 emitter.discard()
                 blockers += refusal_at(op, error).blockers
@@ -104,7 +104,7 @@ def rewrite(root: Operation, emitter: _E, patterns: Mapping[str, Pattern[_E]] | 
     return changed
 
 
-def _replacements(given: Sequence[SSAValue | HasSSA] | SSAValue | HasSSA) -> list[SSAValue]:
+def replacements(given: Sequence[SSAValue | HasSSA] | SSAValue | HasSSA) -> list[SSAValue]:
     values = cast(
         "Sequence[SSAValue | HasSSA]", given if isinstance(given, (list, tuple, Sequence)) else [given]
     )

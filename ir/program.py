@@ -12,6 +12,10 @@ On the module:
     torchdown.output_names  the user's names for the model's own outputs, which the writer applies
     torchdown.extract       the submodule that is still to become the whole model
     torchdown.outline       the module classes that are still to become local functions
+    torchdown.dtype         the float type that the model is still to get
+    torchdown.keep_io_types true if its inputs and outputs are then to stay as they are
+    torchdown.quantize      the integer type that weights are still to be stored in
+    torchdown.except_scopes the modules that those two changes leave alone
     torchdown.after         `[step, pass]` for each pass of the user's that is still to run in `to-onnx`
 On `main`:
     inputs, outputs     the names of its arguments and results
@@ -53,7 +57,14 @@ NO_CHECKS = "torchdown.no_checks"
 OUTPUT_NAMES = "torchdown.output_names"
 EXTRACT = "torchdown.extract"
 OUTLINE = "torchdown.outline"
+DTYPE = "torchdown.dtype"
+KEEP_IO_TYPES = "torchdown.keep_io_types"
+QUANTIZE = "torchdown.quantize"
+EXCEPT_SCOPES = "torchdown.except_scopes"
 AFTER = "torchdown.after"
+
+PRECISIONS = {DTYPE: ("f16", "bf16", "f32"), QUANTIZE: ("int8", "int4")}
+"""The changes of precision, with their choices."""
 
 CONSTANT_PREFIX = "constant_"
 """With a number after it, the name of state that is a trace's constant and no attribute."""
@@ -91,6 +102,15 @@ def entries(op: Operation, attribute: str) -> list[tuple[str, Any]]:
 
 def pairs(op: Operation, attribute: str) -> dict[str, Any]:
     return dict(entries(op, attribute))
+
+
+def precision(attribute: str, choice: object) -> str:
+    """The choice, if it is one for `DTYPE` or `QUANTIZE`."""
+    *others, last = choices = PRECISIONS[attribute]
+    if not (isinstance(choice, str) and choice in choices):
+        option = attribute.partition(".")[2]
+        raise CompileError(f"{option} must be {', '.join(others)} or {last}, not {choice!r}")
+    return choice
 
 
 def is_traced_constant(state: str) -> bool:

@@ -46,6 +46,10 @@ def convert(
     mode: str | None = None,
     extract: str | None = None,
     outline: Sequence[str] | None = None,
+    dtype: str | None = None,
+    keep_io_types: bool = False,
+    quantize: str | None = None,
+    except_scopes: Sequence[str] | None = None,
     after: settings.Additions | None = None,
     example_args: object = None,
     weights: Sequence[File] | None = None,
@@ -69,6 +73,10 @@ def convert(
     mode             "eval" or "saved", for a model whose training mode changes its result
     extract          the path of a submodule to convert alone, such as "encoder.layer.3"
     outline          the names of module classes to write as ONNX local functions
+    dtype            "f16", "bf16" or "f32": the float type of weights and computation
+    keep_io_types    with `dtype`, inputs and outputs keep the types that they had
+    quantize         "int8" or "int4": the type to store weights in
+    except_scopes    modules that `dtype` and `quantize` leave alone, such as "lm_head" or "*.mlp"
     after            passes to run after a step of the conversion: {"functionalize": "my-pass"}
     example_args     the arguments to export an nn.Module with
     weights          the files outside its folder that IR text refers to
@@ -121,6 +129,10 @@ def load(
     mode: str | None = None,
     extract: str | None = None,
     outline: Sequence[str] | None = None,
+    dtype: str | None = None,
+    keep_io_types: bool = False,
+    quantize: str | None = None,
+    except_scopes: Sequence[str] | None = None,
     after: settings.Additions | None = None,
     example_args: object = None,
     weights: Sequence[File] | None = None,
@@ -155,6 +167,7 @@ def load(
         settings.store(
             module, specs, opset, remove_ops, output_names, keep_custom_ops, checks, mode, extract, outline
         )
+        settings.store_precision(module, dtype, keep_io_types, quantize, except_scopes)
         module = with_plugins(module, overlay)
         with plugins_of(module):
             settings.store_additions(module, after)

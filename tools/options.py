@@ -130,6 +130,28 @@ _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
         "type": _names,
         "help": "write the modules of these classes as ONNX local functions",
     },
+    "--dtype": {
+        "dest": "dtype",
+        "choices": program.PRECISIONS[program.DTYPE],
+        "help": "change the float type of weights and computation",
+    },
+    "--keep-io-types": {
+        "dest": "keep_io_types",
+        "action": "store_true",
+        "help": "with --dtype: inputs and outputs keep the types that they had",
+    },
+    "--quantize": {
+        "dest": "quantize",
+        "choices": program.PRECISIONS[program.QUANTIZE],
+        "help": "store weights as integers; this needs no calibration data",
+    },
+    "--except": {
+        "dest": "except_scopes",
+        "metavar": "SCOPE,SCOPE",
+        "action": "extend",
+        "type": _names,
+        "help": "modules that --dtype and --quantize leave alone, such as lm_head or '*.mlp'; repeatable",
+    },
 }
 
 

@@ -103,6 +103,26 @@ def store(
     _store_scopes(module, extract, outline)
 
 
+def store_precision(
+    module: ModuleOp,
+    dtype: object,
+    keep_io_types: bool,
+    quantize: object,
+    except_scopes: Sequence[str] | None,
+) -> None:
+    for name, choice in {program.DTYPE: dtype, program.QUANTIZE: quantize}.items():
+        if choice is not None:
+            program.put(module, name, program.precision(name, choice))
+    if keep_io_types:
+        if program.DTYPE not in module.attributes:
+            raise CompileError("--keep-io-types needs --dtype, since nothing else changes those types")
+        program.put(module, program.KEEP_IO_TYPES, True)
+    if scopes := _texts(except_scopes, "each module to except is a path such as 'encoder.layer.3'"):
+        if module.attributes.keys().isdisjoint(program.PRECISIONS):
+            raise CompileError("--except needs --dtype or --quantize")
+        program.put(module, program.EXCEPT_SCOPES, scopes)
+
+
 def store_additions(module: ModuleOp, after: Additions | None) -> None:
     """Comes last, since the other settings decide which steps there are."""
     require(after, Mapping | None, 'after maps steps to passes, as in {"functionalize": "my-pass"}')

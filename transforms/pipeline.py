@@ -31,7 +31,8 @@ ON_ATEN = (
     *("push-packing-past-rnn", "scalar-type-analysis"),
 )
 OPTIMISING = ("onnx-dce", "onnx-cse", "onnx-fold", "onnx-canonicalize", "onnx-fuse")
-ON_REQUEST = {"extract-scope": program.EXTRACT, "outline-scopes": program.OUTLINE}
+CHANGING_PRECISION = {"onnx-set-dtype": program.DTYPE, "onnx-quantize": program.QUANTIZE}
+ON_REQUEST = {"extract-scope": program.EXTRACT, **CHANGING_PRECISION, "outline-scopes": program.OUTLINE}
 """Passes that have a place in `to-onnx`, with the attribute that asks for each until it has run."""
 
 _MOST_IDLE_ROUNDS = 40
@@ -124,12 +125,10 @@ def route(module: ModuleOp, also: str = "") -> list[str]:
         ]
     else:
         steps = ["remove-ops-by-type", *cuts]
-    return [
-        *steps,
-        *when(not stages.is_legalized(module), *OPTIMISING),
-        "onnx-legalize",
-        *on_request("outline-scopes"),
-    ]
+    steps += (optimising := when(not stages.is_legalized(module), *OPTIMISING))
+    for name in CHANGING_PRECISION:  # By now constants have been folded at full precision.
+        steps += when(on_request(name), name, *optimising)
+    return [*steps, "onnx-legalize", *on_request("outline-scopes")]
 
 
 def run_passes(

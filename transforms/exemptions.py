@@ -1,0 +1,43 @@
+"""The modules that a change of precision leaves alone."""
+
+from collections.abc import Callable, Sequence
+from difflib import get_close_matches
+from functools import cache
+from itertools import accumulate
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+
+from ..ir import program
+from ..ir.rewriting import ops_below
+from ..ir.scopes import Scope, is_within, module_path, scope_of
+from ..support.diagnostics import CompileError
+
+
+def take_request(
+    module: ModuleOp, attribute: str, choice: str, except_scopes: Sequence[str]
+) -> tuple[str, Callable[[Operation], bool]]:
+    """The precision that a pass is to give, and a test for the ops that it must leave alone.
+
+    What the pass's own options do not say comes from the module, which then no longer asks for the change.
+    """
+    choice = program.precision(attribute, choice or program.get(module, attribute))
+    wanted = except_scopes or program.names(module, program.EXCEPT_SCOPES)
+    program.put(module, attribute, None)
+    if module.attributes.keys().isdisjoint(program.PRECISIONS):
+        program.put(module, program.EXCEPT_SCOPES, None)
+    if wanted:
+        _require_present(wanted, set(map(scope_of, ops_below(module))) - {""})
+    is_exempt = cache(lambda scope: Scope(scope).is_within(wanted))
+    return choice, lambda op: is_exempt(scope_of(op))
+
+
+def _require_present(wanted: Sequence[str], scopes: set[str]) -> None:
+    """A mistyped name must not leave its module unprotected."""
+    for name in wanted:
+        if not any(is_within(scope, name) for scope in scopes):
+            steps = (module_path(scope).split(".") for scope in scopes)
+            paths = sorted({path for each in steps for path in accumulate(each, "{}.{}".format)} - {""})
+            near = [path for path in paths if path.endswith(f".{name}")] or get_close_matches(name, paths)
+            advice = f"; did you mean {' or '.join(near[:3])}?" if near else ""
+            raise CompileError(f"cannot except {name!r}, since no node comes from such a module{advice}")

@@ -22,6 +22,8 @@ NAMESPACES = ("aten", "torchvision", "quantized")
 
 SAFE_SOFTMAX = "safe_softmax"
 """Marks attention that searches its scores for rows of -inf. Any other searches only its mask."""
+SAVED = "saved"
+"""Marks the op that makes a saved quantized tensor, which shares the memory of its integers."""
 
 
 class AtenOp(Op):

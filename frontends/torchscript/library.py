@@ -127,6 +127,11 @@ class Class:
         """Whether it is written in C++, so that the archive has no code for it."""
         return self.base == "Native"
 
+    @property
+    def is_packed(self) -> bool:
+        """Whether it is a native class for quantized weights, whose saved state is all that it holds."""
+        return self.name.startswith((f"{_NATIVE}quantized.", f"{_NATIVE}rnn.CellParamsBase"))
+
     def attribute_type(self, name: str) -> Attribute | None:
         return self.file.type(self.annotations[name]) if name in self.annotations else None
 

@@ -2,10 +2,11 @@
 
 from typing import Any, cast
 
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, Operation
 
 from ...analysis.static_types import dict_of, is_subtype, list_of, members, type_text, union_of
-from ...dialects import prim
+from ...dialects import aten, prim
+from ...ir import program
 from ...ir.types import ANY, DEVICE, FLOAT, NONE, TENSOR, ClassType, DictType, ListType, TupleType
 from ..saved import Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported
 from .emitter import Emitter, Value, name_attribute
@@ -15,6 +16,7 @@ from .syntax import NOT_LITERAL, literal_value
 from .unit import Unit
 
 _CONTAINER_TYPES: dict[type, type[Attribute]] = {list: ListType, tuple: TupleType, dict: DictType}
+_STATE = name_attribute(("state",))
 
 
 def enum_member(emit: Emitter, enum: Class, name: str) -> Value:
@@ -63,7 +65,9 @@ class Loader:
             case QuantizedTensor():
                 kind, axis = ("tensor", []) if saved.axis is None else ("channel", [saved.axis])
                 parts = [self.load(part) for part in (saved.integers, saved.scale, saved.zero_point, *axis)]
-                return emit.operator(f"aten::_make_per_{kind}_quantized_tensor", parts)
+                made = emit.operator(f"aten::_make_per_{kind}_quantized_tensor", parts)
+                program.put(cast(Operation, made.ssa.owner), aten.SAVED, True)
+                return made
             case Unsupported():
                 return emit.custom(saved.description, [], TENSOR)
             case None if not is_subtype(NONE, declared):
@@ -94,6 +98,8 @@ class Loader:
         emit = self._emit
         if not isinstance(owner.type, ClassType):
             raise self._unit.archive.damaged(f"it holds an object of {owner.name}, which is a tuple")
+        if owner.is_packed:
+            return emit.op(prim.ObjectOp, [self.load(saved.state)], [owner.type], fields=_STATE)[0]
         if owner.is_native:
             return emit.custom(owner.name.removeprefix("__torch__."), [], owner.type)
         self._unit.instantiated[owner] = None

@@ -26,12 +26,7 @@ from .calling import NO_LOWERING, OnnxBuilder
 from .lowering_table import find_lowering
 from .results import as_number
 
-_QUANTIZED = re.compile(r"quantized\b|torch\.classes\.quantized\.|aten\.(quantize|_make_per_\w+_quantized)")
 _ONLY_FOR_CHECKS = "; only an assertion needs it, which --no-checks leaves out"
-_NOT_FOR_QUANTIZED = (
-    "has no lowering to ONNX, since it belongs to a quantized model; "
-    "convert the model as it was before, and quantize the ONNX file with ONNX Runtime's tools"
-)
 
 
 @dataclass(frozen=True)
@@ -72,8 +67,6 @@ class _Conversion:
             if self._serves_only_checks(op):
                 error = error.reworded(after=_ONLY_FOR_CHECKS)
             named = f"{prim.operator_name(op)} " if isinstance(op, prim.CustomOp) else ""
-            if _QUANTIZED.match(prim.operator_name(op)) and find_lowering(prim.operator_name(op)) is None:
-                error = CompileError(_NOT_FOR_QUANTIZED, kind=NO_LOWERING.kind)
             raise error.reworded(before=named) from None
 
     def _serves_only_checks(self, op: Operation) -> bool:

@@ -7,6 +7,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from .....dialects import prim
 from .....dialects.aten import AtenOp
+from .....dialects.aten.schema import SchemaType
 from .....ir import types
 from .....ir.op import yielded
 from .....ir.scopes import refusal_at
@@ -14,8 +15,20 @@ from .....support.diagnostics import CompileError
 from .builder import Builder
 from .compounds import swapped
 from .raising import Raised
-from .table import ANY_OTHER, HANDLERS, find_handler
-from .values import Box, Object, Opaque, Runtime, Undecided, Value
+from .table import ANY_OTHER, HANDLERS, ON_QUANTIZED, find_handler
+from .values import (
+    QUANTIZED,
+    Box,
+    Columns,
+    Object,
+    Opaque,
+    Runtime,
+    Undecided,
+    Value,
+    content_of,
+    is_quantized,
+    options_of,
+)
 
 _PLAIN = frozenset({Runtime, Object, int, float, bool, str, type(None)})
 """Most operands are of these classes, which need no second look."""
@@ -65,8 +78,12 @@ class Interpreter:
             if isinstance(value, Undecided):
                 return self._on_undecided(op, operands, value)
         self._parts[Operation] = op
+        table = HANDLERS
+        if self._heap.has_quantized and _takes_quantized(op, operands):
+            table = ON_QUANTIZED
+            handler = handler if op.name.startswith("quantized.") else find_handler(op, table)
         if handler is None or (results := handler.run(self._parts, operands)) is None:
-            results = HANDLERS[ANY_OTHER].run(self._parts, operands)
+            results = table[ANY_OTHER].run(self._parts, operands)
         return results if op.results and results else ()
 
     def _on_undecided(self, op: Operation, operands: list[Value], old: Undecided) -> Sequence[Value]:
@@ -90,3 +107,21 @@ class Interpreter:
             else:
                 raise opaque.refusal()
         return result
+
+
+def _takes_quantized(op: Operation, operands: list[Value]) -> bool:
+    """As a tensor, that is. Ops on lists and dicts of anything only move it."""
+    if not isinstance(op, AtenOp):
+        return isinstance(op, (prim.CustomOp, prim.ToListOp)) and any(map(_holds_quantized, operands))
+    return any(_is_of_tensors(x.type) and _holds_quantized(y) for x, y in zip(op.schema.arguments, operands))
+
+
+def _is_of_tensors(type: SchemaType) -> bool:
+    return type.kind == "Tensor" or (type.kind in ("List", "Optional") and _is_of_tensors(type.items[0]))
+
+
+def _holds_quantized(value: Value) -> bool:
+    if isinstance(content := content_of(value), Columns):
+        return content.row.kind in QUANTIZED
+    items = content if isinstance(content, (list, tuple)) else [content]
+    return any(is_quantized(option) for item in items for option in options_of(item))

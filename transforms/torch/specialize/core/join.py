@@ -34,6 +34,7 @@ from .values import (
     Slot,
     Unset,
     Value,
+    is_quantized,
     typed_of,
 )
 
@@ -110,14 +111,14 @@ class Joiner:
             # Two containers that were older than an inner region, and so told apart, may be new in this one.
             distinct = len(set(map(self.family, forms))) == len(forms)
             return Options(forms) if distinct else reduce(self.join, forms)
-        is_copied = isinstance(value, Box) and self._heap.boxes_are_values
+        is_copied = self._heap.boxes_are_values if isinstance(value, Box) else is_quantized(value)
         if isinstance(value, (Runtime, Box, Object)) and value.born < self.start and not is_copied:
             return Same(value, id(value))
         if isinstance(value, Runtime):
             return self._hole(value)
         if (compound := split(value)) is None:
             return Same(value, (value.__class__, repr(value)))
-        if isinstance(value, (Box, Object)):
+        if isinstance(value, (Box, Object)) and not is_quantized(value):
             self.repeats |= value in self._seen or value.read_only
             self._seen.add(value)
         return Group(compound.kind, compound.labels, tuple(map(self.form_of, compound.parts)))

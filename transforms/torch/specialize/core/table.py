@@ -44,23 +44,29 @@ class Handler:
 
 
 HANDLERS: dict[str, Handler] = {}
+ON_QUANTIZED: dict[str, Handler] = {}
+"""What replaces `HANDLERS` for an aten op that gets a quantized tensor. Here NotImplemented refuses."""
 
 
-def handles(*names: str, inspects: int | None = None) -> Callable[[_F], _F]:
+def handles(
+    *names: str, inspects: int | None = None, table: dict[str, Handler] = HANDLERS
+) -> Callable[[_F], _F]:
     """Register a handler for ops, by full name or as `aten.name.*`.
 
     If it looks only at its first `inspects` operands, the others may be choices, opaque or unset.
     """
 
     def register(function: _F) -> _F:
-        HANDLERS.update(dict.fromkeys(names, Handler(function, inspects)))
+        table.update(dict.fromkeys(names, Handler(function, inspects)))
         return function
 
     return register
 
 
-def find_handler(op: Operation) -> Handler | None:
+def on_quantized(*names: str) -> Callable[[_F], _F]:
+    return handles(*names, table=ON_QUANTIZED)
+
+
+def find_handler(op: Operation, table: dict[str, Handler] = HANDLERS) -> Handler | None:
     """With one, `specialize` may evaluate the op, so that it needs no lowering."""
-    return HANDLERS.get(op.name) or (
-        HANDLERS.get(f"{op.schema.base_name}.*") if isinstance(op, AtenOp) else None
-    )
+    return table.get(op.name) or (table.get(f"{op.schema.base_name}.*") if isinstance(op, AtenOp) else None)

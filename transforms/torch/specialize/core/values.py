@@ -17,6 +17,7 @@ from .....ir.op import ConstantBase
 from .....ir.sizes import Expr
 from .....ir.types import ObjectType
 from .....support.diagnostics import Blocker, CompileError
+from .....support.dtypes import DType
 
 _T = TypeVar("_T")
 Key: TypeAlias = int | float | str
@@ -181,6 +182,10 @@ CPU = Device("cpu")
 UNSET = Unset()
 CELL, NUMBERS = Row("cell"), Row("numbers")
 NESTED = ObjectType.new([StringAttr("NestedTensor")])
+QUANTIZED: dict[Attribute, DType] = {
+    ObjectType.new([StringAttr(f"q{dtype.long}")]): dtype for dtype in (DType.U8, DType.I8, DType.I32)
+}
+"""The types of the objects that stand for quantized tensors. Their slots never change."""
 
 
 def make_tuple(items: Iterable[Value], fields: Iterable[Key]) -> tuple[Value, ...]:
@@ -199,6 +204,10 @@ def content_of(value: Value) -> Value:
 
 def options_of(value: Value) -> tuple[Value, ...]:
     return value.options if isinstance(value, Choice) else (value,)
+
+
+def is_quantized(value: Value) -> bool:
+    return type(value) is Object and value.type in QUANTIZED
 
 
 def typed_of(value: Value) -> Typed | None:

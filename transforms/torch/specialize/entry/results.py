@@ -21,12 +21,18 @@ from ..core.values import (
     content_of,
     expect,
     fields_of,
+    is_quantized,
     tensor_facts,
     typed_of,
 )
 
 Path: TypeAlias = tuple[str, ...]
 Leaf: TypeAlias = Runtime | int | float
+
+_QUANTIZED_RESULT = (
+    "the model returns a quantized tensor, but an ONNX output has no scale and zero point; "
+    "end it with a DeQuantStub, or return the tensor's dequantize() or int_repr()"
+)
 
 
 def leaves(b: Builder, value: Value, path: Path = ()) -> Iterator[tuple[Path, Leaf]]:
@@ -42,6 +48,8 @@ def leaves(b: Builder, value: Value, path: Path = ()) -> Iterator[tuple[Path, Le
             "the model returns a list of varying length that holds tuples, dicts or lists; "
             "an ONNX sequence holds only tensors, so return one list for each part"
         )
+    elif is_quantized(value):
+        raise CompileError(_QUANTIZED_RESULT)
     elif isinstance(value, Object) and _is_enum(value):
         yield from leaves(b, value.slots["value"].value, path)
     elif (parts := parts_of(value)) is not None:

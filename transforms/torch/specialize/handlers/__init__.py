@@ -10,6 +10,7 @@ from . import lists as lists
 from . import nested_tensors as nested_tensors
 from . import objects as objects
 from . import python_ops as python_ops
+from . import quantized as quantized
 from . import splitting as splitting
 from . import squeezing as squeezing
 from . import tensors as tensors

@@ -21,17 +21,6 @@ func.func @for_an_assertion(%x: tensor<4xf32>) -> tensor<4xf32> {
 
 // -----
 
-func.func @quantized(%x: tensor<4xf32>) {
-  %scale = prim.constant 0.5 : !prim.float
-  %zero = prim.constant 0 : !prim.int
-  %quint8 = prim.constant 13 : !prim.int
-  // expected-error @+1 {{it belongs to a quantized model; convert the model as it was before}}
-  %0 = aten.quantize_per_tensor(%x, %scale, %zero, %quint8) : !prim.tensor
-  return
-}
-
-// -----
-
 // Strides address the memory under a tensor, and ONNX has only the tensor's own elements.
 func.func @memory_of_a_view(%x: tensor<2x3xf32>) -> tensor<2xf32> {
   %size = prim.constant [2] : !prim.list<!prim.int>

@@ -1,8 +1,6 @@
-import pytest
 import torch
 
-from support.harness import case, convert, f32, save, table
-from torchdown import CompileError
+from support.harness import case, f32, table
 
 
 def fake_quantized(x, scales, zeros):
@@ -18,10 +16,3 @@ test_fake_quantize = table(
     random=case(fake_quantized, f32(2, 3, 4), *PARAMETERS),
     ties=case(fake_quantized, torch.arange(-12, 12).reshape(2, 3, 4) * 0.25, *PARAMETERS),
 )
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_a_quantized_model_is_told_what_to_do():
-    model = torch.ao.quantization.quantize_dynamic(torch.nn.Sequential(torch.nn.Linear(4, 3)))
-    with pytest.raises(CompileError, match="quantized.linear_dynamic: .* quantize the ONNX file"):
-        convert(save(model, [f32(2, 4)]))

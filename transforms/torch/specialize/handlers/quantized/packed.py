@@ -1,0 +1,32 @@
+"""Packed weights: PyTorch's C++ objects, each held as the state that it is saved with."""
+
+from collections.abc import Sequence
+
+from xdsl.ir import Operation
+
+from ......support.diagnostics import CompileError
+from ...core.builder import Builder
+from ...core.values import Object, Value, content_of, expect
+
+
+def pack(b: Builder, op: Operation, state: Value) -> Object:
+    """The result of a prepacking op."""
+    return b.heap.object(op.results[0].type, [("state", state)])
+
+
+def state_of(packed: Value, *lengths: int) -> Sequence[Value]:
+    """The tuple that was saved, which has one of these lengths."""
+    slot = expect(packed, Object).slots.get("state")
+    return parts(slot and slot.value, *lengths)
+
+
+def parts(value: Value, *lengths: int) -> Sequence[Value]:
+    """Of a tuple or list in a saved state."""
+    items = content_of(value)
+    if not isinstance(items, (list, tuple)) or (lengths and len(items) not in lengths):
+        raise unknown_format()
+    return items
+
+
+def unknown_format() -> CompileError:
+    return CompileError("takes packed weights that are saved in an unknown format")

@@ -2,7 +2,7 @@
 
 Operands follow the schema's arguments, keyword-only ones included; trailing ones that have a default
 may be left out. Dtypes, layouts and memory formats are ints, numbered as in TorchScript.
-The `torchvision` and `quantized` operators, and the `prim` ones that have a schema, work the same way.
+The operators of the other `NAMESPACES`, and the `prim` ones that have a schema, work the same way.
 """
 
 from functools import cache
@@ -18,7 +18,7 @@ from ...ir.types import DictType, ListType, OptionalType, TupleType, UnionType, 
 from .effects import traits_of
 from .schema import Schema, SchemaType, find_schema, op_names
 
-NAMESPACES = ("aten", "torchvision", "quantized")
+NAMESPACES = ("aten", "torchvision", "quantized", "quantized_decomposed")
 
 SAFE_SOFTMAX = "safe_softmax"
 """Marks attention that searches its scores for rows of -inf. Any other searches only its mask."""

@@ -29,6 +29,7 @@ UNMARKED_VIEWS = named("""
     _unsafe_view unsafe_split unsafe_chunk unsafe_split_with_sizes sum_to_size conj_physical lift to_dense
     cartesian_prod dequantize einsum broadcast_tensors meshgrid as_tensor data flatten_dense_tensors
     _cast_Byte _cast_Char _cast_Short _cast_Int _cast_Long _cast_Half _cast_Float _cast_Double
+    quantized_decomposed.convert_element_type
 """)
 """They can return their operand or a view of it."""
 RANDOM = named("""

@@ -123,6 +123,9 @@ _OPERATORS = {
         multi_margin_loss multilabel_margin_loss nll_loss nll_loss2d nll_loss_nd poisson_nll_loss
         smooth_l1_loss soft_margin_loss triplet_margin_loss
         bernoulli multinomial native_dropout normal
+        quantized_decomposed.quantize_per_tensor quantized_decomposed.dequantize_per_tensor
+        quantized_decomposed.quantize_per_channel quantized_decomposed.dequantize_per_channel
+        quantized_decomposed.quantize_per_token quantized_decomposed.dequantize_per_token
         fake_quantize_per_channel_affine fake_quantize_per_tensor_affine
     """,
     Rule.KEEPS_STRIDES: "as_strided_scatter copy diagonal_scatter select_scatter slice_scatter",

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import islice
 
 import torch
+import torch.ao.quantization.fx._decomposed
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
@@ -52,7 +53,15 @@ def _written_out():
     image, row, channels = torch.randn(2, 3, 4, 5), torch.randn(2, 3), torch.rand(3)
     whole = (image * 9).long()
     kernel, cell = torch.randn(4, 3, 2, 2), [torch.randn(12, 3), torch.randn(12, 3)]
+    q, span, levels = torch.ops.quantized_decomposed, (-128, 127, torch.int8), whole.to(torch.int8)
+    tokens = image[..., :1].contiguous(), whole[..., :1].contiguous()
     calls = [
+        (q.quantize_per_tensor.default, image, 0.1, 0, *span),
+        (q.dequantize_per_tensor.default, levels, 0.1, 0, *span),
+        (q.quantize_per_channel.default, image, channels, channels.long(), 1, *span),
+        (q.dequantize_per_channel.default, levels, channels, channels.long(), 1, *span),
+        (q.quantize_per_token.default, image, *tokens, *span),
+        (q.dequantize_per_token.default, levels, *tokens, *span, torch.float32),
         *((op.default, 5) for op in (aten.bartlett_window, aten.blackman_window, aten.hamming_window)),
         *((op.default, 5) for op in (aten.hann_window, aten.kaiser_window, aten.randperm)),
         *((op.default, 5) for op in (aten.fft_fftfreq, aten.fft_rfftfreq)),

@@ -12,6 +12,13 @@ from . import protos
 from .model import Model
 
 _LONGEST_MESSAGE = 1000
+_FAULTS = (checker.ValidationError, shape_inference.InferenceError, ValueError)
+
+
+def is_of_our_making(module: ModuleOp) -> bool:
+    """Whether its onnx ops come from our passes or a plug-in's, and not from IR text or an ONNX file."""
+    is_model = program.FORMAT in module.attributes and onnx.IR_VERSION not in module.attributes
+    return is_model and not position_of(module)
 
 
 def check_model(model: Model, module: ModuleOp) -> None:
@@ -34,11 +41,33 @@ def check_model(model: Model, module: ModuleOp) -> None:
             )
     try:
         checker.check_model(outline, full_check=True)  # pyright: ignore[reportUnknownMemberType]
-    except (checker.ValidationError, shape_inference.InferenceError, ValueError) as error:
-        reason = str(error).strip().partition("\n")[0][:_LONGEST_MESSAGE]
-        message = f"the result would not be valid ONNX: {reason}"
+    except _FAULTS as error:
+        message = f"the result would not be valid ONNX: {_reason(error)}"
         if program.WRITTEN_OPSET not in module.attributes:
             raise CompileError(f"{message}; run -p onnx-legalize") from None
-        if position_of(module) or program.FORMAT not in module.attributes:
+        if not is_of_our_making(module):
             raise CompileError(message) from None
         raise InternalError(message) from error
+
+
+def fault_at_any_shapes(model: ModelProto) -> str | None:
+    """Why a small model is invalid, whatever the shapes of its inputs. None if it is not."""
+    copy = ModelProto()
+    copy.CopyFrom(model)
+    graph = copy.graph
+    ports = (*graph.input, *graph.output, *graph.value_info)
+    tensors = [port.type.tensor_type for port in ports if port.type.HasField("tensor_type")]
+    try:
+        for tensor in tensors:
+            tensor.shape.SetInParent()  # The checker wants one, and does not read it.
+        checker.check_model(copy)  # pyright: ignore[reportUnknownMemberType]
+        for tensor in tensors:
+            tensor.ClearField("shape")
+        shape_inference.infer_shapes(copy, check_type=True, strict_mode=True)
+    except _FAULTS as error:
+        return _reason(error)
+    return None
+
+
+def _reason(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:_LONGEST_MESSAGE]

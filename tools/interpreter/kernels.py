@@ -141,7 +141,7 @@ class _Lowering:
             ConvertPrimToOnnx().apply(Context(), module)
         remove_dead_code(module)
         legalize(module)
-        return Session(module)
+        return Session(module, is_ours=True)
 
 
 def joined(real: Array, imag: Array) -> Tensor:

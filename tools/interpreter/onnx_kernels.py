@@ -6,6 +6,7 @@ from typing import cast
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, SSAValue
 
+from ...backend.onnx.check import is_of_our_making
 from ...dialects import onnx
 from ...dialects.onnx.builder import Facts
 from ...ir import program
@@ -73,7 +74,9 @@ def onnx_kernel(
     if not is_legal:
         legalize(module)
     results = [at(len(inputs) + given.index(x)) if x in given else _nothing for x in copy.results]
-    return Kernel(inputs, Session(module, keeps_shapes=_needs_shapes(op)), results)
+    # One that is taken to be legal may not be, and then gets a second try.
+    is_ours = not is_legal and is_of_our_making(cast(ModuleOp, op.get_toplevel_object()))
+    return Kernel(inputs, Session(module, is_ours=is_ours, keeps_shapes=_needs_shapes(op)), results)
 
 
 def _nothing(_: Sequence[Contents]) -> Contents:

@@ -7,16 +7,17 @@ from importlib import import_module
 from typing import Any, cast
 
 import numpy as np
-from onnx import GraphProto, ModelProto, NodeProto, TensorProto, helper
+from onnx import GraphProto, NodeProto, TensorProto, helper
 from xdsl.dialects.builtin import ModuleOp
 
 from ...backend.onnx import protos
+from ...backend.onnx.check import fault_at_any_shapes
 from ...backend.onnx.model import build_model
 from ...dialects import onnx
 from ...frontends.onnx.messages import nodes_in
 from ...ir import program
 from ...ir.tensors import Array
-from ...support.diagnostics import CompileError
+from ...support.diagnostics import CompileError, InternalError
 from ...support.dtypes import DType
 from .values import Contents, RunFailure, Tensor
 
@@ -24,6 +25,8 @@ Draw = Callable[[str], int]
 """Gives the seed for the next draw from a distribution."""
 
 _SILENT = 4
+_IN_A_NODE = "returned while running"
+_NO_KERNEL = re.compile(r": NOT_IMPLEMENTED :|data type is not supported")
 _PREAMBLE = re.compile(r"(?s)^.*(?:Status Message: |\[ONNXRuntimeError\] : \d+ : \w+ : )")
 _SOURCE_PLACE = re.compile(r"\S*/onnxruntime/\S+:\d+ .*?\)(?: const)?(?: \[with .*?\])? (?=\S)")
 
@@ -43,7 +46,9 @@ def _runtime() -> tuple[Any, Any]:
 
 
 class Session:
-    def __init__(self, module: ModuleOp, *, keeps_shapes: bool = False) -> None:
+    """If the module `is_ours`, and not from a user's text or ONNX file, it is our bug if it is invalid."""
+
+    def __init__(self, module: ModuleOp, *, is_ours: bool, keeps_shapes: bool = False) -> None:
         if onnx.IR_VERSION not in module.attributes:  # As in a model from a file, ranks may then be unknown.
             program.put(module, onnx.IR_VERSION, 4)
         built = build_model(module)
@@ -56,7 +61,8 @@ class Session:
         self._narrow = _pass_bf16_as_f32(graph)
         self._inputs, self._outputs = ([port.name for port in ports] for ports in (graph.input, graph.output))
         self._random = [node for node in nodes_in(graph) if _draws(node)]
-        self._loaded = _load(self._model)
+        self._is_ours = is_ours
+        self._loaded = self._load()
 
     @property
     def is_random(self) -> bool:
@@ -65,25 +71,36 @@ class Session:
     def run(self, inputs: Sequence[Contents], draw: Draw) -> list[Contents]:
         for node in self._random:
             _set_seed(node, draw(node.op_type.removesuffix("Like")))
-        loaded = _load(self._model) if self._random else self._loaded
+        loaded = self._load() if self._random else self._loaded
+        feeds = dict(zip(self._inputs, map(_to_runtime, inputs)))
         try:
-            outputs = loaded.run(None, dict(zip(self._inputs, map(_to_runtime, inputs))))
+            outputs = loaded.run(None, feeds)
         except Exception as error:  # Its errors have no common base.
             if "bad_alloc" in str(error) or "Failed to allocate" in str(error):
                 raise CompileError("there is not enough memory to run it") from None
-            raise RunFailure(_reason(error)) from None
+            self._require_valid(error)
+            is_rejection = _IN_A_NODE in str(error) and not _NO_KERNEL.search(str(error))
+            raise (RunFailure(_reason(error)) if is_rejection else _cannot_run(error)) from None
         named = zip(self._outputs, outputs)
         return [_from_runtime(x.astype(DType.BF16.numpy) if name in self._narrow else x) for name, x in named]
 
+    def _load(self) -> Any:
+        (onnxruntime, options), model = _runtime(), self._model.SerializeToString()
+        try:
+            return onnxruntime.InferenceSession(
+                model, options, ["CPUExecutionProvider"], enable_fallback=False
+            )
+        except Exception as error:
+            self._require_valid(error)
+            raise _cannot_run(error) from None
 
-def _load(model: ModelProto) -> Any:
-    onnxruntime, options = _runtime()
-    try:
-        return onnxruntime.InferenceSession(
-            model.SerializeToString(), options, ["CPUExecutionProvider"], enable_fallback=False
-        )
-    except Exception as error:
-        raise CompileError(f"ONNX Runtime cannot run it: {_reason(error)}") from None
+    def _require_valid(self, error: Exception) -> None:
+        if self._is_ours and (fault := fault_at_any_shapes(self._model)):
+            raise InternalError(f"its kernel is not valid ONNX: {fault}") from error
+
+
+def _cannot_run(error: Exception) -> CompileError:
+    return CompileError(f"ONNX Runtime cannot run it: {_reason(error)}")
 
 
 def _reason(error: Exception) -> str:

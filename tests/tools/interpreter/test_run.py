@@ -15,7 +15,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 import torchdown
 from support.harness import assert_same, f32, i64, leaves, load, save, session, specs_of
-from torchdown import CompileError, RunFailure
+from torchdown import CompileError, InternalError, RunFailure
 from torchdown.tools import opt
 
 TINY = str(Path(__file__).parents[3] / "examples/tiny.pt")
@@ -173,6 +173,41 @@ def test_a_plugins_lowering_is_what_runs(tmp_path):
     assert torchdown.run(torchdown.load(text, plugins=[plugin]), [[1, 2]])["output"].tolist() == [2, 4]
     with pytest.raises(CompileError, match="demo::twice has no lowering") as refusal:
         torchdown.run(torchdown.load(text), [[1, 2]])
+    assert not isinstance(refusal.value, RunFailure)
+
+
+def test_an_invalid_kernel_is_a_bug_at_each_stage(tmp_path):
+    plugin = tmp_path / "broken.py"
+    plugin.write_text(
+        "import torchdown\n"
+        "from torchdown.dialects.onnx import op_class\n"
+        "@torchdown.lowers('aten.sin')\n"
+        "def sin(b, x):\n"
+        "    return b.wrap(b.add(op_class('Add').make([x.ssa, b.constant([1]).ssa], [x.ssa.type])).result)"
+    )
+    module = torchdown.load(save(torch.sin, [f32(2)]), ["f32[2]"], plugins=[plugin])
+    for passes in STAGES:
+        torchdown.run_passes(module, passes)
+        with pytest.raises(InternalError, match="kernel is not valid ONNX.*int64"):
+            torchdown.run(module, [[1.0, 2.0]])
+
+
+def test_an_invalid_op_in_a_users_file_is_refused():
+    model = onnx.parser.parse_model("""
+        <ir_version: 9, opset_import: ["" : 20]>
+        main (float[2] x, int64[2] i) => (float[2] y) { y = Add(x, i) }
+    """)
+    with pytest.raises(CompileError, match="ONNX Runtime cannot run it"):
+        torchdown.run(torchdown.load(model.SerializeToString()), [[1.0, 2.0], [1, 2]])
+
+
+def test_a_kernel_that_the_runtime_lacks_is_no_rejection_of_the_inputs():
+    model = onnx.parser.parse_model("""
+        <ir_version: 9, opset_import: ["" : 20]>
+        main (float16[2] x, int64[2] i) => (float16[2] y) { y = ScatterElements<reduction = "add">(x, i, x) }
+    """)
+    with pytest.raises(CompileError, match="ONNX Runtime cannot run it") as refusal:
+        torchdown.run(torchdown.load(model.SerializeToString()), [np.float16([1, 2]), [0, 0]])
     assert not isinstance(refusal.value, RunFailure)
 
 

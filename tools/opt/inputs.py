@@ -50,7 +50,9 @@ def read(source: Source, args: argparse.Namespace, *, pinned: bool) -> ModuleOp:
     weights = [api.to_source(path) for path in args.weights or ()]
     module = mlir.parse(source, weights, _context(args), pinned=pinned)
     stored = {name: value for name, value in given.items() if name not in _FOR_READING}
+    precision = {name: stored.pop(name) for name in ("dtype", "keep_io_types", "quantize", "except_scopes")}
     settings.store(module, settings.parse_specs(args.inputs), **stored)
+    settings.store_precision(module, **precision)
     settings.store_additions(module, args.after)
     return module
 

@@ -43,6 +43,7 @@ class ResultLayout(OpTrait):
     rule: Rule
 
 
+# quantize_per_tensor has no rule: it also ends the quantized kernels, of which some give channels-last.
 _OPERATORS = {
     Rule.CONTIGUOUS: """
         arange empty eye full linspace logspace ones rand randint randn randperm range scalar_tensor tensor
@@ -123,7 +124,7 @@ _OPERATORS = {
         multi_margin_loss multilabel_margin_loss nll_loss nll_loss2d nll_loss_nd poisson_nll_loss
         smooth_l1_loss soft_margin_loss triplet_margin_loss
         bernoulli multinomial native_dropout normal
-        quantized_decomposed.quantize_per_tensor quantized_decomposed.dequantize_per_tensor
+        quantized_decomposed.dequantize_per_tensor
         quantized_decomposed.quantize_per_channel quantized_decomposed.dequantize_per_channel
         quantized_decomposed.quantize_per_token quantized_decomposed.dequantize_per_token
         fake_quantize_per_channel_affine fake_quantize_per_tensor_affine

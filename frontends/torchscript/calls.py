@@ -27,6 +27,7 @@ from ...ir.types import (
 from .emitter import LiteralList, Operand, Value
 from .expressions import Expressions, Meaning, Pick
 from .library import Class, Function, Parameter
+from .packed_methods import packed_method
 from .syntax import dotted_name, literal_value
 
 _BUILTIN_OPERATORS = {
@@ -147,6 +148,8 @@ class Calls(Expressions):
             return self.emit.operator(f"aten::{name}", arguments, [each.arg or "" for each in node.keywords])
         if not owner.is_native:
             raise self.file.damaged(node, f"{owner.name} has no method {name}")
+        if len(arguments) == 1 and (found := packed_method(self.emit, owner, name, receiver)):
+            return found
         return self.emit.custom(f"{owner.name.removeprefix('__torch__.')}::{name}", arguments)
 
     def call_method(

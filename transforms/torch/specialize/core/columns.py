@@ -13,11 +13,11 @@ from .....support.dtypes import DType
 from ....building.parameters import number_dtype
 from .compounds import Compound, flattened, items_of, split
 from .heap import Heap
-from .values import CELL, NUMBERS, Box, Columns, Object, Row, Runtime, Value, content_of
+from .values import CELL, NUMBERS, Box, Columns, CompoundKind, Key, Object, Row, Runtime, Value, content_of
 
 UNLIKE = (
     "the elements of a list whose length varies at run time must be built alike, "
-    "of tensors, numbers and lists of numbers that keep their dtypes"
+    "of tensors, numbers and lists of numbers that keep their dtypes, and their scales if they are quantized"
 )
 _CELL_CLASSES = {CELL: (Runtime, int, float), NUMBERS: (Box,)}
 
@@ -34,12 +34,18 @@ def constant_row(value: Value) -> Row | None:
     return Row("constant", () if value is None else (value,)) if isinstance(value, str | None) else None
 
 
+def quantized_row(kind: CompoundKind, labels: tuple[Key, ...], parameters: Sequence[Value]) -> Row | None:
+    """That of quantized tensors with one known scale and zero point, so that only their integers vary."""
+    constants = [Row("constant", (x,)) for x in parameters if isinstance(x, (int, float))]
+    return Row(kind, labels, (CELL, *constants)) if len(constants) == 2 else None
+
+
 def _cells(heap: Heap, row: Row, value: Value) -> Iterator[Value]:
     if isinstance(value, (Box, Object)):
         heap.freeze(value)
     if isinstance(value, _CELL_CLASSES.get(row, ())):
         yield value
-    elif row != constant_row(value):
+    elif row != (Row("constant", (value,)) if isinstance(value, (int, float)) else constant_row(value)):
         found = split(value)
         if not found or (*found[:2], len(found.parts)) != (row.kind, row.labels, len(row.parts)):
             raise CompileError(UNLIKE)

@@ -13,7 +13,7 @@ from .....ir.op import yielded
 from .....ir.scopes import refusal_at
 from .....support.diagnostics import CompileError
 from .builder import Builder
-from .compounds import swapped
+from .compounds import flattened, items_of, swapped
 from .raising import Raised
 from .table import ANY_OTHER, HANDLERS, ON_QUANTIZED, find_handler
 from .values import (
@@ -60,7 +60,7 @@ class Interpreter:
         self._emitter.op, values = op, self.values
         try:
             self._heap.spend(1)
-            results = self._apply(op, list(map(values.__getitem__, op.operands)))
+            results = self.apply(op, list(map(values.__getitem__, op.operands)))
         except CompileError as error:
             raise refusal_at(op, error) from None
         for old, new in zip(op.results, results):
@@ -68,7 +68,8 @@ class Interpreter:
             if old.type is not types.TENSOR and type(new) in (Runtime, Box):
                 self._emitter.keep_declared(old.type, new)
 
-    def _apply(self, op: Operation, operands: list[Value]) -> Sequence[Value]:
+    def apply(self, op: Operation, operands: list[Value]) -> Sequence[Value]:
+        """The results of the op for these operands, which a handler may have put in place of its own."""
         handler = find_handler(op)
         for value in operands[: handler.inspects] if handler else operands:
             if type(value) in _PLAIN:
@@ -80,6 +81,10 @@ class Interpreter:
         self._parts[Operation] = op
         table = HANDLERS
         if self._heap.has_quantized and _takes_quantized(op, operands):
+            operands = [flattened(x) if _holds_quantized(x) else x for x in operands]
+            for item in items_of(operands):
+                if isinstance(item, Undecided):
+                    return self._on_undecided(op, operands, item)
             table = ON_QUANTIZED
             handler = handler if op.name.startswith("quantized.") else find_handler(op, table)
         if handler is None or (results := handler.run(self._parts, operands)) is None:
@@ -90,7 +95,7 @@ class Interpreter:
         if isinstance(old, Opaque):
             return [self._skip(op, operands, old)] * len(op.results)
         return self._b.on_undecided(
-            old, len(op.results), lambda new: self._apply(op, swapped(operands, old, new))
+            old, len(op.results), lambda new: self.apply(op, swapped(operands, old, new))
         )
 
     def _skip(self, op: Operation, operands: list[Value], opaque: Opaque) -> Opaque:

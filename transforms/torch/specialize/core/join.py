@@ -14,13 +14,14 @@ from .....analysis.typed import Role, Typed
 from .....dialects.onnx.builder import Facts
 from .....ir import types
 from .....ir.scopes import blocker_at
-from .columns import UNLIKE, constant_row
+from .columns import UNLIKE, constant_row, quantized_row
 from .compounds import split
 from .heap import Heap
 from .unfollowed import Kind, Mark, footprint
 from .values import (
     CELL,
     NUMBERS,
+    QUANTIZED,
     UNSET,
     Box,
     Choice,
@@ -121,6 +122,8 @@ class Joiner:
         if isinstance(value, (Box, Object)) and not is_quantized(value):
             self.repeats |= value in self._seen or value.read_only
             self._seen.add(value)
+        if is_quantized(value) and isinstance(integers := compound.parts[0], Runtime):
+            integers.merged = True
         return Group(compound.kind, compound.labels, tuple(map(self.form_of, compound.parts)))
 
     def _hole(self, value: Runtime) -> Hole:
@@ -251,6 +254,10 @@ class Joiner:
             return constant_row(form.value)
         if not isinstance(form, Group) or _is_columns(form):
             return None
+        if form.kind in QUANTIZED:
+            fixed = [x.value for x in form.parts[1:] if isinstance(x, Same)]
+            if row := quantized_row(form.kind, form.labels, fixed):
+                return row if self._row(form.parts[0], cells) == CELL else None
         if form.kind == "list" and self._is_numbers(form.parts[0], cells):
             return NUMBERS
         parts = [self._row(part, cells) for part in form.parts]

@@ -120,7 +120,7 @@ class Row:
     """How each element of a list is built: the kind, labels and parts of a `Compound`, or a leaf.
 
     A "cell" is a tensor or a number, and "numbers" a list of numbers that is held as a tensor.
-    A "constant" is None, or the string that is its label.
+    A "constant" is None, or the string or number that is its label.
     """
 
     kind: "CompoundKind | Literal['cell', 'numbers', 'constant']"
@@ -185,7 +185,7 @@ NESTED = ObjectType.new([StringAttr("NestedTensor")])
 QUANTIZED: dict[Attribute, DType] = {
     ObjectType.new([StringAttr(f"q{dtype.long}")]): dtype for dtype in (DType.U8, DType.I8, DType.I32)
 }
-"""The types of the objects that stand for quantized tensors. Their slots never change."""
+"""The types of the objects that stand for quantized tensors. A branch or loop copies them freely."""
 
 
 def make_tuple(items: Iterable[Value], fields: Iterable[Key]) -> tuple[Value, ...]:

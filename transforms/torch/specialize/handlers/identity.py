@@ -17,9 +17,11 @@ from ..core.builder import Builder
 from ..core.table import handles
 from ..core.values import (
     Box,
+    Choice,
     Object,
     Runtime,
     Value,
+    is_quantized,
 )
 
 _DROPOUTS = named("dropout feature_dropout alpha_dropout feature_alpha_dropout")
@@ -32,8 +34,11 @@ _NEW_VIEWS = named("""
 
 @handles("aten.__is__", "aten.eq.enum")
 def is_(b: Builder, op: Operation, x: Value, y: Value) -> Value:
+    x, y = (z.slots["integers"].value if isinstance(z, Object) and is_quantized(z) else z for z in (x, y))
     if isinstance(x, Object) and isinstance(y, Object) and op.name.endswith("enum"):
         return x.type == y.type and x.slots["name"].value == y.slots["name"].value
+    if isinstance(x, Choice) or isinstance(y, Choice):
+        raise CompileError("whether two tensors are the same object is known only at run time")
     if x is y or x is None or y is None or (isinstance(x, bool) and isinstance(y, bool)):
         return x is y
     if isinstance(x, (Box, Object)) and isinstance(y, (Box, Object)):

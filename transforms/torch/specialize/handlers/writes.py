@@ -7,7 +7,7 @@ from xdsl.ir import BlockArgument, SSAValue
 from .....analysis.sharing import RESIZES, is_out_form, is_unshared, pure_form, read_arguments
 from .....analysis.typed import Described, Role, Typed
 from .....dialects import prim
-from .....dialects.aten import AtenOp
+from .....dialects.aten import AtenOp, op_class
 from .....dialects.aten.effects import CHANGING_SHAPE, CHANGING_STORAGE, training_flag
 from .....dialects.onnx.builder import Facts
 from .....ir.sizes import differ, same_shape
@@ -16,7 +16,7 @@ from .....support.diagnostics import CompileError
 from ..core.builder import Builder
 from ..core.compounds import flattened, items_of, swapped
 from ..core.heap import Heap
-from ..core.values import Opaque, Runtime, Undecided, Value, options_of, tensor_facts
+from ..core.values import Opaque, Runtime, Undecided, Value, expect, options_of, tensor_facts
 from .squeezing import Ranks, checked
 
 _TRACED_WRAPPERS = ("aten.detach", "aten.to")
@@ -55,6 +55,19 @@ def write(b: Builder, ranks: Ranks, op: AtenOp, operands: list[Value]) -> Sequen
     for i, typed in resized.items():
         _rebind(b, targets[i], b.heap.runtime(placed.results[i], typed))
     return targets
+
+
+def write_with(b: Builder, op: AtenOp, name: str, target: Value, *operands: Value) -> None:
+    """Carry out the write of `op` with the in-place op `name`, which keeps the target's type."""
+    tensor = expect(target, Runtime)
+    _mark_written(b.heap, op, [tensor])
+    values = [b.emitter.ssa(each) for each in (tensor, *operands)]
+    b.emitter.place(op_class(name).create(operands=values, result_types=[values[0].type]))
+
+
+def is_alone(b: Builder, tensor: Runtime) -> bool:
+    """Whether the program has no other name for it, and no view of it."""
+    return not _has_other_names(b, tensor) and is_unshared(b.emitter.ssa(tensor))
 
 
 def mark_statistics(heap: Heap, op: AtenOp, operands: list[Value]) -> None:

@@ -6,7 +6,8 @@ from xdsl.ir import Operation
 
 from ......support.diagnostics import CompileError
 from ...core.builder import Builder
-from ...core.values import Object, Value, content_of, expect
+from ...core.values import Object, Value, content_of, expect, is_quantized
+from .values import grid_of, integers_of, quantized
 
 
 def pack(b: Builder, op: Operation, state: Value) -> Object:
@@ -30,3 +31,10 @@ def parts(value: Value, *lengths: int) -> Sequence[Value]:
 
 def unknown_format() -> CompileError:
     return CompileError("takes packed weights that are saved in an unknown format")
+
+
+def snapshot(b: Builder, weight: Value) -> Value:
+    """Packing and unpacking copy a weight, so that a later write to either does not reach the other."""
+    if not is_quantized(weight):
+        return b.emit("aten.clone", weight)
+    return quantized(b, b.emit("aten.clone", integers_of(weight)), grid_of(weight))

@@ -1,0 +1,113 @@
+"""Layers with packed weights, as PyTorch's modules save them."""
+
+import pytest
+import torch
+import torch.ao.nn.intrinsic.quantized as fused
+import torch.ao.nn.quantized as nnq
+from torch import nn
+
+from support.harness import convert, f32, leaves, load, run, save
+from support.quantized_tensors import assert_within_a_step, engine, weight
+
+STEP = 0.0377
+
+
+class Between(nn.Module):
+    def __init__(self, layer):
+        super().__init__()
+        self.quantize, self.layer = nnq.Quantize(0.0231, 117, torch.quint8), layer
+
+    def forward(self, x):
+        return self.layer(self.quantize(x)).dequantize()
+
+
+def filled(layer, bias=True, **how):
+    shape = layer.weight().shape
+    outputs = getattr(layer, "out_channels", shape[0])
+    layer.set_weight_bias(weight(*shape, **how), f32(outputs) if bias else None)
+    layer.scale, layer.zero_point = STEP, 109
+    return layer
+
+
+def check(model, x, via):
+    archive = save(model.eval(), [x], "script" if via == "frozen" else via)
+    if via == "frozen":
+        archive = save(torch.jit.freeze(load(archive)), via="script")
+    check_archive(archive, x)
+
+
+def check_archive(archive, x):
+    converted = convert(archive, [f"f32[n,{','.join(map(str, x.shape[1:]))}]"])
+    for got, want in zip(run(converted, [x]), leaves(load(archive)(x)), strict=True):
+        assert_within_a_step(got, want, STEP)
+
+
+LINE, IMAGE, VOLUME = (2, 4, 9), (2, 4, 7, 6), (2, 4, 4, 5, 3)
+LAYERS = {
+    "linear": (lambda: filled(nnq.Linear(9, 7)), (8, 9)),
+    "linear_per_channel": (lambda: filled(fused.LinearReLU(9, 7), axis=0), LINE),
+    "linear_asymmetric": (lambda: filled(nnq.Linear(9, 7), bias=False, axis=0, zero_point=3), LINE),
+    "conv1d": (lambda: filled(nnq.Conv1d(4, 6, 3, 2, 1, 2, 2), axis=0), LINE),
+    "conv1d_relu": (lambda: filled(fused.ConvReLU1d(4, 6, 3), bias=False), LINE),
+    "conv2d": (lambda: filled(nnq.Conv2d(4, 6, (3, 2), (2, 1), (1, 2), (1, 2)), zero_point=-2), IMAGE),
+    "conv2d_depthwise": (lambda: filled(fused.ConvReLU2d(4, 4, 3, 1, 1, groups=4), axis=0), IMAGE),
+    "conv2d_reflected": (lambda: filled(nnq.Conv2d(4, 2, 3, 1, 1, padding_mode="reflect")), IMAGE),
+    "conv3d": (lambda: filled(nnq.Conv3d(4, 6, (2, 3, 1), (1, 2, 1), (1, 0, 0)), axis=0), VOLUME),
+    "conv3d_relu": (lambda: filled(fused.ConvReLU3d(4, 2, 2, groups=2)), VOLUME),
+    "transposed1d": (lambda: filled(nnq.ConvTranspose1d(4, 3, 3, 2, 1, 1)), LINE),
+    "transposed2d": (lambda: filled(nnq.ConvTranspose2d(4, 6, (3, 2), (2, 3), (1, 0), (1, 2), 2)), IMAGE),
+    "transposed3d": (lambda: filled(nnq.ConvTranspose3d(4, 2, 2, (1, 2, 1), dilation=(2, 1, 1))), VOLUME),
+}
+
+
+@pytest.mark.parametrize("via", ["trace", "script", "frozen"])
+@pytest.mark.parametrize("name", LAYERS)
+def test_layers(name, via):
+    make, shape = LAYERS[name]
+    check(Between(make()), f32(*shape), via)
+
+
+class WithResidual(Between):
+    def forward(self, x):
+        x = self.quantize(x)
+        return self.layer(x, x).dequantize()
+
+
+@pytest.mark.parametrize(
+    ("make", "shape"),
+    [
+        (lambda: Between(filled(fused.LinearLeakyReLU(9, 7, 0.2), axis=0)), LINE),
+        (lambda: Between(filled(fused.LinearTanh(9, 7))), LINE),
+        (lambda: WithResidual(filled(fused.ConvAdd2d(4, 4, 3, 1, 1), axis=0)), IMAGE),
+        (lambda: WithResidual(filled(fused.ConvAddReLU2d(4, 4, 1))), IMAGE),
+    ],
+)
+def test_fusions_of_onednn(make, shape):
+    with engine("onednn"):
+        check(make(), f32(*shape), "trace")
+
+
+def test_a_transposed_convolution_per_channel_of_qnnpack():
+    with engine("qnnpack"):
+        check(Between(filled(nnq.ConvTranspose2d(4, 6, 3, 2), axis=1)), f32(*IMAGE), "trace")
+
+
+class Inspecting(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.conv = filled(nnq.Conv2d(4, 6, (3, 2), (2, 1), (1, 2), (1, 3), 2), axis=0)
+        self.line, self.linear = filled(nnq.Conv1d(4, 6, 3, 2)), filled(nnq.Linear(9, 7))
+
+    def forward(self, x):
+        packed = self.conv._packed_params
+        numbers = packed.stride() + packed.padding() + packed.dilation() + packed.output_padding()
+        numbers += [packed.groups(), int(packed.transpose())] + self.line._packed_params.stride()
+        weights = [packed.weight(), packed.unpack()[0], self.line.weight(), self.linear.weight()]
+        weights += [self.line._packed_params.weight(), self.linear._packed_params._packed_params.unpack()[0]]
+        bias = packed.bias()
+        assert bias is not None
+        return x, torch.tensor(numbers), bias, [each.dequantize() for each in weights]
+
+
+def test_methods_and_unpacking():
+    check(Inspecting(), f32(*LINE), "script")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from xdsl.ir import Attribute
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
@@ -49,8 +50,25 @@ class Computed(TensorData):
         return result
 
     def chunks(self) -> Iterator[bytes | memoryview]:
+        if self.op_type == "Cast" and self.dtype.is_float and [x.shape for x in self.inputs] == [self.shape]:
+            return (_cast(part, self.dtype) for part in arrays_of(self.inputs[0]))
         array = self.read()
         return row_major_chunks(array.reshape(-1) if array.flags.c_contiguous else array)
+
+
+def _cast(part: Array, dtype: DType) -> memoryview:
+    with np.errstate(all="ignore"):
+        return part.astype(dtype.numpy).view(np.uint8).data
+
+
+def arrays_of(data: TensorData) -> Iterator[Array]:
+    """The elements in row-major order, as flat arrays. A chunk may end in the middle of one."""
+    rest = b""
+    for chunk in data.chunks():
+        chunk = rest + chunk if rest else chunk
+        count = len(chunk) // data.dtype.itemsize
+        rest = bytes(chunk[count * data.dtype.itemsize :])
+        yield np.frombuffer(chunk, data.dtype.numpy, count)
 
 
 @irdl_attr_definition

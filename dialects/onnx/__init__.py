@@ -52,6 +52,10 @@ GRAPHS = "onnx.graphs"
 REST = "onnx.rest"
 NOTES = "onnx.notes"
 AXIS_NAMES = "onnx.axis_names"
+UNFOLDED = "torchdown.unfolded"
+"""Marks an op on a weight that is to stay, since the weight is stored in a smaller form than its result."""
+RETYPED = "torchdown.retyped"
+"""On a module from an ONNX file whose element types have changed, until `onnx-legalize` has seen to them."""
 
 # The keys of a node's metadata that hold its scope and location, and the notes that are not metadata.
 SCOPE_KEY, SOURCE_KEY = "namespace", "source"

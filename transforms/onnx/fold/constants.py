@@ -8,7 +8,7 @@ from itertools import accumulate
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from ....dialects.onnx import OnnxOp
+from ....dialects.onnx import UNFOLDED, OnnxOp
 from ....dialects.onnx.matching import (
     RESHAPES,
     Replacement,
@@ -83,7 +83,7 @@ def split_constant(b: Folder, op: OnnxOp) -> Replacement:
 
 
 def _has_constant_operands(op: Operation) -> bool:
-    return all(data_of(value) or is_absent(value) for value in op.operands)
+    return all(data_of(value) or is_absent(value) for value in op.operands) and UNFOLDED not in op.attributes
 
 
 def _may_consume(b: Folder, op: OnnxOp) -> bool:
@@ -131,7 +131,7 @@ def _will_fold(b: Folder, op: Operation) -> bool:
         top = op.get_toplevel_object()
         for each in ops_below(top) if isinstance(top, Operation) else ():
             known = (data_of(x) or is_absent(x) or x.owner in b.foldable for x in each.operands)
-            if each.name in _FOLDABLE and all(known):
+            if each.name in _FOLDABLE and all(known) and UNFOLDED not in each.attributes:
                 b.foldable.add(each)
     return op in b.foldable or (op.name in _FOLDABLE and _has_constant_operands(op))
 

@@ -34,8 +34,8 @@ class OnnxLegalize(ModulePass):
     """Rewrite onnx ops for `opset`, with element types that ONNX Runtime's CPU provider runs, or refuse.
 
     `opset` defaults to the one that the module asks for, or else to 20. A module that was read from an ONNX
-    file is left alone unless another opset is asked for. Run again, the pass touches only what is not legal,
-    such as ops that a later pass has added, which may be spelled for opset 20 or for the module's.
+    file is left alone unless it has got other types or another opset. Run again, it touches only what is not
+    legal, such as ops that a later pass has added, which may be spelled for opset 20 or for the module's.
     The result that stands for the checks goes, and the model's own come to depend on them instead.
     """
 
@@ -54,14 +54,15 @@ def legalize(module: ModuleOp, opset: int | None = None, target: Target = CPU) -
     opsets = range(program.OLDEST_OPSET, program.NEWEST_OPSET + 1)
     is_ours = onnx.IR_VERSION not in module.attributes
     changed = tie_checks(module)
-    if opset == source and not (is_ours and opset in opsets):
+    is_retyped = module.attributes.pop(onnx.RETYPED, None) is not None
+    if opset == source and not ((is_ours or is_retyped) and opset in opsets):
         return changed
     if source not in opsets or opset not in opsets:
         raise CompileError(
             f"cannot convert from opset {source} to opset {opset}: "
             f"both must be from {opsets[0]} to {opsets[-1]}"
         )
-    if not is_ours and len(program.functions(module)) > 1:
+    if not is_ours and opset != source and len(program.functions(module)) > 1:
         raise CompileError(f"a model with local functions keeps its opset, which is {source}")
     # Merging and removing ops can bring a fault's pattern about, which a later run must not find.
     while _one_round(module, opset, target if is_ours else target._replace(guards=(), repairs=())):

@@ -101,7 +101,8 @@ class Inspecting(nn.Module):
     def forward(self, x):
         packed = self.conv._packed_params
         numbers = packed.stride() + packed.padding() + packed.dilation() + packed.output_padding()
-        numbers += [packed.groups(), int(packed.transpose())] + self.line._packed_params.stride()
+        numbers += [packed.groups(), int(packed.transpose())]
+        numbers += self.line._packed_params.stride()
         weights = [packed.weight(), packed.unpack()[0], self.line.weight(), self.linear.weight()]
         weights += [self.line._packed_params.weight(), self.linear._packed_params._packed_params.unpack()[0]]
         bias = packed.bias()

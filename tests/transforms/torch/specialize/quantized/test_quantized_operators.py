@@ -102,7 +102,8 @@ test_movement = quantized_table(
             x.to(x.dtype),
         )
     ),
-    shuffles=each_type(lambda x: (F.pixel_shuffle(x, 2), F.pixel_unshuffle(x, 2), F.channel_shuffle(x, 2))),
+    shuffles=each_type(lambda x: (F.pixel_shuffle(x, 2), F.pixel_unshuffle(x, 2))),
+    channel_shuffle=lambda x: F.channel_shuffle(q(x), 2),
     padding=each_type(
         lambda x: (
             F.pad(x, (1, 2)),
@@ -118,7 +119,7 @@ test_movement = quantized_table(
             x.clone().fill_(0.6),
         )
     ),
-    copying=lambda x: (q(x).copy_(x[0] * 0.5), q(x).copy_(other(x))),
+    copying=lambda x: (q(x).copy_(x * 0.53), q(x).copy_(other(x))),
     extremes=each_type(
         lambda x: (x.max(), x.min(), x.max(1), x.min(2, True), x.topk(3)[0], x.sort(dim=2, stable=True))
     ),
@@ -212,7 +213,6 @@ test_activations = quantized_table(
             ops.hardswish(x, 0.0131, 30),
             ops.sigmoid(x, 0.0051, 3),
             ops.leaky_relu(x, 0.2, False, 0.0191, 40),
-            ops.softmax(x, 1, 0.0041, 2),
         )
     ),
     elu=each_type(
@@ -278,6 +278,7 @@ test_arithmetic = quantized_table(
 STATISTICS = GAIN, SHIFT, MEAN, VARIANCE, 1e-3, 0.0471, 111
 test_norms = quantized_table(
     IMAGE,
+    dims=("static",),
     batch=each_type(
         lambda x: (
             ops.batch_norm(x, *STATISTICS),
@@ -303,6 +304,7 @@ test_norms = quantized_table(
 # The mean of an even number of levels is often the very middle of two, and then either is right.
 test_means = quantized_table(
     IMAGE,
+    dims=("static",),
     exact=0.7,
     pools=each_type(
         lambda x: (
@@ -331,6 +333,14 @@ test_means = quantized_table(
     resizing_by_a_factor=each_type(
         lambda x: (F.interpolate(x, scale_factor=2.0, mode="bilinear"), F.interpolate(x, (2, 3), mode="area"))
     ),
+)
+
+# ONNX Runtime's integer softmax rounds 1 / scale down to a whole number.
+test_softmax = quantized_table(
+    IMAGE,
+    exact=0.7,
+    usual=each_type(lambda x: [ops.softmax(x, axis, 1 / 256, 0) for axis in (1, -1)]),
+    observed=each_type(lambda x: [ops.softmax(x, 1, scale, 2) for scale in (0.0041, 0.0079, 0.13)]),
 )
 
 

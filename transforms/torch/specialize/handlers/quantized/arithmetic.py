@@ -1,6 +1,7 @@
 """Sums and products. With a number, PyTorch changes the parameters and keeps the integers if it can."""
 
 from ......dialects.aten import AtenOp
+from ......support.diagnostics import CompileError
 from ......support.dtypes import DType
 from ...core.builder import Builder
 from ...core.raising import Raised
@@ -14,8 +15,11 @@ from .values import (
     per_tensor_grid,
     quantize,
     quantized,
+    rank_of,
     with_fused_relu,
 )
+
+_RESIZES = "a quantized out= tensor must have the shape of the result"
 
 
 def _spellings(*forms: str) -> list[str]:
@@ -30,8 +34,11 @@ def _is_sum(op: AtenOp) -> bool:
 
 
 def into_out(b: Builder, op: AtenOp, out: Value, result: Object) -> Value:
-    fits = b.emit("aten.is_same_size", integers_of(out), integers_of(result))
-    b.require(fits, True, Raised(op, "a quantized out= tensor must have the shape of the result"))
+    if rank_of(out) != rank_of(result):
+        raise CompileError(_RESIZES)
+    for axis in range(rank_of(out)):
+        sizes = (b.emit("aten.size.int", integers_of(each), axis) for each in (out, result))
+        b.require(b.emit("aten.eq.int", *sizes), True, Raised(op, _RESIZES))
     return overwrite(b, op, out, with_fused_relu(b, op, result))
 
 

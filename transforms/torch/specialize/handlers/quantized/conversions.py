@@ -64,7 +64,7 @@ def quantize_each(b: Builder, tensors: Box, scales: Value, zero_points: Value, d
     if not isinstance(items := flattened(tensors), list):
         raise unexpected(items)
     pairs = ([b.emit("aten.select.int", x, 0, i) for x in (scales, zero_points)] for i in range(len(items)))
-    return b.heap.box([quantize_per_tensor(b, x, *pair, dtype) for x, pair in zip(items, pairs)])
+    return b.heap.box([quantize_per_tensor(b, x, s, z, dtype) for x, (s, z) in zip(items, pairs)])
 
 
 @handles("aten.quantize_per_channel")

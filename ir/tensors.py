@@ -84,11 +84,14 @@ class TensorAttr(Data[_D]):
     @classmethod
     def parse_parameter(cls, parser: AttrParser) -> _D:
         with parser.in_angle_brackets():
-            try:
-                dtype = DType.named(parser.parse_identifier())
-            except CompileError as error:
-                parser.raise_error(str(error))
-            return cls.parse_body(parser, dtype, parse_sizes(parser))
+            return cls.parse_body(parser, cls.parse_dtype(parser), parse_sizes(parser))
+
+    @staticmethod
+    def parse_dtype(parser: AttrParser) -> DType:
+        try:
+            return DType.named(parser.parse_identifier())
+        except CompileError as error:
+            parser.raise_error(str(error))
 
     def print_parameter(self, printer: Printer) -> None:
         with printer.in_angle_brackets():

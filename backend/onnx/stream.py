@@ -5,7 +5,9 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
+from typing import NamedTuple
 
+from ...ir.quantized import Quantized, Rounding
 from ...ir.tensors import TensorData
 from ...ir.unpacked import Unpacked
 from ...ir.weights import Weight
@@ -18,10 +20,17 @@ _HUGE = 1 << 27  # Only one tensor of this size is in memory at a time.
 _MOST_THREADS = 3
 
 
-class _Copy:
-    """The large tensors that are left to write, with their offsets."""
+class _Job(NamedTuple):
+    """What is made by reading `source` once, with the offsets."""
 
-    def __init__(self, path: Path, jobs: list[tuple[int, TensorData]]) -> None:
+    source: TensorData
+    places: list[tuple[int, TensorData]]
+
+
+class _Copy:
+    """The large tensors that are left to write."""
+
+    def __init__(self, path: Path, jobs: list[_Job]) -> None:
         self.path, self.jobs = path, iter(jobs)
         self.errors: list[BaseException] = []
         self.done = 0
@@ -30,33 +39,45 @@ class _Copy:
     def work(self, after_chunk: Callable[[], None] = lambda: None) -> None:
         try:
             with self.path.open("r+b") as file:
-                for offset, data in self.jobs:
-                    streams = data.is_contiguous if isinstance(data, Weight) else isinstance(data, Unpacked)
-                    with self._huge if data.nbytes > _HUGE and not streams else nullcontext():
-                        file.seek(offset)
-                        for chunk in data.chunks():
-                            if self.errors:
-                                return
-                            self.done += file.write(chunk)
-                            after_chunk()
-                        assert file.tell() == offset + data.nbytes, "a tensor gave the wrong number of bytes"
+                for source, places in self.jobs:
+                    first = places[0][1]
+                    streams = (
+                        first.is_contiguous if isinstance(first, Weight) else isinstance(first, Unpacked)
+                    )
+                    with self._huge if source.nbytes > _HUGE and not streams else nullcontext():
+                        for offset, data in places:
+                            file.seek(offset)
+                            for chunk in data.chunks():
+                                if self.errors:
+                                    return
+                                self.done += file.write(chunk)
+                                after_chunk()
+                            assert file.tell() == offset + data.nbytes, (
+                                "a tensor gave the wrong number of bytes"
+                            )
         except BaseException as error:
             self.errors.append(error)
 
 
 def write_pieces(path: Path, pieces: Sequence[bytes | TensorData], progress: Progress | None = None) -> None:
-    jobs: list[tuple[int, TensorData]] = []
+    grouped: dict[Rounding | int, _Job] = {}
     with path.open("r+b", buffering=1 << 20) as file:
         for piece in pieces:
             if isinstance(piece, bytes):
                 file.write(piece)
-            elif piece.nbytes < _SMALL:
+                continue
+            rounding = piece.rounding if isinstance(piece, Quantized) else None
+            if (source := rounding.weight if rounding else piece).nbytes < _SMALL:
                 file.writelines(piece.chunks())
             else:
-                jobs.append((file.tell(), piece))
+                grouped.setdefault(rounding or file.tell(), _Job(source, [])).places.append(
+                    (file.tell(), piece)
+                )
                 file.seek(piece.nbytes, os.SEEK_CUR)
-    jobs.sort(key=lambda job: -job[1].nbytes)  # So that the threads finish together.
-    copy, total = _Copy(path, jobs), sum(data.nbytes for _, data in jobs)
+    jobs = sorted(
+        grouped.values(), key=lambda job: -job.source.nbytes
+    )  # So that the threads finish together.
+    copy, total = _Copy(path, jobs), sum(data.nbytes for job in jobs for _, data in job.places)
     count = min(os.cpu_count() or 1, _MOST_THREADS, len(jobs))
     helpers = [threading.Thread(target=copy.work, daemon=True) for _ in range(count - 1)]
     for helper in helpers:

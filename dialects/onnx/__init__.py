@@ -30,6 +30,7 @@ from ...ir import program
 from ...ir.folding import Constant, Simplifies, of_same_types, splice
 from ...ir.literals import from_attribute
 from ...ir.op import ConstantBase, Op, require, yielded
+from ...ir.quantized import QuantizedAttr
 from ...ir.rewriting import Emitter
 from ...ir.scopes import SCOPE
 from ...ir.tensors import tensor_data
@@ -161,14 +162,17 @@ class OnnxOp(Op):
 
     @property
     def spelled_for(self) -> int:
-        """The module's opset, or `BASE_OPSET` for an op of that spelling which awaits `onnx-legalize`."""
+        """The module's opset. An op that awaits `onnx-legalize` may have `BASE_OPSET`, or the one to come."""
         opset = opset_of(self)
-        if opset >= BASE_OPSET:
-            return opset
         inputs, _, kinds, _ = _signature(self.op_type, opset)
         fits = len(self.operands) in inputs and self.onnx_attributes.keys() <= kinds.keys()
-        may_await = not fits and IR_VERSION not in getattr(self.get_toplevel_object(), "attributes", ())
-        return BASE_OPSET if may_await else opset
+        if (
+            fits
+            or not isinstance(top := self.get_toplevel_object(), Operation)
+            or IR_VERSION in top.attributes
+        ):
+            return opset
+        return max(opset, BASE_OPSET, program.get(top, program.TARGET_OPSET, opset))
 
     def check(self) -> None:
         inputs, outputs, kinds, required = _signature(self.op_type, self.spelled_for)
@@ -372,4 +376,6 @@ def dialect() -> Dialect:
 
     standard = {schema.name for schema in defs.get_all_schemas() if not schema.domain}
     op_types = sorted(standard | {name.removeprefix("onnx.") for name in _WRITTEN_OUT})
-    return Dialect("onnx", [*map(op_class, op_types)], [SequenceType, OptionalType, OpaqueType])
+    return Dialect(
+        "onnx", [*map(op_class, op_types)], [SequenceType, OptionalType, OpaqueType, QuantizedAttr]
+    )

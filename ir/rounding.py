@@ -21,7 +21,7 @@ _SPANS = (15, 14.5, 15.5, 16, 16.5, 17)
 
 
 class Rounded(NamedTuple):
-    """Eight bits are signed. They go without zero points and factors, which are then 0 and 1."""
+    """Levels of eight bits are signed, and their zero points are all 0."""
 
     levels: Array
     scales: Array
@@ -32,7 +32,7 @@ class Rounded(NamedTuple):
 def round_matrix(matrix: Array, bits: int, block: int, scale_type: DType) -> Rounded:
     rows, columns = matrix.shape
     grid, integer = (-(-rows // block), columns), np.uint8 if bits == 4 else np.int8
-    factors, importance = _balance(matrix) if bits == 4 else np.ones((2, rows), np.float32)
+    factors, importance = _balance(matrix)
     factors = factors.astype(scale_type.numpy)
     result = Rounded(
         np.empty(matrix.shape, integer), np.empty(grid, scale_type.numpy), np.zeros(grid, integer), factors

@@ -87,11 +87,11 @@ class StoredWeight:
                 return x
             return b.Gather(x, np.arange(length, dtype=np.int32) // self.rounding.block, axis=axis)
 
-        scales = floats("scales", self.dtype)
-        if not self.has_four_bits:
-            return floats("levels", DType.I8) * scales
+        levels = floats("levels", DType.U8 if self.has_four_bits else DType.I8)
+        if self.has_four_bits:
+            levels -= floats("zero_points", DType.U8)
         factors = b.reshape(self._read("factors", self.dtype), [length] if axis == -1 else [length, 1])
-        return (floats("levels", DType.U8) - floats("zero_points", DType.U8)) * scales * factors
+        return levels * floats("scales", self.dtype) * factors
 
     def _whole(self) -> Value:
         b, constant = self.b, self.b.wrap(self.weight.constant.result)
@@ -108,9 +108,7 @@ class StoredWeight:
 
     def _product(self, op: Operation) -> Value:
         b, (length, width) = self.b, self.rounding.shape
-        x = b.cast(b.wrap(op.operands[0]), self.dtype)
-        if self.has_four_bits:
-            x = x * self._read("factors", self.dtype)
+        x = b.cast(b.wrap(op.operands[0]), self.dtype) * self._read("factors", self.dtype)
         matrix = self._dequantized(length, width)
         if x.rank != 2:
             return b.MatMul(x, matrix)

@@ -8,6 +8,9 @@ from ..dialects.onnx.matching import Rule, Rules
 from ..support.dtypes import DType
 from .kernels import Kernels
 
+GUARDED = "torchdown.guarded"
+"""Marks an op that needs no further guard or repair, though it may look as if it did."""
+
 
 class Workaround(NamedTuple):
     """A fault on valid ONNX. `seen_in` lists the versions, of those that were tried, that have it."""
@@ -45,6 +48,8 @@ class Target(NamedTuple):
     kernels: Kernels
     substitutes: Rules
     """Other ops for a kernel that is missing, where a wider element type will not do."""
+    fusible_forms: Sequence[Rules]
+    """Spellings that it fuses into integer kernels. Each group is applied once, before the guards."""
     guards: Sequence[Sequence[Workaround]]
     """Each group is applied once, in turn, since what it writes may hold the op as it was."""
     repairs: Sequence[Workaround]

@@ -11,13 +11,15 @@ from .integers import INTEGERS
 from .kernel_faults import KERNEL_FAULTS, KERNEL_REPAIRS
 from .long_sums import LONG_SUMS
 from .optimiser_faults import OPTIMISER_FAULTS, OPTIMISER_REPAIRS
+from .quantized import FUSIBLE_FORMS, QUANTIZED_REPAIRS
 from .randomness import RANDOM_REPAIRS, RANDOMNESS
 
 CPU = Target(
     Kernels("ONNX Runtime", Path(__file__).with_name("kernels.txt")),
     substitutes=ELEMENT_TYPES + RANDOMNESS,
+    fusible_forms=FUSIBLE_FORMS,
     guards=[EMPTY_TENSORS, LONG_SUMS],
-    repairs=[*INTEGERS, *KERNEL_REPAIRS, *OPTIMISER_REPAIRS, *RANDOM_REPAIRS],
+    repairs=[*INTEGERS, *KERNEL_REPAIRS, *OPTIMISER_REPAIRS, *RANDOM_REPAIRS, *QUANTIZED_REPAIRS],
     precautions=[*OPTIMISER_FAULTS, *KERNEL_FAULTS],
     avoided=AVOIDED,
 )

@@ -23,6 +23,7 @@ from ...ir.types import dtype_of, shape_of
 from ...support.dtypes import DType
 from ..legalizer import Legalizer
 from ..target import Workarounds
+from .quantized.grids import dequantized, sole_reader
 
 LONG_SUMS = Workarounds()
 
@@ -142,6 +143,8 @@ def long_average(b: Legalizer, op: OnnxOp) -> Replacement:
     def accurate(x: Value) -> Value:
         return _mean(b, x, axes)
 
+    if dequantized(op.operands[0]) and sole_reader(op.result, "QuantizeLinear"):
+        return None  # The integer kernel adds exactly, and an If would keep it from being fused.
     return _if_long(b, op, axes, _IN_LANES, accurate, or_empty=True) if axes else None
 
 

@@ -7,6 +7,7 @@ To try another version: `pip install --no-deps --target DIR onnxruntime==1.20.1`
 import faulthandler
 import multiprocessing
 import os
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -62,6 +63,28 @@ def two_draws(b, x):
     return b.Equal(draw(), draw())
 
 
+def on_grid(b, x, scale, zero=0, **axis):
+    parameters = np.float32(scale), np.uint8(zero)
+    return b.DequantizeLinear(b.QuantizeLinear(x, *parameters, **axis), *parameters, **axis)
+
+
+def weight(b, levels, scale=1, zero=0, **axis):
+    return b.DequantizeLinear(b.constant(np.int8(levels)), np.float32(scale), np.int8(zero), **axis)
+
+
+def small_and_large_weights(b, x):
+    return on_grid(b, b.Gemm(on_grid(b, x, 1), np.float32([[100], [0.1]])), 1)
+
+
+def scales_along_the_sum(b, x):
+    return on_grid(b, b.Conv(on_grid(b, x, 1), weight(b, ones(2, 2, 1), [1, 3], [0, 0], axis=1)), 1)
+
+
+def overhanging_average(b, x):
+    window = {"kernel_shape": [2], "strides": [2], "ceil_mode": 1, "count_include_pad": 1}
+    return on_grid(b, b.AveragePool(on_grid(b, x, 1), **window), 1)
+
+
 TENTHS = np.full(2**21, 0.1, np.float32)
 TOTAL = TENTHS.sum(dtype=np.float64)
 SQUARE = np.float32([[1, 2], [3, 4]])
@@ -71,6 +94,32 @@ FLAT = (100 + RANDOM.uniform(size=(1, 1, 2**21))).astype(np.float32)
 STANDARD = (FLAT - FLAT.mean(dtype=np.float64)) / np.sqrt(FLAT.var(dtype=np.float64) + 1e-5)
 
 CASES = {
+    "requantized_layer": Case(small_and_large_weights, [np.float32([[0, 200]])], [[20.0]]),
+    "unfit_factors": Case(scales_along_the_sum, [ones(1, 2, 1)], [[[4.0], [4]]]),
+    "negative_scale": Case(lambda b, x: on_grid(b, b.Relu(x), -1), [np.float32([-3])], [0.0]),
+    "propagated_as_u8": Case(
+        lambda b, x: b.Transpose(b.DequantizeLinear(x, 1.0) + 0.0), [np.int32([[-3, 999]])], [[-3.0], [999]]
+    ),
+    "quantized_activations": Case(
+        lambda b, x: b.MatMul(x, weight(b, np.eye(64))), [FLAT[0, :, :64] - 100], FLAT[0, :, :64] - 100
+    ),
+    "two_grids_in_a_row": Case(lambda b, x: on_grid(b, on_grid(b, x, 10), 1), [np.float32([13])], [10.0]),
+    "unfit_grids": Case(
+        lambda b, x: on_grid(b, b.Sigmoid(on_grid(b, x, 1)), [0.5, 0.25], [0, 0], axis=0),
+        [ones(2) * 0],
+        [0.5, 0.5],
+    ),
+    "quantized_average": Case(overhanging_average, [ones(1, 1, 3) * 8], [[[8.0, 8]]]),
+    "saturating_fusion": Case(
+        lambda b, x: b.MatMul(on_grid(b, x, 1), weight(b, ones(4, 2) * 127)),
+        [ones(2, 4) * 255],
+        ones(2, 2) * 4 * 255 * 127,
+    ),
+    "saturating_product": Case(
+        lambda b, x: b.MatMulInteger(x, ones(4, 2, dtype=np.int8) * 127),
+        [ones(2, 4, dtype=np.uint8) * 255],
+        ones(2, 2, dtype=np.int32) * 4 * 255 * 127,
+    ),
     "empty_batch": Case(
         lambda b, x: b.several("GRU", 2, b.Sin(x), ones(1, 6, 3), ones(1, 6, 2), hidden_size=2)[0],
         [ones(5, 0, 3)],
@@ -185,6 +234,12 @@ def is_right(case, target, runs=1):
     return process.exitcode == 0
 
 
+def has_avx2_alone():
+    listing = Path("/proc/cpuinfo")
+    flags = listing.read_text() if listing.exists() else ""
+    return "avx2" in flags and "vnni" not in flags
+
+
 def each_of(workarounds):
     return pytest.mark.parametrize("workaround", workarounds, ids=lambda each: each.name)
 
@@ -192,6 +247,8 @@ def each_of(workarounds):
 @each_of([each for each in CPU.workarounds if each.name not in NOT_WRONG])
 def test_the_fault_is_there_without_it(workaround):
     case, is_named = CASES[workaround.name], VERSION in workaround.seen_in.split()
+    if workaround.name.startswith("saturating") and not has_avx2_alone():
+        pytest.skip("this processor does not saturate")
     runs = 1 if case.threads == 1 else 1000  # Threads need not collide at once. The first wrong run ends it.
     assert is_right(case, without(workaround.name), runs) != is_named
 

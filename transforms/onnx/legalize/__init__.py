@@ -19,14 +19,11 @@ from ....targets.legalizer import Legalizer
 from ....targets.onnxruntime import CPU
 from ....targets.opsets import OPSET_RULES
 from ....targets.opsets.spelling import respell
-from ....targets.target import Target, rules_of
+from ....targets.target import GUARDED, Target, rules_of
 from ....targets.widening import widen
 from ..cse import merge_equal_ops
 from ..dce import remove_dead_code
 from .checks import tie_checks
-
-GUARDED = "torchdown.guarded"
-"""Marks an op that needs no further guard or repair, though it may look as if it did."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +62,9 @@ def legalize(module: ModuleOp, opset: int | None = None, target: Target = CPU) -
     if not is_ours and opset != source and len(program.functions(module)) > 1:
         raise CompileError(f"a model with local functions keeps its opset, which is {source}")
     # Merging and removing ops can bring a fault's pattern about, which a later run must not find.
-    while _one_round(module, opset, target if is_ours else target._replace(guards=(), repairs=())):
+    while _one_round(
+        module, opset, target if is_ours else target._replace(fusible_forms=(), guards=(), repairs=())
+    ):
         merge_equal_ops(module)
         remove_dead_code(module)
         changed = True
@@ -78,8 +77,14 @@ def _one_round(module: ModuleOp, opset: int, target: Target) -> bool:
     source = onnx.opset_of(module)
     base = max(source, onnx.BASE_OPSET)  # Later opsets only add to the base opset.
     changed = source != opset and _respell_all(module, source, Legalizer(base, target.kernels))
-    given = set(ops_below(module))
     builder = partial(Legalizer, opset, target.kernels)
+    given = set(ops_below(module))
+    if any(op.name == "onnx.DequantizeLinear" for op in given):
+        for forms in target.fusible_forms:
+            if rewrite(module, builder(), forms.patterns):
+                merge_equal_ops(module)
+                remove_dead_code(module)  # The next rules ask who reads a value.
+                changed, given = True, set(ops_below(module))
     for guards in map(rules_of, target.guards):
         changed |= rewrite(module, builder(), dict.fromkeys(guards, partial(_first, guards)))
     rules = target.substitutes + rules_of(target.precautions) + OPSET_RULES

@@ -160,7 +160,7 @@ def quantize_per_channel_group(
     dtype: DType,
     group_size: int,
 ) -> Value:
-    columns = (b.reshape(each, [-1, 1]) for each in (scales, zero_points))
+    columns = b.reshape(scales, [-1, 1]), b.reshape(zero_points, [-1, 1])
     levels = quantize_per_token(b, _groups(b, x, scales, group_size), *columns, quant_min, quant_max, dtype)
     return b.reshape(levels, b.Shape(x))
 

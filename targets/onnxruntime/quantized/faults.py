@@ -1,0 +1,108 @@
+"""What the optimiser fuses or merges though the result is then another. A fence keeps it from seeing that."""
+
+import math
+
+from xdsl.ir import SSAValue
+
+from ....dialects.onnx import OnnxOp
+from ....dialects.onnx.matching import Replacement, data_of, number_of, operand
+from ....support.dtypes import DType
+from ...legalizer import Legalizer
+from ...target import Workarounds
+from .grids import WITH_INTEGER_KERNELS, Grid, behind, dequantized, fenced
+from .layers import has_integer_bias, has_integer_kernel
+
+FUSION_FAULTS = Workarounds()
+
+_PRODUCTS = ("Conv", "Gemm", "MatMul")
+_MOST_RESCALING = 2**8  # The kernels for pooling refuse more.
+_MOST_FACTOR = 2**14  # Those for Add and Mul convert to i32 before they clamp.
+
+
+def _grid_behind(value: SSAValue) -> Grid | None:
+    return dequantized(behind(value))
+
+
+@FUSION_FAULTS("Conv ConvTranspose Gemm MatMul", seen_in="1.32")
+def requantized_layer(b: Legalizer, op: OnnxOp) -> Replacement:
+    """Between two grids it quantizes a float weight, and a bias even if that overflows."""
+    if not _grid_behind(op.operands[0]):
+        return None
+    if not _grid_behind(op.operands[1]):
+        return fenced(b, op, 0)
+    return None if operand(op, 2) is None or has_integer_bias(op) else fenced(b, op, 0)
+
+
+@FUSION_FAULTS("Conv Gemm MatMul", seen_in="1.32")
+def unfit_factors(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It fuses an integer kernel for scales along an axis that this cannot take, and for sums beyond i32."""
+    is_quantized = all(map(_grid_behind, op.operands[:2]))
+    return fenced(b, op, 0) if is_quantized and not has_integer_kernel(op) else None
+
+
+@FUSION_FAULTS("Gemm MatMul", seen_in="1.32")
+def quantized_activations(b: Legalizer, op: OnnxOp) -> Replacement:
+    """If only the weight is quantized, it rounds the other factor to 8 bits too."""
+    weight = _grid_behind(op.operands[1])
+    if weight is None or has_integer_kernel(op) or (op.get("transB") and dequantized(op.operands[1])):
+        return None
+    return fenced(b, op, 1) if data_of(behind(weight.levels)) or not _grid_behind(op.operands[0]) else None
+
+
+@FUSION_FAULTS("QuantizeLinear", seen_in="1.32")
+def two_grids_in_a_row(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It replaces two grids that follow each other by a third."""
+    first = _grid_behind(op.operands[0])
+    return fenced(b, op, 0) if first and not first.equals(Grid(op)) else None
+
+
+def _can_rescale(layer: OnnxOp, sources: list[Grid], result: Grid) -> bool:
+    if layer.op_type in _PRODUCTS:
+        return result.is_single
+    steps = [each.step for each in sources]
+    if result.step is None or None in steps:
+        return False
+    ratios = (step / result.step for step in filter(None, steps))
+    if layer.op_type.endswith("AveragePool"):
+        return all(1 / _MOST_RESCALING <= ratio < _MOST_RESCALING for ratio in ratios)
+    if layer.op_type == "Mul":
+        return math.prod(filter(None, steps)) / result.step < _MOST_FACTOR
+    return layer.op_type != "Add" or max(ratios) < _MOST_FACTOR
+
+
+@FUSION_FAULTS("QuantizeLinear", seen_in="1.32")
+def unfit_grids(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It fuses kernels that fail on a scale for each channel, or overflow on scales that lie far apart."""
+    layer = behind(op.operands[0]).owner
+    if not isinstance(layer, OnnxOp) or layer.op_type not in WITH_INTEGER_KERNELS:
+        return None
+    sources = [grid for grid in map(_grid_behind, layer.operands) if grid]
+    return fenced(b, op, 0) if sources and not _can_rescale(layer, sources, Grid(op)) else None
+
+
+@FUSION_FAULTS("AveragePool", seen_in="1.32")
+def quantized_average(b: Legalizer, op: OnnxOp) -> Replacement:
+    """Its integer kernel has no dilations, and counts what lies beyond the padding under `ceil_mode`."""
+    is_unfit = op.get("dilations") or (op.get("ceil_mode") and op.get("count_include_pad"))
+    return fenced(b, op, 0) if is_unfit and _grid_behind(op.operands[0]) else None
+
+
+@FUSION_FAULTS("QuantizeLinear ArgMax", seen_in="1.32")
+def negative_scale(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It takes it that levels rise with the numbers, and so drops a Relu, or compares the levels."""
+    x = op.operands[0]
+    grid = _grid_behind(x) if op.op_type == "ArgMax" else Grid(op) if behind(x) is not x else None
+    return fenced(b, op, 0) if grid and (number_of(grid.scale) or 0) < 0 else None
+
+
+@FUSION_FAULTS("DequantizeLinear", seen_in="1.32")
+def propagated_as_u8(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It quantizes again after a Transpose or the like, and to u8 if no zero point tells the type."""
+    grid = dequantized(op.result)
+    if grid is None or grid.zero is not None or not grid.is_single or grid.dtype is DType.U8:
+        return None
+    readers = (use.operation for use in op.result.uses)
+    if not any(behind(y) is op.result for reader in readers for y in reader.results):
+        return None
+    levels, scale = b.inputs(op)
+    return [b.cast(levels, scale.dtype) * scale]

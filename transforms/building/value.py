@@ -9,12 +9,12 @@ from xdsl.ir import SSAValue
 
 from ...dialects import prim
 from ...dialects.onnx.builder import Facts
-from ...dialects.onnx.builder.value import UNKNOWN_RANK
+from ...dialects.onnx.builder.value import UNKNOWN_RANK, ValueBase
 from ...ir import types
 from ...ir.sizes import Shape
 from ...ir.tensors import Array, tensor_data
 from ...ir.traits import may_change
-from ...support.diagnostics import CompileError, invalid
+from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 
 Operand: TypeAlias = "AtenValue | Array | complex"
@@ -57,7 +57,7 @@ class Sameness(int):
 
 
 @dataclass(frozen=True, eq=False)
-class AtenValue:
+class AtenValue(ValueBase):
     """A tensor, or a number known only at run time. Its operators emit ops, and promote as in PyTorch.
 
     `==` asks whether two are the same value of the IR. Compare their elements with `b.aten.eq`.
@@ -111,19 +111,6 @@ class AtenValue:
         return self.builder.facts_of(self.ssa)
 
     @property
-    def item(self) -> Any:
-        """The only element, as a number or a symbolic size. None if it is unknown, or not the only one."""
-        contents = self.facts.contents
-        return contents[0] if contents is not None and len(contents) == 1 else None
-
-    def axis(self, dim: int, extra: int = 0) -> int:
-        """PyTorch's `dim` as an axis from 0, among `rank + extra`. A 0-d tensor counts as having one."""
-        count = max(self.rank + extra, 1)
-        if not -count <= dim < count:
-            raise invalid(f"dimension {dim} is out of range for a tensor of type {self}")
-        return dim % count
-
-    @property
     def array(self) -> Array | None:
         """The elements of a weight or another constant tensor, read-only. None if they may change."""
         data = tensor_data(prim.constant_of(self.ssa))
@@ -137,12 +124,6 @@ class AtenValue:
     def name(self) -> str | None:
         """The attribute path of a weight, such as `encoder.dense.weight`."""
         return self.ssa.owner.get("name") if isinstance(self.ssa.owner, prim.ConstantOp) else None
-
-    def __bool__(self) -> NoReturn:
-        raise CompileError("a value that must be known when converting is known only at run time")
-
-    __index__ = __float__ = __bool__
-    __array_ufunc__ = None  # So that `array * value` comes here.
 
     __add__ = __radd__ = _operator("add")
     __mul__ = __rmul__ = _operator("mul")

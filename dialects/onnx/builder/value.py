@@ -30,7 +30,40 @@ class Maker(Protocol):
     def __getattr__(self, op_type: str) -> Callable[..., "Value"]: ...
 
 
-class Value:
+class _Known(Protocol):
+    @property
+    def facts(self) -> Facts: ...
+
+    @property
+    def rank(self) -> int: ...
+
+
+class ValueBase:
+    """What the values of the ONNX builder and of the aten builder have in common."""
+
+    __slots__ = ()
+
+    @property
+    def item(self: _Known) -> Any:
+        """The only element, as a number or a symbolic size. None if it is unknown, or not the only one."""
+        contents = self.facts.contents
+        return contents[0] if contents is not None and len(contents) == 1 else None
+
+    def axis(self: _Known, dim: int, extra: int = 0) -> int:
+        """PyTorch's `dim` as an axis from 0, among `rank + extra`. A 0-d tensor counts as having one."""
+        count = max(self.rank + extra, 1)
+        if not -count <= dim < count:
+            raise invalid(f"dimension {dim} is out of range for a tensor of type {self}")
+        return dim % count
+
+    def __bool__(self) -> NoReturn:
+        raise CompileError("a value that must be known when converting is known only at run time")
+
+    __index__ = __float__ = __bool__
+    __array_ufunc__ = None  # So that `array * value` comes here.
+
+
+class Value(ValueBase):
     """A tensor or sequence in the ONNX graph. Its operators emit ops, and take Python numbers too.
 
     They do not promote: both sides must have one dtype. `==` is identity; compare with `b.Equal`.
@@ -71,30 +104,11 @@ class Value:
         """The elements, if this is a small constant."""
         return self.facts.array
 
-    @property
-    def item(self) -> Any:
-        """The only element, as a number or an `Expr`. None if it is unknown, or not the only one."""
-        contents = self.facts.contents
-        return contents[0] if contents is not None and len(contents) == 1 else None
-
-    def axis(self, dim: int, extra: int = 0) -> int:
-        """PyTorch's `dim` as an axis from 0, among `rank + extra`. A 0-d tensor counts as having one."""
-        count = max(self.rank + extra, 1)
-        if not -count <= dim < count:
-            raise invalid(f"dimension {dim} is out of range for a tensor of type {self.facts.info}")
-        return dim % count
-
     def size_at(self, dim: int) -> Dim:
         """As `shape[dim]`, but a tensor that has no such axis is refused."""
         if self.rank == 0:
             raise invalid("a 0-d tensor has no dimension to measure")
         return self.shape[self.axis(dim)]
-
-    def __bool__(self) -> NoReturn:
-        raise CompileError("a value that must be known when converting is known only at run time")
-
-    __index__ = __float__ = __bool__
-    __array_ufunc__ = None  # So that `numpy_scalar * value` comes here.
 
     def _is_neutral(self, other: "Scalar", neutral: int) -> bool:
         return not isinstance(other, Value) and other == neutral and self.dtype is not DType.BOOL

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues
 
@@ -104,10 +105,13 @@ def rewrite(root: Operation, emitter: _E, patterns: Mapping[str, Pattern[_E]] | 
     return changed
 
 
+def is_several(given: object) -> bool:
+    """Whether a pattern has returned values, and not a single one."""
+    return hasattr(given, "__iter__") and not isinstance(given, (str, np.ndarray))
+
+
 def replacements(given: Sequence[SSAValue | HasSSA] | SSAValue | HasSSA) -> list[SSAValue]:
-    values = cast(
-        "Sequence[SSAValue | HasSSA]", given if isinstance(given, (list, tuple, Sequence)) else [given]
-    )
+    values = cast("Sequence[SSAValue | HasSSA]", given if is_several(given) else [given])
     return [*map(ssa_of, values)]
 
 

@@ -65,7 +65,7 @@ def _by_overload(patterns: Mapping[str, Pattern[_E]]) -> dict[str, Pattern[_E]]:
 
 def _results(b: Emitter, op: Operation, given: object) -> list[SSAValue]:
     """A list stands for the op's results, or for its one result if that is a list."""
-    is_several = hasattr(given, "__iter__") and not isinstance(given, str | np.ndarray)
+    is_several = rewriting.is_several(given)
     items: list[object] = [*cast("Iterable[object]", given)] if is_several else [given]
     if is_several and [type(x.type) for x in op.results] == [types.ListType]:
         is_whole = len(items) == 1 and isinstance(getattr(_ssa(items[0]), "type", None), types.ListType)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from ...ir.scopes import calls_of, is_within, module_path
+from ...ir.scopes import Scope, calls_of, module_path
 from .lines import NEXT_REGION, Line
 
 _MARGIN = 72
@@ -33,7 +33,7 @@ def changes(old: Sequence[Line], new: Sequence[Line], scopes: Sequence[str] = ()
 
 
 def _is_wanted(line: Line, scopes: Sequence[str]) -> bool:
-    return not scopes or any(line.scope and is_within(line.scope, each) for each in scopes)
+    return not scopes or bool(line.scope and Scope(line.scope).is_within(scopes))
 
 
 def _compared(old: Sequence[Line], new: Sequence[Line]) -> Iterator[_Row]:

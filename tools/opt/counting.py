@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from xdsl.dialects.builtin import ModuleOp
 
 from ...ir.rewriting import ops_below
-from ...ir.scopes import is_within, module_path, scope_of
+from ...ir.scopes import Scope, is_within, module_path, scope_of
 from ...support.diagnostics import CompileError
 from .observer import Observer, Step
 
@@ -32,9 +32,7 @@ class OpStatistics(Observer):
 
     def _count(self, module: ModuleOp) -> Counter[str]:
         return Counter(
-            op.name
-            for op in ops_below(module)
-            if not self.scopes or any(is_within(scope_of(op), each) for each in self.scopes)
+            op.name for op in ops_below(module) if not self.scopes or Scope.of(op).is_within(self.scopes)
         )
 
 

@@ -11,7 +11,7 @@ from ...dialects import prim
 from ...dialects.aten.schema import core_names, find_schema, op_names
 from ...ir import program
 from ...ir.rewriting import ops_below
-from ...ir.scopes import is_within, scope_of
+from ...ir.scopes import Scope, is_within, scope_of
 from ...support.diagnostics import CompileError
 from ..conversion.aten_to_onnx.aten_types import TypeInference
 from ..decompositions.expanding import expand
@@ -58,7 +58,7 @@ class Decompose(ModulePass):
         expand(op, TypeInference(), is_chosen, among=self._is_in_scope, is_required=lambda _: is_required)
 
     def _is_in_scope(self, op: Operation) -> bool:
-        return not self.scope or any(is_within(scope_of(op), wanted) for wanted in self.scope)
+        return not self.scope or Scope.of(op).is_within(self.scope)
 
     def _require_known_names(self, module: ModuleOp) -> None:
         ops, faults = ops_below(module), list[str]()

@@ -117,7 +117,8 @@ class GraphBuilder(CoreBuilder):
     def log1p(self, x: Value) -> Value:
         """log(1 + x), with the rounding error of the sum divided out again."""
         u = x + 1
-        return self.Where(self.Equal(u, 1) | self.Equal(u, np.inf), x, self.Log(u) * (x / (u - 1)))
+        is_usual = self.Xor(u < np.inf, self.Equal(u, 1))
+        return self.Where(is_usual, self.Log(u) * (x / (u - 1)), x)  # Only the last operand keeps a -0.0.
 
     def expm1(self, x: Value) -> Value:
         """exp(x) - 1 equals tanh(x / 2) * (exp(x) + 1), in which nothing cancels."""

@@ -58,7 +58,8 @@ def div_rounded(b: OnnxBuilder, x: Value, other: Value, rounding_mode: str | Non
 
 @lowers(*every("trunc fix"))
 def trunc(b: OnnxBuilder, x: Value) -> Value:
-    return b.Where(x >= 0, b.Floor(x), b.Ceil(x)) if x.dtype.is_float else x
+    # Zeros come from the last operand, because of the target's `SIGN_OF_ZERO`.
+    return b.Where(x > 0, b.Floor(x), b.Ceil(x)) if x.dtype.is_float else x
 
 
 def _wraps_around(b: OnnxBuilder, rest: Value, divisor: Value) -> Value:
@@ -76,6 +77,7 @@ def floor_divide(b: OnnxBuilder, x: Value, other: Value) -> Value:
     # Floor(x / other) is one too high where the quotient rounds up to a whole number, as in 1 // 0.1.
     rest = fmod(b, x, other)
     quotient = b.Round((x - rest) / other) - b.cast(_wraps_around(b, rest, other), x.dtype)
+    quotient = b.Where(b.Abs(quotient) > 0, quotient, x / other * 0)  # A zero has the sign of x / other.
     return quotient if other.item else b.Where(b.Equal(other, 0), x / other, quotient)
 
 

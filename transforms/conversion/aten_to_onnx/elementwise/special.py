@@ -11,7 +11,7 @@ from .....dialects.onnx.builder import Value
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from ..numerics import Unary, in_f32, in_f64, lower_table, polynomial
+from ..numerics import Unary, in_f32, in_f64, lower_table, polynomial, sign_bit, signs
 
 _ROOT_PI, _ROOT_HALF = math.sqrt(math.pi), math.sqrt(0.5)
 _PIVOT = 3.75
@@ -76,7 +76,7 @@ def _solve_erfc(b: OnnxBuilder, logarithm: Value) -> Value:
 
 @in_f64
 def erfinv(b: OnnxBuilder, x: Value) -> Value:
-    return _solve_erfc(b, b.log1p(-b.Abs(x))) * b.Sign(x)
+    return _solve_erfc(b, b.log1p(-b.Abs(x))) * signs(b, sign_bit(b, x), x.dtype)
 
 
 @in_f64

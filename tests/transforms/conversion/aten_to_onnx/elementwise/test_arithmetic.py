@@ -57,3 +57,12 @@ def test_traced_size_arithmetic_folds():
 def test_a_number_is_not_narrowed_for_true_division():
     with pytest.raises(CompileError, match="rounding_mode=None"):
         check(lambda x: torch.div(x, 300, rounding_mode=None), (i64(3, low=0).byte(),))
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.float32, torch.float64])
+def test_a_zero_has_the_sign_that_pytorch_gives_it(dtype):
+    def reciprocals(x, y):
+        unary = each("trunc frac floor ceil round log1p expm1 erfinv")(x)
+        return [1 / z for z in (*unary, torch.div(x, y, rounding_mode="trunc"), x // y, x // 2)]
+
+    check(reciprocals, [torch.tensor(x, dtype=dtype) for x in ([[-0.0], [0], [-0.5], [0.5]], [-2, 2])])

@@ -67,10 +67,10 @@ func.func @div_downwards(%x: tensor<4xi64>, %y: tensor<4xi64>) -> !prim.tensor {
 
 // CHECK-LABEL: @trunc(
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
-// CHECK:       %[[AT_LEAST:.*]] = onnx.GreaterOrEqual(%x, %[[ZERO]])
+// CHECK:       %[[POSITIVE:.*]] = onnx.Greater(%x, %[[ZERO]])
 // CHECK:       %[[FLOOR:.*]] = onnx.Floor(%x)
 // CHECK:       %[[CEIL:.*]] = onnx.Ceil(%x)
-// CHECK:       %y = onnx.Where(%[[AT_LEAST]], %[[FLOOR]], %[[CEIL]]) : tensor<4xf32>
+// CHECK:       %y = onnx.Where(%[[POSITIVE]], %[[FLOOR]], %[[CEIL]]) : tensor<4xf32>
 func.func @trunc(%x: tensor<4xf32>) -> !prim.tensor {
   %y = aten.trunc(%x) : !prim.tensor
   return %y : !prim.tensor
@@ -88,7 +88,8 @@ func.func @trunc(%x: tensor<4xf32>) -> !prim.tensor {
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
 // CHECK:       %[[IS_LESS:.*]] = onnx.Less(%[[PRODUCT]], %[[ZERO]])
 // CHECK:       %[[AS_F32:.*]] = onnx.Cast(%[[IS_LESS]]) {to = 1} : tensor<4xf32>
-// CHECK:       %y = onnx.Sub(%[[ROUNDED]], %[[AS_F32]]) : tensor<4xf32>
+// CHECK:       %[[FLOOR:.*]] = onnx.Sub(%[[ROUNDED]], %[[AS_F32]])
+// CHECK:       %y = onnx.Where(%{{.*}}, %[[FLOOR]], %{{.*}}) : tensor<4xf32>
 func.func @floor_divide(%x: tensor<4xf32>) -> !prim.tensor {
   %other = prim.constant 3.0 : !prim.float
   %y = aten.floor_divide.Scalar(%x, %other) : !prim.tensor
@@ -205,9 +206,10 @@ func.func @lcm(%x: tensor<4xi64>, %y: tensor<4xi64>) -> !prim.tensor {
 // CHECK:       %[[QUOTIENT:.*]] = onnx.Round(%{{.*}})
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
 // CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[QUOTIENT]], %{{.*}})
-// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%y, %[[ZERO]])
 // CHECK:       %[[QUOTIENT2:.*]] = onnx.Div(%x, %y)
-// CHECK:       %z = onnx.Where(%[[IS_EQUAL]], %[[QUOTIENT2]], %[[DIFFERENCE]]) : tensor<4xf32>
+// CHECK:       %[[SIGNED:.*]] = onnx.Where(%{{.*}}, %[[DIFFERENCE]], %{{.*}})
+// CHECK:       %[[IS_EQUAL:.*]] = onnx.Equal(%y, %[[ZERO]])
+// CHECK:       %z = onnx.Where(%[[IS_EQUAL]], %[[QUOTIENT2]], %[[SIGNED]]) : tensor<4xf32>
 func.func @floor_divide_by_tensor(%x: tensor<4xf32>, %y: tensor<4xf32>) -> !prim.tensor {
   %z = aten.floor_divide(%x, %y) : !prim.tensor
   return %z : !prim.tensor

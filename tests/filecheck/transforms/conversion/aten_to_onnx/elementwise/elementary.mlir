@@ -59,10 +59,10 @@ func.func @decimals(%x: tensor<4xf32>) -> (!prim.tensor, !prim.tensor) {
 
 // CHECK-LABEL: @frac(
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f32[] [0.0]>
-// CHECK:       %[[AT_LEAST:.*]] = onnx.GreaterOrEqual(%x, %[[ZERO]])
+// CHECK:       %[[POSITIVE:.*]] = onnx.Greater(%x, %[[ZERO]])
 // CHECK:       %[[FLOOR:.*]] = onnx.Floor(%x)
 // CHECK:       %[[CEIL:.*]] = onnx.Ceil(%x)
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[AT_LEAST]], %[[FLOOR]], %[[CEIL]])
+// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[POSITIVE]], %[[FLOOR]], %[[CEIL]])
 // CHECK:       %y = onnx.Sub(%x, %[[CHOSEN]]) : tensor<4xf32>
 func.func @frac(%x: tensor<4xf32>) -> !prim.tensor {
   %y = aten.frac(%x) : !prim.tensor

@@ -104,7 +104,8 @@ func.func @log_ndtr(%x: tensor<4xf32>) -> !prim.tensor {
 // CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<f64[] [-0.02]>
 // CHECK:       %[[IS_SMALL:.*]] = onnx.Greater(%[[CHOSEN]], %[[BOUND]])
 // CHECK:       %[[SIZE:.*]] = onnx.Where(%[[IS_SMALL]], %{{.*}}, %{{.*}})
-// CHECK:       %[[X_SIGN:.*]] = onnx.Sign(%x)
+// CHECK:       onnx.Reciprocal(%x)
+// CHECK:       %[[X_SIGN:.*]] = onnx.Where(
 // CHECK:       %y = onnx.Mul(%[[SIZE]], %[[X_SIGN]]) : tensor<4xf64>
 func.func @erfinv(%x: tensor<4xf64>) -> !prim.tensor {
   %y = aten.erfinv(%x) : !prim.tensor

@@ -103,6 +103,14 @@ def _optional_steps(call: _Call) -> Value:
     return call("", *call.positional[:2], count, *call.positional[3:])
 
 
+def _expand(call: _Call) -> Value:
+    """Old traces marked the expansions that broadcasting had made. TorchScript now leaves those out."""
+    implicit = prim.constant_of(call.named["implicit"].ssa)
+    if not isinstance(implicit, bool):
+        raise CompileError("`implicit` of expand must be True or False as written; leave it out")
+    return call.positional[0] if implicit and call.positional else call()
+
+
 # The first version with today's meaning, and how to get the earlier one.
 _CHANGES: dict[str, tuple[int, Callable[[_Call], Value]]] = {
     "aten::div": (4, _integer_division),
@@ -141,4 +149,6 @@ class Upgrader:
             return _CHANGES[name][1](_Call(emit, name, arguments, keywords))
         if name in ("aten::floor_divide", "aten::floor_divide_") and self._floor_divide_truncates:
             return _truncating_floor_divide(_Call(emit, name, arguments, keywords))
+        if name == "aten::expand" and "implicit" in keywords:
+            return _expand(_Call(emit, name, arguments, keywords))
         return emit.operator(_RENAMED.get(name, name), arguments, keywords)

@@ -149,3 +149,18 @@ def test_expand_keeps_a_size_for_a_run_time_minus_one():
 def test_impossible_expand_is_refused():
     with pytest.raises(CompileError, match="cannot expand"):
         check(lambda x: x.expand(1, 3), [f32(1, 3)], inputs=["f32[2,3]"])
+
+
+def implicitly_expanded(x):
+    return x.expand([4, 3], implicit=True), x.expand([4, 3], implicit=False)
+
+
+def perhaps_implicitly_expanded(x):
+    return x.expand([4, 3], implicit=bool(x.sum() > 0))
+
+
+def test_only_torchscript_leaves_out_an_implicit_expand():
+    for via in ("script", "trace", "export"):
+        check(implicitly_expanded, [f32(1, 3)], via=via)
+    with pytest.raises(CompileError, match="`implicit` of expand"):
+        check(perhaps_implicitly_expanded, [f32(1, 3)], via="script")

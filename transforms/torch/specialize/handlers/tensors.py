@@ -78,6 +78,9 @@ def _measurable(b: Builder, tensor: Value) -> Value:
 def to(op: AtenOp, tensor: Value, *rest: Value) -> Value:
     """A conversion that changes nothing returns its operand, which tells a rewritten cache from state."""
     given = {argument.name: value for argument, value in zip(op.schema.arguments[1:], rest)}
+    is_aimless = op.name.startswith("aten.to.prim_") and given.get("dtype") is given.get("device") is None
+    if is_aimless and given.get("copy", False) is not False:
+        raise CompileError("TorchScript gives a copy without a dtype or a device any dtype; use clone()")
     facts, other = tensor_facts(tensor), tensor_facts(given.get("other"))
     keeps_format = given.get("memory_format") in (None, PRESERVE_FORMAT)
     copies = given.get("copy", False) is not False or not keeps_format

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from support.harness import bools, case, check, f32, i64, table
+from support.harness import bools, case, check, convert, f32, i64, save, table
 from torchdown import CompileError
 
 aten = torch.ops.aten
@@ -51,3 +51,13 @@ test_casts = table(
 def test_bits_of_a_float_are_refused():
     with pytest.raises(CompileError, match="cannot read the bits of f32 as i32"):
         check(lambda x: x.view(torch.int32), [f32(2)], via="export")
+
+
+def copied_to_nothing(x):
+    return x.to(False, True)
+
+
+def test_a_scripted_copy_without_a_dtype_or_a_device_is_refused():
+    """PyTorch reads the dtype from an empty optional."""
+    with pytest.raises(CompileError, match="use clone"):
+        convert(save(copied_to_nothing, via="script"), ["f32[2]"])

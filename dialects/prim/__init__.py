@@ -34,7 +34,8 @@ class ConstantOp(ConstantBase):
 
     A tensor with a `name` is a parameter or buffer. `overlaps = true` says that it shares memory
     with another constant, so that a write to it cannot be followed. One without a name may have an `index`
-    among the archive's constants: those with the same index are one tensor.
+    among the archive's constants: those with the same index are one tensor, and a 0-d one counts as a
+    number where TorchScript takes it for one.
     """
 
     name = "prim.constant"

@@ -3,6 +3,7 @@
 import io
 from pathlib import Path
 
+import numpy as np
 import onnx
 import pytest
 
@@ -45,3 +46,17 @@ def test_its_mode_cannot_be_changed_once_it_is_specialized():
     with pytest.raises(torchdown.CompileError, match="mode of this IR has been set"):
         converted(STORED / "tiny_specialized.mlir", weights=[TINY], mode="eval")
     assert converted(STORED / "tiny_read.mlir", weights=[TINY], mode="eval").graph.node
+
+
+@pytest.mark.parametrize(
+    ("format", "mark", "dtype"), [(1, "", "float32"), (2, "{index = 0}", "float32"), (2, "", "float64")]
+)
+def test_only_a_constant_of_an_archive_stands_for_a_number(format, mark, dtype):
+    text = f"""builtin.module attributes {{torchdown.format = {format}}} {{
+      func.func @main(%x: tensor<2xi64>) -> !prim.tensor {{
+        %half = prim.constant #prim.dense<f64[] [0.5]> {mark} : tensor<f64>
+        %y = aten.add.Tensor(%x, %half) : !prim.tensor
+        return %y : !prim.tensor
+      }}
+    }}"""
+    assert_same(run(converted(text.encode()), [np.array([1, 2])]), [np.array([1.5, 2.5], dtype)])

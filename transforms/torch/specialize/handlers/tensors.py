@@ -33,7 +33,7 @@ _DTYPE_QUESTIONS: dict[str, Callable[[DType], Value]] = {
     "aten.element_size": lambda dtype: dtype.itemsize,
     "prim.itemsize": lambda dtype: dtype.itemsize,
 }
-# PyTorch reads a constant 0-d second operand of these as the number that it was when traced.
+# TorchScript reads a 0-d constant of its archive, as second operand of these, as the number that was traced.
 READING_NUMBERS = frozenset({"aten.add.Tensor", "aten.sub.Tensor", "aten.mul.Tensor", "aten.div.Tensor"})
 
 
@@ -108,7 +108,7 @@ def emit(b: Builder, ranks: Ranks, op: Operation, *operands: Value) -> Several:
 
 
 def _as_traced(value: Value) -> Value:
-    if not isinstance(value, Runtime) or value.constant is None or value.constant.get("name") is not None:
+    if not isinstance(value, Runtime) or value.constant is None or value.constant.get("index") is None:
         return value
     data = value.constant.value.data
     return data.read().item() if data.shape == () and not value.is_written else value

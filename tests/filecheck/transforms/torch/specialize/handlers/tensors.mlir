@@ -105,7 +105,7 @@ func.func @conversions_that_stay(%x: tensor<2xf32>, %like: tensor<f16>) -> (!pri
 // A trace saves the 0.5 of `x * 0.5` as a tensor, and PyTorch reads it as a number. A parameter is none.
 // CHECK-LABEL: @traced_number(
 func.func @traced_number(%x: tensor<f16>) -> (!prim.tensor, !prim.tensor) {
-  %traced = prim.constant #prim.dense<f64[] [0.5]> : tensor<f64>
+  %traced = prim.constant #prim.dense<f64[] [0.5]> {index = 0} : tensor<f64>
   %scale = prim.constant #prim.dense<f64[] [0.5]> {name = "scale"} : tensor<f64>
   // CHECK-NEXT: %[[HALF:.*]] = prim.constant 0.5 :
   // CHECK-NEXT: aten.mul.Tensor(%x, %[[HALF]]) : tensor<f16>

@@ -129,7 +129,7 @@ func.func @reshaped_constant(%x: tensor<1xf32>) -> tensor<1xf32> {
 // CHECK-LABEL: @traced_number(
 func.func @traced_number(%x: tensor<f32>) -> !prim.tensor {
   // CHECK-SAME: states = ["constant_0"]
-  %traced = prim.constant #prim.dense<f32[] [0.5]> : tensor<f32>
+  %traced = prim.constant #prim.dense<f32[] [0.5]> {index = 0} : tensor<f32>
   // CHECK-NEXT: aten.add_.Tensor(%{{.*}}, %x)
   %same = aten.add_.Tensor(%traced, %x) : !prim.tensor
   // CHECK-NEXT: %[[HALF:.*]] = prim.constant 0.5 :

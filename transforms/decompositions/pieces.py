@@ -104,6 +104,15 @@ def from_start(b: TorchBuilder, index: AtenSize, size: AtenSize) -> AtenSize:
     return index if sizes.at_most(0, dim_of(index)) else index + size * b.aten.Int(index < 0)
 
 
+def require_any(b: TorchBuilder, ways: Iterable[bool | AtenValue], condition: str, message: str) -> None:
+    """Refuse the call if none of the `ways` holds. If only a run can tell, have that fail."""
+    possible = [way for way in ways if way is not False]
+    if not possible:
+        raise CompileError(f"needs {condition}: {message}")
+    if not any(way is True for way in possible):
+        b.check(cast(AtenValue, functools.reduce(lambda x, y: x | y, possible)), condition, message)
+
+
 def unless_empty(
     b: TorchBuilder, count: AtenSize, usual: AtenValue, instead: Callable[[], AtenValue]
 ) -> AtenValue:

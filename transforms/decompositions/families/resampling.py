@@ -12,6 +12,7 @@ from ..pieces import (
     dim_of,
     least,
     most,
+    require_any,
     total,
     trailing,
     widened,
@@ -204,10 +205,19 @@ def gathered(
         raise CompileError(
             f"PyTorch filters {x.dtype} in fixed point, which ONNX cannot; convert it to float"
         )
+    if antialias and len(axes) == 2:
+        _require_columns(b, *axes)
     y = widened(b, x)
     for axis in reversed(axes):
         y = _filter(b, y, axis, kind, align_corners, antialias)
     return b.to(y, x.dtype)
+
+
+def _require_columns(b: TorchBuilder, rows: Axis, columns: Axis) -> None:
+    """For a single column PyTorch's kernel gives all rows the weights of the first, in some layouts."""
+    harmless = (b.aten.eq(*pair) for pair in ((rows.length, rows.size), (rows.length, 1), (rows.size, 1)))
+    message = "with antialias, PyTorch repeats the first row; resize the transposed image"
+    require_any(b, [columns.length > 1, *harmless], "an output wider than 1", message)
 
 
 def _nearest(b: TorchBuilder, x: AtenValue, axes: Sequence[Axis], exact: bool) -> AtenValue:

@@ -2,7 +2,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from support.harness import case, check, convert, f32, i64, op_types, save, specs_of, table
+from support.harness import case, check, convert, f32, i64, op_types, run, save, specs_of, table
 from torchdown import CompileError
 
 aten = torch.ops.aten
@@ -136,3 +136,19 @@ def test_common_layers_are_one_resize(via):
 def test_refusals(spec, message):
     with pytest.raises(CompileError, match=message):
         convert(save(torch.nn.Upsample(scale_factor=0.5, mode="bilinear"), via="script"), [spec])
+
+
+@pytest.mark.parametrize("mode", ["bilinear", "bicubic", "lanczos"])
+def test_antialiasing_to_one_column_is_refused_where_pytorch_repeats_a_row(mode):
+    def resized(x):
+        return F.interpolate(x, (3, x.size(3) // 2), mode=mode, antialias=True)
+
+    narrow = f32(1, 2, 5, 2)
+    assert (resized(narrow).diff(dim=2) == 0).all()
+    with pytest.raises(CompileError, match="an output wider than 1"):
+        check(resized, [narrow])
+    runs = ([f32(1, 2, *size)] for size in ((5, 4), (3, 2), (1, 2)))
+    model = check(resized, *runs, inputs=["f32[1,2,h,w]"])
+    with pytest.raises(Exception, match="an output wider than 1"):
+        run(model, [narrow])
+    check(lambda x: F.interpolate(x, (1, 1), mode=mode, antialias=True), [narrow])

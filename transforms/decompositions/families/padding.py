@@ -8,6 +8,7 @@ from ..pieces import (
     dim_of,
     least,
     most,
+    require_any,
 )
 from ..table import decomposes
 
@@ -44,7 +45,11 @@ def circular_pad(b: TorchBuilder, x: AtenValue, pad: list[AtenSize]) -> AtenValu
     y = x if set(crop) <= {0} else b.aten.constant_pad_nd(x, crop)
     for axis, before, after in zip(reversed(range(x.rank)), pad[::2], pad[1::2]):
         shape[axis] = sizes.total([shape[axis], dim_of(before), dim_of(after)])
+        is_cropped = not sizes.at_most(0, sizes.minimum(dim_of(before), dim_of(after)))
         before, after = most(b, before, 0), most(b, after, 0)
+        # Without a crop PyTorch rejects this, and so it is worth no check at run time.
+        if (fits := most(b, before, after) <= b.size(y, axis)) is False or is_cropped:
+            require_any(b, [fits], "padding that wraps around at most once", "PyTorch leaves more undefined")
         start = -before if sizes.differ(dim_of(before), 0) else b.size(y, axis) - before
         head = [] if before == 0 else [b.aten.slice(y, axis, start)]
         tail = [] if after == 0 else [b.aten.slice(y, axis, 0, after)]

@@ -2,7 +2,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from support.harness import bools, case, check, f32, i64, op_types, table
+from support.harness import bools, case, check, f32, i64, op_types, run, table
 from torchdown import CompileError
 
 MODES = ["constant", "reflect", "replicate", "circular"]
@@ -53,3 +53,16 @@ def test_padding_is_one_node():
 def test_reflecting_too_far_is_refused():
     with pytest.raises(CompileError, match="too short to reflect"):
         check(lambda x: F.pad(x, (2, 0), "reflect"), [f32(1, 4)], inputs=["f32[1,2]"])
+
+
+@pytest.mark.parametrize("pad", [(-2, 3), (3, -2), (2, -4)])
+def test_wrapping_more_than_a_crop_has_left_is_refused(pad):
+    def padded(x):
+        return F.pad(x, pad, "circular")
+
+    long = f32(1, 2, 6)
+    with pytest.raises(CompileError, match="wraps around at most once"):
+        check(padded, [long], inputs=["f32[1,2,4]"])
+    model = check(padded, [long], inputs=["f32[1,2,n]"])
+    with pytest.raises(Exception, match="wraps around at most once"):
+        run(model, [f32(1, 2, 4)])

@@ -116,19 +116,19 @@ def require_any(b: TorchBuilder, ways: Iterable[bool | AtenValue], condition: st
 def unless_empty(
     b: TorchBuilder, count: AtenSize, usual: AtenValue, instead: Callable[[], AtenValue]
 ) -> AtenValue:
-    """`usual`, or `instead()` where `count` is 0: for that, some operators give another shape.
+    """`usual`, or `instead()` where `count` is 0: for that, some operators give another type.
 
-    If allowing for both would lose the rank or a size that later ops may need, a run fails on the exception.
+    If allowing for both would lose the dtype, the rank or a size, a run fails on the exception.
     """
     is_filled = count > 0
     if isinstance(is_filled, bool):
         return usual if is_filled else instead()
     special = instead()
-    if usual.rank == special.rank and all(
+    if (usual.rank, usual.dtype) == (special.rank, special.dtype) and all(
         size == other or not isinstance(size, int) for size, other in zip(usual.shape, special.shape)
     ):
         return b.branch(is_filled, lambda: usual, instead)
-    b.check(is_filled, "operands that are not empty", "for those, PyTorch gives a result of another shape")
+    b.check(is_filled, "operands that are not empty", "for those, PyTorch gives a result of another type")
     return usual
 
 

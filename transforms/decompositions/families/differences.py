@@ -1,6 +1,9 @@
 """Differences between neighbours, and the slopes and areas that are made of them."""
 
+from collections.abc import Callable
+
 from ....analysis.promotion import promote_types
+from ....ir import sizes
 from ....support.diagnostics import CompileError, invalid
 from ....support.dtypes import DType
 from ...building.builder import TorchBuilder
@@ -10,6 +13,7 @@ from ..pieces import (
     in_f32,
     scaled,
     trailing,
+    unless_empty,
     with_rank,
 )
 from ..table import decomposes
@@ -46,9 +50,27 @@ def _doubled_areas(b: TorchBuilder, y: AtenValue, x: AtenValue, dim: int) -> Ate
     return (left + right) * diff(b, with_rank(b, x, y.rank), dim=axis)
 
 
+def _area_under(
+    b: TorchBuilder, y: AtenValue, dim: int, area: Callable[[], AtenValue], may_broadcast: bool = False
+) -> AtenValue:
+    """Without any samples, PyTorch gives zeros that are neither promoted nor broadcast."""
+
+    def zeros() -> AtenValue:
+        kept = [size for axis, size in enumerate(b.sizes(y)) if axis != y.axis(dim)]
+        return b.aten.full(kept, 0, dtype=y.dtype)
+
+    if (count := b.size(y, dim)) == 0:
+        return zeros()
+    usual = area()
+    return unless_empty(b, count, usual, zeros) if may_broadcast or usual.dtype is not y.dtype else usual
+
+
 @decomposes("aten.trapezoid.x", "aten.trapz.x")
 def trapezoid(b: TorchBuilder, y: AtenValue, x: AtenValue, dim: int) -> AtenValue:
-    return b.aten.sum(_doubled_areas(b, y, x, dim), [y.axis(dim)]) / 2.0
+    def area() -> AtenValue:
+        return b.aten.sum(_doubled_areas(b, y, x, dim), [y.axis(dim)]) / 2.0
+
+    return _area_under(b, y, dim, area, x.rank > 1 and not sizes.same_shape(x.shape, y.shape))
 
 
 @decomposes("aten.cumulative_trapezoid.x")
@@ -64,7 +86,7 @@ def _even_areas(b: TorchBuilder, y: AtenValue, dx: AtenScalar, dim: int) -> Aten
 @decomposes("aten.trapezoid.dx", "aten.trapz.dx")
 @in_f32
 def even_trapezoid(b: TorchBuilder, y: AtenValue, dx: AtenScalar, dim: int) -> AtenValue:
-    return b.aten.sum(_even_areas(b, y, dx, dim), [dim])
+    return _area_under(b, y, dim, lambda: b.aten.sum(_even_areas(b, y, dx, dim), [dim]))
 
 
 @decomposes("aten.cumulative_trapezoid.dx")

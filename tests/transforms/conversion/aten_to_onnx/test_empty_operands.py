@@ -18,6 +18,10 @@ test_as_in_pytorch = table(
     no_queries=case(F.scaled_dot_product_attention, f32(1, 0, 8), f32(2, 6, 8), f32(2, 6, 5)),
     no_keys=case(F.scaled_dot_product_attention, f32(1, 3, 8), f32(2, 0, 8), f32(2, 0, 5)),
     no_batch=case(F.scaled_dot_product_attention, f32(3, 8), f32(0, 6, 8), f32(0, 6, 5), dims=["static"]),
+    no_samples=case(torch.trapezoid, f32(2, 0).long(), dims=["static"]),
+    no_samples_at_wider_places=case(torch.trapezoid, f32(2, 0).half(), f32(0), dims=["static"]),
+    no_samples_to_broadcast=case(torch.trapezoid, f32(1, 0), f32(3, 0), dims=["static"]),
+    no_samples_of_any_size=case(torch.trapezoid, f32(2, 0), f32(2, 0)),
     no_pixels=case(lambda x: F.pixel_unshuffle(x, 3), f32(2, 2, 0, 6)),
     no_classes=case(lambda x, y: F.cross_entropy(x, y, ignore_index=0, reduction="none"), f32(2, 0), IGNORED),
     no_weights=case(lambda *x: F.nll_loss(*x, ignore_index=0, reduction="sum"), f32(2, 0), IGNORED, f32(0)),
@@ -28,6 +32,8 @@ test_as_in_pytorch = table(
     ("function", "specs", "usual", "empty"),
     [
         (torch.addmv, ["f32[]", "f32[n,3]", "f32[3]"], [(), (2, 3), (3,)], [(), (0, 3), (3,)]),
+        (torch.trapezoid, ["f32[1,n]", "f32[3,n]"], [(1, 4), (3, 4)], [(1, 0), (3, 0)]),
+        (lambda x: torch.trapezoid(x.long()), ["f32[n]"], [(4,)], [(0,)]),
         (lambda x: F.pixel_unshuffle(x, 2), ["f32[n,3,4,4]"], [(2, 3, 4, 4)], [(0, 3, 4, 4)]),
         (
             lambda query, x: F.scaled_dot_product_attention(query, x, x),

@@ -45,7 +45,7 @@ func.func @branch(%x: tensor<1x?x?x?xf32, ["", "c", "h", "w"]>) -> !prim.tensor 
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
 // CHECK:       %[[IS_GREATER:.*]] = onnx.Greater(%{{.*}}, %[[ZERO]])
 // CHECK:       %[[IS_GREATER2:.*]] = builtin.unrealized_conversion_cast %[[IS_GREATER]]
-// CHECK:       prim.check(%[[IS_GREATER2]]) {condition = "operands that are not empty", message = "for those, PyTorch gives a result of another shape"}
+// CHECK:       prim.check(%[[IS_GREATER2]]) {condition = "operands that are not empty", message = "for those, PyTorch gives a result of another type"}
 // CHECK:       return {{.*}} : tensor<3xf32>
 func.func @check(
     %bias: tensor<1xf32>, %matrix: tensor<3x?xf32, ["", "n"]>, %vector: tensor<?xf32, ["n"]>

@@ -14,6 +14,7 @@ from ..pieces import (
     broadcast_sizes,
     expanded,
     product,
+    require_any,
     total,
     viewed,
 )
@@ -138,6 +139,13 @@ def trilinear(
     def without(dims: list[int]) -> list[int]:
         return [axis for axis in range(rank) if axis not in dims and axis - rank not in dims]
 
-    return _contracted(
-        b, [i1, i2, i3], [without(dims) for dims in (expand1, expand2, expand3)], without(sumdim)
-    )
+    operands, inputs = [i1, i2, i3], [without(dims) for dims in (expand1, expand2, expand3)]
+    result = _contracted(b, operands, inputs, without(sumdim))
+    for axis in sorted({*without(sumdim), unroll_dim}):
+        found = [b.size(x, labels.index(axis)) for x, labels in zip(operands, inputs) if axis in labels]
+        for size in found[:-1]:
+            ways = b.aten.ne(found[-1], 1), b.aten.eq(size, 1), b.aten.eq(size, found[-1])
+            require_any(
+                b, ways, "no broadcasting of a later operand", "PyTorch takes the sizes from the last"
+            )
+    return result

@@ -5,6 +5,7 @@ import torch
 import torch.nn.functional as F
 
 from support.harness import case, check, f32, op_types, run, table
+from torchdown import CompileError
 
 IGNORED = torch.zeros(2, dtype=torch.long)
 
@@ -52,3 +53,17 @@ def test_a_run_fails_where_the_exception_would_cost_a_known_size(function, specs
 def test_attention_without_broadcasting_pays_nothing():
     model = check(lambda x: F.scaled_dot_product_attention(x, x, x), [f32(2, 3, 8)], inputs=["f32[n,t,8]"])
     assert not {"If", "Size", "Gather"} & {*op_types(model)}
+
+
+def test_trilinear_does_not_broadcast_its_last_operand():
+    def bilinear(x, weight, y):
+        return torch._trilinear(x, weight, y, [1, 3], [0], [1, 2], [2, 3])
+
+    weight, specs = f32(4, 2, 3), ["f32[n,2]", "f32[4,2,3]", "f32[m,3]"]
+    runs = ([f32(n, 2), weight, f32(m, 3)] for n, m in ((2, 2), (0, 0), (1, 0), (1, 2)))
+    model, odd = check(bilinear, *runs, inputs=specs), [f32(0, 2), weight, f32(1, 3)]
+    assert bilinear(*odd).shape == (1, 4)
+    with pytest.raises(Exception, match="no broadcasting of a later operand"):
+        run(model, odd)
+    with pytest.raises(CompileError, match="no broadcasting of a later operand"):
+        check(bilinear, odd)

@@ -1,6 +1,6 @@
 """Batch, instance, group, layer, RMS and weight normalisation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +45,16 @@ def _standardized(
     mean, centred, variance = Moments.of(b, x, axes)
     inverse = b.aten.rsqrt(variance + eps)
     return centred * inverse, mean, inverse
+
+
+def _standardized_rows(
+    b: TorchBuilder, x: AtenValue, axes: Sequence[int], eps: float
+) -> tuple[AtenValue, AtenValue, AtenValue]:
+    """As in the kernels of layers and groups, for which the mean of no elements is 0."""
+    y, mean, inverse = _standardized(b, x, axes, eps)
+    if (is_filled := product([b.size(x, axis) for axis in axes]) > 0) is not True:
+        mean = b.aten.where(b.to(is_filled, DType.BOOL), mean, 0)
+    return y, mean, inverse
 
 
 def _affine(
@@ -276,7 +286,7 @@ def native_group_norm(
         raise CompileError(f"its batch size and number of channels must be those of its input {x}")
     shape = b.sizes(x)
     grouped = b.aten.reshape(x, [shape[0], group, product([shape[1] // group, *shape[2:]])])
-    y, *moments = _standardized(b, grouped, [2], eps)
+    y, *moments = _standardized_rows(b, grouped, [2], eps)
     y = _affine(b, b.aten.reshape(y, shape), weight, bias, x.rank - 2)
     dtype = parameter_dtype(x, weight, bias)
     return b.to(y, x.dtype), *(b.to(b.aten.squeeze(each, 2), dtype) for each in moments)
@@ -304,7 +314,7 @@ def native_layer_norm(
     eps: float,
 ) -> tuple[AtenValue, ...]:
     axes = normalized_axes(x, tuple(map(dim_of, normalized_shape)), weight, bias)
-    y, *moments = _standardized(b, x, axes, eps)
+    y, *moments = _standardized_rows(b, x, axes, eps)
     dtype = parameter_dtype(x, weight, bias)
     return b.to(_affine(b, y, weight, bias), x.dtype), *(b.to(each, dtype) for each in moments)
 

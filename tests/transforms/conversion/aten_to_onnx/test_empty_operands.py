@@ -23,6 +23,8 @@ test_as_in_pytorch = table(
     no_samples_at_wider_places=case(torch.trapezoid, f32(2, 0).half(), f32(0), dims=["static"]),
     no_samples_to_broadcast=case(torch.trapezoid, f32(1, 0), f32(3, 0), dims=["static"]),
     no_samples_of_any_size=case(torch.trapezoid, f32(2, 0), f32(2, 0)),
+    moments_of_a_layer=case(lambda x: torch.native_layer_norm(x, [0], None, None, 1e-5), f32(2, 0)),
+    moments_of_groups=case(lambda x: torch.native_group_norm(x, None, None, 2, 4, 0, 2, 1e-5), f32(2, 4, 0)),
     no_pixels=case(lambda x: F.pixel_unshuffle(x, 3), f32(2, 2, 0, 6)),
     no_classes=case(lambda x, y: F.cross_entropy(x, y, ignore_index=0, reduction="none"), f32(2, 0), IGNORED),
     no_weights=case(lambda *x: F.nll_loss(*x, ignore_index=0, reduction="sum"), f32(2, 0), IGNORED, f32(0)),

@@ -1,4 +1,4 @@
-"""Kernels of ONNX Runtime that kill the process on an empty tensor. An If keeps it from them."""
+"""Kernels of ONNX Runtime that fail or kill the process on an empty tensor. An If keeps it from them."""
 
 from collections.abc import Callable, Sequence
 
@@ -69,3 +69,12 @@ def empty_instances(b: Legalizer, op: OnnxOp) -> Replacement:
     x = b.inputs(op)[0]
     has_kernel = x.dtype is not DType.F64
     return _unless_empty(b, op, [x], lambda: [x]) if has_kernel and _may_be_empty(x, 2) else None
+
+
+@EMPTY_TENSORS("LayerNormalization RMSNormalization", seen_in="1.24 1.32")
+def empty_rows(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It fails on rows without elements."""
+    x, scale = b.inputs(op, 2)
+    if len(op.results) > 1 or not _may_be_empty(x, op.get("axis", -1)):
+        return None
+    return _unless_empty(b, op, [scale], lambda: [x])  # A lowering's scale has the shape of a row.

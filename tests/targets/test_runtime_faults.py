@@ -67,6 +67,18 @@ def test_group_norm_takes_no_positions(opset):
     at_sizes(nn.GroupNorm(2, 4), "f32[n,4,t]", (3, 4, 5), (3, 4, 0), (0, 4, 5), opset=opset)
 
 
+@pytest.mark.parametrize("opset", [13, 20, 23])
+def test_norms_take_rows_without_elements(opset):
+    def normalized(x):
+        return (
+            F.layer_norm(x, x.shape[2:]),
+            F.layer_norm(x, x.shape[1:], x[0]),
+            F.rms_norm(x, x.shape[2:], x[0, 0]),
+        )
+
+    at_sizes(normalized, "f32[2,3,t]", (2, 3, 5), (2, 3, 0), opset=opset)
+
+
 @pytest.mark.parametrize("opset", [13, 20])
 def test_reshaping_an_empty_batch(opset):
     def reshaped(x):

@@ -135,6 +135,9 @@ CASES = {
     "empty_instances": Case(
         lambda b, x: instance_norm(b, b.Sin(x)), [ones(2, 1, 0)], ones(2, 1, 0), dims="unknown"
     ),
+    "empty_rows": Case(
+        lambda b, x, scale: b.LayerNormalization(x, scale), [ones(2, 0), ones(0)], ones(2, 0), dims="unknown"
+    ),
     "long_reduction": Case(lambda b, x: b.ReduceSum(x, keepdims=0), [TENTHS], TOTAL),
     "long_average": Case(lambda b, x: b.GlobalAveragePool(x), [TENTHS[None, None]], [[[0.1]]]),
     "long_dot_product": Case(lambda b, x, y: b.MatMul(x, y), [TENTHS, ones(2**21)], TOTAL),

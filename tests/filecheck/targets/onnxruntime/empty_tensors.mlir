@@ -51,3 +51,19 @@ func.func @instance_norm_of_any_length(%x: tensor<1x2x?xf32>, %w: tensor<2xf32>)
   %y = onnx.InstanceNormalization(%x, %w, %w) : tensor<1x2x?xf32>
   return %y : tensor<1x2x?xf32>
 }
+
+// CHECK-LABEL: @rows_of_any_width
+func.func @rows_of_any_width(%x: tensor<2x?xf32, ["", "n"]>, %scale: tensor<?xf32, ["n"]>) -> tensor<2x?xf32, ["", "n"]> {
+  // CHECK: onnx.Size(%scale)
+  // CHECK: onnx.If
+  // CHECK: onnx.LayerNormalization(%x, %scale)
+  %y = onnx.LayerNormalization(%x, %scale) : tensor<2x?xf32, ["", "n"]>
+  return %y : tensor<2x?xf32, ["", "n"]>
+}
+
+// CHECK-LABEL: @scale_tells_the_width
+func.func @scale_tells_the_width(%x: tensor<?x?xf32>, %scale: tensor<8xf32>) -> tensor<?x?xf32> {
+  // CHECK-NEXT: %y = onnx.LayerNormalization(%x, %scale)
+  %y = onnx.LayerNormalization(%x, %scale) : tensor<?x?xf32>
+  return %y : tensor<?x?xf32>
+}

@@ -1,15 +1,19 @@
-"""Arithmetic on integers that ONNX Runtime does in f64, which drops digits and does not wrap around."""
+"""Arithmetic on integers that ONNX Runtime does in f64, which drops digits, or does not load."""
 
 from collections.abc import Callable, Iterable
 
+import numpy as np
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
-from ...dialects.onnx import OnnxOp
+from ...dialects.onnx import CHECK_KEY, NOTES, OnnxOp, op_class
 from ...dialects.onnx.builder import END, Value
 from ...dialects.onnx.builder.contents import has_at_most_bits
-from ...dialects.onnx.matching import Replacement, number_of, producer, reduced_axes, remake
-from ...ir import sizes
-from ...ir.types import dtype_of, shape_of
+from ...dialects.onnx.matching import Replacement, data_of, number_of, producer, reduced_axes, remake
+from ...ir import program, sizes
+from ...ir.scopes import scope_of
+from ...ir.types import dtype_of, shape_of, tensor_type
+from ...support.diagnostics import invalid
 from ...support.dtypes import DType
 from ..legalizer import Legalizer
 from ..target import Workarounds
@@ -101,3 +105,21 @@ def exact_power(b: Legalizer, op: OnnxOp) -> Replacement:
     start = b.cast((exponent >= 0) | b.Equal(b.Abs(x), 1), DType.I64)
     total, *_ = b.loop(64, [start, x, b.Abs(exponent)], square, unfinished)
     return [b.cast(b.refine_like(total, start), b.wrap(op.result).dtype)]
+
+
+@INTEGERS("Div Mod", seen_in="1.32")
+def zero_divisor(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It does not load a division of integers by a constant 0, even one that no run reaches."""
+    data = data_of(op.operands[1])
+    if data is None or not data.dtype.is_integer or (divisor := data.read()).all():
+        return None
+    shape = shape_of(op.result)
+    if isinstance(op.parent_op(), FuncOp) and shape is not None and all(sizes.differ(x, 0) for x in shape):
+        raise invalid("divides integers by zero")
+    y = b.wrap(remake(b, op, [op.operands[0], b.constant(np.where(divisor == 0, 1, divisor), data.dtype)])[0])
+    # As in a check, the Gather fails on each 1. It reads `y`, so that it is not run when the model loads.
+    faults = b.cast(b.Equal(y, y) & b.constant(divisor == 0), DType.I64)
+    operands = [b.constant([1]).ssa, faults.ssa]
+    ones = b.add(op_class("Gather").make(operands, [tensor_type(DType.I64, shape)]))
+    program.put(ones, NOTES, [(CHECK_KEY, f"{scope_of(op) or 'the model'} needs a divisor that is not 0")])
+    return [y * b.cast(b.wrap(ones.result), y.dtype)]

@@ -6,6 +6,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from support.harness import case, check, f32, run, table
+from torchdown import CompileError
 
 torch.manual_seed(0)
 WEIGHT = f32(4, 5)
@@ -143,3 +144,28 @@ def collects_rows_in_bf16(x):
 
 def test_a_list_of_bf16_that_starts_empty():
     check(collects_rows_in_bf16, [f32(3, 2)], inputs=["f32[n,2]"], via="script")
+
+
+def divides_by_zero(x: Tensor, way: Tensor):
+    if int(way) == 1:
+        x = x // 0
+    elif int(way) == 2:
+        x = x % torch.tensor([1, 0], dtype=x.dtype) + x.fmod(0)
+    elif int(way) == 3:
+        x = x + x.size(1) // 0
+    return x
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int64"])
+def test_a_constant_divisor_of_zero_fails_only_the_runs_that_divide(dtype):
+    x, ways = torch.ones(3, 2, dtype=getattr(torch, dtype)), torch.arange(4)
+    runs = [x, ways[0]], [x[:0], ways[1]], [x[:0], ways[2]]
+    model = check(divides_by_zero, *runs, inputs=[f"{dtype}[n,2]", "i64[]"], via="script")
+    for way in ways[1:]:
+        with pytest.raises(Exception, match="a divisor that is not 0"):
+            run(model, [x, way])
+
+
+def test_a_division_by_zero_that_every_run_makes_is_refused():
+    with pytest.raises(CompileError, match="divides integers by zero"):
+        check(lambda x: x // 0, [torch.ones(0, dtype=torch.long)], inputs=["i64[2]"])

@@ -146,6 +146,9 @@ CASES = {
     "exact_sum": Case(lambda b, x: b.ReduceSum(x), [np.array([2**60, 1])], [2**60 + 1]),
     "exact_product": Case(lambda b, x: b.ReduceProd(x), [np.array([2**60 + 1, 1, 3])], [3 * 2**60 + 3]),
     "exact_power": Case(lambda b, x: b.Pow(3, x), [np.array([39])], [3**39]),
+    "zero_divisor": Case(
+        lambda b, x: b.branch(x > 9, lambda: [b.Div(x, 0)], lambda: [-x])[0], [np.array(3)], -3
+    ),
     "repeated_coordinates": Case(
         lambda b, x, rows: b.ScatterND(x, rows, b.Expand(x, [2**16, 64]), reduction="add"),
         [ones(1, 64), np.zeros((2**16, 1), np.int64)],

@@ -85,3 +85,14 @@ func.func @floats_are_left_alone(%x: tensor<4xf32>, %exponent: tensor<4xi64>) ->
   %y = onnx.ReduceProd(%powers) : tensor<1xf32>
   return %y : tensor<1xf32>
 }
+
+// CHECK-LABEL: @zero_divisor_fails_only_when_run
+func.func @zero_divisor_fails_only_when_run(%x: tensor<?x2xi64>) -> tensor<?x2xi64> {
+  // CHECK:     %[[SAFE:.*]] = onnx.Constant #prim.dense<i64[2] [3, 1]>
+  // CHECK:     %[[QUOTIENT:.*]] = onnx.Div(%x, %[[SAFE]])
+  // CHECK:     %[[ONES:.*]] = onnx.Gather({{.*}}needs a divisor that is not 0
+  // CHECK:     %y = onnx.Mul(%[[QUOTIENT]], %[[ONES]])
+  %divisor = onnx.Constant #prim.dense<i64[2] [3, 0]> : tensor<2xi64>
+  %y = onnx.Div(%x, %divisor) : tensor<?x2xi64>
+  return %y : tensor<?x2xi64>
+}

@@ -80,6 +80,11 @@ def scales_along_the_sum(b, x):
     return on_grid(b, b.Conv(on_grid(b, x, 1), weight(b, ones(2, 2, 1), [1, 3], [0, 0], axis=1)), 1)
 
 
+def moved_and_read_in_a_branch(b, x):
+    y = b.Transpose(on_grid(b, x, 1) + 0.0)
+    return b.branch(b.ReduceMax(x, keepdims=0) > 0, lambda: [-y], lambda: [b.Sin(y)])
+
+
 def overhanging_average(b, x):
     window = {"kernel_shape": [2], "strides": [2], "ceil_mode": 1, "count_include_pad": 1}
     return on_grid(b, b.AveragePool(on_grid(b, x, 1), **window), 1)
@@ -97,7 +102,8 @@ CASES = {
     "requantized_layer": Case(small_and_large_weights, [np.float32([[0, 200]])], [[20.0]]),
     "unfit_factors": Case(scales_along_the_sum, [ones(1, 2, 1)], [[[4.0], [4]]]),
     "negative_scale": Case(lambda b, x: on_grid(b, b.Relu(x), -1), [np.float32([-3])], [0.0]),
-    "propagated_as_u8": Case(
+    "carried_into_a_subgraph": Case(moved_and_read_in_a_branch, [SQUARE], -SQUARE.T),
+    "carried_as_u8": Case(
         lambda b, x: b.Transpose(b.DequantizeLinear(x, 1.0) + 0.0), [np.int32([[-3, 999]])], [[-3.0], [999]]
     ),
     "quantized_activations": Case(

@@ -1,10 +1,10 @@
 """Quantized models: the forms that ONNX Runtime fuses into integer kernels, and where it must not fuse."""
 
 from .faults import FUSION_FAULTS
-from .layers import BIASES, LINEAR_LAYERS
+from .layers import BIASES, INTEGER_SUMS, LINEAR_LAYERS
 from .levels import ON_LEVELS
 from .saturation import SATURATION
 from .unsigned import UNSIGNED
 
-FUSIBLE_FORMS = (LINEAR_LAYERS, ON_LEVELS, UNSIGNED, BIASES)
+FUSIBLE_FORMS = (LINEAR_LAYERS, ON_LEVELS, UNSIGNED, BIASES, INTEGER_SUMS)
 QUANTIZED_REPAIRS = [*FUSION_FAULTS, *SATURATION]

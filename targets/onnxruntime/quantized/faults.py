@@ -5,11 +5,12 @@ import math
 from xdsl.ir import SSAValue
 
 from ....dialects.onnx import OnnxOp
-from ....dialects.onnx.matching import Replacement, data_of, number_of, operand
+from ....dialects.onnx.matching import Replacement, number_of, operand, remake
+from ....ir.types import shape_of
 from ....support.dtypes import DType
 from ...legalizer import Legalizer
 from ...target import Workarounds
-from .grids import WITH_INTEGER_KERNELS, Grid, behind, dequantized, fenced
+from .grids import WITH_INTEGER_KERNELS, Grid, behind, dequantized, fenced, passed_on
 from .layers import has_integer_bias, has_integer_kernel
 
 FUSION_FAULTS = Workarounds()
@@ -46,7 +47,7 @@ def quantized_activations(b: Legalizer, op: OnnxOp) -> Replacement:
     weight = _grid_behind(op.operands[1])
     if weight is None or has_integer_kernel(op) or (op.get("transB") and dequantized(op.operands[1])):
         return None
-    return fenced(b, op, 1) if data_of(behind(weight.levels)) or not _grid_behind(op.operands[0]) else None
+    return fenced(b, op, 1) if len(shape_of(op.operands[1]) or (None, None)) == 2 else None
 
 
 @FUSION_FAULTS("QuantizeLinear", seen_in="1.32")
@@ -95,14 +96,33 @@ def negative_scale(b: Legalizer, op: OnnxOp) -> Replacement:
     return fenced(b, op, 0) if grid and (number_of(grid.scale) or 0) < 0 else None
 
 
+def _carried_to(op: OnnxOp) -> list[SSAValue]:
+    """The later values that the optimiser may put on the grid of a DequantizeLinear."""
+    found = [op.result] if (grid := dequantized(op.result)) and grid.is_single else []
+    for value in found:
+        readers = dict.fromkeys(use.operation for use in value.uses if use.operation.parent is op.parent)
+        found += [y for reader in readers for y in reader.results if passed_on(y) is value]
+    return found[1:]
+
+
+def _fenced_result(b: Legalizer, op: OnnxOp) -> Replacement:
+    y = b.wrap(remake(b, op, op.operands)[0])
+    return [b.Max(y, y)]
+
+
 @FUSION_FAULTS("DequantizeLinear", seen_in="1.32")
-def propagated_as_u8(b: Legalizer, op: OnnxOp) -> Replacement:
+def carried_as_u8(b: Legalizer, op: OnnxOp) -> Replacement:
     """It quantizes again after a Transpose or the like, and to u8 if no zero point tells the type."""
-    grid = dequantized(op.result)
-    if grid is None or grid.zero is not None or not grid.is_single or grid.dtype is DType.U8:
-        return None
-    readers = (use.operation for use in op.result.uses)
-    if not any(behind(y) is op.result for reader in readers for y in reader.results):
-        return None
-    levels, scale = b.inputs(op)
-    return [b.cast(levels, scale.dtype) * scale]
+    grid = Grid(op)
+    return (
+        _fenced_result(b, op)
+        if grid.zero is None and grid.dtype is not DType.U8 and _carried_to(op)
+        else None
+    )
+
+
+@FUSION_FAULTS("DequantizeLinear", seen_in="1.32")
+def carried_into_a_subgraph(b: Legalizer, op: OnnxOp) -> Replacement:
+    """Doing so ends the process if a branch or a loop reads the result."""
+    is_read_inside = any(use.operation.parent is not op.parent for x in _carried_to(op) for use in x.uses)
+    return _fenced_result(b, op) if is_read_inside else None

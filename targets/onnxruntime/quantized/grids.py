@@ -107,12 +107,12 @@ def moved(b: Legalizer, move: OnnxOp, levels: SSAValue) -> list[SSAValue]:
 
 def behind(value: SSAValue) -> SSAValue:
     """Where a value comes from, past the ops that the optimiser may drop, or carry a grid across."""
-    while (earlier := _passed_on(value)) is not None:
+    while (earlier := passed_on(value)) is not None:
         value = earlier
     return value
 
 
-def _passed_on(value: SSAValue) -> SSAValue | None:
+def passed_on(value: SSAValue) -> SSAValue | None:
     if not isinstance(op := value.owner, OnnxOp):
         return None
     if op.op_type in _NEUTRAL and _NEUTRAL[op.op_type] in (numbers := [*map(number_of, op.operands)]):

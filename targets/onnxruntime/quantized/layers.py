@@ -14,6 +14,7 @@ from ....dialects.onnx.matching import (
     remake,
     sole_producer,
     transpose_order,
+    with_dtype,
 )
 from ....ir import sizes
 from ....ir.tensors import Array, DenseAttr
@@ -24,6 +25,7 @@ from .grids import BYTES, Grid, array_of, dequantized, sole_reader
 
 LINEAR_LAYERS = Rules()
 BIASES = Rules()
+INTEGER_SUMS = Rules()
 
 _MOST_BIAS_ERROR = 1 / 8  # In steps of the result.
 _LARGEST_SUM = 2**31 - 1
@@ -92,6 +94,8 @@ def has_integer_kernel(product: OnnxOp) -> bool:
     x, weight = map(dequantized, product.operands[:2])
     if not x or not weight or not x.is_single or not {x.dtype, weight.dtype} <= {*BYTES}:
         return False
+    if not x.op.parent is weight.op.parent is product.parent:
+        return False
     if product.op_type == "ConvTranspose" or largest_sum(product, weight) > _LARGEST_SUM:
         return False
     if weight.is_single:
@@ -157,3 +161,21 @@ def integer_bias(b: Legalizer, op: OnnxOp) -> Replacement:
     if (rounded := _integer_bias(b, op, bias)) is not None:
         return remake(b, op, [*op.operands[:2], rounded])
     return [b.wrap(remake(b, op, op.operands[:2])[0]) + b.wrap(bias)] if op.op_type == "Gemm" else None
+
+
+@INTEGER_SUMS("Conv")
+def convolve_levels(b: Legalizer, op: OnnxOp) -> Replacement:
+    """Only between two grids is a Conv fused. In groups, ConvInteger is no faster than floats."""
+    x, weight = map(dequantized, op.operands[:2])
+    if not x or not weight or not has_integer_kernel(op) or op.get("group", 1) != 1:
+        return None
+    bias, unit = b.optional(op, 2), _unit(op)
+    if unit is None or (sole_reader(op.result, "QuantizeLinear") and (bias is None or has_integer_bias(op))):
+        return None
+    if (zeros := array_of(weight.zero)) is None and weight.zero is not None:
+        return None
+    zero = None if zeros is None else b.constant(zeros.reshape(-1)[0])
+    operands = [x.levels, weight.levels, x.zero, *([] if zero is None else [zero])]
+    sums = b.wrap(remake(b, op, operands, [with_dtype(op.result, DType.I32)], "ConvInteger")[0])
+    y = b.DequantizeLinear(sums, unit, axis=1 if unit.ndim else None)
+    return [y if bias is None else y + b.unsqueeze(bias, range(1, y.rank - 1))]

@@ -15,7 +15,7 @@ from ..support.dtypes import DType
 from ..support.limits import MAX_PICKLE_NESTING, MAX_PICKLE_STEPS, MAX_PICKLE_VALUES
 from ..support.signatures import takes
 from .archive import Archive
-from .saved import Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported
+from .saved import FOUR_BITS, Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported
 
 
 def load_pickle(archive: Archive, name: str, storage_folder: str) -> object:
@@ -117,15 +117,30 @@ def _tensor_with_dtype(storage: Any, start: Any, shape: Any, strides: Any, *rest
     return _view(storage, kind, start, shape, strides, rest[3] if len(rest) > 3 else None)
 
 
+def _pairs(storage: Any, start: Any, shape: Any, strides: Any) -> object:
+    """The bytes of a matrix whose elements have four bits."""
+    match _checked(start, int), _integers(shape), _integers(strides):
+        case 0, (rows, columns), (step, 1) if step == columns and columns % 2 == 0:
+            return _view(storage, "torch.uint8", 0, (rows, columns // 2), (columns // 2, 1), None)
+        case _:
+            return Unsupported(FOUR_BITS)
+
+
 def _quantized(storage: Any, start: Any, shape: Any, strides: Any, quantizer: Any, *_: Any) -> object:
-    integers = _tensor(storage, start, shape, strides)
+    bits = 4 if _checked(storage, _Storage).kind == "torch.QUInt4x2Storage" else None
+    integers = _pairs(storage, start, shape, strides) if bits else _tensor(storage, start, shape, strides)
     if not isinstance(integers, Tensor):
         return integers
     match quantizer:
         case (_Global("torch.per_tensor_affine"), float(scale), int(zero_point)):
-            return QuantizedTensor(integers, scale, zero_point)
-        case (_Global("torch.per_channel_affine"), Tensor() as scales, Tensor() as zero_points, int(axis)):
-            return QuantizedTensor(integers, scales, zero_points, axis)
+            return QuantizedTensor(integers, scale, zero_point, None, bits)
+        case (
+            _Global("torch.per_channel_affine" | "torch.per_channel_affine_float_qparams"),
+            Tensor() as scales,
+            Tensor() as zero_points,
+            int(axis),
+        ):
+            return QuantizedTensor(integers, scales, zero_points, axis, bits)
         case _:
             return Unsupported("a tensor with an unknown kind of quantization")
 

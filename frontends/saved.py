@@ -77,6 +77,9 @@ def overlapping(tensors: Iterable[Tensor]) -> set[Tensor]:
     return found
 
 
+FOUR_BITS = "a tensor of the type torch.quint4x2, outside a packed embedding table"
+
+
 @dataclass(frozen=True)
 class QuantizedTensor:
     """`(integers - zero_point) * scale`. With an `axis`, those two have one entry per slice along it."""
@@ -85,6 +88,8 @@ class QuantizedTensor:
     scale: float | Tensor
     zero_point: int | Tensor
     axis: int | None = None
+    bits: int | None = None
+    """Of a level, if each of the `integers` is a byte with several."""
 
 
 @dataclass(eq=False)

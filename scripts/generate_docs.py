@@ -18,7 +18,7 @@ from pathlib import Path
 
 import torchdown
 from torchdown.dialects import aten, caffe2, onnx, prim
-from torchdown.dialects.aten.schema import overloads
+from torchdown.dialects.aten.schema import overloads, spelled_out
 from torchdown.ir import computed, program, tensors, unpacked, weights
 from torchdown.ir.op import Op
 from torchdown.support import limits
@@ -28,6 +28,7 @@ from torchdown.transforms import pipeline
 from torchdown.transforms.conversion.aten_to_onnx.lowering_table import lowered_names
 from torchdown.transforms.decompositions.table import decomposed_names
 from torchdown.transforms.pass_table import PASSES
+from torchdown.transforms.torch.specialize.core.table import HANDLERS
 
 ROOT = Path(__file__).resolve().parent.parent
 PART = re.compile(r"(?ms)^(<!-- generated: ([^\n]+) -->\n).*?^(?=<!-- end -->)")
@@ -117,6 +118,7 @@ def passes():
 
 def operators():
     real, for_complex = set(lowered_names()), set(lowered_names(complex=True))
+    real |= {name for key in HANDLERS if "quantize" in key for name in spelled_out(key)}
     decomposed, groups = set(decomposed_names()), {}
     for name in sorted(real | for_complex):
         groups.setdefault(".".join(name.split(".")[:2]), set()).add(name)

@@ -1,5 +1,6 @@
 """The values in an archive's pickles, as the ops that make them."""
 
+from dataclasses import replace
 from typing import Any, cast
 
 from xdsl.ir import Attribute, Operation
@@ -8,7 +9,7 @@ from ...analysis.static_types import dict_of, is_subtype, list_of, members, type
 from ...dialects import aten, prim
 from ...ir import program
 from ...ir.types import ANY, DEVICE, FLOAT, NONE, TENSOR, ClassType, DictType, ListType, TupleType
-from ..saved import Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported
+from ..saved import FOUR_BITS, Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported
 from .emitter import Emitter, Value, name_attribute
 from .library import Class
 from .saved_tensors import Tensors
@@ -62,6 +63,8 @@ class Loader:
                 raise self._unit.archive.damaged(f"{saved.value!r} is not a member of {saved.class_name}")
             case Device():
                 return emit.constant(saved.name, DEVICE)
+            case QuantizedTensor(bits=4):
+                return emit.custom(FOUR_BITS, [], TENSOR)
             case QuantizedTensor():
                 kind, axis = ("tensor", []) if saved.axis is None else ("channel", [saved.axis])
                 parts = [self.load(part) for part in (saved.integers, saved.scale, saved.zero_point, *axis)]
@@ -99,7 +102,9 @@ class Loader:
         if not isinstance(owner.type, ClassType):
             raise self._unit.archive.damaged(f"it holds an object of {owner.name}, which is a tuple")
         if owner.is_packed:
-            return emit.op(prim.ObjectOp, [self.load(saved.state)], [owner.type], fields=_STATE)[0]
+            return emit.op(prim.ObjectOp, [self.load(_with_bytes(saved.state))], [owner.type], fields=_STATE)[
+                0
+            ]
         if owner.is_native:
             return emit.custom(owner.name.removeprefix("__torch__."), [], owner.type)
         self._unit.instantiated[owner] = None
@@ -131,6 +136,15 @@ class Loader:
         return (
             isinstance(saved, Instance) and self._unit.library.class_named(saved.class_name).base == "Module"
         )
+
+
+def _with_bytes(state: Any) -> object:
+    """A packed table ends in the bits of a level, so its tensor can stand as bytes."""
+    match state:
+        case (version, [QuantizedTensor() as table], numbers, [_]):
+            return version, [replace(table, bits=None)], numbers, [table.bits or 8]
+        case _:
+            return state
 
 
 def _common_type(values: list[Value]) -> Attribute:

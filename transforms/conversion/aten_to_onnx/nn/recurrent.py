@@ -1,7 +1,7 @@
 """Recurrent layers and cells. A layer is one RNN, GRU or LSTM node, or a Loop where none fits."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .....dialects.onnx import OnnxOp
 from .....dialects.onnx.builder import END, Value
@@ -9,6 +9,7 @@ from .....ir import sizes
 from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
+from ..linalg.dynamic_products import Scaling, scaled_linear
 from ..linalg.products import linear
 from ..lowering_table import lowers
 from .packing import pack, unpack
@@ -25,6 +26,16 @@ class Weights(NamedTuple):
     input_bias: Value | None = None
     hidden_bias: Value | None = None
     projection: Value | None = None
+    scalings: tuple[Scaling, Scaling] | None = None
+    """Of `input` and `hidden`, if those are quantized."""
+
+    def of_input(self, b: OnnxBuilder, x: Value) -> Value:
+        operands = x, self.input, self.input_bias
+        return scaled_linear(b, *operands, self.scalings[0]) if self.scalings else linear(b, *operands)
+
+    def of_hidden(self, b: OnnxBuilder, hidden: Value) -> Value:
+        operands = hidden, self.hidden, self.hidden_bias
+        return scaled_linear(b, *operands, self.scalings[1]) if self.scalings else linear(b, *operands)
 
 
 class Cell(NamedTuple):
@@ -69,7 +80,7 @@ CELLS = {
 
 
 def _advance(b: OnnxBuilder, cell: Cell, weights: Weights, from_input: Value, state: State) -> State:
-    hidden, *rest = cell.step(b, from_input, linear(b, state[0], weights.hidden, weights.hidden_bias), state)
+    hidden, *rest = cell.step(b, from_input, weights.of_hidden(b, state[0]), state)
     return [hidden if weights.projection is None else linear(b, hidden, weights.projection, None), *rest]
 
 
@@ -126,14 +137,16 @@ def _layer_as_loop(
     steps = b.size(x, 0)
 
     def run(backward: int, weights: Weights) -> list[Value]:
-        from_input = linear(b, x, weights.input, weights.input_bias)
+        from_input = weights.of_input(b, x)
 
         def body(trip: Value, *old: Value) -> list[Value]:
             time = steps - 1 - trip if backward else trip
-            new = _advance(b, cell, weights, b.Gather(from_input, time), list(old))
-            if lengths is None:
+            running = None if lengths is None else time < b.unsqueeze(lengths, [1])
+            # A sequence that does not run must not widen the range that the others are quantized to.
+            hidden = b.Where(running, old[0], 0) if running is not None and weights.scalings else old[0]
+            new = _advance(b, cell, weights, b.Gather(from_input, time), [hidden, *old[1:]])
+            if running is None:
                 return [*new, new[0]]
-            running = time < b.unsqueeze(lengths, [1])
             return [*(b.Where(running, n, o) for n, o in zip(new, old)), b.Where(running, new[0], 0)]
 
         *final, output = b.loop(steps, [b.Gather(part, backward) for part in state], body)
@@ -154,7 +167,10 @@ def _layers(
     if num_layers < 1 or extra or each - 2 * has_biases not in (2, 3):
         raise invalid(f"{len(params)} weights do not fit {num_layers} layers")
     groups = (params[i : i + each] for i in range(0, len(params), each))
-    found = [Weights(*w) if has_biases else Weights(w[0], w[1], None, None, *w[2:]) for w in groups]
+    found = [
+        Weights(w[0], w[1], *((w[2], w[3]) if has_biases else (None, None)), w[-1] if each % 2 else None)
+        for w in groups
+    ]
     return [found[i : i + directions] for i in range(0, len(found), directions)]
 
 
@@ -165,8 +181,9 @@ def _run(
     first = layers[0][0]
     if x.rank != 3 or sizes.differ(x.shape[2], first.input.size_at(1)):
         raise invalid(f"expected sequences of {first.input.size_at(1)} features, found {x.facts.info}")
-    # ONNX has no projection.
-    fits = first.projection is None and not b.target.lacks_f64(cell.op_type, x.dtype)
+    # ONNX has no projection, and does not quantize the state at each step.
+    is_plain = first.projection is None and first.scalings is None
+    fits = is_plain and not b.target.lacks_f64(cell.op_type, x.dtype)
     lower = _layer_as_node if fits else _layer_as_loop
     finals: list[State] = []
     for i, layer in enumerate(layers):
@@ -180,6 +197,40 @@ def _as_state(hx: Value | list[Value]) -> State:
     if isinstance(hx, list) and len(hx) != 2:
         raise invalid(f"an LSTM has two hidden states, and not {len(hx)}")
     return [hx] if isinstance(hx, Value) else hx
+
+
+def run_layers(
+    b: OnnxBuilder,
+    cell: Cell,
+    x: Value,
+    hx: Value | list[Value],
+    layers: list[list[Weights]],
+    batch_first: bool,
+    batch_sizes: Value | None,
+    lengths: Value | None = None,
+) -> tuple[Value, ...]:
+    """With `lengths` the sequences are padded, and with `batch_sizes` they are packed."""
+    state = _as_state(hx)
+    if batch_sizes is not None:
+        padded, lengths = unpack(b, x, batch_sizes, False, 0, 0)
+        output, *final = _run(b, cell, padded, lengths, state, layers)
+        rows = b.refine(pack(b, output, lengths, False)[0], (x.shape[0], output.shape[2]))
+        return rows, *map(b.refine_like, final, state)
+    lengths = None if lengths is None else b.cast(lengths, DType.I64)
+    output, *final = _run(b, cell, b.move_axis(x, 0, int(batch_first)), lengths, state, layers)
+    return b.move_axis(output, 0, int(batch_first)), *final
+
+
+def run_cell(
+    b: OnnxBuilder, cell: Cell, x: Value, hx: Value | list[Value], weights: Weights
+) -> Value | tuple[Value, ...]:
+    state = _advance(b, cell, weights, weights.of_input(b, x), _as_state(hx))
+    return state[0] if len(state) == 1 else tuple(state)
+
+
+def refuse_dropout(train: bool, dropout: float, num_layers: int) -> None:
+    if train and dropout and num_layers > 1:
+        raise CompileError("applies dropout between its layers; save the model after calling eval()")
 
 
 def _register(name: str, cell: Cell) -> None:
@@ -199,18 +250,9 @@ def _register(name: str, cell: Cell) -> None:
         bidirectional: bool,
         batch_first: bool = False,
     ) -> tuple[Value, ...]:
-        """With `lengths` the sequences are padded, and with `batch_sizes` they are packed."""
-        if train and dropout and num_layers > 1:
-            raise CompileError("applies dropout between its layers; save the model after calling eval()")
-        state, layers = _as_state(hx), _layers(params, has_biases, num_layers, bidirectional)
-        if batch_sizes is not None:
-            padded, lengths = unpack(b, x, batch_sizes, False, 0, 0)
-            output, *final = _run(b, cell, padded, lengths, state, layers)
-            rows = b.refine(pack(b, output, lengths, False)[0], (x.shape[0], output.shape[2]))
-            return rows, *map(b.refine_like, final, state)
-        lengths = None if lengths is None else b.cast(lengths, DType.I64)
-        output, *final = _run(b, cell, b.move_axis(x, 0, int(batch_first)), lengths, state, layers)
-        return b.move_axis(output, 0, int(batch_first)), *final
+        refuse_dropout(train, dropout, num_layers)
+        layers = _layers(params, has_biases, num_layers, bidirectional)
+        return run_layers(b, cell, x, hx, layers, batch_first, batch_sizes, lengths)
 
     @lowers(f"aten.{name}_cell")
     def one_step(
@@ -221,9 +263,8 @@ def _register(name: str, cell: Cell) -> None:
         w_hh: Value,
         b_ih: Value | None,
         b_hh: Value | None,
-    ) -> Any:
-        state = _advance(b, cell, Weights(w_ih, w_hh, b_ih, b_hh), linear(b, x, w_ih, b_ih), _as_state(hx))
-        return state[0] if len(state) == 1 else tuple(state)
+    ) -> Value | tuple[Value, ...]:
+        return run_cell(b, cell, x, hx, Weights(w_ih, w_hh, b_ih, b_hh))
 
 
 for _name, _cell in CELLS.items():

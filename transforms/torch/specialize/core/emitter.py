@@ -88,7 +88,7 @@ class TypedEmitter(Emitter):
             described = list(map(_described, arguments))
             return self._inference.results(name, described, count, self._keywords if "::" in name else ())
         except CompileError as error:
-            named = error.reworded(before=f"{name} ") if "::" in name else error
+            named = error if aten.find_schema(name) else error.reworded(before=f"{name} ")
             self.failures += refusal_at(self.op, named).blockers
             return None
 

@@ -7,10 +7,13 @@ from . import activations as activations
 from . import arithmetic as arithmetic
 from . import conversions as conversions
 from . import convolutions as convolutions
+from . import dynamic as dynamic
+from . import embeddings as embeddings
 from . import joining as joining
 from . import linear as linear
 from . import movement as movement
 from . import norms as norms
 from . import pooling as pooling
 from . import questions as questions
+from . import recurrent as recurrent
 from . import refusals as refusals

@@ -86,6 +86,8 @@ def _numbers(saved: Value) -> list[int]:
 def prepack(b: Builder, op: AtenOp, weight: Value, bias: Value, *rest: Value) -> Value:
     stride, padding, *output_padding, dilation = map(parts, rest[:-1])
     lists = stride, padding, dilation, output_padding[0] if output_padding else [0] * len(stride)
+    if "1d" in op.name:  # PyTorch takes each setting from the end of a list of one or two.
+        stride, *_ = lists = [each[:2][-1:] for each in lists]
     if any(len(each) != len(stride) for each in lists):
         raise CompileError("needs a stride, a padding and a dilation for each axis")
     settings = (len(stride), *(n for each in lists for n in each), rest[-1], len(output_padding))

@@ -278,8 +278,8 @@ func.func @dropout_at_inference(
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
 // CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
 // CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
-// CHECK:         %[[NEW:.*]] = onnx.Tanh(%{{.*}})
 // CHECK:         %[[IS_RUNNING:.*]] = onnx.Less(%[[TRIP]], %{{.*}})
+// CHECK:         %[[NEW:.*]] = onnx.Tanh(%{{.*}})
 // CHECK:         onnx.Where(%[[IS_RUNNING]], %[[NEW]], %[[CARRIED]])
 // CHECK:         onnx.Where(%[[IS_RUNNING]], %[[NEW]], %[[ZERO]])
 // CHECK:       %{{.*}}, %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})

@@ -18,7 +18,7 @@ def walk(value: object, path: str = "") -> Iterator[tuple[str, object]]:
     stack = [(path, value)]
     while stack:
         path, value = stack.pop()
-        if isinstance(value, (Instance, Tensor)):
+        if isinstance(value, (Instance, Tensor, QuantizedTensor)):
             yield path, value
         inside = [item for item in _items(value) if not isinstance(item[1], int | float | str | None)]
         stack += [(_join(path, key), item) for key, item in reversed(inside)]

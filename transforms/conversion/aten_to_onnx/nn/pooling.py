@@ -89,6 +89,15 @@ def max_pool(b: OnnxBuilder, x: Value, windows: Sequence[Window]) -> tuple[Value
         maxima = batched(b, x, count, lambda x: b.MaxPool(x, **attributes))
         indices = batched(b, x, count, lambda x: b.several("MaxPool", 2, x, **attributes)[1])
         return maxima, indices % b.product(spatial)
+    maxima, indices = _max_without_kernel(b, x, windows)
+    if x.dtype in (DType.U8, DType.I8) and (attributes := window_attributes(b, windows)):
+        # Not the indices: MaxPool finds none in a window that holds only the least integer.
+        maxima = batched(b, x, count, lambda x: b.MaxPool(x, **attributes))
+    return maxima, indices
+
+
+def _max_without_kernel(b: OnnxBuilder, x: Value, windows: Sequence[Window]) -> tuple[Value, Value]:
+    count, spatial = len(windows), b.sizes(x)[-len(windows) :]
     if _is_global(x, windows):
         return adaptive_max_pool(b, x, [1] * count)
     inside: list[Value] = []

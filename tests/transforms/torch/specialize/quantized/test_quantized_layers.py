@@ -1,13 +1,17 @@
 """Layers with packed weights, as PyTorch's modules save them."""
 
+import pickletools
+
 import pytest
 import torch
 import torch.ao.nn.intrinsic.quantized as fused
 import torch.ao.nn.quantized as nnq
-from torch import nn
+from torch import Tensor, nn
 
 from support.harness import convert, f32, leaves, load, run, save
 from support.quantized_tensors import assert_within_a_step, engine, weight
+from support.zips import members, zipped
+from torchdown import CompileError
 
 STEP = 0.0377
 
@@ -112,3 +116,53 @@ class Inspecting(nn.Module):
 
 def test_methods_and_unpacking():
     check(Inspecting(), f32(*LINE), "script")
+
+
+Version1 = tuple[Tensor, Tensor | None, list[Tensor], list[Tensor], list[Tensor], Tensor]
+Version3 = tuple[int, list[int], list[Tensor | None]]
+
+
+def in_format(state, annotation):
+    """The archive of a convolution whose packed weights are saved with this state."""
+
+    class Old(nn.Module):
+        state: annotation
+
+        def __init__(self):
+            super().__init__()
+            self.state, self.packed = state, nnq.Conv2d(1, 1, 1)._packed_params
+
+        def forward(self, x):
+            x = torch.quantize_per_tensor(x, 0.0231, 117, torch.quint8)
+            return torch.ops.quantized.conv2d(x, self.packed, 0.0377, 109).dequantize()
+
+    records = members(save(Old().eval(), via="script"))
+    return zipped(records | {"data.pkl": _with_state_moved(records["data.pkl"])})
+
+
+def _with_state_moved(data):
+    """The pickle, in which the packed object is built from the attribute before it."""
+    ops = list(pickletools.genops(data))
+    key = next(i for i, (_, argument, _) in enumerate(ops) if argument == "packed")
+    new = next(i for i in range(key, len(ops)) if ops[i][0].name == "NEWOBJ")
+    build = next(i for i in range(new, len(ops)) if ops[i][0].name == "BUILD")
+    own, (key, start, end) = b"q\xff", (ops[i][2] for i in (key, new + 1, build))
+    return data[:key] + own + data[key:start] + b"h\xff" + data[end:]
+
+
+def test_the_first_format():
+    settings = [[torch.tensor([n], dtype=torch.int16) for n in each] for each in ((2, 1), (1, 2), (1, 2))]
+    state = weight(6, 2, 3, 2, axis=0), f32(6), *settings, torch.tensor([2], dtype=torch.int16)
+    check_archive(in_format(state, Version1), f32(*IMAGE))
+
+
+def test_the_third_format():
+    state = 3, [2, 2, 1, 1, 2, 1, 2, 0, 0, 2, 0], [None, weight(6, 2, 3, 2), None]
+    check_archive(in_format(state, Version3), f32(*IMAGE))
+
+
+@pytest.mark.parametrize("settings", [[], [2, 1, 1], [2, 1, 1, 0, 0, 1, 1, 0, 0, 1, 2]])
+def test_an_unknown_format_is_refused(settings):
+    archive = in_format((3, settings, [None, weight(6, 4, 3, 2), None]), Version3)
+    with pytest.raises(CompileError, match="quantized.conv2d.new: .* saved in an unknown format"):
+        convert(archive, ["f32[2,4,7,6]"])

@@ -46,7 +46,8 @@ class Convolution(NamedTuple):
 def conv_weights(b: Builder, op: AtenOp, packed: Value) -> Convolution:
     """With as many axes as the name of `op` says. PyTorch packs one axis as two, the first of size 1."""
     weight, bias, settings = _read(state_of(packed, 3, 6))
-    if len(settings) < 2 or (count := (len(settings) - 2) // 4) * 4 + 2 != len(settings):
+    count, rest = divmod(len(settings), 4)
+    if not count or rest != 2 or settings[-1] not in (0, 1):
         raise unknown_format()
     lists = [[*settings[i * count : (i + 1) * count]] for i in range(4)]
     wanted = next((n for n in (1, 3) if f"{n}d" in op.name), 2)

@@ -17,9 +17,21 @@ _RESIZING = "upsample_nearest2d upsample_nearest3d _upsample_nearest_exact2d _up
 
 @on_quantized(*named("aten", _AVERAGING))
 def average(b: Builder, op: AtenOp, x: Value, *rest: Value) -> Value:
-    if dict(zip(op.schema.positions, (x, *rest))).get("dtype") is not None:
+    given, grid = dict(zip(op.schema.positions, (x, *rest))), per_tensor_grid(x)
+    if given.get("dtype") is not None:
         return NotImplemented
-    return in_float(b, per_tensor_grid(x), op.name, x, *rest)
+    keeps = given.get("keepdim", False)
+    if op.name != "aten.mean.dim" or not _are_spatial(x, given["dim"]) or not isinstance(keeps, bool):
+        return in_float(b, grid, op.name, x, *rest)
+    pooled = in_float(b, grid, "aten.adaptive_avg_pool2d", x, [1, 1])  # Runtimes have this on integers.
+    return pooled if keeps else quantized(b, b.emit("aten.flatten.using_ints", integers_of(pooled), 1), grid)
+
+
+def _are_spatial(x: Value, dims: Value) -> bool:
+    facts, axes = tensor_facts(integers_of(x)), flattened(dims)
+    if facts is None or len(facts.shape or ()) != 4 or not isinstance(axes, list):
+        return False
+    return sorted(axis % 4 if isinstance(axis, int) else 0 for axis in axes) == [2, 3]
 
 
 @handles("quantized.max_pool1d", "quantized.max_pool2d")

@@ -21,10 +21,17 @@ _MOST_THREADS = 3
 
 
 class _Job(NamedTuple):
-    """What is made by reading `source` once, with the offsets."""
+    """The tensors that come of reading `source` once, with their offsets."""
 
     source: TensorData
     places: list[tuple[int, TensorData]]
+
+    @property
+    def held(self) -> int:
+        """The bytes that it holds in memory."""
+        _, data = self.places[0]
+        streams = data.is_contiguous if isinstance(data, Weight) else isinstance(data, Unpacked)
+        return 0 if streams else self.source.nbytes
 
 
 class _Copy:
@@ -39,28 +46,23 @@ class _Copy:
     def work(self, after_chunk: Callable[[], None] = lambda: None) -> None:
         try:
             with self.path.open("r+b") as file:
-                for source, places in self.jobs:
-                    first = places[0][1]
-                    streams = (
-                        first.is_contiguous if isinstance(first, Weight) else isinstance(first, Unpacked)
-                    )
-                    with self._huge if source.nbytes > _HUGE and not streams else nullcontext():
-                        for offset, data in places:
+                for job in self.jobs:
+                    with self._huge if job.held > _HUGE else nullcontext():
+                        for offset, data in job.places:
                             file.seek(offset)
                             for chunk in data.chunks():
                                 if self.errors:
                                     return
                                 self.done += file.write(chunk)
                                 after_chunk()
-                            assert file.tell() == offset + data.nbytes, (
-                                "a tensor gave the wrong number of bytes"
-                            )
+                            assert file.tell() == offset + data.nbytes, "a tensor gave other than its bytes"
         except BaseException as error:
             self.errors.append(error)
 
 
-def write_pieces(path: Path, pieces: Sequence[bytes | TensorData], progress: Progress | None = None) -> None:
-    grouped: dict[Rounding | int, _Job] = {}
+def _write_small(path: Path, pieces: Sequence[bytes | TensorData]) -> list[_Job]:
+    """Leaves gaps for the others, which it returns largest first, so that threads finish together."""
+    jobs: dict[Rounding | int, _Job] = {}
     with path.open("r+b", buffering=1 << 20) as file:
         for piece in pieces:
             if isinstance(piece, bytes):
@@ -69,16 +71,18 @@ def write_pieces(path: Path, pieces: Sequence[bytes | TensorData], progress: Pro
             rounding = piece.rounding if isinstance(piece, Quantized) else None
             if (source := rounding.weight if rounding else piece).nbytes < _SMALL:
                 file.writelines(piece.chunks())
-            else:
-                grouped.setdefault(rounding or file.tell(), _Job(source, [])).places.append(
-                    (file.tell(), piece)
-                )
-                file.seek(piece.nbytes, os.SEEK_CUR)
-    jobs = sorted(
-        grouped.values(), key=lambda job: -job.source.nbytes
-    )  # So that the threads finish together.
+                continue
+            offset = file.tell()
+            jobs.setdefault(rounding or offset, _Job(source, [])).places.append((offset, piece))
+            file.seek(piece.nbytes, os.SEEK_CUR)
+    return sorted(jobs.values(), key=lambda job: -job.source.nbytes)
+
+
+def write_pieces(path: Path, pieces: Sequence[bytes | TensorData], progress: Progress | None = None) -> None:
+    jobs = _write_small(path, pieces)
     copy, total = _Copy(path, jobs), sum(data.nbytes for job in jobs for _, data in job.places)
-    count = min(os.cpu_count() or 1, _MOST_THREADS, len(jobs))
+    crowded = any(job.held * _MOST_THREADS > _HUGE for job in jobs)
+    count = min(os.cpu_count() or 1, _MOST_THREADS - crowded, len(jobs))
     helpers = [threading.Thread(target=copy.work, daemon=True) for _ in range(count - 1)]
     for helper in helpers:
         helper.start()

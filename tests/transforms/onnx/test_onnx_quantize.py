@@ -86,6 +86,10 @@ LAYERS = {
     "linear": lambda: (nn.Linear(64, 24), [f32(5, 64)], 1),
     "linear_of_odd_sizes": lambda: (nn.Linear(45, 23), [f32(2, 3, 45)], 1),
     "linear_of_a_vector": lambda: (nn.Linear(64, 24, bias=False), [f32(64)], 1),
+    "relu": lambda: (nn.Sequential(nn.Linear(64, 24), nn.ReLU()), [f32(5, 64)], 1),
+    "relu_of_a_batch": lambda: (nn.Sequential(nn.Linear(64, 24), nn.ReLU()), [f32(2, 5, 64)], 1),
+    "clamp": lambda: (Formula(lambda w, x: (x @ w).clamp(-9, 12), 40, 40), [f32(2, 5, 40)], 1),
+    "wide_product": lambda: (Formula(lambda w, x: x @ w.float(), 40, 40).half(), [1e6 * f32(5, 40)], 1),
     "residual": lambda: (Formula(lambda w, x: x @ w + x, 40, 40), [f32(5, 40)], 1),
     "matrix_as_bias": lambda: (Formula(lambda w, x: torch.addmm(x, x, w.t()), 40, 40), [f32(5, 40)], 1),
     "scaled": lambda: (Formula(lambda w, x: torch.addmm(x, x, w, alpha=3, beta=0.5), 40, 40), [f32(5, 40)], 0),
@@ -103,7 +107,7 @@ LAYERS = {
     "bag": lambda: (nn.EmbeddingBag(51, 45), [ids(3, 4)], 0),
     "tied": lambda: (Tied(), [ids(3, 4)], 2),
     "f16": lambda: (Tied().half(), [ids(3, 4)], 2),
-    "f64": lambda: (Tied().double(), [ids(3, 4)], 2),
+    "f64": lambda: (Tied().double(), [ids(3, 4)], 0),
 }  # fmt: skip
 
 

@@ -14,6 +14,7 @@ from ....ir import program
 from ....ir.quantized import Rounding
 from ....ir.rewriting import ops_below
 from ....ir.tensors import TensorData
+from ....ir.types import dtype_of
 from ....support.diagnostics import CompileError, warn
 from ....support.dtypes import DType
 from ...exemptions import take_request
@@ -71,7 +72,8 @@ def _rounding(weight: LayerWeight, bits: int, opset: int) -> Rounding | None:
         return None
     length = weight.shape[weight.axis]
     has_blocks = opset >= _OPSET_WITH_BLOCKS and length >= _BLOCK
-    if weight.data.dtype is DType.F16 and opset >= _OPSET_WITH_F16_SCALES and peak < _LARGEST_IN_F16:
+    computed_in = dtype_of(weight.product.results[0]) if weight.product else weight.data.dtype
+    if computed_in is DType.F16 and opset >= _OPSET_WITH_F16_SCALES and peak < _LARGEST_IN_F16:
         scale_type = DType.F16
     else:  # The levels are chosen for the scale as it is stored, so it needs range and no digits.
         scale_type = DType.BF16 if has_blocks else DType.F32

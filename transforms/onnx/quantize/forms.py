@@ -23,7 +23,7 @@ from ....ir.types import shape_of, tensor_type
 from ....support.dtypes import DType
 from ....support.protobuf_text import message_text
 from ....targets.onnxruntime import CPU
-from ..legalize import GUARDED
+from ....targets.target import GUARDED
 from .readers import LayerWeight
 
 
@@ -44,6 +44,7 @@ class StoredWeight:
         whole = self._whole()
         self._insert_before(weight.constant)
         if weight.product and self.opset >= 13 and not CPU.kernels.lacks("DequantizeLinear", self.opset):
+            self._respell_clamps(weight.product.results[0])
             self._put(weight.product, self._product(weight.product))
         for lookup in weight.lookups:
             self._put(lookup, self._lookup(lookup))
@@ -122,6 +123,17 @@ class StoredWeight:
             return b.MatMul(x, matrix)
         product = b.Gemm(x, matrix, np.zeros(width, self.dtype.numpy))
         return product if bias is None else product + b.cast(b.wrap(bias), self.dtype)
+
+    def _respell_clamps(self, product: SSAValue) -> None:
+        """ONNX Runtime has no integer kernel for a product that ends in a Relu or a Clip."""
+        for op in [use.operation for use in product.uses if use.index == 0]:
+            if op.name == "onnx.Relu":
+                self._put(op, self.b.Max(self.b.wrap(product), 0))
+            elif op.name == "onnx.Clip":
+                x = self.b.wrap(product)
+                for op_type, bound in (("Max", operand(op, 1)), ("Min", operand(op, 2))):
+                    x = x if bound is None else self.b.one(op_type, x, self.b.wrap(bound))
+                self._put(op, x)
 
     def _dequantized(self, length: int, width: int) -> Value:
         scales = self._read("scales", self.dtype)

@@ -14,6 +14,7 @@ from ....ir.quantized import Quantized
 from ....ir.tensors import Dense, TensorData
 from ....ir.types import dtype_of, shape_of
 from ....ir.weights import Weight
+from ....support.dtypes import DType
 
 _MOST_LEFT_ALONE = 256
 """Elements. For so few, the nodes take more room than is saved."""
@@ -119,6 +120,7 @@ def _is_plain_product(reading: Reading) -> bool:
     if not isinstance(op, onnx.OnnxOp) or op.op_type not in ("MatMul", "Gemm") or reading.position != 1:
         return False
     is_plain = not op.get("transA") and op.get("alpha", 1) == op.get("beta", 1) == 1
+    is_plain &= dtype_of(op.result) is not DType.F64
     return is_plain and len(shape_of(op.operands[1]) or ()) == 2 and shape_of(op.operands[0]) is not None
 
 

@@ -26,7 +26,7 @@ MOST_STEPS = 64
 
 @dataclass(frozen=True)
 class Computed(TensorData):
-    """The result of an ONNX operator. It has no more elements than its inputs have together."""
+    """The result of an ONNX operator. Unless it cuts them up, it has no more elements than its inputs."""
 
     op_type: str
     inputs: tuple[TensorData, ...]
@@ -38,7 +38,8 @@ class Computed(TensorData):
 
     @property
     def is_within_limits(self) -> bool:
-        return self.steps <= MOST_STEPS and self.numel <= sum(each.numel for each in self.inputs)
+        most = sum(each.nbytes if self.op_type == "BitCast" else each.numel for each in self.inputs)
+        return self.steps <= MOST_STEPS and self.numel <= most
 
     def read(self) -> Array:
         inputs = [each.read() for each in self.inputs]
@@ -87,7 +88,7 @@ class ComputedAttr(TensorAttr[Computed]):
             parser.parse_punctuation("=")
             return name, from_attribute(parse_literal(parser))
 
-        if (op_type := parser.parse_identifier()) not in OPERATORS:
+        if (op_type := parser.parse_identifier()) not in (*OPERATORS, "BitCast"):
             parser.raise_error(f"a tensor cannot be computed with {op_type}")
         inputs = parser.parse_comma_separated_list(parser.Delimiter.PAREN, tensor)
         attributes = parser.parse_optional_comma_separated_list(parser.Delimiter.BRACES, attribute)

@@ -90,6 +90,11 @@ def _cast(call: _Call, x: Array) -> Array:
     return x
 
 
+def _bit_cast(call: _Call, x: Array) -> Array:
+    """Unlike ONNX's, it gives a vector, and so may change the width."""
+    return np.ascontiguousarray(x).reshape(-1).view(call.dtype.numpy)
+
+
 def _reshape(call: _Call, x: Array, shape: Array) -> Array:
     copies = not call.attributes.get("allowzero")
     return x.reshape(
@@ -214,9 +219,11 @@ _OTHERS: dict[str, Callable[..., Array]] = {
     **{"Transpose": _transpose, "Concat": _concat, "Slice": _slice},
     **{"Gather": _gather, "GatherElements": _gather_elements},
     **{"Expand": _expand, "ConstantOfShape": _fill, "Tile": _tile, "Range": _range},
+    "BitCast": _bit_cast,
 }
 
-OPERATORS = frozenset({*_ELEMENTWISE, *_REDUCTIONS, *_OTHERS})
+OPERATORS = frozenset({*_ELEMENTWISE, *_REDUCTIONS, *_OTHERS}) - {"BitCast"}
+"""Those that are evaluated as ONNX defines them."""
 
 _INDEXED = frozenset({*_REDUCTIONS, *_OTHERS}) - {"Mod", "MatMul", "Concat", "Range"}
 """Their operands after the first are integers."""

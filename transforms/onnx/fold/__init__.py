@@ -11,10 +11,10 @@ from ....dialects.onnx import OnnxOp
 from ....dialects.onnx.matching import OLDEST_KNOWN_OPSET, Replacement, target_opset
 from ....ir import program
 from ....ir.rewriting import ops_below, rewrite
-from . import constants, disputes, known_structure, size_arithmetic
+from . import bit_casts, constants, disputes, known_structure, size_arithmetic
 from .folder import FOLDS, Folder
 
-__all__ = ["OnnxFold", "constants", "disputes", "known_structure", "size_arithmetic"]
+__all__ = ["OnnxFold", "bit_casts", "constants", "disputes", "known_structure", "size_arithmetic"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class OnnxFold(ModulePass):
 
     No tensor of more than `limit` elements is read or made. An op on larger weights becomes a pending
     transform of them, unless the file would grow, as it would if the weight were needed as it is too.
+    A matrix of integer weights is neither unpacked nor made floats.
     """
 
     name = "onnx-fold"

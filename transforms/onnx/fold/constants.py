@@ -24,7 +24,7 @@ from ....ir.computed import Computed
 from ....ir.evaluation import OPERATORS, evaluate, slices
 from ....ir.rewriting import erase, is_unused, ops_below
 from ....ir.tensors import INLINE_LIMIT, Dense, DenseAttr, TensorData, contiguous_strides
-from ....ir.types import dtype_of, static_shape_of
+from ....ir.types import dtype_of, shape_of, static_shape_of
 from ....ir.weights import Weight
 from ....support.dtypes import DType
 from .folder import FOLDS, Folder
@@ -83,7 +83,25 @@ def split_constant(b: Folder, op: OnnxOp) -> Replacement:
 
 
 def _has_constant_operands(op: Operation) -> bool:
-    return all(data_of(value) or is_absent(value) for value in op.operands) and UNFOLDED not in op.attributes
+    return all(data_of(value) or is_absent(value) for value in op.operands) and not _is_kept(op)
+
+
+def _is_kept(op: Operation) -> bool:
+    return UNFOLDED in op.attributes or _dequantizes(op)
+
+
+def _is_levels(x: SSAValue) -> bool:
+    """Whether it may be a quantized weight. Positions and counts are i64, and zero points are vectors."""
+    dtype = dtype_of(x)
+    return dtype is not None and dtype.is_integer and dtype.itemsize < 8 and len(shape_of(x) or ()) > 1
+
+
+def _dequantizes(op: Operation) -> bool:
+    """Whether it makes floats of integer weights, or of what will fold into such."""
+    dtype = dtype_of(op.results[0]) if op.name == "onnx.Cast" else None
+    if dtype is None or not dtype.is_float or not _is_levels(source := op.operands[0]):
+        return False
+    return data_of(source) is None or derived_name("Cast", source) is not None
 
 
 def _may_consume(b: Folder, op: OnnxOp) -> bool:
@@ -119,7 +137,8 @@ def _is_used_up(b: Folder, weight: SSAValue) -> bool:
                 seen.add(user)
                 consumed.update(filter(data_of, user.operands))
                 pending += user.results
-        may_grow = math.prod(static_shape_of(weight) or ()) <= b.limit
+        is_unpacked = _is_levels(weight) and any((t := dtype_of(x)) and t.is_integer for x in stored)
+        may_grow = math.prod(static_shape_of(weight) or ()) <= b.limit and not is_unpacked
         b.is_used_up[weight] = weight not in stored and (may_grow or _bytes(stored) <= _bytes(consumed))
     return b.is_used_up[weight]
 
@@ -131,7 +150,7 @@ def _will_fold(b: Folder, op: Operation) -> bool:
         top = op.get_toplevel_object()
         for each in ops_below(top) if isinstance(top, Operation) else ():
             known = (data_of(x) or is_absent(x) or x.owner in b.foldable for x in each.operands)
-            if each.name in _FOLDABLE and all(known) and UNFOLDED not in each.attributes:
+            if each.name in _FOLDABLE and all(known) and not _is_kept(each):
                 b.foldable.add(each)
     return op in b.foldable or (op.name in _FOLDABLE and _has_constant_operands(op))
 

@@ -26,7 +26,7 @@ def contiguous_copy(b: AtenBuilder, tensor: SSAValue) -> SSAValue:
 
 def replay(b: AtenBuilder, step: Step, base: SSAValue, dtype: DType | None = None) -> SSAValue:
     """The same view of another tensor, whose dtype may differ."""
-    if step.rule is Rule.SAME:
+    if step.rule is Rule.SAME or step.op.name == "aten.view.dtype":  # It is followed only to its own dtype.
         return base
 
     def retyped(type: Attribute) -> Attribute:

@@ -1,7 +1,6 @@
 """Conversions and copies. Devices and memory formats do not exist in ONNX, so most copies are nothing."""
 
 from .....dialects.onnx.builder import Scalar, Value
-from .....support.diagnostics import CompileError
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -44,14 +43,6 @@ def _register_cast(name: str, dtype: DType) -> None:
 
 for _name, _dtype in _NAMED_CASTS.items():
     _register_cast(_name, _dtype)
-
-
-@lowers("aten.view.dtype", "aten.view_copy.dtype")
-def reinterpret(b: OnnxBuilder, x: Value, dtype: DType) -> Value:
-    same_bits = not x.dtype.is_float and dtype.is_integer and x.dtype.itemsize == dtype.itemsize
-    if dtype is not x.dtype and not same_bits:
-        raise CompileError(f"ONNX cannot read the bits of {x.dtype} as {dtype}; convert with .to() instead")
-    return b.cast(x, dtype)
 
 
 @lowers("aten.copy", "aten.fill.Tensor")

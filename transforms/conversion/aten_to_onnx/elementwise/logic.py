@@ -52,9 +52,10 @@ def shift_left(b: OnnxBuilder, x: Value, other: Value) -> Value:
 def shift_right(b: OnnxBuilder, x: Value, other: Value) -> Value:
     if x.dtype.is_float:
         return x / b.Pow(2, other)
-    wide, bits = b.cast(x, DType.I64), b.cast(other, DType.I64)
-    if isinstance(bits.item, int) and 0 <= bits.item < 63:
-        return b.cast(wide // power_of_two(b, bits), x.dtype)
+    bits = b.cast(other, DType.I64)
+    if bits.array is not None and ((bits.array >= 0) & (bits.array < 8 * x.dtype.itemsize - 1)).all():
+        return x // b.constant(1 << bits.array, x.dtype)
+    wide = b.cast(x, DType.I64)
     shifted = wide // power_of_two(b, b.Clip(bits, 0, 62))
     only_the_sign = -b.cast(wide < 0, DType.I64)
     return b.cast(b.Where((bits < 0) | (bits > 62), only_the_sign, shifted), x.dtype)

@@ -188,3 +188,16 @@ func.func @tied_weight_is_not_transposed() -> (tensor<1x2xf32>, tensor<2x1xf32>,
   %b = onnx.Transpose(%plain) : tensor<2x1xf32>
   return %tied, %a, %plain, %b : tensor<1x2xf32>, tensor<2x1xf32>, tensor<1x2xf32>, tensor<2x1xf32>
 }
+
+// CHECK-LABEL: @integer_weights_stay_integers
+func.func @integer_weights_stay_integers() -> (tensor<2x1xf32>, tensor<2xf32>) {
+  // CHECK: %[[LEVELS:.*]] = onnx.Constant #prim.dense<i8[2,1] [1, 2]>
+  // CHECK: onnx.Cast(%[[LEVELS]])
+  %levels = onnx.Constant #prim.dense<i8[1,2] [1, 2]> {name = "levels"} : tensor<1x2xi8>
+  %turned = onnx.Transpose(%levels) : tensor<2x1xi8>
+  %a = onnx.Cast(%turned) {to = 1} : tensor<2x1xf32>
+  // CHECK: onnx.Constant #prim.dense<f32[2] [3.0, 4.0]>
+  %zeros = onnx.Constant #prim.dense<i8[2] [3, 4]> {name = "zeros"} : tensor<2xi8>
+  %b = onnx.Cast(%zeros) {to = 1} : tensor<2xf32>
+  return %a, %b : tensor<2x1xf32>, tensor<2xf32>
+}

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from support.harness import bools, case, check, convert, f32, i64, save, table
+from support.harness import bools, case, convert, f32, i64, save, table
 from torchdown import CompileError
 
 aten = torch.ops.aten
@@ -29,7 +29,6 @@ test_casts = table(
     from_bool=case(lambda x, y: (x.float(), x.type_as(y)), bools(4), i64()),
     through_bf16=case(lambda x: x.bfloat16().float(), f32(5)),
     scripted=case(scripted_casts, f32(3) * 5, i64(1), via="script"),
-    same_bits=case(lambda x: x.view(torch.uint8), i64(4).char(), via="export", dims=["static"]),
     copies=case(
         lambda x: (
             x.clone(),
@@ -46,11 +45,6 @@ test_casts = table(
         i64(3),
     ),
 )
-
-
-def test_bits_of_a_float_are_refused():
-    with pytest.raises(CompileError, match="cannot read the bits of f32 as i32"):
-        check(lambda x: x.view(torch.int32), [f32(2)], via="export")
 
 
 def copied_to_nothing(x):

@@ -1,4 +1,4 @@
-// RUN: torchdown-opt %s -p convert-aten-to-onnx,onnx-cse,onnx-dce --split-input-file --verify-diagnostics | filecheck %s
+// RUN: torchdown-opt %s -p convert-aten-to-onnx,onnx-cse,onnx-dce | filecheck %s
 
 // CHECK-LABEL: @copies_are_nothing(
 // CHECK:       return %x, %x, %x
@@ -32,14 +32,6 @@ func.func @named_cast(%x: tensor<4xf32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
-// CHECK-LABEL: @same_bits(
-// CHECK:       %y = onnx.Cast(%x) {to = 3} : tensor<4xi8>
-func.func @same_bits(%x: tensor<4xui8>) -> !prim.tensor {
-  %i8 = prim.constant 1 : !prim.int
-  %y = aten.view.dtype(%x, %i8) : !prim.tensor
-  return %y : !prim.tensor
-}
-
 // CHECK-LABEL: @copy(
 // CHECK:       %[[SOURCE_F32:.*]] = onnx.Cast(%source) {to = 1} : tensor<3xf32>
 // CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[2] [2, 3]>
@@ -55,13 +47,4 @@ func.func @fill(%x: tensor<2xf32>) -> !prim.tensor {
   %value = prim.constant 7 : !prim.int
   %y = aten.fill.Scalar(%x, %value) : !prim.tensor
   return %y : !prim.tensor
-}
-
-// -----
-
-func.func @refused(%x: tensor<4xf32>) {
-  %i32 = prim.constant 3 : !prim.int
-  // expected-error @+1 {{ONNX cannot read the bits of f32 as i32}}
-  %0 = aten.view.dtype(%x, %i32) : !prim.tensor
-  return
 }

@@ -61,14 +61,10 @@ func.func @shift_left(%x: tensor<4xi32>) -> !prim.tensor {
 }
 
 // CHECK-LABEL: @shift_right(
-// CHECK:       %[[OTHER:.*]] = onnx.Constant #prim.dense<i64[] [3]>
-// CHECK:       %[[LOW:.*]] = onnx.Constant #prim.dense<i64[] [-1]>
-// CHECK:       %[[HIGH:.*]] = onnx.Constant #prim.dense<i64[] [64]>
-// CHECK:       %[[INDICES:.*]] = onnx.Clip(%[[OTHER]], %[[LOW]], %[[HIGH]])
-// CHECK:       %[[PICKED:.*]] = onnx.Gather(%{{.*}}, %[[INDICES]]) : tensor<i64>
-// CHECK:       %[[REMAINDER:.*]] = onnx.Mod(%x, %[[PICKED]]) : tensor<4xi64>
+// CHECK:       %[[EIGHT:.*]] = onnx.Constant #prim.dense<i64[] [8]>
+// CHECK:       %[[REMAINDER:.*]] = onnx.Mod(%x, %[[EIGHT]]) : tensor<4xi64>
 // CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%x, %[[REMAINDER]])
-// CHECK:       %y = onnx.Div(%[[DIFFERENCE]], %[[PICKED]]) : tensor<4xi64>
+// CHECK:       %y = onnx.Div(%[[DIFFERENCE]], %[[EIGHT]]) : tensor<4xi64>
 func.func @shift_right(%x: tensor<4xi64>) -> !prim.tensor {
   %other = prim.constant 3 : !prim.int
   %y = aten.__rshift__.Scalar(%x, %other) : !prim.tensor

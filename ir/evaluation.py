@@ -95,6 +95,37 @@ def _bit_cast(call: _Call, x: Array) -> Array:
     return np.ascontiguousarray(x).reshape(-1).view(call.dtype.numpy)
 
 
+def _clip(call: _Call, x: Array, low: Array | None = None, high: Array | None = None) -> Array:
+    if call.attributes or any(bound is not None and bound.ndim for bound in (low, high)):
+        raise ValueError("the bounds are numbers, and operands")
+    x = x if low is None else np.maximum(x, low)
+    return x if high is None else np.minimum(x, high)
+
+
+def _quantize(call: _Call, x: Array, scale: Array, zero: Array | None = None) -> Array:
+    shape = quantizing_shape(call.attributes, x.shape, scale.shape)
+    if shape is None or call.dtype not in (DType.U8, DType.I8) or {x.dtype, scale.dtype} != {DType.F32.numpy}:
+        raise ValueError("only f32 becomes bytes")
+    levels = np.rint(x / scale.reshape(shape))
+    if zero is not None:
+        levels += zero.reshape(shape)
+    limits = np.iinfo(call.dtype.numpy)
+    return np.fmin(np.fmax(levels, limits.min), limits.max)
+
+
+def quantizing_shape(
+    attributes: Mapping[str, Any], x: tuple[int, ...], scale: tuple[int, ...]
+) -> tuple[int, ...] | None:
+    """In which the scale of a QuantizeLinear broadcasts. None unless it has one, or one for each channel."""
+    if attributes.get("block_size") or attributes.get("precision"):
+        return None
+    if scale in ((), (1,)):
+        return ()
+    axis = attributes.get("axis", 1)
+    fits = -len(x) <= axis < len(x) and scale == (x[axis],)
+    return (x[axis], *[1] * (len(x) - 1 - axis % len(x))) if fits else None
+
+
 def _reshape(call: _Call, x: Array, shape: Array) -> Array:
     copies = not call.attributes.get("allowzero")
     return x.reshape(
@@ -219,20 +250,27 @@ _OTHERS: dict[str, Callable[..., Array]] = {
     **{"Transpose": _transpose, "Concat": _concat, "Slice": _slice},
     **{"Gather": _gather, "GatherElements": _gather_elements},
     **{"Expand": _expand, "ConstantOfShape": _fill, "Tile": _tile, "Range": _range},
-    "BitCast": _bit_cast,
+    **{"BitCast": _bit_cast, "Clip": _clip, "QuantizeLinear": _quantize},
 }
 
 OPERATORS = frozenset({*_ELEMENTWISE, *_REDUCTIONS, *_OTHERS}) - {"BitCast"}
 """Those that are evaluated as ONNX defines them."""
 
-_INDEXED = frozenset({*_REDUCTIONS, *_OTHERS}) - {"Mod", "MatMul", "Concat", "Range"}
+_INDEXED = frozenset({*_REDUCTIONS, *_OTHERS}) - {
+    "Mod",
+    "MatMul",
+    "Concat",
+    "Range",
+    "Clip",
+    "QuantizeLinear",
+}
 """Their operands after the first are integers."""
 _COUNTS = {  # The operands that each needs, and those that it may have. Others take one.
     **dict.fromkeys(["Add", "Sub", "Mul", "Div", "Mod", "Pow", "MatMul", "And", "Or", "Xor"], (2, 2)),
     **dict.fromkeys(["Less", "LessOrEqual", "Equal", "Greater", "GreaterOrEqual"], (2, 2)),
     **dict.fromkeys(["Reshape", "Gather", "GatherElements", "Expand", "Tile"], (2, 2)),
     **dict.fromkeys(["Squeeze", "Unsqueeze", "Trilu", *_REDUCTIONS], (1, 2)),
-    **{"Where": (3, 3), "Range": (3, 3), "Slice": (3, 5)},
+    **{"Where": (3, 3), "Range": (3, 3), "Slice": (3, 5), "Clip": (1, 3), "QuantizeLinear": (2, 3)},
 }
 
 

@@ -21,7 +21,7 @@ from ....dialects.onnx.matching import (
     transpose_order,
 )
 from ....ir.computed import Computed
-from ....ir.evaluation import OPERATORS, evaluate, slices
+from ....ir.evaluation import OPERATORS, evaluate, quantizing_shape, slices
 from ....ir.rewriting import erase, is_unused, ops_below
 from ....ir.tensors import INLINE_LIMIT, Dense, DenseAttr, TensorData, contiguous_strides
 from ....ir.types import dtype_of, shape_of, static_shape_of
@@ -31,6 +31,7 @@ from .folder import FOLDS, Folder
 
 # Whatever the elements are, these succeed. So does all arithmetic in floats.
 _MOVES = frozenset({*RESHAPES, "Transpose", "Slice", "Concat", "Gather"})
+_TO_INTEGERS = _MOVES | {"Clip", "QuantizeLinear"}
 # ONNX Runtime passes the f16 results of these on unrounded, and a model may depend on that.
 _INEXACT = frozenset({"Exp", "Log", "Sin", "Cos", "Tanh"})
 _FOLDABLE = frozenset(f"onnx.{op_type}" for op_type in (*OPERATORS, "Split", "Identity"))
@@ -122,7 +123,10 @@ def _may_consume(b: Folder, op: OnnxOp) -> bool:
 
 
 def _is_used_up(b: Folder, weight: SSAValue) -> bool:
-    """Whether all that reads a weight folds, and for a large one into no more bytes than went in."""
+    """Whether all that reads a weight folds, and for a large one into no more bytes than went in.
+
+    A vector of scales may stay as well, if what it gives goes into a much larger weight.
+    """
     if weight not in b.is_used_up:
         pending, seen = [weight], set[Operation]()
         consumed, stored = {weight}, set[SSAValue]()
@@ -139,7 +143,8 @@ def _is_used_up(b: Folder, weight: SSAValue) -> bool:
                 pending += user.results
         is_unpacked = _is_levels(weight) and any((t := dtype_of(x)) and t.is_integer for x in stored)
         may_grow = math.prod(static_shape_of(weight) or ()) <= b.limit and not is_unpacked
-        b.is_used_up[weight] = weight not in stored and (may_grow or _bytes(stored) <= _bytes(consumed))
+        shrinks, is_scale = _bytes(stored) <= _bytes(consumed), 4 * _bytes([weight]) <= _bytes(consumed)
+        b.is_used_up[weight] = shrinks and is_scale if weight in stored else shrinks or may_grow
     return b.is_used_up[weight]
 
 
@@ -166,7 +171,7 @@ def _bytes(values: Iterable[SSAValue]) -> float:
 def _pending(b: Folder, op: OnnxOp) -> TensorData | None:
     """The result, without reading a weight."""
     dtype, shape, first = dtype_of(op.result), static_shape_of(op.result), data_of(op.operands[0])
-    if dtype is None or shape is None or first is None or not (dtype.is_float or op.op_type in _MOVES):
+    if dtype is None or shape is None or first is None or not (dtype.is_float or op.op_type in _TO_INTEGERS):
         return None
     if not math.prod(shape):
         return None
@@ -182,11 +187,25 @@ def _pending(b: Folder, op: OnnxOp) -> TensorData | None:
     if len(inputs) != len(op.operands) or not _cannot_fail(b, op, inputs):
         return None
     computed = Computed(dtype, shape, op.op_type, inputs, tuple(sorted(op.onnx_attributes.items())))
+    if not computed.is_within_limits and computed.numel > b.limit:  # Its scales may have taken many steps.
+        small = (x if x.numel > b.limit or not isinstance(x, Computed) else _read(x) for x in inputs)
+        computed = replace(computed, inputs=tuple(small))
     return computed if computed.is_within_limits else None
+
+
+def _read(data: TensorData) -> TensorData:
+    return DenseAttr.of(data.read()).data
 
 
 def _cannot_fail(b: Folder, op: OnnxOp, inputs: Sequence[TensorData]) -> bool:
     """An op that fails must stay, as it may lie in a branch that is never taken."""
+    if op.op_type == "Clip":
+        return not op.onnx_attributes and not any(bound.shape for bound in inputs[1:])
+    if op.op_type == "QuantizeLinear" and len(inputs) > 1:
+        x, scale, *zero = inputs
+        is_usual = x.dtype is scale.dtype is DType.F32 and dtype_of(op.result) in (DType.U8, DType.I8)
+        fits = quantizing_shape(op.onnx_attributes, x.shape, scale.shape) is not None
+        return is_usual and fits and [each.shape for each in zero] in ([], [scale.shape])
     if op.op_type != "Gather":
         return op.op_type != "GatherElements" and all(each.numel for each in inputs)
     table, indices = inputs
@@ -207,11 +226,7 @@ def _sliced(data: TensorData, *bounds: Sequence[int] | None) -> TensorData | Non
         return replace(data, shape=shape, start=start, strides=tuple(map(int.__mul__, steps, data.strides)))
     given = (DenseAttr.of(np.array(each, np.int64)).data for each in _with_axes(*bounds))
     computed = Computed(data.dtype, shape, "Slice", (data, *given))
-    return (
-        computed
-        if not isinstance(data, Dense) and computed.is_within_limits
-        else DenseAttr.of(computed.read()).data
-    )
+    return computed if not isinstance(data, Dense) and computed.is_within_limits else _read(computed)
 
 
 def _with_axes(*bounds: Sequence[int] | None) -> list[Sequence[int]]:

@@ -201,3 +201,28 @@ func.func @integer_weights_stay_integers() -> (tensor<2x1xf32>, tensor<2xf32>) {
   %b = onnx.Cast(%zeros) {to = 1} : tensor<2xf32>
   return %a, %b : tensor<2x1xf32>, tensor<2xf32>
 }
+
+// CHECK-LABEL: @quantizing_rounds_to_even_and_saturates
+func.func @quantizing_rounds_to_even_and_saturates() -> tensor<2x2xui8> {
+  // CHECK-NEXT: onnx.Constant #prim.dense<u8[2,2] [3, 0, 9, 200]>
+  %x = onnx.Constant #prim.dense<f32[2,2] [2.5, -9.0, 7.0, inf]> : tensor<2x2xf32>
+  %scale = onnx.Constant #prim.dense<f32[2] [1.0, 2.0]> : tensor<2xf32>
+  %zero = onnx.Constant #prim.dense<u8[2] [1, 5]> : tensor<2xui8>
+  %high = onnx.Constant #prim.dense<u8[] [200]> : tensor<ui8>
+  %none = onnx.NoValue() : none
+  %levels = onnx.QuantizeLinear(%x, %scale, %zero) {axis = 0} : tensor<2x2xui8>
+  %y = onnx.Clip(%levels, %none, %high) : tensor<2x2xui8>
+  return %y : tensor<2x2xui8>
+}
+
+// The scales are needed as they are too, but they are few.
+// CHECK-LABEL: @a_weight_is_quantized_when_written
+func.func @a_weight_is_quantized_when_written() -> tensor<8x9xf32> {
+  // CHECK: %[[LEVELS:.*]] = onnx.Constant #prim.computed<u8[8,9] QuantizeLinear(#prim.weight<f32[8,9]
+  // CHECK: onnx.DequantizeLinear(%[[LEVELS]], %scales)
+  %w = onnx.Constant #prim.weight<f32[8,9] "constants.mlir" offset 0 size 288 crc 0> : tensor<8x9xf32>
+  %scales = onnx.Constant #prim.weight<f32[9] "constants.mlir" offset 288 size 36 crc 0> : tensor<9xf32>
+  %levels = onnx.QuantizeLinear(%w, %scales) : tensor<8x9xui8>
+  %y = onnx.DequantizeLinear(%levels, %scales) : tensor<8x9xf32>
+  return %y : tensor<8x9xf32>
+}

@@ -6,16 +6,21 @@ multiplies by 1 / scale, so a value within rounding of the middle of two levels 
 """
 
 import numpy as np
+from xdsl.ir import Operation
 
+from ....dialects.onnx import OnnxOp
 from ....dialects.onnx.builder import Scalar, Value
-from ....dialects.onnx.matching import RESHAPES, data_of, producer
+from ....dialects.onnx.matching import RESHAPES, is_absent, producer
 from ....ir import sizes
+from ....ir.op import ConstantBase
+from ....ir.tensors import tensor_data
 from ....ir.types import dtype_of
 from ....support.diagnostics import invalid
 from ....support.dtypes import DType
 from .calling import OnnxBuilder
 
 _BYTES = (DType.U8, DType.I8)
+_MOST_STEPS = 200
 
 
 def level_range(dtype: DType) -> tuple[int, int]:
@@ -73,6 +78,36 @@ def to_levels(b: OnnxBuilder, whole: Value, low: Scalar, high: Scalar, dtype: DT
     return b.cast(_clip(b, b.cast(whole, DType.F64) if dtype.itemsize > 2 else whole, low, high), dtype)
 
 
+def stored_levels(b: OnnxBuilder, whole: Value, low: int, high: int, dtype: DType) -> Value:
+    """As `to_levels`, but those of a weight are spelled so that they fold however large it is."""
+    if dtype not in _BYTES or not is_fixed(whole):
+        return to_levels(b, whole, low, high, dtype)
+    return quantize(b, b.Min(b.Max(whole, low), high), 1.0, 0, dtype)
+
+
+def byte_type(low: int, high: int) -> DType | None:
+    """One that has these levels."""
+    return next((x for x in _BYTES if level_range(x)[0] <= low and high <= level_range(x)[1]), None)
+
+
+def is_fixed(x: Value) -> bool:
+    """Whether it is seen to follow from constants alone. This may choose a spelling, but not a meaning."""
+    if x.facts.is_constant:
+        return True
+    pending, seen = [x.ssa.owner], set[Operation]()
+    while pending:
+        if (
+            not isinstance(op := pending.pop(), OnnxOp | ConstantBase)
+            or op.regions
+            or len(seen) > _MOST_STEPS
+        ):
+            return False
+        if op not in seen:
+            seen.add(op)
+            pending += [operand.owner for operand in op.operands if not is_absent(operand)]
+    return True
+
+
 def along(b: OnnxBuilder, parameter: Value, x: Value, axis: int | None) -> Value:
     """A vector, so that it broadcasts along that axis of `x`."""
     return parameter if axis is None else b.unsqueeze(parameter, range(1, x.rank - x.axis(axis)))
@@ -85,7 +120,8 @@ def lies_within(x: Value, low: int, high: int) -> bool:
         source = x.ssa
         while op := next(filter(None, (producer(source, each) for each in (*RESHAPES, "Identity"))), None):
             source = op.operands[0]
-        if (data := data_of(source)) is None:
+        op = source.owner  # A weight is still a prim.constant here.
+        if (data := tensor_data(op.value) if isinstance(op, ConstantBase) else None) is None:
             cast = producer(source, "Cast")
             dtypes = (x.dtype, dtype_of(cast.operands[0]) if cast and x.dtype.itemsize >= 4 else None)
             ranges = (level_range(each) for each in dtypes if each and each.is_integer)

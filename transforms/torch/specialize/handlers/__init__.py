@@ -9,6 +9,7 @@ from . import identity as identity
 from . import lists as lists
 from . import nested_tensors as nested_tensors
 from . import objects as objects
+from . import observers as observers
 from . import python_ops as python_ops
 from . import quantized as quantized
 from . import splitting as splitting

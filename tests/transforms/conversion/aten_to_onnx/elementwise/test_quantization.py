@@ -1,6 +1,9 @@
+import pytest
 import torch
 
-from support.harness import case, f32, table
+from support.harness import case, check, f32, op_types, table
+
+aten = torch.ops.aten
 
 
 def fake_quantized(x, scales, zeros):
@@ -8,6 +11,24 @@ def fake_quantized(x, scales, zeros):
         torch.fake_quantize_per_tensor_affine(x, 0.1, 3, 0, 15),
         torch.fake_quantize_per_tensor_affine(x, scales[:1], zeros[:1], -128, 127),
         torch.fake_quantize_per_channel_affine(x, scales, zeros, 1, -8, 7),
+        torch.fake_quantize_per_channel_affine(x, scales / 99, zeros, 1, -1000, 1000),
+    )
+
+
+def with_masks(x, scales, zeros, is_on):
+    return (
+        aten.fake_quantize_per_tensor_affine_cachemask(x, 0.1, 3, 0, 15),
+        aten.fake_quantize_per_channel_affine_cachemask(x, scales, zeros, 1, -8, 7),
+        aten._fake_quantize_per_tensor_affine_cachemask_tensor_qparams(x, scales[0], zeros[0], is_on, -8, 7),
+    )
+
+
+def with_real_zero_points(x, scales, zeros):
+    return (
+        torch.fake_quantize_per_tensor_affine(x, scales[:1], zeros[:1], -8, 7),
+        torch.fake_quantize_per_channel_affine(x, scales, zeros, 1, -8, 7),
+        aten._fake_quantize_learnable_per_tensor_affine(x, scales, zeros, -8, 7),
+        aten._fake_quantize_learnable_per_channel_affine(x, scales, zeros, 1, 0, 15),
     )
 
 
@@ -15,4 +36,29 @@ PARAMETERS = torch.tensor([0.1, 0.5, 0.03]), torch.tensor([1, -3, 0], dtype=torc
 test_fake_quantize = table(
     random=case(fake_quantized, f32(2, 3, 4), *PARAMETERS),
     ties=case(fake_quantized, torch.arange(-12, 12).reshape(2, 3, 4) * 0.25, *PARAMETERS),
+    half=case(fake_quantized, f32(2, 3, 4).half(), *PARAMETERS),
+    double=case(fake_quantized, f32(2, 3, 4).double(), *PARAMETERS),
+    oldest_opset=case(fake_quantized, f32(2, 3, 4), *PARAMETERS, opset=13),
+    masks=case(with_masks, f32(2, 3, 4), *PARAMETERS, torch.tensor([1])),
+    disabled=case(with_masks, f32(2, 3, 4), *PARAMETERS, torch.tensor([0])),
+    real_zero_points=case(with_real_zero_points, f32(2, 3, 4), PARAMETERS[0], torch.tensor([1.6, -0.3, 99])),
 )
+
+
+class Rounded(torch.nn.Module):
+    """The largest element of each row lies between two levels, as a symmetric observer puts it."""
+
+    def __init__(self, rows):
+        super().__init__()
+        self.weight = torch.nn.Parameter(-f32(rows, 100).abs())
+        self.register_buffer("scales", self.weight.detach().abs().amax(1) / 7.5)
+        self.register_buffer("zeros", torch.zeros(rows, dtype=torch.int32))
+
+    def forward(self, x):
+        return x + torch.fake_quantize_per_channel_affine(self.weight, self.scales, self.zeros, 0, -8, 7)
+
+
+@pytest.mark.parametrize("rows", [3, 700])
+def test_a_weight_is_stored_as_the_levels_that_pytorch_gives_it(rows):
+    model = check(Rounded(rows).eval(), [f32(100)])
+    assert op_types(model) == ["DequantizeLinear", "Add"]

@@ -15,7 +15,7 @@ from ..support.dtypes import DType
 from ..support.limits import MAX_PICKLE_NESTING, MAX_PICKLE_STEPS, MAX_PICKLE_VALUES
 from ..support.signatures import takes
 from .archive import Archive
-from .saved import FOUR_BITS, Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported
+from .saved import FOUR_BITS, Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported, Wrapper
 
 
 def load_pickle(archive: Archive, name: str, storage_folder: str) -> object:
@@ -34,6 +34,13 @@ def load_pickle(archive: Archive, name: str, storage_folder: str) -> object:
 def load_debug_pickle(archive: Archive, name: str) -> object:
     """Like `load_pickle`, but quicker: the value may share parts without limit, so do not walk it."""
     return _Machine(archive, name, "").load()
+
+
+def load_subclass(archive: Archive) -> Wrapper | None:
+    """The tensor subclass that `torch.save` has put in an archive, without the Python objects in it."""
+    require_little_endian(archive)
+    value = _SubclassMachine(archive, "data.pkl", "data").load()
+    return value if isinstance(value, Wrapper) else None
 
 
 def require_little_endian(archive: Archive) -> None:
@@ -352,6 +359,19 @@ class _Machine:
         return CompileError(
             f"{self.archive.source.path.name}: the record {self.name} is over the limit of {limit}"
         )
+
+
+class _SubclassMachine(_Machine):
+    def _construct(self, function: _Global, arguments: Any) -> object:
+        match function.name, arguments:
+            case "torch._tensor._rebuild_from_type_v2", (_, _Global(name), _, dict()):
+                state: dict[str, object] = _short(arguments[3], dict)
+                parts = {k: x for k, x in state.items() if isinstance(x, Tensor | Wrapper | Unsupported)}
+                return Wrapper(name, parts)
+            case name, _ if name in _CONSTRUCTORS:
+                return super()._construct(function, arguments)
+            case _:
+                return Instance(function.name)
 
 
 def _key(value: Any) -> object:

@@ -100,6 +100,14 @@ class Instance:
     state: Any = None
 
 
+@dataclass(frozen=True, eq=False)
+class Wrapper:
+    """A tensor subclass that holds other tensors, which are in `parts` by attribute."""
+
+    class_name: str
+    parts: "dict[str, Tensor | Wrapper | Unsupported]"
+
+
 @dataclass(frozen=True)
 class EnumMember:
     class_name: str

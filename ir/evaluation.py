@@ -121,7 +121,7 @@ def quantizing_shape(
         return None
     if scale in ((), (1,)):
         return ()
-    axis = attributes.get("axis", 1)
+    axis: int = attributes.get("axis", 1)
     fits = -len(x) <= axis < len(x) and scale == (x[axis],)
     return (x[axis], *[1] * (len(x) - 1 - axis % len(x))) if fits else None
 

@@ -9,8 +9,8 @@ from ...ir.specs import Spec
 from ...ir.types import TensorInfo
 from ...support.diagnostics import CompileError
 from ..archive import Archive
-from ..saved import Tensor, overlapping
-from . import guards, names, records
+from ..saved import Tensor, Wrapper, overlapping
+from . import guards, names, records, subclasses
 from .arguments import Items, Literal, Reference, decode
 from .context import Context
 from .document import STRIDED, Json, formulas_of, info_of
@@ -114,10 +114,17 @@ class _Program:
         paths = {spec["arg"]["name"].of(str): spec[f"{kind}_name"].of(str) for kind, spec in specs}
         if missing := [path for path in paths.values() if path not in self.payloads]:
             raise self.archive.damaged(f"the weight {missing[0]} is missing")
-        payloads = [self.payloads[path] for path in paths.values()]
-        shared = overlapping([payload for payload in payloads if isinstance(payload, Tensor)])
+        weights = {name: (path, self.payloads[path]) for name, path in paths.items()}
+        weights |= dict(subclasses.inner_tensors(self.graph.json, weights))
+        shared = overlapping([payload for _, payload in weights.values() if isinstance(payload, Tensor)])
         constants: dict[Tensor, SSAValue] = {}
-        for (name, path), payload in zip(paths.items(), payloads):
+        for name, (path, payload) in weights.items():
+            if isinstance(payload, Wrapper):
+                self.graph.unreadable[name] = (
+                    f"{path} is a tensor subclass, {payload.class_name:.200}; "
+                    f"replace it with a plain tensor, or {subclasses.UNWRAP}"
+                )
+                continue
             if not isinstance(payload, Tensor):
                 self.graph.unreadable[name] = (
                     f"{path} is {payload.description}; replace it with a plain tensor"

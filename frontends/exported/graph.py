@@ -14,7 +14,7 @@ from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 from ...support.limits import MAX_SUBGRAPH_NESTING
 from ...support.signatures import takes
-from . import arithmetic, autocast, upgrades
+from . import arithmetic, autocast, subclasses, upgrades
 from .arguments import Argument, Items, Literal, Reference, decode, fitted, from_default, leaves, type_of
 from .context import Context
 from .control_flow import HIGHER_ORDER
@@ -133,6 +133,10 @@ class Graph:
             (output,) = map(decode, node["outputs"].items(1))
             if isinstance(output, Reference):  # Otherwise its users have the number itself.
                 self._bind(output, arithmetic.compute(self.emit, function, self.flat(arguments), output.type))
+        elif target == subclasses.ACCESS:  # Those of weights are bound with the weights.
+            name = node["outputs"].items(1)[0]["as_tensor"]["name"].of(str)
+            if name not in self.values and name not in self.unreadable:
+                raise CompileError(f"it reads a tensor subclass that is no weight; {subclasses.UNWRAP}")
         elif target == "prims.convert_element_type":
             converted = self.emit.call("aten.to.dtype", types.TENSOR, *self.flat(arguments))
             self._bind_flat(node["outputs"], [converted])

@@ -10,11 +10,11 @@ from typing import TypeAlias
 from ...ir.weights import Weight
 from ...support.diagnostics import CompileError
 from ..archive import Archive
-from ..pickles import load_pickle, require_little_endian
-from ..saved import Tensor, Unsupported
+from ..pickles import load_pickle, load_subclass, require_little_endian
+from ..saved import Tensor, Unsupported, Wrapper
 from .document import STRIDED, Json, dtype_of, parse, size_of
 
-Payload: TypeAlias = Tensor | Unsupported
+Payload: TypeAlias = Tensor | Wrapper | Unsupported
 
 _FLAT_GRAPH = "serialized_exported_program.json"
 _SCHEMAS = range(5, 9)
@@ -92,7 +92,8 @@ def _nested(archive: Archive, record: str) -> dict[str, Payload]:
 def _raw(archive: Archive, folder: str, entry: Json) -> Payload:
     meta = entry["tensor_meta"]
     if entry["use_pickle"].value or meta["layout"].value != STRIDED:
-        return Unsupported("a tensor subclass or another object that only Python can load")
+        wrapper = _subclass(archive, f"{folder}/{entry['path_name'].of(str)}") if meta.value else None
+        return wrapper or Unsupported("a tensor subclass or another object that only Python can load")
     try:
         dtype = dtype_of(meta["dtype"])
     except CompileError:
@@ -103,6 +104,14 @@ def _raw(archive: Archive, folder: str, entry: Json) -> Payload:
         return Unsupported("a tensor without values, as on the meta device")
     start = _fixed_size(meta["storage_offset"])
     return Tensor.view(archive, Weight(dtype, shape, record, start, strides))
+
+
+def _subclass(archive: Archive, record: str) -> Wrapper | None:
+    try:
+        with archive.nested(record) as inner:
+            return load_subclass(inner)
+    except CompileError:  # It may be any pickle, and matters only if it is used.
+        return None
 
 
 def _fixed_size(size: Json) -> int:

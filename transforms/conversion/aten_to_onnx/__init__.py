@@ -21,7 +21,7 @@ from ....ir.rewriting import ops_below, rewrite
 from ....support.diagnostics import CompileError
 from . import bridging
 from .aten_types import TypeInference, lower
-from .calling import NO_LOWERING, OnnxBuilder
+from .calling import NO_LOWERING, OnnxBuilder, no_lowering
 from .lowering_table import find_lowering
 from .results import as_number
 
@@ -87,7 +87,7 @@ class _Conversion:
         if gives_tensor and not isinstance(op, prim.UnpackOp) and not op.name.startswith("aten.__getitem__"):
             name = prim.operator_name(op)
             if find_lowering(name) is None and find_lowering(name, complex=True) is None:
-                raise CompileError(NO_LOWERING)
+                raise no_lowering(name)
 
     def _convert(self, b: OnnxBuilder, op: Operation) -> Sequence[SSAValue]:
         name = prim.operator_name(op)

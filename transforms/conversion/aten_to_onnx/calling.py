@@ -27,6 +27,11 @@ NO_LOWERING = Blocker(
     "has no lowering to ONNX; rewrite the model without it, or register one with --plugin",
     kind=BlockerKind.NO_LOWERING,
 )
+_PACKED_FOR_ONE_PROCESSOR = Blocker(
+    "takes a weight that is packed for one kind of processor, and the file does not say which; "
+    "quantize the model with torchao's IntxWeightOnlyConfig(torch.int4, PerGroup(32)) instead",
+    kind=BlockerKind.NO_LOWERING,
+)
 _COMPLEX = frozenset({Complex, complex})
 
 
@@ -48,6 +53,11 @@ class OnnxBuilder(GraphBuilder):
         decomposition = find_decomposition(op_name)
         assert decomposition is not None, op_name
         return lower_decomposed(self, partial(_call_part, self), decomposition, op_name, arguments, marks)
+
+
+def no_lowering(name: str) -> CompileError:
+    is_packed = name.startswith(("aten._weight_int4pack_mm", "aten._dyn_quant_matmul_4bit"))
+    return CompileError(_PACKED_FOR_ONE_PROCESSOR if is_packed else NO_LOWERING)
 
 
 def call(
@@ -96,7 +106,7 @@ def _call(
             if lowering is None and real is not None:
                 raise CompileError("has no lowering for complex numbers; compute with their real parts")
     if lowering is None:
-        raise CompileError(NO_LOWERING)
+        raise no_lowering(name)
     plan = None
     if schema is not None and lowering.promote is not None:
         arguments = list(arguments)

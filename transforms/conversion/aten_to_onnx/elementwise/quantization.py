@@ -41,9 +41,9 @@ def _unbounded(b: OnnxBuilder, x: Value, step: Value, zero: Value, axis: int | N
 
 
 def _numbers(b: OnnxBuilder, scale: Scalar, zero_point: Scalar) -> tuple[Value, Value]:
-    is_whole = isinstance(zero_point, Value) and zero_point.dtype.is_integer
-    zero = b.cast(zero_point, zero_point.dtype if is_whole else DType.I32)
-    return b.reshape(b.cast(scale, DType.F32), []), b.reshape(zero, [])
+    if not isinstance(zero_point, Value) or not zero_point.dtype.is_integer:
+        zero_point = b.cast(zero_point, DType.I32)
+    return b.reshape(b.cast(scale, DType.F32), []), b.reshape(zero_point, [])
 
 
 @lowers("aten.fake_quantize_per_tensor_affine.*")

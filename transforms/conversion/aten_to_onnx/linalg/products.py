@@ -35,7 +35,16 @@ def matmul_as(b: OnnxBuilder, x: Value, y: Value, out_dtype: DType) -> Value:
 
 @lowers("aten._int_mm")
 def int_mm(b: OnnxBuilder, x: Value, y: Value) -> Value:
-    return matmul_as(b, x, y, DType.I32)
+    has_terms = sizes.differ(x.size_at(-1), 0) or sizes.differ(y.size_at(0), 0)
+    # A runtime's kernel for bytes may leave an empty sum unwritten.
+    return b.MatMulInteger(x, y) if has_terms else matmul_as(b, x, y, DType.I32)
+
+
+@lowers("aten._weight_int8pack_mm")
+def int8_weight_mm(b: OnnxBuilder, x: Value, levels: Value, scales: Value) -> Value:
+    """The weight has a row and a scale for each result. The sum is scaled, in f32."""
+    total = b.MatMul(b.cast(x, DType.F32), b.cast(b.permute(levels, [1, 0]), DType.F32))
+    return b.cast(total * b.cast(scales, DType.F32), x.dtype)
 
 
 @lowers("aten._grouped_mm")

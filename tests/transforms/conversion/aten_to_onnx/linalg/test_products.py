@@ -21,6 +21,14 @@ test_products = table(
     integers=case(products, i64(3, 4), i64(4), i64(2, 5, 4)),
     nothing_to_sum=case(products, f32(3, 0), f32(0), f32(2, 5, 0)),
     no_rows=case(products, f32(0, 4), f32(4), f32(0, 5, 4)),
+    of_bytes=case(
+        torch._int_mm, i64(5, 64, low=-128, high=128).char(), i64(64, 8, low=-128, high=128).char()
+    ),
+    of_extreme_bytes=case(torch._int_mm, torch.full([2, 64], 127).char(), torch.full([64, 8], -128).char()),
+    of_no_bytes=case(torch._int_mm, i64(2, 0).char(), i64(0, 8).char()),
+    byte_weights=case(
+        torch._weight_int8pack_mm, f32(3, 32), i64(8, 32, low=-128, high=128).char(), f32(8) / 99
+    ),
     named=case(
         lambda x, y: (x.bmm(y), x[0].mm(y[0]), torch.linalg.multi_dot([x[0, 0], y[0], x[1], y[1, :, 0]])),
         f32(2, 3, 4),

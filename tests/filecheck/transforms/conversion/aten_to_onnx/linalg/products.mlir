@@ -25,11 +25,18 @@ func.func @mm_in_wider_type(%x: tensor<3x4xf16>, %y: tensor<4x5xf16>) -> !prim.t
 }
 
 // CHECK-LABEL: @int_mm(
-// CHECK:       %[[X_I32:.*]] = onnx.Cast(%x) {to = 6} : tensor<3x4xi32>
-// CHECK:       %[[Y_I32:.*]] = onnx.Cast(%y) {to = 6} : tensor<4x5xi32>
-// CHECK:       %z = onnx.MatMul(%[[X_I32]], %[[Y_I32]]) : tensor<3x5xi32>
+// CHECK:       %z = onnx.MatMulInteger(%x, %y) : tensor<3x5xi32>
 func.func @int_mm(%x: tensor<3x4xi8>, %y: tensor<4x5xi8>) -> !prim.tensor {
   %z = aten._int_mm(%x, %y) : !prim.tensor
+  return %z : !prim.tensor
+}
+
+// CHECK-LABEL: @int8_weight_mm(
+// CHECK:       %[[LEVELS:.*]] = onnx.Cast({{.*}}) {to = 1} : tensor<4x5xf32>
+// CHECK:       %[[SUMS:.*]] = onnx.MatMul(%x, %[[LEVELS]])
+// CHECK:       %z = onnx.Mul(%[[SUMS]], %scales) : tensor<3x5xf32>
+func.func @int8_weight_mm(%x: tensor<3x4xf32>, %w: tensor<5x4xi8>, %scales: tensor<5xf32>) -> !prim.tensor {
+  %z = aten._weight_int8pack_mm(%x, %w, %scales) : !prim.tensor
   return %z : !prim.tensor
 }
 

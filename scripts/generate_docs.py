@@ -28,7 +28,7 @@ from torchdown.transforms import pipeline
 from torchdown.transforms.conversion.aten_to_onnx.lowering_table import lowered_names
 from torchdown.transforms.decompositions.table import decomposed_names
 from torchdown.transforms.pass_table import PASSES
-from torchdown.transforms.torch.specialize.core.table import HANDLERS
+from torchdown.transforms.torch.specialize.core.table import HANDLERS, ON_QUANTIZED
 
 ROOT = Path(__file__).resolve().parent.parent
 PART = re.compile(r"(?ms)^(<!-- generated: ([^\n]+) -->\n).*?^(?=<!-- end -->)")
@@ -137,6 +137,11 @@ def operators():
     return f"{count}\n\n{table(['Operator', 'Overloads', 'With complex operands', 'Decomposed'], rows)}"
 
 
+def on_quantized():
+    names = {".".join(key.split(".")[:2]) for key in ON_QUANTIZED if key.startswith("aten.")}
+    return textwrap.fill(", ".join(f"`{name.removeprefix('aten.')}`" for name in sorted(names)) + ".", 120)
+
+
 def api():
     sections = []
     for each in (torchdown.convert, torchdown.load, torchdown.run_passes, torchdown.save, torchdown.Summary):
@@ -189,6 +194,7 @@ PARTS = {
         settings,
         passes,
         operators,
+        on_quantized,
         api,
         opt_flags,
         stated_limits,

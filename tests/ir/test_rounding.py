@@ -16,7 +16,7 @@ def restored(matrix, bits, block=32, scale_type=DType.BF16):
     levels, scales, zeros, factors = (
         x.astype(np.float64) for x in round_matrix(matrix, bits, block, scale_type)
     )
-    assert (0 <= min(levels.min(), zeros.min()) and max(levels.max(), zeros.max()) <= 15) or bits == 8
+    assert (min(levels.min(), zeros.min()) >= 0 and max(levels.max(), zeros.max()) <= 15) or bits == 8
     scales, zeros = (np.repeat(x, block, 0)[: len(matrix)] for x in (scales, zeros))
     return (levels - zeros) * scales * factors[:, None], scales * factors[:, None]
 

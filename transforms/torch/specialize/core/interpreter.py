@@ -85,6 +85,8 @@ class Interpreter:
             for item in items_of(operands):
                 if isinstance(item, Undecided):
                     return self._on_undecided(op, operands, item)
+            if self._emitter.removes(op.name):
+                raise CompileError("takes a quantized tensor, so --remove-ops cannot leave it out")
             table = ON_QUANTIZED
             handler = handler if op.name.startswith("quantized.") else find_handler(op, table)
         if handler is None or (results := handler.run(self._parts, operands)) is None:

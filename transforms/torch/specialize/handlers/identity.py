@@ -24,6 +24,7 @@ from ..core.values import (
     is_quantized,
 )
 
+_UNKNOWN = "whether two tensors are the same object is known only at run time"
 _DROPOUTS = named("dropout feature_dropout alpha_dropout feature_alpha_dropout")
 _NEW_VIEWS = named("""
     alias as_strided chunk detach diagonal expand expand_as narrow permute reshape select slice split
@@ -37,10 +38,10 @@ def is_(b: Builder, op: Operation, x: Value, y: Value) -> Value:
     x, y = (z.slots["integers"].value if isinstance(z, Object) and is_quantized(z) else z for z in (x, y))
     if isinstance(x, Object) and isinstance(y, Object) and op.name.endswith("enum"):
         return x.type == y.type and x.slots["name"].value == y.slots["name"].value
-    if isinstance(x, Choice) or isinstance(y, Choice):
-        raise CompileError("whether two tensors are the same object is known only at run time")
     if x is y or x is None or y is None or (isinstance(x, bool) and isinstance(y, bool)):
         return x is y
+    if isinstance(x, Choice) or isinstance(y, Choice):  # Integers of one rank or another.
+        raise CompileError(_UNKNOWN)
     if isinstance(x, (Box, Object)) and isinstance(y, (Box, Object)):
         if x.read_only and y.read_only:
             raise CompileError("whether these two are the same object is known only at run time")
@@ -63,7 +64,7 @@ def _is_same_tensor(b: Builder, x: Runtime, y: Runtime) -> bool:
     if first is second:
         return True
     if (x.merged and y.merged) or reachable([first], _handed_on) & reachable([second], _handed_on):
-        raise CompileError("whether two tensors are the same object is known only at run time")
+        raise CompileError(_UNKNOWN)
     return False
 
 

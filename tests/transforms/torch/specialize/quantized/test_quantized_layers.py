@@ -9,7 +9,7 @@ import torch.ao.nn.quantized as nnq
 from torch import Tensor, nn
 
 from support.harness import convert, f32, leaves, load, run, save
-from support.quantized_tensors import assert_within_a_step, engine, weight
+from support.quantized_tensors import assert_within_a_step, engine, q, weight
 from support.zips import members, zipped
 from torchdown import CompileError
 
@@ -94,6 +94,13 @@ def test_fusions_of_onednn(make, shape):
 def test_a_transposed_convolution_per_channel_of_qnnpack():
     with engine("qnnpack"):
         check(Between(filled(nnq.ConvTranspose2d(4, 6, 3, 2), axis=1)), f32(*IMAGE), "trace")
+
+
+def test_a_weight_with_a_scale_for_each_input_is_refused():
+    levels, ops = weight(4, 4, axis=1), torch.ops.quantized
+    archive = save(lambda x: ops.linear(q(x), ops.linear_prepack(levels), 0.1, 0).dequantize(), [f32(2, 4)])
+    with pytest.raises(CompileError, match="quantized along its axis 1, and not by output"):
+        convert(archive)
 
 
 class Inspecting(nn.Module):

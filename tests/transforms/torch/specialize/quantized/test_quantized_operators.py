@@ -278,7 +278,6 @@ test_arithmetic = quantized_table(
 STATISTICS = GAIN, SHIFT, MEAN, VARIANCE, 1e-3, 0.0471, 111
 test_norms = quantized_table(
     IMAGE,
-    dims=("static",),
     batch=each_type(
         lambda x: (
             ops.batch_norm(x, *STATISTICS),
@@ -304,7 +303,6 @@ test_norms = quantized_table(
 # The mean of an even number of levels is often the very middle of two, and then either is right.
 test_means = quantized_table(
     IMAGE,
-    dims=("static",),
     exact=0.7,
     pools=each_type(
         lambda x: (

@@ -42,7 +42,7 @@ def quantized_on_one_side(x):
 def other_rank_on_each_side(x):
     y = q(x)
     y = y[0] if x.sum() > 0 else y
-    return y.flatten().relu_().dequantize()
+    return y.flatten().relu_().dequantize(), y is None
 
 
 def optional(x):
@@ -204,3 +204,16 @@ def test_an_unknown_op_blocks_only_if_it_is_needed():
     assert_same(run(convert(archive, ["f32[4,6]", "debug=False"]), [X]), leaves(X + 1))
     with pytest.raises(CompileError, match="aten.argsort: is not supported on a quantized tensor"):
         convert(archive, ["f32[4,6]", "debug=True"])
+
+
+def test_removing_operators():
+    library = torch.library.Library("quantized_tests", "DEF")
+    library.define("watch(Tensor x) -> Tensor")
+    library.impl("watch", torch.clone, "QuantizedCPU")
+    archive = save(lambda x: torch.ops.quantized_tests.watch(q(x)).relu().dequantize(), [X])
+    model = convert(archive, remove_ops=["quantized_tests::watch"])
+    assert_same(run(model, [X]), leaves(load(archive)(X)))
+    with pytest.raises(CompileError, match="quantized_tests::watch is not supported on a quantized tensor"):
+        convert(archive, keep_custom_ops=True)
+    with pytest.raises(CompileError, match="aten.relu: takes a quantized tensor, so --remove-ops cannot"):
+        convert(archive, remove_ops=["quantized_tests::watch", "aten.relu"])

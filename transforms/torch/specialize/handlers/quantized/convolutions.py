@@ -8,7 +8,7 @@ from ......support.diagnostics import CompileError
 from ...core.builder import Builder
 from ...core.table import Several, handles
 from ...core.values import Runtime, Value, expect
-from .packed import pack, parts, snapshot, state_of, unknown_format
+from .packed import pack, parts, require_by_output, snapshot, state_of, unknown_format
 from .values import (
     dequantize,
     grid_of,
@@ -39,6 +39,8 @@ class Convolution(NamedTuple):
 
     def on(self, b: Builder, real: Value) -> Value:
         """The float result for a float input."""
+        is_grouped_transpose = self.transpose and self.groups != 1  # Then no axis is that of the outputs.
+        require_by_output(self.weight, None if is_grouped_transpose else int(bool(self.transpose)))
         geometry = self.stride, self.padding, self.dilation, bool(self.transpose), self.output_padding
         return b.emit("aten.convolution", real, dequantize(b, self.weight), self.bias, *geometry, self.groups)
 

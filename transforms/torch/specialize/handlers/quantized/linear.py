@@ -5,8 +5,8 @@ from xdsl.ir import Operation
 from ...core.builder import Builder
 from ...core.table import Several, handles
 from ...core.values import Value
-from .packed import pack, snapshot, state_of
-from .values import dequantize, named, per_tensor_grid, quantize, real, with_fused_relu
+from .packed import pack, require_by_output, snapshot, state_of
+from .values import dequantize, named, per_tensor_grid, quantize, with_fused_relu
 
 
 def linear_weights(packed: Value) -> tuple[Value, Value]:
@@ -31,7 +31,8 @@ def linear(
     b: Builder, op: Operation, x: Value, packed: Value, scale: Value, zero: Value, *slope: Value
 ) -> Value:
     grid, (weight, bias) = per_tensor_grid(x).at(scale, zero), linear_weights(packed)
-    result = b.emit("aten.linear", dequantize(b, x), real(b, weight), bias)
+    require_by_output(weight, 0)
+    result = b.emit("aten.linear", dequantize(b, x), dequantize(b, weight), bias)
     if op.name.endswith(("leaky_relu", "tanh")):
         return quantize(b, b.emit(op.name.replace("quantized.linear_", "aten."), result, *slope), grid)
     return with_fused_relu(b, op, quantize(b, result, grid))

@@ -1,5 +1,7 @@
 """Ops that view, move, pick or set elements. They do the same to the integers, and keep the parameters."""
 
+from xdsl.ir import Operation
+
 from ......analysis.typed import Role
 from ......dialects.aten import AtenOp
 from ......support.diagnostics import CompileError
@@ -34,7 +36,7 @@ _SHAPED_LIKE = ("aten.view_as", "aten.reshape_as", "aten.expand_as")
 _DROPOUTS = [f"aten.{name}dropout{end}" for name in ("", "feature_") for end in ("", "_")]
 
 
-def on_integers(interpreter: Interpreter, b: Builder, op: AtenOp, x: Value, *rest: Value) -> Several:
+def on_integers(interpreter: Interpreter, b: Builder, op: Operation, x: Value, *rest: Value) -> Several:
     """Run the op itself on the integers. Any results after the first are indices."""
     integers, grid = integers_of(x), grid_of(x)
     first, *indices = interpreter.apply(op, [integers, *rest])

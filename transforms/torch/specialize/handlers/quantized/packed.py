@@ -38,3 +38,9 @@ def snapshot(b: Builder, weight: Value) -> Value:
     if not is_quantized(weight):
         return b.emit("aten.clone", weight)
     return quantized(b, b.emit("aten.clone", integers_of(weight)), grid_of(weight))
+
+
+def require_by_output(weight: Value, axis: int | None) -> None:
+    """PyTorch's kernels take one scale for each output, whichever axis the weight names."""
+    if (found := grid_of(weight).axis) not in (None, axis):
+        raise CompileError(f"takes a weight that is quantized along its axis {found}, and not by output")

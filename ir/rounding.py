@@ -73,8 +73,9 @@ def _balance(matrix: Array) -> tuple[Array, Array]:
     Training gives small weights to an input that is large, and a shared scale would round them away. So a
     row that is smaller than most is scaled up. One that is larger keeps its size, and gets more care.
     """
-    power = np.zeros(len(matrix))
-    for _, across in _tiles(*matrix.shape, len(matrix)):
+    rows, columns = matrix.shape
+    power = np.zeros(rows)
+    for _, across in _tiles(rows, columns, rows):
         squares = np.square(matrix[:, across].astype(np.float32))
         power += (squares / _or_one(squares.sum(0))).sum(1)
     size = np.sqrt(power / _or_one(np.median(power))).astype(np.float32)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
-from functools import cache
 from itertools import accumulate
 
 from xdsl.dialects.builtin import ModuleOp
@@ -26,10 +25,10 @@ def take_request(
     program.put(module, attribute, None)
     if module.attributes.keys().isdisjoint(program.PRECISIONS):
         program.put(module, program.EXCEPT_SCOPES, None)
-    if wanted:
-        _require_present(wanted, set(map(scope_of, ops_below(module))) - {""})
-    is_exempt = cache(lambda scope: Scope(scope).is_within(wanted))
-    return choice, lambda op: is_exempt(scope_of(op))
+    scopes = set(map(scope_of, ops_below(module))) - {""}
+    _require_present(wanted, scopes)
+    exempt = {scope for scope in scopes if Scope(scope).is_within(wanted)}
+    return choice, lambda op: scope_of(op) in exempt
 
 
 def _require_present(wanted: Sequence[str], scopes: set[str]) -> None:

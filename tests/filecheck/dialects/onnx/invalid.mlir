@@ -134,3 +134,13 @@ builtin.module attributes {onnx.opset = -1} {}
 
 // expected-error @+1 {{func.return: does not verify: a part is missing or malformed: 'function_type'}}
 "func.func"() <{sym_name = "main"}> ({ return }) : () -> ()
+
+// -----
+
+// expected-error @+1 {{the scales of this weight cannot be a f32[2]}}
+%0 = onnx.Constant #onnx.quantized<f32[2] scales of #prim.dense<f32[2] [1.0, 2.0]> as [2,1] axis 0 bits 8 block 2 f32> : tensor<2xf32>
+
+// -----
+
+// expected-error @+1 {{the levels of this weight cannot be a i8[2,1]}}
+%0 = onnx.Constant #onnx.quantized<i8[2,1] levels of #prim.dense<f32[2] [1.0, 2.0]> as [2,1] axis 0 bits 8 block 0 f32> : tensor<2x1xi8>

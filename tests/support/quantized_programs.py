@@ -41,6 +41,14 @@ def channel_grid(scales, zeros, axis, span):
     return function
 
 
+def chosen_grid(span):
+    def function(x):
+        parameters = *q.choose_qparams.tensor(x, *span[:2], 1e-7, span[2]), *span
+        return q.dequantize_per_tensor.tensor(q.quantize_per_tensor.tensor(x, *parameters), *parameters)
+
+    return function
+
+
 def chain(*functions):
     def function(x):
         for each in functions:
@@ -56,6 +64,7 @@ class Program:
     def __init__(self, seed):
         torch.manual_seed(seed)
         self.random, self.words, self.step = random.Random(seed), [], 0
+        self.is_dynamic = seed % 7 == 0
         sample = torch.randn(SHAPE) * 2
         before = [self.grid_for(sample), *(self.keeping_shape() for _ in range(self.random.randrange(3)))]
         steps = [*before, self.choose(**self.layers())()]
@@ -77,6 +86,10 @@ class Program:
         zero = min(max(zero, low), high)
         self.words.append(f"grid({scale:.3g}, {zero}, {span})")
         self.step += scale
+        if self.step == scale and self.is_dynamic:
+            self.is_dynamic = False
+            self.words.append("chosen at run time")
+            return chosen_grid(span)
         if self.random.random() < 0.12:
             self.words.append("per channel")
             scales = scale * (1 - torch.rand(sample.size(1)) / 2)
@@ -90,6 +103,7 @@ class Program:
             flip=lambda x: x.flip(3),
             pool=lambda x: F.max_pool2d(x, 3, 1, 1),
             pad=lambda x: F.pad(x[:, :, 1:], [0, 0, 1, 0]),
+            off_the_grid=torch.sin,
             plus_zero=lambda x: x + 0.0,
             split=lambda x: torch.cat(x.chunk(2, 1)[::-1], 1),
             resize=lambda x: F.interpolate(x[:, :, ::2, ::2], scale_factor=2),
@@ -113,7 +127,10 @@ class Program:
         real, others = torch.randn(shape) / 4, scale * (0.5 + torch.rand(shape[1 - axis]))
         tiny, uneven = torch.cat([scales[:1] * 1e-7, scales[1:]]), torch.randint_like(zeros, -20, 20)
         unsigned = levels.to(torch.uint8)
+        rows, groups = levels.flatten(1), scale * (0.5 + torch.rand(shape[0], 1 + (shape[1] % 2 == 0)))
+        in_groups = groups, None, *span, rows.size(1) // groups.size(1), torch.float32
         return self.choose(
+            groups=lambda: q.dequantize_per_channel_group(rows, *in_groups).view(shape),
             per_tensor=lambda: q.dequantize_per_tensor(levels, scale, 0, *span),
             asymmetric=lambda: q.dequantize_per_tensor(levels, scale, -9, *span),
             unsigned=lambda: q.dequantize_per_tensor(unsigned, scale, 120, *SPANS[0]),
@@ -165,6 +182,7 @@ class Program:
             "linear": with_weights(lambda x, *rest: F.linear(x.flatten(1), *rest), 5, 192),
             "linear_3d": with_weights(lambda x, *rest: F.linear(x.flatten(2), *rest), 5, 48),
             "matmul": with_weights(lambda x, *rest: product(x.flatten(2), *rest), 48, 5, axis=1),
+            "table": with_weights(lambda x, w, _: F.embedding((x > 0).sum(1), w), 5, 7),
             "attention": with_other(lambda x, y: x @ y.mT),
             "add": with_other(torch.add),
             "mul": with_other(torch.mul),

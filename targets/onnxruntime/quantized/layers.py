@@ -56,7 +56,13 @@ def _as_gemm(b: Legalizer, product: OnnxOp, bias: SSAValue | None) -> Replacemen
     x, weight = b.wrap(product.operands[0]), b.wrap(found[0])
     rows = x if x.rank == 2 else b.Flatten(x, axis=x.rank - 1)
     y = b.Gemm(rows, weight, bias and b.wrap(bias), transB=found[1] or None)
-    return [y if x.rank == 2 else b.reshape(y, [*b.sizes(x)[:-1], b.size(weight, int(not found[1]))])]
+    if x.rank == 2:
+        return [y]
+    shape = [*x.shape[:-1], y.shape[1]]
+    known = [size if isinstance(size, int) and size else -1 for size in shape]
+    if known.count(-1) < 2:
+        return [b.Reshape(y, known)]
+    return [b.reshape(y, [*b.sizes(x)[:-1], b.size(weight, int(not found[1]))])]
 
 
 @LINEAR_LAYERS("MatMul")

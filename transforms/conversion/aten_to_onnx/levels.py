@@ -2,7 +2,7 @@
 
 The scale and the zero point are one number each, or vectors along `axis`. The result is QuantizeLinear or
 DequantizeLinear wherever those can say it, and else plain arithmetic. QuantizeLinear divides where PyTorch
-multiplies by 1 / scale, so a value within rounding of the middle of two levels may go to the other.
+multiplies by 1 / scale, so an activation within rounding of the middle of two levels may go to the other.
 """
 
 import numpy as np
@@ -47,10 +47,12 @@ def quantize(
     x = b.cast(x, DType.F32)
     step, zero, axis = _parameters(b, x, b.cast(scale, DType.F32), zero_point, axis)
     if dtype in _BYTES and lies_within(zero, least, most):
+        if is_fixed(x) and step.item != 1:  # A symmetric grid puts the largest weight between two levels.
+            x, step = _in_steps(b, x, scale, axis), b.full_like(step, 1)
         levels = b.QuantizeLinear(x, step, b.cast(zero, dtype), axis=axis)
         return levels if (low, high) == (least, most) else _clip(b, levels, low, high)
-    step, zero = (along(b, b.cast(each, DType.F32), x, axis) for each in (step, zero))
-    return to_levels(b, b.Round(x * (1 / step)) + zero, low, high, dtype)
+    zero = along(b, b.cast(zero, DType.F32), x, axis)
+    return to_levels(b, _in_steps(b, x, scale, axis) + zero, low, high, dtype)
 
 
 def dequantize(
@@ -129,6 +131,16 @@ def lies_within(x: Value, low: int, high: int) -> bool:
         array = data.read()
     array = array.astype(np.float64)
     return bool(((array >= low) & (array <= high) & (array == np.rint(array))).all())
+
+
+def _in_steps(b: OnnxBuilder, x: Value, scale: Scalar, axis: int | None) -> Value:
+    """x / scale, rounded just as in PyTorch, where only a vector of f64 scales makes the product f64."""
+    inverse = 1 / (scale if isinstance(scale, Value) else b.constant(scale, DType.F64))
+    if axis is None:
+        return b.Round(x * b.cast(b.reshape(inverse, []), DType.F32))
+    wide = DType.F64 if inverse.dtype is DType.F64 else DType.F32
+    inverse = along(b, b.cast(b.reshape(inverse, [-1]), wide), x, axis)
+    return b.cast(b.Round(b.cast(x, wide) * inverse), DType.F32)
 
 
 def _clip(b: OnnxBuilder, x: Value, low: Scalar, high: Scalar) -> Value:

@@ -95,6 +95,31 @@ def test_pruned_tables(bits):
     check(model, runs[0], form="script")
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_fused_tables(name):
+    table = getattr(ops, f"embedding_bag_{name}_prepack")(f32(20, 8))
+    bags, unpack = (getattr(ops, f"embedding_bag_{name}_{end}") for end in ("rowwise_offsets", "unpack"))
+
+    def program(indices, offsets, weights, mapping):
+        return (
+            bags(table, indices, offsets),
+            bags(table, indices, offsets, False, 0, True, weights, mapping, True),
+            bags(table, indices.view(2, 3)),
+            unpack(table),
+        )
+
+    harness.check(program, (indices(6), torch.tensor([0, 1, 6]), f32(6), i64(20, low=-1, high=9).int()))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_fusing_gives_the_same_bytes(name):
+    table = f32(6, 8)
+    table[0], table[1] = 0, 0.3
+    prepack = getattr(ops, f"embedding_bag_{name}_prepack")
+    harness.check(prepack, (table,), opset=26)  # The bytes of a float need BitCast, unless it is a weight.
+    harness.check(lambda x: prepack(table)[x], (torch.arange(6),))
+
+
 def test_unpacking_and_packing_again():
     class Repacked(nn.Module):
         def __init__(self):

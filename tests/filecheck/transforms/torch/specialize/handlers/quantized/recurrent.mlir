@@ -72,3 +72,19 @@ func.func @mixed(%x: tensor<2x2xf32>, %levels: tensor<2x2xi8>, %bias: tensor<2xf
   %y = quantized.quantized_rnn_tanh_cell_dynamic(%x, %x, %packed, %half, %bias, %bias) : !prim.tensor
   return %y : !prim.tensor
 }
+
+// -----
+
+// CHECK: takes weights of torch.jit.quantized
+func.func @older_cell(%x: tensor<5x3x2xf32>, %h: tensor<1x3x2xf32>) -> !prim.tensor {
+  %kind = prim.constant "quantized" : !prim.str
+  %none = prim.constant none : !prim.none
+  %state = prim.tuple(%kind, %none, %none, %none, %none) : !prim.tuple<!prim.str, !prim.none, !prim.none, !prim.none, !prim.none>
+  %cell = prim.object(%state) {fields = ["state"]} : !prim.object<"__torch__.torch.classes.rnn.CellParamsBase">
+  %cells = prim.list(%cell) : !prim.list<!prim.object<"__torch__.torch.classes.rnn.CellParamsBase">>
+  %no = prim.constant false : !prim.bool
+  %layers = prim.constant 1 : !prim.int
+  %dropout = prim.constant 0.0 : !prim.float
+  %y, %hidden = aten.quantized_gru.input(%x, %h, %cells, %no, %layers, %dropout, %no, %no, %no) : !prim.tensor, !prim.tensor
+  return %y : !prim.tensor
+}

@@ -53,6 +53,9 @@ class Computed(TensorData):
     def chunks(self) -> Iterator[bytes | memoryview]:
         if self.op_type == "Cast" and self.dtype.is_float and [x.shape for x in self.inputs] == [self.shape]:
             return (_cast(part, self.dtype) for part in arrays_of(self.inputs[0]))
+        if self.op_type == "Clip" and [x.shape for x in self.inputs] == [self.shape, (), ()]:
+            low, high = (bound.read() for bound in self.inputs[1:])
+            return (_cast(np.clip(part, low, high), self.dtype) for part in arrays_of(self.inputs[0]))
         array = self.read()
         return row_major_chunks(array.reshape(-1) if array.flags.c_contiguous else array)
 

@@ -82,7 +82,7 @@ def round_to_half(b: OnnxBuilder, weight: Value) -> Value:
     """The nearest finite f16, as f32 again, which PyTorch computes in. The file gets the f16 form."""
     if weight.dtype is not DType.F32:
         raise invalid(f"only f32 can be packed as f16, and this is {weight.dtype}")
-    wide = b.cast(b.cast(b.Min(b.Max(weight, -_LARGEST_HALF), _LARGEST_HALF), DType.F16), DType.F32)
+    wide = b.cast(b.cast(b.Clip(weight, -_LARGEST_HALF, _LARGEST_HALF), DType.F16), DType.F32)
     if cast := producer(wide.ssa, "Cast"):
         program.put(cast, UNFOLDED, True)
     return wide

@@ -2,7 +2,6 @@
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 import torch
 from torch import nn
@@ -12,6 +11,7 @@ import torchdown
 from support import harness
 from support.dynamic_models import FORMS, HALF, PER_CHANNEL, PER_TENSOR, check, largest_weight, quantize
 from support.harness import f32, op_types
+from support.quantized_programs import optimised
 
 ops = torch.ops.quantized
 
@@ -38,20 +38,13 @@ def per_tensor(levels, zero_point=0):
     return torch._make_per_tensor_quantized_tensor(levels, 0.01, zero_point)
 
 
-def optimised(model, folder):
-    options = onnxruntime.SessionOptions()
-    options.optimized_model_filepath = str(folder / "optimised.onnx")
-    onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-    return onnx.load(options.optimized_model_filepath)
-
-
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("qconfig", [PER_TENSOR, PER_CHANNEL], ids=["tensor", "channel"])
-def test_int8_layers_become_fused_integer_products(form, qconfig, tmp_path):
+def test_int8_layers_become_fused_integer_products(form, qconfig):
     runs = (f32(2, 3, 16),), (f32(1, 7, 16) * 30,), (f32(0, 2, 16),)
     model = check(quantize(mlp(), qconfig), *runs, form=form, inputs=["f32[n,t,16]"])
     assert largest_weight(model) == "INT8"
-    kernels = op_types(optimised(model, tmp_path))
+    kernels = optimised(model)
     assert kernels.count("MatMulIntegerToFloat") == 3
     assert not {"MatMulInteger", "Cast"} & set(kernels)
 
@@ -135,6 +128,15 @@ def test_packing_as_half_rounds_and_saturates():
 
     weight = f32(4, 8) * torch.tensor([[1.0], [1e-6], [1e5], [100]])
     harness.check(packing, (f32(3, 8), weight, f32(4)), via="script")
+
+
+def test_a_weight_on_file_saturates_as_it_is_written(tmp_path):
+    weight = f32(600, 500) * 1e5
+    program = harness.save(lambda x: ops.linear_dynamic_fp16_unpacked_weight(x, weight, None), (f32(1, 500),))
+    (tmp_path / "model.pt").write_bytes(program)
+    torchdown.convert(tmp_path / "model.pt", tmp_path / "model.onnx", ["f32[1,500]"])
+    [stored] = onnx.load(tmp_path / "model.onnx").graph.initializer
+    np.testing.assert_array_equal(onnx.numpy_helper.to_array(stored), weight.clamp(-65504, 65504).half())
 
 
 @pytest.mark.parametrize("reduce_range", [True, False])

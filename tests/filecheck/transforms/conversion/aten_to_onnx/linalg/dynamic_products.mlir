@@ -52,8 +52,7 @@ func.func @eight_bits_by_row(%x: tensor<2x3xf32>, %weight: tensor<4x3xi8>, %scal
 
 // The weight saturates, and the way back to f32 is not to be folded.
 // CHECK-LABEL: @round_to_half(
-// CHECK:       %[[RAISED:.*]] = onnx.Max(%weight,
-// CHECK:       %[[KEPT:.*]] = onnx.Min(%[[RAISED]],
+// CHECK:       %[[KEPT:.*]] = onnx.Clip(%weight,
 // CHECK:       %[[HALF:.*]] = onnx.Cast(%[[KEPT]]) {to = 10}
 // CHECK:       %y = onnx.Cast(%[[HALF]]) {to = 1, torchdown.unfolded = true}
 func.func @round_to_half(%weight: tensor<4x3xf32>) -> !prim.tensor {

@@ -58,6 +58,8 @@ class Target(NamedTuple):
     """So do these, and also to a model from an ONNX file if it is rewritten for another opset."""
     avoided: Sequence[Workaround]
     """These have no rule. A lowering keeps clear of them, since it alone knows how, or whether it matters."""
+    compact_forms: Rules
+    """Smaller ways to store a weight. They are applied last."""
 
     @property
     def workarounds(self) -> list[Workaround]:

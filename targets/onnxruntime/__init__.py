@@ -11,7 +11,7 @@ from .integers import INTEGERS
 from .kernel_faults import KERNEL_FAULTS, KERNEL_REPAIRS
 from .long_sums import LONG_SUMS
 from .optimiser_faults import OPTIMISER_FAULTS, OPTIMISER_REPAIRS
-from .quantized import FUSIBLE_FORMS, QUANTIZED_REPAIRS
+from .quantized import COMPACT_FORMS, FUSIBLE_FORMS, QUANTIZED_REPAIRS
 from .randomness import RANDOM_REPAIRS, RANDOMNESS
 
 CPU = Target(
@@ -22,4 +22,5 @@ CPU = Target(
     repairs=[*INTEGERS, *KERNEL_REPAIRS, *OPTIMISER_REPAIRS, *RANDOM_REPAIRS, *QUANTIZED_REPAIRS],
     precautions=[*OPTIMISER_FAULTS, *KERNEL_FAULTS],
     avoided=AVOIDED,
+    compact_forms=COMPACT_FORMS,
 )

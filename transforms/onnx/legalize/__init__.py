@@ -70,6 +70,9 @@ def legalize(module: ModuleOp, opset: int | None = None, target: Target = CPU) -
         changed = True
         if not is_ours:
             break
+    if is_ours and rewrite(module, Legalizer(opset, target.kernels), target.compact_forms.patterns):
+        remove_dead_code(module)
+        changed = True
     return _state_opset(module, opset) or changed
 
 

@@ -105,7 +105,8 @@ def dequantize_affine(
             )
         if max(blocks.outer, default=-1) < min(blocks.inner, default=-1):
             rows = b.reshape(levels, [count, b.product([blocks.shape[axis] for axis in blocks.inner])])
-            return b.reshape(dequantize(b, rows, scale, zero_point, output_dtype, axis=0), b.Shape(levels))
+            real = b.reshape(dequantize(b, rows, scale, zero_point, axis=0), b.Shape(levels))
+            return b.cast(real, output_dtype)
     real = b.cast(b.reshape(levels, blocks.shape), output_dtype)
     if zero_point is not None:
         real = real - b.cast(blocks.spread(b, zero_point), output_dtype)

@@ -103,7 +103,8 @@ def test_quantize_(ao, name, form):
     runs, opset = ([f32(2, 5, 128)], [f32(2, 3, 128) * 9]), 21 if form == "subclass" else 13
     converted = check_archive(stream.getvalue(), *runs, inputs=["f32[2,t,128]"], via="export", opset=opset)
     weight = max(converted.graph.initializer, key=lambda tensor: len(tensor.raw_data))
-    assert "INT" in onnx.TensorProto.DataType.Name(weight.data_type) and math.prod(weight.dims) == 128 * 96
+    assert "INT" in onnx.TensorProto.DataType.Name(weight.data_type)
+    assert len(weight.raw_data) == 128 * 96 // (2 if name.startswith("int4") else 1)
 
 
 def test_training_with_fake_quantization(ao):
@@ -116,10 +117,24 @@ def test_training_with_fake_quantization(ao):
     assert "DequantizeLinear" in op_types(check(model, [f32(2, 128)], via="export"))
 
 
-def test_an_embedding(ao):
-    model = nn.Sequential(nn.Embedding(50, 64)).eval()
+@pytest.mark.parametrize(("opset", "dtype"), [(13, torch.float32), (21, torch.float16)])
+def test_an_embedding_dequantizes_only_its_rows(ao, opset, dtype):
+    model = nn.Sequential(nn.Embedding(50, 64, dtype=dtype)).eval()
     ao.quantize_(model, configurations(ao)["int4"], lambda module, _: isinstance(module, nn.Embedding))
-    check(model, [i64(2, 3, low=0, high=50)], via="export")
+    found = op_types(check(model, [i64(2, 3, low=0, high=50)], via="export", opset=opset))
+    assert "Gather" not in found[found.index("DequantizeLinear") :]
+
+
+@pytest.mark.parametrize(("dtype", "low"), [(torch.int8, -8), (torch.uint8, 0)])
+def test_four_bits_of_an_odd_count(dtype, low):
+    levels, zeros = (i64(3, size, low=low, high=low + 16).to(dtype) for size in (9, 3))
+    scales = f32(3, 3)
+
+    def product(x):
+        return x @ ops.dequantize_affine(levels, [1, 3], scales, zeros, dtype)
+
+    model = check(product, [f32(2, 3)], via="export", opset=21)
+    assert sorted(len(each.raw_data) for each in model.graph.initializer) == [5, 14, 36]
 
 
 def test_what_is_not_portable_is_refused(ao):

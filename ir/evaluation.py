@@ -106,11 +106,12 @@ def _quantize(call: _Call, x: Array, scale: Array, zero: Array | None = None) ->
     shape = quantizing_shape(call.attributes, x.shape, scale.shape)
     if shape is None or call.dtype not in (DType.U8, DType.I8) or {x.dtype, scale.dtype} != {DType.F32.numpy}:
         raise ValueError("only f32 becomes bytes")
-    levels = np.rint(x / scale.reshape(shape))
+    levels = np.asarray(x / scale.reshape(shape))
+    np.rint(levels, out=levels)
     if zero is not None:
         levels += zero.reshape(shape)
     limits = np.iinfo(call.dtype.numpy)
-    return np.fmin(np.fmax(levels, limits.min), limits.max)
+    return np.fmin(np.fmax(levels, limits.min, out=levels), limits.max, out=levels)
 
 
 def quantizing_shape(

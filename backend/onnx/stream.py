@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
+from ...ir.computed import Computed
 from ...ir.quantized import Quantized, Rounding
 from ...ir.tensors import TensorData
 from ...ir.unpacked import Unpacked
@@ -31,7 +32,13 @@ class _Job(NamedTuple):
         """The bytes that it holds in memory."""
         _, data = self.places[0]
         streams = data.is_contiguous if isinstance(data, Weight) else isinstance(data, Unpacked)
-        return 0 if streams else self.source.nbytes
+        return 0 if streams else _largest_step(self.source)
+
+
+def _largest_step(data: TensorData) -> int:
+    """Levels are computed from floats of four times their size. A Cast reads its operand in chunks."""
+    inputs = data.inputs if isinstance(data, Computed) and data.op_type != "Cast" else ()
+    return max([data.nbytes, *map(_largest_step, inputs)])
 
 
 class _Copy:

@@ -1,16 +1,14 @@
-"""Size, error and CPU time of four 1024x1024 linear layers that torchao has quantized.
+"""Size, error and CPU time of four 1024x1024 linear layers that torchao has quantized, on 16 rows.
 
-The error is that of one layer, as the largest difference from PyTorch over the largest result.
+The error is that of the first layer, beside PyTorch running the same quantized model.
 """
 
-import io
-import time
-from functools import partial
+import tempfile
+from pathlib import Path
 
-import numpy as np
-import onnxruntime
 import torch
 import torchao.quantization as ao
+from measuring import megabytes, milliseconds, relative_error, row, runner
 
 import torchdown
 
@@ -24,40 +22,29 @@ CONFIGS = {
 }
 
 
-def converted(model, x, opset):
-    saved, output = io.BytesIO(), io.BytesIO()
-    torch.export.save(torch.export.export(model, (x,)), saved)
-    torchdown.convert(io.BytesIO(saved.getvalue()), output, opset=opset)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(output.getvalue(), options)
-    return partial(session.run, None, {session.get_inputs()[0].name: x.numpy()}), len(output.getvalue())
+def converted(model, x, opset, folder):
+    saved, output = Path(folder, "model.pt2"), Path(folder, "model.onnx")
+    torch.export.save(torch.export.export(model.eval(), (x,)), saved)
+    torchdown.convert(saved, output, opset=opset)
+    return runner(output), megabytes(output)
 
 
-def milliseconds(run):
-    def once():
-        start = time.process_time()
-        run()
-        return time.process_time() - start
-
-    return min(once() for _ in range(20)) * 1000
-
-
-if __name__ == "__main__":
+def main(folder):
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)
-    print("| Config | Opset | MB | Error | ms | PyTorch, ms |\n| --- | --- | --- | --- | --- | --- |")
+    row("Config", "Opset", "MB", "Error", "ms", "PyTorch, ms")
     for name, config in CONFIGS.items():
         torch.manual_seed(0)
-        model, x = (
-            torch.nn.Sequential(*(torch.nn.Linear(1024, 1024) for _ in range(4))),
-            torch.randn(16, 1024),
-        )
+        model = torch.nn.Sequential(*(torch.nn.Linear(1024, 1024) for _ in range(4)))
+        x = torch.randn(16, 1024)
         if config:
             ao.quantize_(model, config)
         for opset in (20, 21) if "Intx" in name else (20,):
-            run, size = converted(model.eval(), x, opset)
-            want = model[0](x).numpy()
-            error = np.abs(converted(model[:1].eval(), x, opset)[0]()[0] - want).max() / np.abs(want).max()
-            times = f"{milliseconds(run):.1f} | {milliseconds(partial(model, x)):.1f}"
-            print(f"| {name} | {opset} | {size / 1e6:.1f} | {error:.0e} | {times} |")
+            error = relative_error(converted(model[:1], x, opset, folder)[0](x)[0], model[0](x))
+            run, size = converted(model, x, opset, folder)
+            row(name, str(opset), size, error, milliseconds(run, x), milliseconds(model, x))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(scratch)

@@ -11,7 +11,7 @@ from xdsl.dialects.func import FuncOp
 from ...dialects import caffe2
 from ...frontends.archive import Archive
 from ...frontends.exported import records
-from ...frontends.saved import Instance, Tensor
+from ...frontends.saved import Instance, Tensor, Wrapper
 from ...frontends.torchscript.entry import load_root
 from ...frontends.torchscript.saved_tensors import walk
 from ...frontends.torchscript.unit import Unit
@@ -88,8 +88,10 @@ def add_exported_weights(tree: Module, archive: Archive) -> None:
     for each in saved.program["graph_module"]["signature"]["input_specs"].items():
         kind, spec = each.choice()
         path = spec[f"{kind}_name"].of(str) if kind in ("parameter", "buffer") else ""
-        if isinstance(tensor := saved.payloads.get(path), Tensor):
-            tree.at(path.rpartition(".")[0]).own[kind, tensor] = tensor.weight.numel
+        payload = saved.payloads.get(path)
+        for tensor in payload.parts.values() if isinstance(payload, Wrapper) else [payload]:
+            if isinstance(tensor, Tensor):
+                tree.at(path.rpartition(".")[0]).own[kind, tensor] = tensor.weight.numel
 
 
 def add_constants(tree: Module, module: ModuleOp) -> None:

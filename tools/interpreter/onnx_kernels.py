@@ -62,7 +62,8 @@ def onnx_kernel(
             body.add_op(made := onnx.ConstantOp.of(DenseAttr.of(value.array)))
             copies.append(made.result)
         else:
-            held = type_of(value) if source.type == onnx.UNKNOWN or _needs_shapes(op) else source.type
+            is_open = source.type == onnx.UNKNOWN or isinstance(source.owner, onnx.OpaqueConstantOp)
+            held = type_of(value) if is_open or _needs_shapes(op) else source.type
             copies.append(body.insert_arg(held, len(body.args)))
             inputs.append(at(i))
     body.add_op(copy := op.clone(dict(zip(sources, copies))))

@@ -1,8 +1,10 @@
 """What onnx ops do. Branches, loops and calls are followed here, so that the values in them can be seen."""
 
+import math
 from itertools import count
 
 import numpy as np
+from onnx import TensorProto, TypeProto, numpy_helper
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.interpreter import (
     Interpreter,
@@ -19,12 +21,27 @@ from ...dialects import onnx
 from ...ir import program, types
 from ...ir.tensors import Array, tensor_data
 from ...support.diagnostics import CompileError
+from ...support.protobuf_text import merge_text
 from ...transforms.conversion.prim_to_onnx.check_tokens import requirement_of
 from .execution import Execution
 from .onnx_kernels import captured_by
 from .values import RunFailure, Tensor, array_of, contents
 
 _Ending = tuple[ReturnedValues, PythonValues]
+
+
+def _as_bytes(op: onnx.OpaqueConstantOp) -> Array | None:
+    """Integers of four bits, if all that reads them does the same with wider ones."""
+    data, type, declared = tensor_data(op.value), op.result.type, TypeProto()
+    readers = {use.operation.name for use in op.result.uses}
+    if not data or not isinstance(type, onnx.OpaqueType) or readers - {"onnx.Cast", "onnx.DequantizeLinear"}:
+        return None
+    merge_text(type.text.data, declared)
+    element, dims = declared.tensor_type.elem_type, [x.dim_value for x in declared.tensor_type.shape.dim]
+    if element not in (TensorProto.INT4, TensorProto.UINT4) or data.numel != (math.prod(dims) + 1) // 2:
+        return None
+    levels = numpy_helper.to_array(TensorProto(data_type=element, dims=dims, raw_data=data.read().tobytes()))
+    return levels.astype(np.int8 if element == TensorProto.INT4 else np.uint8)
 
 
 @register_impls
@@ -57,7 +74,9 @@ class OnnxOps(InterpreterFunctions):
 
     @impl(onnx.OpaqueConstantOp)
     def opaque(self, _: Interpreter, op: onnx.OpaqueConstantOp, args: PythonValues) -> PythonValues:
-        raise CompileError("has an element type that NumPy cannot pass to ONNX Runtime")
+        if (levels := _as_bytes(op)) is None:
+            raise CompileError("has an element type that NumPy cannot pass to ONNX Runtime")
+        return (self.run.held(Tensor(levels, is_constant=True)),)
 
     @impl(onnx.NoValueOp)
     def no_value(self, _: Interpreter, op: onnx.NoValueOp, args: PythonValues) -> PythonValues:

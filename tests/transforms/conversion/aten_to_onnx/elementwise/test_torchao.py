@@ -1,4 +1,5 @@
 import io
+import json
 import math
 
 import onnx
@@ -8,6 +9,7 @@ from torch import nn
 
 from support.harness import check, check_archive, convert, f32, i64, op_types, save
 from torchdown import CompileError
+from torchdown.tools import cli, opt
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 ops = torch.ops.torchao
@@ -135,6 +137,15 @@ def test_four_bits_of_an_odd_count(dtype, low):
 
     model = check(product, [f32(2, 3)], via="export", opset=21)
     assert sorted(len(each.raw_data) for each in model.graph.initializer) == [5, 14, 36]
+
+
+def test_the_tools_see_into_the_weights(ao, tmp_path, capsys):
+    path = tmp_path / "model.pt2"
+    path.write_bytes(save(quantized(ao, configurations(ao)["int4"]), [f32(2, 128)], "export"))
+    assert opt.main([str(path), "--opset", "21", "-p", "to-onnx", "--check"]) == 0
+    assert "OpaqueConstant" in capsys.readouterr().out
+    assert cli.main(["inspect", str(path), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["modules"]["parameters"] == 96 * (128 + 4 + 4 + 1)
 
 
 def test_what_is_not_portable_is_refused(ao):

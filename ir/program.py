@@ -64,7 +64,9 @@ EXCEPT_SCOPES = "torchdown.except_scopes"
 AFTER = "torchdown.after"
 
 PRECISIONS = {DTYPE: ("f16", "bf16", "f32"), QUANTIZE: ("int8", "int4")}
-"""The changes of precision, with their choices."""
+"""The changes of precision, with their choices. The ONNX file's metadata has those that were made."""
+EXCEPTED = ".except"
+"""After such a key in the metadata: the modules that the change has left alone, as JSON."""
 
 CONSTANT_PREFIX = "constant_"
 """With a number after it, the name of state that is a trace's constant and no attribute."""

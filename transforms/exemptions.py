@@ -1,16 +1,20 @@
 """The modules that a change of precision leaves alone."""
 
+import json
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from itertools import accumulate
 
+from onnx import ModelProto, helper
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
+from ..dialects import onnx
 from ..ir import program
 from ..ir.rewriting import ops_below
 from ..ir.scopes import Scope, is_within, module_path, scope_of
 from ..support.diagnostics import CompileError
+from ..support.protobuf_text import merge_text, message_text
 
 
 def take_request(
@@ -27,8 +31,18 @@ def take_request(
         program.put(module, program.EXCEPT_SCOPES, None)
     scopes = set(map(scope_of, ops_below(module))) - {""}
     _require_present(wanted, scopes)
+    _record(module, attribute, choice, wanted)
     exempt = {scope for scope in scopes if Scope(scope).is_within(wanted)}
     return choice, lambda op: scope_of(op) in exempt
+
+
+def _record(module: ModuleOp, key: str, choice: str, excepted: Sequence[str]) -> None:
+    """So that `verify` can tell the cost that was asked for from a fault."""
+    merge_text(program.get(module, onnx.REST), rest := ModelProto())
+    notes = {each.key: each.value for each in rest.metadata_props if each.key != key + program.EXCEPTED}
+    notes |= {key: choice} | ({key + program.EXCEPTED: json.dumps(list(excepted))} if excepted else {})
+    helper.set_model_props(rest, notes)
+    program.put(module, onnx.REST, message_text(rest))
 
 
 def _require_present(wanted: Sequence[str], scopes: set[str]) -> None:

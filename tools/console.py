@@ -33,6 +33,13 @@ def complain(kind: str, message: object) -> None:
     print(f"{_CLEAR_LINE * sys.stderr.isatty()}{kind}: {printable(str(message))}", file=sys.stderr)
 
 
+def size_text(size: int) -> str:
+    unit, factor = next(
+        (each for each in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)) if size >= each[1]), ("B", 1)
+    )
+    return f"{size / factor:.1f} {unit}" if factor > 1 else f"{size} B"
+
+
 def run_command(command: Callable[[], int], *, whole_process: bool) -> int:
     """Run `command` and return the exit status. A refusal is a message, and a bug a traceback."""
     if whole_process:

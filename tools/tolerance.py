@@ -1,14 +1,26 @@
 """When two tensors count as equal."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..ir.tensors import Array
+from ..support.dtypes import DType
 from .samples import type_text
 
-_DEFAULTS = {"float16": (2e-2, 1e-3), "float32": (1e-3, 1e-6), "float64": (1e-6, 1e-12)}
+_DEFAULTS = {
+    "bfloat16": (1.6e-1, 8e-3),
+    "float16": (2e-2, 1e-3),
+    "float32": (1e-3, 1e-6),
+    "float64": (1e-6, 1e-12),
+}
+_NOISE_MARGIN = 3
+
+
+def is_float(array: Array) -> bool:
+    return array.dtype.name in _DEFAULTS
 
 
 @dataclass(frozen=True)
@@ -33,14 +45,20 @@ class Tolerance:
 
     rtol: float | None = None
     atol: float | None = None
+    by_way_of: DType | None = None
+    """A narrow type that the values have been through. Its defaults hold if they are the coarser."""
 
-    def compare(self, got: Array, want: Array) -> Difference:
+    def compare(self, got: Array, want: Array, others: Sequence[Array] = ()) -> Difference:
+        """`others` are as right as `got`. It may be off by a few times as much as they differ from it."""
         if got.dtype != want.dtype or got.shape != want.shape:
             return Difference(math.inf, f"is {type_text(got)}, but PyTorch gives {type_text(want)}")
-        if want.dtype.name not in _DEFAULTS:
+        others = [each for each in others if each.shape == got.shape]
+        if not is_float(want):
             wrong = int(np.count_nonzero(got != want))
-            return Difference(math.inf, f"{wrong} of {want.size} elements differ") if wrong else _EQUAL
-        rtol, atol = _DEFAULTS[want.dtype.name]
+            allowed = _NOISE_MARGIN * max((int(np.count_nonzero(x != got)) for x in others), default=0)
+            text = f"{wrong} of {want.size} elements differ"
+            return Difference(wrong / allowed if allowed else math.inf, text) if wrong else _EQUAL
+        rtol, atol = max(_DEFAULTS[want.dtype.name], _DEFAULTS[(self.by_way_of or DType.F64).long])
         rtol, atol = rtol if self.rtol is None else self.rtol, atol if self.atol is None else self.atol
         got, want = got.astype(np.float64).reshape(-1), want.astype(np.float64).reshape(-1)
         finite = np.isfinite(got) & np.isfinite(want)
@@ -51,8 +69,19 @@ class Tolerance:
         error, size = np.abs(got[finite] - want[finite]), np.abs(want[finite])
         typical = float(np.quantile(size[size > 0], 0.25, method="lower")) if size.any() else 0.0
         with np.errstate(all="ignore"):
-            ratio = np.where(error > 0, error / (atol + rtol * (size + typical)), 0).max()
-        return Difference(float(ratio), f"max error {error.max():.1e} in values up to {size.max():.1e}")
+            allowed = atol + rtol * (size + typical)
+            ratio = float(np.where(error > 0, error / allowed, 0).max())
+            if ratio > 1 and others:
+                noise = np.stack([(each.astype(np.float64).reshape(-1) - got)[finite] for each in others])
+                ratio = min(ratio, _over_noise(np.maximum(error - allowed, 0), noise))
+        return Difference(ratio, f"max error {error.max():.1e} in values up to {size.max():.1e}")
+
+
+def _over_noise(excess: Array, noise: Array) -> float:
+    """Neither the largest error nor all of them together may stand out."""
+    noise = np.abs(np.nan_to_num(noise, posinf=0, neginf=0))
+    ratios = excess.max() / noise.max(), np.linalg.norm(excess) / np.linalg.norm(noise, axis=1).max()
+    return float(max(ratios)) / _NOISE_MARGIN
 
 
 _EQUAL = Difference(0, "equal")

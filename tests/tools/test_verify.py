@@ -74,6 +74,26 @@ def test_an_altered_layer_is_found_among_its_like(verify, via):
         assert status == 1 and f"the first module that diverges is {path}\n" in report
 
 
+class Late(nn.Module):
+    """Its blocks are used only from the second call on."""
+
+    def __init__(self):
+        super().__init__()
+        self.net, self.calls = made(scoped_models.Convolutional), 0
+
+    def forward(self, x):
+        self.calls += 1
+        return self.net(x) * (self.calls - 1)
+
+
+def test_a_nested_module_is_found_in_a_later_call(verify):
+    archive = save(Late().eval(), via="script")
+    status, report = verify(
+        archive, altered(convert(archive, ["f32[2,3,4,4]"]), "net.blocks.1.conv.bias.folded")
+    )
+    assert status == 1 and "second call" in report and "diverges is net.blocks.1.conv\n" in report, report
+
+
 class Masked(nn.Module):
     def __init__(self):
         super().__init__()

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from ...backend.files import is_stream
 from ...support.diagnostics import BlockerKind, CompileError, printable
 from .. import api, options
-from ..console import ProgressBar
+from ..console import ProgressBar, size_text
 from . import verify
 
 if TYPE_CHECKING:
@@ -47,6 +47,8 @@ def run(args: argparse.Namespace) -> int:
             raise CompileError("--verify reads the result back, so the output must be a file")
     elif args.data or args.rtol is not None or args.atol is not None:
         raise CompileError("--data, --rtol and --atol are for verifying; add --verify")
+    elif args.max_error is not None or args.top is not None:
+        raise CompileError("--max-error and --top are for verifying; add --verify")
     try:
         with ProgressBar() as progress:
             chosen = options.model_options(args) | options.writer_options(args)
@@ -56,7 +58,9 @@ def run(args: argparse.Namespace) -> int:
     if not args.quiet:
         name = output if isinstance(output, Path) else "stdout"
         print(printable(_describe(summary, str(name))), file=sys.stderr if is_stream(output) else sys.stdout)
-    return verify.verify(args, output, quiet=args.quiet) if args.verify and isinstance(output, Path) else 0
+    if args.verify and isinstance(output, Path):
+        return verify.verify(args, output, is_fresh=True, quiet=args.quiet)
+    return 0
 
 
 def default_output(model: str) -> Path:
@@ -74,17 +78,10 @@ def with_command_line(error: CompileError, words: list[str]) -> CompileError:
     return CompileError(*error.blockers, f"edit the types and sizes, and run:\n    {command}")
 
 
-def _size_text(size: int) -> str:
-    unit, factor = next(
-        each for each in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3), ("B", 1)) if size >= each[1]
-    )
-    return f"{size / factor:.1f} {unit}" if factor > 1 else f"{size} B"
-
-
 def _describe(summary: "Summary", name: str) -> str:
     written = f"{name} and {summary.data_file}" if summary.data_file else name
     nodes = f"{summary.nodes} node{'s' * (summary.nodes != 1)}"
-    lines = [f"wrote {written}: opset {summary.opset}, {nodes}, {_size_text(summary.size)}"]
+    lines = [f"wrote {written}: opset {summary.opset}, {nodes}, {size_text(summary.size)}"]
     for port, type in summary.inputs.items():
         notes = [f"state: feed {port}.next back in"] * (port in summary.states)
         notes += ["has a default"] * (port in summary.optional)

@@ -14,14 +14,12 @@ from typing import Any
 import numpy as np
 from onnx import GraphProto, NodeProto
 
-from ...dialects import onnx
-from ...frontends.onnx.messages import notes_of
-from ...frontends.onnx.scopes import recover_scope
-from ...ir.scopes import calls_of, root_scope
+from ...ir.scopes import calls_of
 from ...ir.tensors import Array
 from ..tolerance import Difference, Tolerance
+from .graphs import read_by, scope_in
 from .reference import Place, Probe
-from .runtime import Tracer, read_by
+from .runtime import Tracer
 
 _INNER_SHARE = 0.2
 """Of the tolerance: an error can grow on its way to the output."""
@@ -63,16 +61,16 @@ class Search:
             self.alike.setdefault((probe.value.dtype, probe.value.size), []).append(index)
             self.made_in.setdefault(probe.place, []).append(index)
 
-    def first(self, values: Mapping[str, Any], wrong: Sequence[str]) -> Divergence | None:
-        """`values` are those of the main graph, and `wrong` the outputs that differ."""
-        graph = self.tracer.model.graph
-        body = _Body(graph.node, [graph], values, wrong)
-        last = (Divergence(x, self._scope(x, body), None) for x in graph.node if {*x.output} & {*wrong})
+    def first(
+        self, nodes: Sequence[NodeProto], values: Mapping[str, Any], wrong: Sequence[str]
+    ) -> Divergence | None:
+        """`values` are those of these nodes of the main graph, and `wrong` the ones that differ."""
+        body = _Body(nodes, [self.tracer.model.graph], values, wrong)
+        last = (Divergence(x, self._scope(x, body), None) for x in nodes if {*x.output} & {*wrong})
         return self._search(body) or next(last, None)
 
     def _scope(self, node: NodeProto, body: _Body) -> str:
-        namespace = notes_of(node).get(onnx.SCOPE_KEY, "")
-        scope = recover_scope(root_scope(self.tracer.model.graph.name), node.name, namespace)
+        scope = scope_in(self.tracer.model.graph, node)
         return "/".join([body.call, *scope.split("/")[1:]]) if body.call else scope
 
     def _search(self, body: _Body) -> Divergence | None:

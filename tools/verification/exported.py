@@ -1,7 +1,8 @@
 """A torch.export archive in PyTorch. Its graph is run on flat inputs, as the ONNX model is."""
 
 import operator
-from collections.abc import Mapping
+import warnings
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -25,6 +26,26 @@ from .reference import (
     to_array,
     torch,
 )
+
+_REGISTERED_BY = {
+    "quantized_decomposed": "torch.ao.quantization.fx._decomposed",
+    "torchao": "torchao.quantization",
+}
+
+
+def register_operators(namespaces: Container[str]) -> None:
+    """PyTorch loads a program only if it knows the operators, and it learns these on an import."""
+    for namespace, name in _REGISTERED_BY.items():
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                if namespace in namespaces:
+                    import_module(name)
+        except ImportError as error:
+            package = name.partition(".")[0]
+            raise CompileError(
+                f"PyTorch needs {name} for the model's {namespace} operators: {error}\n"
+                f"install it with: pip install {package}"
+            ) from None
 
 
 class Exported(Reference):

@@ -1,14 +1,16 @@
 """The inputs of an ONNX file, under the names that the PyTorch model has for them."""
 
+from collections import Counter
 from typing import NamedTuple
 
-from onnx import GraphProto
+from onnx import GraphProto, ValueInfoProto
 from xdsl.dialects.builtin import ModuleOp
 
 from ...frontends.onnx.types import DTYPES
 from ...ir import program
-from ...ir.sizes import Shape, parse_dim
+from ...ir.sizes import parse_dim
 from ...ir.specs import Spec
+from ...ir.tensors import tensor_data
 from ...ir.types import TensorInfo
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
@@ -40,15 +42,8 @@ def _ports(graph: GraphProto, module: ModuleOp, frozen: list[Spec], states: list
     inputs = [port for port in graph.input if port.name in states or port.name not in defaults]
     specs: list[Spec] = []
     for port in inputs:
-        tensor = port.type.tensor_type
-        dtype = DTYPES.get(tensor.elem_type)
-        if dtype is None or dtype is DType.BF16:
-            raise CompileError(f"cannot pass '{port.name}' to ONNX Runtime, since NumPy has no type for it")
-        shape: Shape = tuple(
-            x.dim_value if x.HasField("dim_value") else parse_dim(x.dim_param) for x in tensor.shape.dim
-        )
         known = port.name in states or any(is_below(port.name, name) for name in program.input_names(main))
-        specs.append(Spec(port.name if known else "", TensorInfo(dtype, shape)))
+        specs.append(Spec(port.name if known else "", _info(port)))
     if clash := {spec.name for spec in frozen} & {spec.name for spec in specs}:
         raise CompileError(f"'{min(clash)}' is an input of the ONNX model, so it was not frozen")
     specs = name_specs(main, [*specs, *frozen], program.specs(module, program.RECORDED))[: len(specs)]
@@ -66,6 +61,46 @@ def _ports(graph: GraphProto, module: ModuleOp, frozen: list[Spec], states: list
         for spec, port in zip(specs, inputs)
         if spec.info
     ]
+
+
+def own_ports(graph: GraphProto) -> list[Port]:
+    """For a graph that has no PyTorch model."""
+    defaults = {each.name for each in graph.initializer}
+    return [
+        Port(x.name, x.name, _info(x).dtype, _info(x).shape or (), x.name in defaults, _rows(graph, x.name))
+        for x in graph.input
+    ]
+
+
+def specs_before_change(graph: GraphProto, module: ModuleOp, *, is_retyped: bool) -> list[str]:
+    """The specs that `module` was converted to `graph` with. `--dtype` may have changed their float types."""
+    main, recorded = program.main_function(module), program.specs(module, program.RECORDED)
+    given = name_specs(main, program.specs(module), recorded)
+    frozen, dtypes = [x for x in given if x.info is None], {x.name: x.info.dtype for x in given if x.info}
+    usual, specs = _usual_float(module), list[Spec]()
+    for port in (port for port in read_interface(graph, module, frozen).ports if not port.has_default):
+        dtype = dtypes.get(port.name, usual) if is_retyped and port.dtype.is_float else port.dtype
+        # A formula has no spelling in a spec.
+        shape = tuple(dim if str(dim).isidentifier() or isinstance(dim, int) else None for dim in port.shape)
+        specs.append(Spec(port.name, TensorInfo(dtype, shape)))
+    return [str(spec) for spec in (*specs, *frozen)]
+
+
+def _usual_float(module: ModuleOp) -> DType:
+    """That of most weights."""
+    sizes = Counter({DType.F32: 0})
+    for data in (tensor_data(op.attributes.get("value")) for op in module.walk()):
+        if data is not None and data.dtype.is_float and data.shape:
+            sizes[data.dtype] += data.numel
+    return sizes.most_common(1)[0][0]
+
+
+def _info(port: ValueInfoProto) -> TensorInfo:
+    tensor = port.type.tensor_type
+    if (dtype := DTYPES.get(tensor.elem_type)) is None:
+        raise CompileError(f"cannot pass '{port.name}' to ONNX Runtime, since NumPy has no type for it")
+    dims = (x.dim_value if x.HasField("dim_value") else parse_dim(x.dim_param) for x in tensor.shape.dim)
+    return TensorInfo(dtype, tuple(dims))
 
 
 def _rows(graph: GraphProto, name: str) -> int | None:

@@ -14,6 +14,7 @@ from xdsl.ir import Attribute
 
 from ...ir.tensors import Array
 from ...support.diagnostics import CompileError
+from ...support.dtypes import DType
 from ..samples import Rejected
 
 torch: Any = import_module("torch")
@@ -69,6 +70,10 @@ class Reference(ABC):
     def reset(self) -> None:
         """Go back to the saved state."""
 
+    def avoid_saturation(self) -> bool:
+        """From the next `reset` on, take integer products that cannot saturate. False if nothing changes."""
+        return False
+
     @abstractmethod
     def call(self, feed: Feed) -> list[Array]:
         """The results, flattened. Raises Rejected."""
@@ -92,14 +97,19 @@ def to_array(value: Any) -> Array:
     tensor = value.detach().cpu()
     tensor = tensor.dequantize() if tensor.is_quantized else tensor
     tensor = tensor.to_padded_tensor(0.0) if tensor.is_nested else tensor.to_dense()
-    return (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).numpy(force=True).copy()
+    if tensor.dtype == torch.bfloat16:
+        return tensor.float().numpy(force=True).astype(DType.BF16.numpy)
+    return tensor.numpy(force=True).copy()
 
 
 def to_tensor(value: Any) -> Any:
     """A copy, since the model may write to it."""
-    return (
-        torch.from_numpy(cast(Array, value).copy()) if isinstance(value, np.ndarray) else torch.tensor(value)
-    )
+    if not isinstance(value, np.ndarray):
+        return torch.tensor(value)
+    array = cast(Array, value)
+    if array.dtype.name == DType.BF16.long:
+        return torch.from_numpy(array.astype(np.float32)).bfloat16()
+    return torch.from_numpy(array.copy())
 
 
 def like(saved: Any, value: Any) -> Any:

@@ -1,7 +1,8 @@
 """A TorchScript archive in PyTorch."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
@@ -33,6 +34,8 @@ from .reference import (
 
 _CALL = re.compile(r"([^.()]+)\([^()]*\)")
 _NOT_MODULES = ("SELF", "UNKNOWN_INSTANCE")
+_EXACT_ENGINE = "qnnpack"
+_STATIC_PRODUCT = re.compile(r"quantized::(linear|conv(_transpose)?[123]d)(_relu)?")
 _COMPUTING = ("prim::ListUnpack", "prim::If", "prim::Loop", "prim::ConstantChunk")
 
 
@@ -46,15 +49,28 @@ class Scripted(Reference):
         self.recorded = {}  # A trace saves the shapes of its example inputs, but not their elements.
         self.runs_hooks = method is None and self.method == "forward"
         self.given: dict[str, Any] = {}
+        self.engine: str = torch.backends.quantized.engine
         self.reset()
 
     def reset(self) -> None:
         self.module: Any = None  # So that two copies are never in memory.
-        with loading(self.path):
+        with loading(self.path), _packing_for(self.engine):
             self.module = torch.jit.load(str(self.path), map_location="cpu")
         if self.evaluates:
             self.module.eval()
+        # Once the model has run, PyTorch no longer inlines the calls within calls.
+        self.graph = getattr(self.module, self.method).inlined_graph
         self.is_training = any(getattr(each, "training", False) for each in self.module.modules())
+
+    def avoid_saturation(self) -> bool:
+        """Without VNNI, x86 adds pairs of products in 16 bits. Only QNNPACK widens them first."""
+        if self.engine == _EXACT_ENGINE or _EXACT_ENGINE not in torch.backends.quantized.supported_engines:
+            return False
+        kinds = (node.kind() for node in _nodes(self.graph))
+        if not any(_STATIC_PRODUCT.fullmatch(kind) for kind in kinds):
+            return False
+        self.engine = _EXACT_ENGINE
+        return True
 
     def call(self, feed: Feed) -> list[Array]:
         function = self.module if self.runs_hooks else getattr(self.module, self.method)
@@ -62,7 +78,7 @@ class Scripted(Reference):
         return flatten(_run(function, list(self.given.values())))
 
     def probe(self, feed: Feed) -> list[Probe]:
-        function, sites = _with_probes(getattr(self.module, self.method).inlined_graph.copy())
+        function, sites = _with_probes(self.graph.copy())
         numbers, tensors = _run(function, [self.module._c, *self._bind(feed)])
         made = zip(map(sites.__getitem__, numbers), tensors)
         return [Probe(place, leaves, to_array(tensor)) for (place, leaves), tensor in made]
@@ -94,6 +110,19 @@ class Scripted(Reference):
             else _argument(feed, name, type)
             for parameter, (name, type) in zip(declared, self.arguments.items())
         ]
+
+
+@contextmanager
+def _packing_for(engine: str) -> Generator[None]:
+    """Packed weights keep the kernels of the engine that they were loaded with."""
+    usual = torch.backends.quantized.engine
+    if engine != usual:
+        torch.backends.quantized.engine = engine
+    try:
+        yield
+    finally:
+        if engine != usual:
+            torch.backends.quantized.engine = usual
 
 
 def _run(function: Any, arguments: list[Any]) -> Any:

@@ -55,6 +55,10 @@ class Caller:
                     self.replay(calls)
         return calls
 
+    def again(self, calls: Sequence[Call]) -> list[Call]:
+        self.reference.reset()
+        return [self._call(call.sample) for call in calls]
+
     def replay(self, calls: Sequence[Call]) -> None:
         self.reference.reset()
         for call in calls:

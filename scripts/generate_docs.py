@@ -90,7 +90,8 @@ def run_opt(text, options):
 def example(name):
     """The first case of the pass's lit test, with the options of its first RUN line."""
     path = PASSES[name]().__module__.split(".")[1:]
-    test = ROOT.joinpath("tests/filecheck", *path).with_suffix(".mlir").read_text("utf-8")
+    file = ROOT.joinpath("tests/filecheck", *path).with_suffix(".mlir")
+    test = file.read_text("utf-8")
     words = shlex.split(re.search(r"// RUN: (.*)", test)[1].partition(" | ")[0])
     options = [
         word for pair in itertools.pairwise(words) if pair[0] in ("-p", "--input", "--opset") for word in pair
@@ -98,7 +99,8 @@ def example(name):
     case = re.match(r"(?ms).*?^\}.*?(?=^// -----|^// CHECK-LABEL|\Z)", test)[0]
     before = re.sub(r"(?m)^\s*(//.*)?\n", "", case)
     command = shlex.join(["torchdown-opt", *options])
-    return [fenced(before), f"`{command}` gives:", fenced(run_opt(before, options))]
+    after = run_opt(before, [*options, "--weights", str(file)])  # A case may read its own file as a weight.
+    return [fenced(before), f"`{command}` gives:", fenced(after)]
 
 
 def passes():

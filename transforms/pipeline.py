@@ -27,8 +27,11 @@ from .pass_table import PASSES
 from .running import is_foreign, run_pass
 
 ON_ATEN = (
-    *("functionalize", "remove-ops-by-type", "canonicalize-aten", "simplify-checks", "prune-state"),
-    *("push-packing-past-rnn", "scalar-type-analysis"),
+    "canonicalize-aten",
+    "simplify-checks",
+    "prune-state",
+    "push-packing-past-rnn",
+    "scalar-type-analysis",
 )
 OPTIMISING = ("onnx-dce", "onnx-cse", "onnx-fold", "onnx-canonicalize", "onnx-fuse")
 CHANGING_PRECISION = {"onnx-set-dtype": program.DTYPE, "onnx-quantize": program.QUANTIZE}
@@ -115,18 +118,23 @@ def route(module: ModuleOp, also: str = "") -> list[str]:
         ]
     elif stages.is_pytorch(module):
         is_new = stages.takes_specs(module) or stages.has_open_types(module)
+        has_aten = not stages.is_past_aten(module)
         steps = [
             *when(is_new, "substitute-functions", "inline"),
             *when(is_new and program.MODE in module.attributes, "set-mode"),
             *when(is_new, "specialize"),
             *cuts,
-            *when(not stages.is_past_aten(module), *ON_ATEN),
+            *when(has_aten, "functionalize", "remove-ops-by-type"),
+            *when(has_aten and program.DTYPE in module.attributes, "widen-halves"),
+            *when(has_aten, *ON_ATEN),
             *("convert-aten-to-onnx", "convert-prim-to-onnx", "remove-ops-by-type"),
         ]
     else:
         steps = ["remove-ops-by-type", *cuts]
-    steps += (optimising := when(not stages.is_legalized(module), *OPTIMISING))
-    for name in CHANGING_PRECISION:  # By now constants have been folded at full precision.
+    optimising = when(not stages.is_legalized(module), *OPTIMISING)
+    # Constants are folded in the wider of the two types.
+    steps += ["onnx-dce"] if optimising and program.get(module, program.DTYPE) == "f32" else optimising
+    for name in CHANGING_PRECISION:
         steps += when(on_request(name), name, *optimising)
     return [*steps, "onnx-legalize", *on_request("outline-scopes")]
 

@@ -34,8 +34,12 @@ def read_model(
     method: str | None = None,
     init_net: Source | None = None,
     weights: Sequence[Source] = (),
+    typed: bool = False,
 ) -> ModuleOp:
-    """The IR of a model in any format. An option that the format has no use for is an error."""
+    """The IR of a model in any format. An option that the format has no use for is an error.
+
+    With `typed`, the local functions of an ONNX model are inlined, so that their values have types.
+    """
     head = _head(source)
     if head.startswith(b"PK\x03\x04"):
         with Archive(source) as archive:
@@ -47,7 +51,7 @@ def read_model(
     _check_options(source, found, method, init_net, weights)
     if init_net is not None and (given := detect_format(init_net)) is not Format.CAFFE2:
         raise CompileError(f"{init_net.path.name} is {given.value}, but --init-net needs a Caffe2 net")
-    options = {Format.CAFFE2: (init_net,), Format.MLIR: (weights,)}.get(found, ())
+    options = {Format.CAFFE2: (init_net,), Format.MLIR: (weights,), Format.ONNX: (typed,)}.get(found, ())
     return _reader(found).read(source, *options)
 
 

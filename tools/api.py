@@ -163,6 +163,7 @@ def load(
             method=method,
             init_net=None if init_net is None else to_source(init_net),
             weights=[to_source(each) for each in settings.listed(weights)],
+            typed=dtype is not None or quantize is not None,
         )
         settings.store(
             module, specs, opset, remove_ops, output_names, keep_custom_ops, checks, mode, extract, outline

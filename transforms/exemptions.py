@@ -1,6 +1,7 @@
 """The modules that a change of precision leaves alone."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from itertools import accumulate
@@ -11,6 +12,7 @@ from xdsl.ir import Operation
 
 from ..dialects import onnx
 from ..ir import program
+from ..ir.op import ConstantBase
 from ..ir.rewriting import ops_below
 from ..ir.scopes import Scope, is_within, module_path, scope_of
 from ..support.diagnostics import CompileError
@@ -29,11 +31,20 @@ def take_request(
     program.put(module, attribute, None)
     if module.attributes.keys().isdisjoint(program.PRECISIONS):
         program.put(module, program.EXCEPT_SCOPES, None)
-    scopes = set(map(scope_of, ops_below(module))) - {""}
-    _require_present(wanted, scopes)
+    ops = ops_below(module) if wanted else []
+    scopes = set(map(scope_of, ops)) - {""}
+    weights = {op: name for op in ops if (name := weight_name(op)) and name in wanted}
+    _require_present([name for name in wanted if name not in weights.values()], scopes)
     _record(module, attribute, choice, wanted)
     exempt = {scope for scope in scopes if Scope(scope).is_within(wanted)}
-    return choice, lambda op: scope_of(op) in exempt
+    readers = {use.operation for op in weights for use in op.results[0].uses}
+    return choice, lambda op: op in readers or scope_of(op) in exempt
+
+
+def weight_name(op: Operation) -> str:
+    """As the model has it, without the marks of folding. It stands for the ops that read the weight."""
+    name = str(op.get("name", "")) if isinstance(op, ConstantBase) else ""
+    return re.sub(r"(\.T|\.folded)+$", "", name)
 
 
 def _record(module: ModuleOp, key: str, choice: str, excepted: Sequence[str]) -> None:

@@ -132,8 +132,8 @@ def route(module: ModuleOp, also: str = "") -> list[str]:
     else:
         steps = ["remove-ops-by-type", *cuts]
     optimising = when(not stages.is_legalized(module), *OPTIMISING)
-    # Constants are folded in the wider of the two types.
-    steps += ["onnx-dce"] if optimising and program.get(module, program.DTYPE) == "f32" else optimising
+    # Constants are to be folded in the wider of the two types.
+    steps += when(program.get(module, program.DTYPE) != "f32", *optimising)
     for name in CHANGING_PRECISION:
         steps += when(on_request(name), name, *optimising)
     return [*steps, "onnx-legalize", *on_request("outline-scopes")]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from onnx import FunctionProto, GraphProto, ModelProto, OperatorSetIdProto, TypeProto, defs
+from onnx import FunctionProto, GraphProto, ModelProto, OperatorSetIdProto, TypeProto, checker, defs, inliner
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
@@ -24,7 +24,7 @@ from .types import DTYPES, infer_element_types, ir_type, name_axes_apart, shapel
 _FIRST_WITH_DEFAULTS = 4  # Before this IR version, every initializer had to be listed as an input.
 
 
-def read(source: Source) -> ModuleOp:
+def read(source: Source, inline: bool = False) -> ModuleOp:
     model, places = read_outline(source)
     if not model.graph.output:
         raise damaged("its graph has no output")
@@ -36,6 +36,7 @@ def read(source: Source) -> ModuleOp:
     for graph in graphs_in(model.graph):
         for tensor in graph.initializer:
             tensors.inline(tensor, LARGEST_INLINE)  # Shape inference may need the values.
+    model = _inlined(model) if inline and model.functions else model
     symbols = name_axes_apart(model.graph)
     model = infer_element_types(model)
 
@@ -69,6 +70,13 @@ def _standard_opset(*imports: Iterable[OperatorSetIdProto]) -> int | None:
     if opset is not None and not 1 <= opset <= newest:
         raise CompileError(f"the model has opset {opset}, and the installed onnx package knows 1 to {newest}")
     return opset
+
+
+def _inlined(model: ModelProto) -> ModelProto:
+    try:
+        return inliner.inline_local_functions(model)
+    except (checker.ValidationError, ValueError, RuntimeError) as error:  # What C++ exceptions become.
+        raise damaged(f"its local functions cannot be inlined: {error}") from None
 
 
 def _rest_of_model(model: ModelProto) -> str:

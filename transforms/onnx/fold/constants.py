@@ -175,12 +175,10 @@ def _pending(b: Folder, op: OnnxOp) -> TensorData | None:
         return None
     if not math.prod(shape):
         return None
-    if isinstance(first, Weight):
-        if op.op_type == "Transpose":
-            order = transpose_order(op)
-            return first.transposed(order) if order and len(order) == len(first.shape) else None
-        if op.op_type in RESHAPES and first.is_contiguous and math.prod(shape) == first.numel:
-            return replace(first, shape=shape, strides=contiguous_strides(shape))
+    if (view := _view(op, first, shape)) is not None:
+        return view
+    if op.op_type == "Transpose" and len(transpose_order(op) or ()) != len(first.shape):
+        return None
     if op.op_type == "Slice":
         return _sliced(first, *(numbers_of(operand(op, position)) for position in range(1, 5)))
     inputs = tuple(data for data in map(data_of, op.operands) if data)
@@ -195,6 +193,21 @@ def _pending(b: Folder, op: OnnxOp) -> TensorData | None:
 
 def _read(data: TensorData) -> TensorData:
     return DenseAttr.of(data.read()).data
+
+
+def _view(op: OnnxOp, data: TensorData, shape: tuple[int, ...]) -> TensorData | None:
+    """A transposed or reshaped weight. A pending cast stays outermost, where it is streamed."""
+    if isinstance(data, Computed) and data.op_type == "Cast" and data.dtype.is_float:
+        view = _view(op, data.inputs[0], shape)
+        return view and replace(data, shape=view.shape, inputs=(view,))
+    if not isinstance(data, Weight):
+        return None
+    if op.op_type == "Transpose":
+        order = transpose_order(op)
+        return data.transposed(order) if order and len(order) == len(data.shape) else None
+    if op.op_type in RESHAPES and data.is_contiguous and math.prod(shape) == data.numel:
+        return replace(data, shape=shape, strides=contiguous_strides(shape))
+    return None
 
 
 def _cannot_fail(b: Folder, op: OnnxOp, inputs: Sequence[TensorData]) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from ....dialects.onnx.builder.inference import signature
 from ....dialects.onnx.matching import data_of
-from ....ir.op import Op
 from ....ir.program import OLDEST_OPSET
 from ....ir.scopes import Scope, blocker_at
 from ....ir.tensors import tensor_data
@@ -14,6 +13,7 @@ from ....support.diagnostics import Blocker
 from ....support.dtypes import DType, largest_finite
 from ....targets.legalizer import first_opset
 from ....targets.onnxruntime import CPU
+from ...exemptions import weight_name
 from . import operators as ops
 from .constants import Extent, extent_of, is_bulky, is_geometric, is_large, overflows
 from .groups import Group, Groups
@@ -187,8 +187,7 @@ def _factors(product: Group) -> list[object]:
 
 
 def _too_large(weight: Group, extent: Extent, layers: list[Group], target: DType) -> Blocker:
-    name = weight.op.get("name", "") if isinstance(weight.op, Op) else ""
-    name = str(name).removesuffix(".T").removesuffix(".folded")
+    name = weight_name(weight.op)
     modules = dict.fromkeys(Scope.of(layer.op).path or name for layer in layers)
     remedies = [" ".join(f"--except {module}" for module in modules)] * all(modules)
     remedies += ["--dtype bf16"] * (not overflows(extent.peak, DType.BF16))

@@ -23,7 +23,10 @@ def restore_declarations(graph: GraphProto, module: ModuleOp) -> None:
     taken: set[str] = set()
     for port, name in zip(graph.input, program.input_names(main)):
         if name in inputs and inputs[name].ListFields():
+            element = _innermost(port.type).elem_type  # `onnx-set-dtype` may have changed it.
             port.type.CopyFrom(inputs[name])
+            if element:
+                _innermost(port.type).elem_type = element
         for dim in port.type.tensor_type.shape.dim:
             if dim.dim_param:
                 dim.dim_param = spelling.get(dim.dim_param, dim.dim_param)
@@ -42,6 +45,13 @@ def restore_declarations(graph: GraphProto, module: ModuleOp) -> None:
             for size, label in zip(shape, labels if len(labels) == len(shape) else [""] * len(shape))
         ]
         port.type.tensor_type.shape.CopyFrom(TensorShapeProto(dim=dims))
+
+
+def _innermost(type: TypeProto) -> TypeProto.Tensor:
+    """The tensor in a sequence or an optional. It is empty for any other type."""
+    while (kind := type.WhichOneof("value")) in ("sequence_type", "optional_type"):
+        type = getattr(type, kind).elem_type
+    return type.tensor_type
 
 
 def written_info(port: ValueInfoProto, value: SSAValue, module: ModuleOp) -> TensorInfo | None:

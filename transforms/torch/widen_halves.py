@@ -1,6 +1,5 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -9,16 +8,20 @@ from xdsl.passes import ModulePass
 
 from ...dialects import prim
 from ...dialects.aten import AtenOp
+from ...dialects.aten.layouts import READING_LAYOUT
 from ...dialects.aten.schema import Argument
 from ...ir import program
-from ...ir.rewriting import erase_unused, rewrite
+from ...ir.op import Op
+from ...ir.rewriting import erase_unused, ops_below, rewrite
 from ...ir.scopes import Scope
 from ...ir.traits import viewed_operands
 from ...ir.types import ListType, dtype_of, is_tensor, shape_of, tensor_type
+from ...support.closure import reachable
 from ...support.dtypes import DType
 from ..conversion.aten_to_onnx.aten_builder import AtenBuilder
 
 _CASTS = ("aten.to.", "aten.type_as")
+_BIT_CASTS = ("aten.view.dtype", "aten.view_copy.dtype")
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class WidenHalves(ModulePass):
     """Compute in f32 what the program computes in f16 or bf16, unless `--dtype` asks for that type.
 
     Otherwise lowerings would round their constants, such as an epsilon, before `onnx-set-dtype` sees them.
-    Weights, views, inputs and outputs keep their types until then, and so do the modules of `--except`.
+    Weights, inputs and outputs keep their types until then, and so do the modules of `--except`.
     """
 
     name = "widen-halves"
@@ -35,8 +38,16 @@ class WidenHalves(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         halves = {dtype for dtype in (DType.F16, DType.BF16) if dtype.short != program.get(op, program.DTYPE)}
         exempt = program.names(op, program.EXCEPT_SCOPES)
-        if rewrite(op, AtenBuilder(), partial(_widen, halves, exempt)):
+        # A cast would change the strides that these read.
+        readers = (x for x in ops_below(op) if isinstance(x, AtenOp) and x.schema.base_name in READING_LAYOUT)
+        seen = reachable(readers, _sources)
+        if rewrite(op, AtenBuilder(), lambda b, x: None if x in seen else _widen(halves, exempt, b, x)):
             erase_unused(op, lambda each: isinstance(each, (prim.ConstantOp, prim.ListOp)) or _is_cast(each))
+
+
+def _sources(op: Operation) -> list[Operation]:
+    owners = (x.owner if isinstance(x.owner, Operation) else x.owner.parent_op() for x in op.operands)
+    return [*(owner for owner in owners if isinstance(owner, Op)), *ops_below(op)]
 
 
 def _is_cast(op: object) -> bool:
@@ -74,5 +85,7 @@ def _may_widen(op: AtenOp, halves: set[DType]) -> bool:
     if all(dtype_of(value) not in halves for value in (*items, *op.results)):
         return False
     has_sequence = any(isinstance(x.type, ListType) and is_tensor(x.type.element) for x in items)
-    is_plain = op.name.startswith("aten.") and not viewed_operands(op) and not op.schema.variadic
+    is_plain = op.name.startswith("aten.") and op.name not in _BIT_CASTS and not op.schema.variadic
+    # A view of a weight costs nothing as it is. One of a cast would hide that from the ops after it.
+    is_plain &= not _is_cast(op) and all(_is_cast(value.owner) for value in viewed_operands(op))
     return is_plain and not has_sequence and all(map(dtype_of, op.results))

@@ -14,7 +14,7 @@ from ...exemptions import take_request
 from . import retyping
 from .choice import Choice
 from .groups import Groups
-from .ports import convert_defaults, port_types
+from .ports import convert_defaults, port_types, require_range
 
 _FIRST_OPSETS = {DType.F16: 9, DType.BF16: 13, DType.F32: 7}
 
@@ -48,8 +48,7 @@ class OnnxSetDtype(ModulePass):
                 continue
             groups = Groups(function, is_exempt)
             choice = Choice(groups, target, port_types(function, groups, target, keep))
-            if choice.blockers:
-                raise CompileError(*choice.blockers)
+            require_range(function, choice)
             retyping.apply(choice)
             convert_defaults(function)
             program.update_signature(function)

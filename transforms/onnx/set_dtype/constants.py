@@ -1,7 +1,6 @@
 """Measuring and converting constants, a piece at a time."""
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from ....support.dtypes import DIGITS, DType, largest_finite, top_exponent
 
 _LONGEST_VECTOR = 1 << 12
 FEW_COORDINATES = 4
+SURELY_A_MASK = 1e9
 
 
 class Extent(NamedTuple):
@@ -27,6 +27,10 @@ class Extent(NamedTuple):
     def peak(self) -> float:
         return max(-self.low, self.high)
 
+    @property
+    def smallest(self) -> float:
+        return min(self.least, self.peak)
+
 
 def smallest_normal(dtype: DType) -> float:
     return math.ldexp(1, 2 - top_exponent(dtype))
@@ -37,7 +41,13 @@ def overflows(magnitude: float, dtype: DType) -> bool:
     return magnitude >= largest_finite(dtype) + math.ldexp(1, top_exponent(dtype) - DIGITS[dtype] - 1)
 
 
-@lru_cache(maxsize=256)
+def is_mask(extent: Extent, dtype: DType) -> bool:
+    """Whether what does not fit `dtype` can be taken to stand for infinity."""
+    return overflows(extent.peak, dtype) and (
+        extent.high >= SURELY_A_MASK or not overflows(extent.high, dtype)
+    )
+
+
 def extent_of(data: TensorData) -> Extent:
     if isinstance(data, Weight):  # In the order of the file it can be streamed.
         data = data.transposed(tuple(sorted(range(len(data.shape)), key=data.strides.__getitem__))[::-1])

@@ -80,6 +80,7 @@ class Groups(list[Group]):
                 if not op.regions and self.known.issuperset(op.operands) and "Random" not in op.name:
                     self.known.update(op.results)
         super().__init__(_merged([*found, *self.outputs]))
+        self.place = {group: place for place, group in enumerate(self)}
         self.of_value = {value: group for group in self for value in group.values}
         self.of_use = {(use.operation, use.index): group for group in self for use in group.reads}
 

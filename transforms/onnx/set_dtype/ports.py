@@ -7,11 +7,10 @@ from ....ir.computed import attribute_of
 from ....ir.tensors import tensor_data
 from ....ir.types import dtype_of, shape_of
 from ....support.diagnostics import CompileError
-from ....support.dtypes import DType
-from .choice import is_f64_data
-from .constants import converted, extent_of, overflows, saturated
+from ....support.dtypes import DType, largest_finite
+from .choice import Choice, is_f64_data
+from .constants import converted, extent_of, is_mask, overflows, saturated
 from .groups import Group, Groups
-from .natures import is_mask
 
 
 def port_types(function: FuncOp, groups: Groups, target: DType, keep: bool) -> dict[Group, DType]:
@@ -36,6 +35,20 @@ def port_types(function: FuncOp, groups: Groups, target: DType, keep: bool) -> d
     return found
 
 
+def require_range(function: FuncOp, choice: Choice) -> None:
+    """Refuses an output that a constant takes beyond its type. Only a mask may be clamped."""
+    for port in choice.groups.outputs:
+        use = port.reads[0]
+        nature = choice.natures[choice.groups.of_value[port.operands[0]]]
+        dtype = choice[choice.groups.of_use[use.operation, use.index]]
+        if not nature.is_mask and overflows(nature.oversize, dtype) and dtype is not port.dtype:
+            raise CompileError(
+                f"a constant of {nature.oversize:.5g} goes into the output "
+                f"'{program.output_names(function)[use.index]}', and {dtype} ends at "
+                f"{largest_finite(dtype):.5g}; pass --keep-io-types"
+            )
+
+
 def convert_defaults(function: FuncOp) -> None:
     """Give each the type that its input now has."""
     arguments, _ = program.ports(function)
@@ -51,7 +64,7 @@ def convert_defaults(function: FuncOp) -> None:
             data = saturated(data, dtype)
         else:
             raise CompileError(
-                f"the default of '{name}' reaches {extent.peak:.3g}, which {dtype} cannot hold; "
+                f"the default of '{name}' reaches {extent.peak:.5g}, which {dtype} cannot hold; "
                 "pass --keep-io-types"
             )
         defaults[position] = name, attribute_of(data)

@@ -20,12 +20,13 @@ from ....support.dtypes import DType, largest_finite
 from .choice import Choice
 from .constants import converted, overflows
 from .groups import Group, float_in, read_by
-from .operators import PORT, TYPE_ATTRIBUTES
+from .operators import MEASURES, PORT, TYPE_ATTRIBUTES
 
 
 def apply(choice: Choice) -> None:
     for group, dtype in choice.items():
-        for value in group.values if dtype is not group.dtype else ():
+        # Some ops take the type of an operand that is in no group with them, unless they state their own.
+        for value in group.values if dtype is not group.dtype or group.op_type in MEASURES else ():
             _set_type(value, dtype)
     casts, own_casts = _Casts(choice), [group.op for group in choice.groups if group.op_type == "Cast"]
     for op in own_casts:

@@ -28,7 +28,7 @@ func.func @named_type() -> tensor<4xbf16> {
 
 // -----
 
-// A view, the type that is asked for, and a module that is excepted.
+// A view of an input, the type that is asked for, and a module that is excepted.
 // CHECK-LABEL: @left_alone
 // CHECK-NOT:   f32
 builtin.module attributes {torchdown.dtype = "f16", torchdown.except_scopes = ["head"]} {

@@ -1,7 +1,7 @@
 // RUN: torchdown-opt %s -p onnx-set-dtype,onnx-fold --split-input-file --verify-diagnostics | filecheck %s
 
 // The module's attributes are the options, and go. A cast belongs to the module that is not excepted.
-// CHECK:      builtin.module {
+// CHECK:      builtin.module attributes {onnx.rest = "{{.*}}"} {
 // CHECK-NEXT: @excepted(%x: tensor<2x2xf32>) -> tensor<2x2xf32>
 // CHECK:      %a = onnx.MatMul({{.*}} : tensor<2x2xf16>
 // CHECK-NEXT: %[[A:.*]] = onnx.Cast(%a) {to = 1, scope = "Net/Body[body]"}

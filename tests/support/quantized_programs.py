@@ -203,6 +203,8 @@ class Program:
                 average=lambda x: F.avg_pool2d(x, 2),
                 padded=lambda x: F.avg_pool2d(x, 3, 2, 1, count_include_pad=False),
                 ceil=lambda x: F.avg_pool2d(x, 3, 2, 1, ceil_mode=True),
+                overhanging=lambda x: F.avg_pool2d(x, 3, 2, ceil_mode=True),
+                adaptive=lambda x: F.adaptive_avg_pool2d(x, (3, 2)),
                 whole=lambda x: F.adaptive_avg_pool2d(x, 1),
                 bilinear=lambda x: F.interpolate(x, scale_factor=2, mode="bilinear"),
             ),

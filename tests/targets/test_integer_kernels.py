@@ -12,7 +12,7 @@ from onnxruntime import quantization
 from torch import nn
 
 import torchdown
-from support.harness import convert, f32, save
+from support.harness import check, convert, f32, save
 from support.onnx_graphs import run
 from support.quantized_programs import chain, grid, optimised, q
 
@@ -126,3 +126,37 @@ def test_a_model_from_onnx_runtimes_quantizer_keeps_its_kernels(form, tmp_path, 
     before, after = onnx.load(path), onnx.load_from_string(output.getvalue())
     assert "QLinearConv" in optimised(after) and sorted(optimised(after)) == sorted(optimised(before))
     np.testing.assert_array_equal(run(after, x)[0], run(before, x)[0])
+
+
+def test_sums_of_any_length_do_not_overflow():
+    def function(x):
+        return grid(1.0, 0)(x) @ grid(1.0, 0)(x).T
+
+    x = torch.full((1, 40_000), 255.0)
+    model = convert(save(function, (x,)), ["f32[1,k]"])
+    np.testing.assert_allclose(run(model, x)[0], [[40_000 * 255**2]], 1e-3)
+
+
+class Repeated(nn.Module):
+    """The grids and the weight stand outside the loop that uses them."""
+
+    def __init__(self):
+        super().__init__()
+        self.levels = (f32(64, 64) * 99).clamp(-128, 127).to(torch.int8)
+
+    def forward(self, x):
+        y = torch.ops.quantized_decomposed.quantize_per_tensor(x, 0.031, 3, -128, 127, torch.int8)
+        real = torch.ops.quantized_decomposed.dequantize_per_tensor(
+            y, 0.031, 3, -128, 127, torch.int8
+        ).flatten(1)
+        weight = torch.ops.quantized_decomposed.dequantize_per_tensor(
+            self.levels, 0.001, 0, -128, 127, torch.int8
+        )
+        total = real
+        for _ in range(x.size(0)):
+            total = total + real @ weight
+        return total
+
+
+def test_a_loop_around_a_quantized_product():
+    check(Repeated().eval(), (f32(3, 8, 8),), inputs=["f32[n,8,8]"], via="script")

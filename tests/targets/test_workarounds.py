@@ -85,9 +85,8 @@ def moved_and_read_in_a_branch(b, x):
     return b.branch(b.ReduceMax(x, keepdims=0) > 0, lambda: [-y], lambda: [b.Sin(y)])
 
 
-def overhanging_average(b, x):
-    window = {"kernel_shape": [2], "strides": [2], "ceil_mode": 1, "count_include_pad": 1}
-    return on_grid(b, b.AveragePool(on_grid(b, x, 1), **window), 1)
+def dilated_average(b, x):
+    return on_grid(b, b.AveragePool(on_grid(b, x, 1), kernel_shape=[2], dilations=[2]), 1)
 
 
 TENTHS = np.full(2**21, 0.1, np.float32)
@@ -115,7 +114,7 @@ CASES = {
         [ones(2) * 0],
         [0.5, 0.5],
     ),
-    "quantized_average": Case(overhanging_average, [ones(1, 1, 3) * 8], [[[8.0, 8]]]),
+    "quantized_average": Case(dilated_average, [ones(1, 1, 4) * 8], [[[8.0, 8]]]),
     "saturating_fusion": Case(
         lambda b, x: b.MatMul(on_grid(b, x, 1), weight(b, ones(4, 2) * 127)),
         [ones(2, 4) * 255],

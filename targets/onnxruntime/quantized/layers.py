@@ -91,8 +91,7 @@ def largest_sum(product: OnnxOp, weight: Grid) -> float:
     summed = shape[1:] if output_axis(product) == 0 else shape[-2:][:1]
     middle = 128 if weight.dtype is DType.U8 else 0
     offset = 127 if zeros is None else np.abs(zeros.astype(np.int64) - middle).max(initial=0)
-    count = sizes.product(summed)
-    return 255 * (128 + float(offset)) * (count if isinstance(count, int) else 1)
+    return 255 * (128 + float(offset)) * sizes.bounds(sizes.product(summed))[1]
 
 
 def has_integer_kernel(product: OnnxOp) -> bool:

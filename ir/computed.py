@@ -51,9 +51,13 @@ class Computed(TensorData):
         return result
 
     def chunks(self) -> Iterator[bytes | memoryview]:
-        if self.op_type == "Cast" and self.dtype.is_float and [x.shape for x in self.inputs] == [self.shape]:
+        shapes, of_integers = [x.shape for x in self.inputs], all(x.dtype.is_integer for x in self.inputs)
+        if self.op_type == "Cast" and (self.dtype.is_float or of_integers) and shapes == [self.shape]:
             return (_cast(part, self.dtype) for part in arrays_of(self.inputs[0]))
-        if self.op_type == "Clip" and [x.shape for x in self.inputs] == [self.shape, (), ()]:
+        if self.op_type == "Add" and of_integers and shapes == [self.shape, ()]:
+            term = self.inputs[1].read()
+            return (_cast(part + term, self.dtype) for part in arrays_of(self.inputs[0]))
+        if self.op_type == "Clip" and shapes == [self.shape, (), ()]:
             low, high = (bound.read() for bound in self.inputs[1:])
             return (_cast(np.clip(part, low, high), self.dtype) for part in arrays_of(self.inputs[0]))
         array = self.read()

@@ -2,21 +2,19 @@
 
     python benchmarks/precision/static.py
 
-The weights are random. The error is the largest difference from the quantized model in PyTorch, beside that
-model's own from the float one, both in percent of the range of the output. Times are the least CPU time of
-several runs on one thread. `Float layers` counts the convolutions and products that got no integer kernel.
+The weights are random. Our error is relative to the quantized model in PyTorch, and that model's own to the
+float one. `Float layers` counts the convolutions and products that got no integer kernel.
 """
 
 import copy
 import tempfile
-import time
 import warnings
 from pathlib import Path
 
-import numpy as np
 import onnx
 import onnxruntime
 import torch
+from measuring import megabytes, milliseconds, relative_error, row, runner
 from torch import nn
 from torch.ao.quantization import get_default_qconfig_mapping, quantize_fx
 from torchao.quantization.pt2e.quantize_pt2e import convert_pt2e, prepare_pt2e
@@ -79,47 +77,37 @@ def by_export(model, x, samples):
     return convert_pt2e(prepared)
 
 
-def measured(model, x, suffix):
-    """The size in MB, the result, the time in ms and the number of float layers."""
-    with tempfile.TemporaryDirectory() as folder:
-        saved, output = Path(folder, f"model{suffix}"), Path(folder, "model.onnx")
-        if suffix == ".pt2":
+def float_layers(path):
+    options = onnxruntime.SessionOptions()
+    options.optimized_model_filepath, options.log_severity_level = str(path.with_name("optimised.onnx")), 3
+    onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+    return sum(
+        node.op_type in FLOAT_LAYERS for node in onnx.load(options.optimized_model_filepath).graph.node
+    )
+
+
+def measure(name, folder):
+    torch.manual_seed(0)
+    make, shape = MODELS[name]
+    original, (x, *samples) = make().eval(), torch.randn(5, *shape)
+    forms = {"f32": original, "FX": by_fx(original, x, samples), "export": by_export(original, x, samples)}
+    for form, model in forms.items():
+        saved, path = folder / ("model.pt2" if form == "export" else "model.pt"), folder / "model.onnx"
+        if form == "export":
             torch.export.save(torch.export.export(model, (x,)), saved)
         else:
             torch.jit.save(torch.jit.trace(model, x), saved)
-        torchdown.convert(saved, output, inputs=[f"f32{list(x.shape)}"])
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
-        options.optimized_model_filepath = str(Path(folder, "optimised.onnx"))
-        session = onnxruntime.InferenceSession(output, options, ["CPUExecutionProvider"])
-        nodes, size = onnx.load(options.optimized_model_filepath).graph.node, output.stat().st_size
-    feeds, times = {session.get_inputs()[0].name: x.numpy()}, []
-    for _ in range(20):
-        start = time.process_time()
-        (result,) = session.run(None, feeds)
-        times.append(time.process_time() - start)
-    return size / 1e6, result, 1000 * min(times), sum(node.op_type in FLOAT_LAYERS for node in nodes)
-
-
-def rows(name):
-    torch.manual_seed(0)
-    make, shape = MODELS[name]
-    model, (x, *samples) = make().eval(), torch.randn(5, *shape)
-    original = model(x).numpy()
-    forms = [("f32", model, ".pt"), ("FX", by_fx(model, x, samples), ".pt")]
-    for form, each, suffix in [*forms, ("export", by_export(model, x, samples), ".pt2")]:
-        size, got, milliseconds, in_floats = measured(each, x, suffix)
-        want = each(x).numpy()
-        errors = (f"{100 * abs(a - want).max() / np.ptp(original):.2f}" for a in (got, original))
-        yield [name, form, f"{size:.1f}", *errors, f"{milliseconds:.1f}", in_floats]
+        torchdown.convert(saved, path, inputs=[f"f32{list(shape)}"])
+        run, want = runner(path), model(x)
+        errors = relative_error(run(x)[0], want), relative_error(want, original(x))
+        row(name, form, megabytes(path), *errors, milliseconds(run, x), str(float_layers(path)))
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
-    print("| Model | Form | MB | Our error, % | Quantization error, % | ms | Float layers |")
-    print("| --- | --- " + "| ---: " * 5 + "|")
-    with torch.no_grad():
+    row("Model", "Form", "MB", "Our error", "Error of quantizing", "ms", "Float layers")
+    row("---", "---", *["---:"] * 5)
+    with torch.no_grad(), tempfile.TemporaryDirectory() as folder:
         for name in MODELS:
-            for row in rows(name):
-                print("|", " | ".join(map(str, row)), "|", flush=True)
+            measure(name, Path(folder))

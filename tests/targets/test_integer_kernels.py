@@ -12,9 +12,10 @@ from onnxruntime import quantization
 from torch import nn
 
 import torchdown
-from support.harness import check, convert, f32, save
+from support.harness import check, convert, f32, op_types, save
 from support.onnx_graphs import run
 from support.quantized_programs import chain, grid, optimised, q
+from torchdown.ir.computed import Computed
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -160,3 +161,17 @@ class Repeated(nn.Module):
 
 def test_a_loop_around_a_quantized_product():
     check(Repeated().eval(), (f32(3, 8, 8),), inputs=["f32[n,8,8]"], via="script")
+
+
+def test_a_large_weight_is_shifted_in_pieces(monkeypatch):
+    """Its zero points, which are as many as the rows of a vocabulary, fold too."""
+    rows, x = weight(70_000, 8), f32(2, 8)
+
+    def function(x):
+        return F.linear(enter(x), rows())
+
+    read = Computed.read
+    monkeypatch.setattr(Computed, "read", lambda self: read(self) if self.numel <= 70_000 else None)
+    model = convert(save(function, (x,)), ["f32[n,8]"])
+    assert set(op_types(model)) == {"QuantizeLinear", "DequantizeLinear", "Gemm"}
+    np.testing.assert_allclose(run(model, x)[0], function(x), atol=1e-5)

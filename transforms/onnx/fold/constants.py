@@ -171,9 +171,10 @@ def _bytes(values: Iterable[SSAValue]) -> float:
 def _pending(b: Folder, op: OnnxOp) -> TensorData | None:
     """The result, without reading a weight."""
     dtype, shape, first = dtype_of(op.result), static_shape_of(op.result), data_of(op.operands[0])
-    if dtype is None or shape is None or first is None or not (dtype.is_float or op.op_type in _TO_INTEGERS):
+    if dtype is None or shape is None or first is None or not math.prod(shape):
         return None
-    if not math.prod(shape):
+    narrows = op.op_type == "Cast" and first.dtype.is_integer and dtype.itemsize < first.dtype.itemsize
+    if not (dtype.is_float or op.op_type in _TO_INTEGERS or (narrows and first.numel > b.limit)):
         return None
     if (view := _view(op, first, shape)) is not None:
         return view

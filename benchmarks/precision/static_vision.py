@@ -68,10 +68,12 @@ def measure(name, folder):
     _, float_size, float_time, _ = converted(folder / f"{name}.float.pt", image)
     result, size, milliseconds, kernels = converted(archive, image)
     want, other = (in_pytorch(archive, image, engine) for engine in ("x86", "qnnpack"))
-    ours, theirs = (np.abs(each - want).mean() / np.diff(np.unique(want)).min() for each in (result, other))
+    step, pairs = np.diff(np.unique(want)).min(), ((result, want), (result, other), (other, want))
+    to_x86, to_qnnpack, between = (np.abs(a - b).mean() / step for a, b in pairs)
     print(
         f"{name}: {float_size:.1f} -> {size:.1f} MB, {float_time:.1f} -> {milliseconds:.1f} ms, "
-        f"{ours:.1f} steps from x86 (qnnpack: {theirs:.1f}), {kernels['QLinearConv']} integer and "
+        f"{to_x86:.1f} steps from x86 and {to_qnnpack:.1f} from qnnpack, which are {between:.1f} apart, "
+        f"{kernels['QLinearConv']} integer and "
         f"{kernels['Conv'] + kernels['FusedConv']} float convolutions, "
         f"{kernels['DequantizeLinear']} DequantizeLinear"
     )

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute
 
 from ...analysis.static_types import (
@@ -27,6 +28,7 @@ from ...ir.types import (
     ClassType,
     DictType,
     ListType,
+    ObjectType,
     TupleType,
     is_number,
 )
@@ -73,8 +75,14 @@ def _match(
             conversions[position] = _conversion(argument.type.required, types[source], bound, lenient)
             if conversions[position] is None:
                 return None
-    results = tuple(static_type(result.type, bound) for result in schema.results)
+    results = tuple(_result_type(result.type, bound) for result in schema.results)
     return Match(schema, tuple(sources), tuple(conversions), results)
+
+
+def _result_type(declared: SchemaType, bound: _Bindings) -> Attribute:
+    """Packed weights keep their class, whose methods a program may call."""
+    is_packed = declared.kind.startswith("__torch__.torch.classes.quantized.")
+    return ObjectType.new([StringAttr(declared.kind)]) if is_packed else static_type(declared, bound)
 
 
 def _arrange(schema: Schema, positional: int, keywords: tuple[str, ...]) -> list[int | None] | None:

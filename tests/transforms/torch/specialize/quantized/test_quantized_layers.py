@@ -103,6 +103,37 @@ def test_a_weight_with_a_scale_for_each_input_is_refused():
         convert(archive)
 
 
+class OldSpellings(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.flat, self.deep = weight(3, 4, 2, 2), weight(4, 4, 2, 2, 1)
+
+    def forward(self, x):
+        image = torch.quantize_per_tensor(x, 0.0231, 117, torch.quint8)
+        one, none, ones, zeros, volume = [1, 1], [0, 0], [1, 1, 1], [0, 0, 0], image.unsqueeze(4)
+        flat = torch.ops.quantized.conv_prepack(self.flat, None, one, none, one, 1)
+        deep = torch.ops.quantized.conv3d_prepack(self.deep, None, ones, zeros, ones, 1)
+        back = torch.ops.quantized.conv_transpose3d_prepack(
+            self.deep, None, [3, 2, 2], ones, [2, 0, 1], ones, 1
+        )
+        results = [
+            torch.ops.quantized.conv2d(image, flat, one, none, one, 1, 0.0377, 99),
+            torch.ops.quantized.conv2d_relu(image, flat, one, none, one, 1, 0.0377, 99),
+            torch.ops.quantized.conv3d(volume, deep, ones, zeros, ones, 1, 0.0377, 99),
+            torch.ops.quantized.conv3d_relu(volume, deep, ones, zeros, ones, 1, 0.0377, 99),
+            torch.ops.quantized.conv_unpack(flat)[0],
+            torch.ops.quantized.conv3d_unpack(deep)[0],
+            torch.ops.quantized.conv_transpose3d_unpack(back)[0],
+        ]
+        settings = back.stride() + torch.ops.quantized.conv_transpose3d_output_padding(back)
+        settings.append(torch.ops.quantized.conv_transpose3d_transpose(back))
+        return torch.dequantize(results), torch.tensor(settings)
+
+
+def test_old_spellings():
+    check(OldSpellings(), f32(*IMAGE), "script")
+
+
 class Inspecting(nn.Module):
     def __init__(self):
         super().__init__()

@@ -4,11 +4,12 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from support.harness import convert, f32, op_types, save
-from support.quantized_tensors import agree, q, quantized_table
+from support.harness import convert, f32, leaves, load, op_types, run, save
+from support.quantized_tensors import agree, assert_within_a_step, q, quantized_table
+from support.zips import written_by
 from torchdown import CompileError
 
-ops = torch.ops.quantized
+ops, aten = torch.ops.quantized, torch.ops.aten
 IMAGE = f32(2, 4, 6, 8)
 SCALES, ZEROS = torch.tensor([0.01, 0.02, 0.05, 0.1]), torch.tensor([0, 3, 100, 127])
 GAIN, SHIFT, MEAN, VARIANCE = f32(4), f32(4), f32(4) * 0.2, f32(4).abs() + 0.5
@@ -319,7 +320,7 @@ test_means = quantized_table(
             F.adaptive_avg_pool2d(x, 1),
             F.adaptive_avg_pool2d(x, (2, 3)),
             F.adaptive_avg_pool1d(x[0], 3),
-            F.adaptive_avg_pool3d(x, 1),
+            F.adaptive_avg_pool3d(x[None], 1),
         )
     ),
     means=each_type(
@@ -333,6 +334,54 @@ test_means = quantized_table(
     ),
 )
 
+test_rare_spellings = quantized_table(
+    IMAGE,
+    exact=0.7,
+    dims=("static",),
+    views=lambda x: (
+        q(x)[0, 0].T,
+        q(x)[:1].broadcast_to(3, 4, 6, 8),
+        q(x)[:1, 0].squeeze(),
+        aten.alias(q(x)),
+        q(x).cpu(),
+        q(x)[:1].squeeze_(),
+    ),
+    pieces=lambda x: (
+        q(x).unsafe_chunk(2, 1),
+        q(x).split_with_sizes([1, 1]),
+        torch.concatenate([q(x), q(-x)]),
+        q(x).sort()[0],
+    ),
+    dropout=lambda x: (torch.dropout_(q(x), 0.5, False), torch.feature_dropout_(q(x), 0.5, False)),
+    padding=lambda x: (aten.reflection_pad1d(q(x[0]), [1, 2]), aten.reflection_pad2d(q(x), [1, 2, 0, 1])),
+    filling=lambda x: (
+        q(x).fill_(torch.tensor(0.3)),
+        q(x).masked_fill(x > 0, x.min()),
+        q(x).masked_fill_(x > 0, 9),
+    ),
+    comparisons=lambda x: (q(x) == 0, q(x) != other(x), q(x) <= 0.3, q(x) > other(x), q(x) >= other(x)),
+    clamps=lambda x: (aten.relu6(q(x * 4, 0.1)), aten.relu6_(q(x * 4, 0.1)), aten.hardtanh(q(x))),
+    pools=lambda x: (
+        torch.quantized_max_pool1d(q(x[0]), 2),
+        torch.quantized_max_pool3d(q(x[None]), 2),
+        aten._adaptive_avg_pool2d(q(x), [2, 3]),
+        aten._adaptive_avg_pool3d(q(x[None]), [2, 3, 3]),
+    ),
+    resizing=lambda x: (
+        aten.upsample_nearest2d(q(x), [9, 5]),
+        aten.upsample_nearest3d(q(x[None]), [3, 9, 5]),
+        aten._upsample_nearest_exact2d(q(x), [9, 5]),
+        aten._upsample_nearest_exact3d(q(x[None]), [3, 9, 5]),
+        aten.upsample_bilinear2d(q(x), [9, 5], False),
+        F.interpolate(q(x[None]), (3, 9, 5), mode="nearest-exact"),
+    ),
+    norms=lambda x: (
+        ops.batch_norm_relu(q(x), *STATISTICS),
+        ops.batch_norm2d(q(x), *STATISTICS),
+        ops.batch_norm3d_relu(q(x[..., None]), *STATISTICS),
+    ),
+)
+
 # ONNX Runtime's integer softmax rounds 1 / scale down to a whole number.
 test_softmax = quantized_table(
     IMAGE,
@@ -340,6 +389,40 @@ test_softmax = quantized_table(
     usual=each_type(lambda x: [ops.softmax(x, axis, 1 / 256, 0) for axis in (1, -1)]),
     observed=each_type(lambda x: [ops.softmax(x, 1, scale, 2) for scale in (0.0041, 0.0079, 0.13)]),
 )
+
+
+@pytest.mark.parametrize("name", ["add", "mul", "add_relu", "mul_relu"])
+def test_scripted_spellings_with_numbers(name):
+    """A trace makes tensors of the numbers, and so has other overloads."""
+    scalar = f"{name[:3]}_scalar{name[3:]}"
+    calls = [f"{name}(q, 0.7)", f"{name}(-2, q)", f"{name}(q, 0.7, q.clone())", f"{name}(q, q, q.clone())"]
+    calls += [f"{name}_out(q, q, q.clone())", f"{scalar}(q, 3)", f"{scalar}(q, x[0, 0].min())"]
+    calls += [f"{scalar}_out(q, -0.3, q.clone())", f"{scalar}_out(q, x.min(), q.clone())"]
+    results = ", ".join(f"torch.ops.quantized.{call}" for call in calls)
+    agree_as_script(results)
+
+
+def test_scripted_resizing():
+    how = [
+        "scale_factor=2.0",
+        "size=[5, 9], mode='bilinear'",
+        "scale_factor=[1.5, 3.0]",
+        "size=3, mode='area'",
+    ]
+    how += ["scale_factor=2.1, recompute_scale_factor=True"]
+    agree_as_script(", ".join(f"torch.nn.functional.interpolate(q, {each})" for each in how), exact=0.7)
+
+
+def agree_as_script(results, exact=0.97):
+    source = f"""def forward(x):
+        q = torch.quantize_per_tensor(x, 0.0231, 117, torch.quint8)
+        return [(y.dequantize(), y.q_scale()) for y in [{results}]]
+    """
+    archive = written_by(torch.jit.save, torch.jit.CompilationUnit(source).forward)
+    got, want = run(convert(archive, ["f32[n,4,6,8]"]), [IMAGE]), leaves(load(archive)(IMAGE))
+    for i in range(0, len(want), 2):
+        assert got[i + 1] == pytest.approx(want[i + 1])
+        assert_within_a_step(got[i], want[i], want[i + 1], exact)
 
 
 def test_a_fraction_that_keeps_no_size_converts():
@@ -364,6 +447,7 @@ def per_channel(x):
         (lambda x: q(x, 0.1, 0, torch.qint32).tanh().dequantize(), "aten.tanh: is not supported"),
         (lambda x: q(x, 0.1, 0, torch.quint4x2).dequantize(), "another type than quint8"),
         (lambda x: F.interpolate(q(x), scale_factor=2.1).dequantize(), "kernels disagree; give the size"),
+        (lambda x: F.adaptive_avg_pool3d(q(x), 2).dequantize(), "needs a batch axis"),
         (lambda x: F.hardsigmoid(q(x)[0], True).dequantize(), "changes in place the scale"),
     ],
 )

@@ -85,7 +85,7 @@ def split_along_a_symbol(x):
 def in_containers(x):
     held = {"a": (q(x), [q(-x, 0.05)])}
     held["a"][1].append(held["a"][0])
-    return torch.dequantize(held["a"][1]), torch.dequantize((held["a"][0], x))
+    return torch.dequantize(held["a"][1]), torch.dequantize((held["a"][0], x)), torch.dequantize(held["a"][0])
 
 
 def written_through_a_view(x):

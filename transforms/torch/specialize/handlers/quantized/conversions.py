@@ -96,7 +96,7 @@ def dequantize_all(b: Builder, x: Value) -> Value:
     if is_quantized(x):
         return dequantize(b, x)
     if isinstance(x, tuple):
-        return tuple(dequantize_all(b, item) if is_quantized(item) else item for item in x)
+        return tuple(dequantize_all(b, y) if is_quantized(y) or tensor_facts(y) else y for y in x)
     if isinstance(items := flattened(x), list):
         return b.heap.box([dequantize_all(b, item) for item in items])
     return x if _dtype(x) is DType.F32 else b.emit("aten.to.dtype", x, DType.F32.torch)

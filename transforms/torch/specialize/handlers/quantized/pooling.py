@@ -6,7 +6,7 @@ from ...core.builder import Builder
 from ...core.compounds import flattened, items_of
 from ...core.table import handles, on_quantized
 from ...core.values import Value, tensor_facts
-from .values import in_float, integers_of, named, per_tensor_grid, quantized
+from .values import in_float, integers_of, named, per_tensor_grid, quantized, rank_of
 
 _AVERAGING = """
     avg_pool1d avg_pool2d avg_pool3d adaptive_avg_pool1d adaptive_avg_pool2d adaptive_avg_pool3d
@@ -20,6 +20,8 @@ def average(b: Builder, op: AtenOp, x: Value, *rest: Value) -> Value:
     given, grid = dict(zip(op.schema.positions, (x, *rest))), per_tensor_grid(x)
     if given.get("dtype") is not None:
         return NotImplemented
+    if op.name.endswith("adaptive_avg_pool3d") and rank_of(x) == 4:
+        raise CompileError("needs a batch axis: without it, PyTorch's result depends on the memory layout")
     keeps = given.get("keepdim", False)
     if op.name != "aten.mean.dim" or not _are_spatial(x, given["dim"]) or not isinstance(keeps, bool):
         return in_float(b, grid, op.name, x, *rest)

@@ -13,7 +13,7 @@ _PER_TENSOR_AFFINE, _PER_CHANNEL_AFFINE, _PER_CHANNEL_FLOAT_PARAMETERS = 0, 1, 4
 @on_quantized(
     *named("aten", "size.* sym_size.* dim numel sym_numel len.Tensor get_device"),
     *named("aten", "is_floating_point is_complex element_size"),
-    *named("prim", "shape device layout itemsize is_cpu is_cuda is_meta is_mkldnn is_nested is_sparse"),
+    *named("prim", "device layout itemsize is_cpu is_cuda is_meta is_mkldnn is_nested is_sparse"),
 )
 def about_integers(interpreter: Interpreter, op: AtenOp, *operands: Value) -> Several:
     return Several(interpreter.apply(op, [integers_of(x) if is_quantized(x) else x for x in operands]))

@@ -14,6 +14,8 @@ from ..writes import is_alone, write_with
 
 TORCH_NUMBERS = {DType.I8: 12, DType.U8: 13, DType.I32: 14}
 """Those of qint8, quint8 and qint32."""
+_FORGETTING_RELU = ("quantized.add_scalar_relu.Tensor", "quantized.add_scalar_relu_out.Tensor")
+"""PyTorch runs these without their ReLU."""
 _TYPES = {dtype: type for type, dtype in QUANTIZED.items()}
 
 
@@ -125,7 +127,8 @@ def effective_bounds(grid: Grid, low: Value, high: Value) -> list[Value]:
 def with_fused_relu(b: Builder, op: Operation, result: Object) -> Object:
     """It comes after the rounding. That gives the same, and most zero points leave it nothing to do."""
     grid = grid_of(result)
-    is_needed = "_relu" in op.name and effective_bounds(grid, grid.zero_point, None)
+    is_fused = "_relu" in op.name and op.name not in _FORGETTING_RELU
+    is_needed = is_fused and effective_bounds(grid, grid.zero_point, None)
     return clamped(b, result, grid.zero_point) if is_needed else result
 
 

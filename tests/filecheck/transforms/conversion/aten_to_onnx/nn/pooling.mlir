@@ -300,3 +300,15 @@ func.func @refused(%x: tensor<1x2x8xf32>) {
   %2 = aten.max_pool1d(%x, %kernel_size3) : !prim.tensor
   return
 }
+
+// -----
+
+// MaxPool takes bytes too, and runtimes keep it among their integer kernels.
+// CHECK-LABEL: @max_pool_of_bytes(
+func.func @max_pool_of_bytes(%x: tensor<1x2x4x4xui8>) -> tensor<1x2x2x2xui8> {
+  %kernel_size = prim.constant [2, 2] : !prim.list<!prim.int>
+  // CHECK-NEXT: %[[Y:.*]] = onnx.MaxPool(%x)
+  // CHECK-NEXT: return %[[Y]]
+  %y = aten.max_pool2d(%x, %kernel_size) : tensor<1x2x2x2xui8>
+  return %y : tensor<1x2x2x2xui8>
+}

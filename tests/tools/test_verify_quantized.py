@@ -12,6 +12,7 @@ from onnx import helper, numpy_helper
 from torch import nn
 from torch.ao import quantization
 
+from support.deep_quantized import calibrated, convolutions, deep, static_archive
 from support.harness import convert, f32, load, run, save
 from torchdown.tools import cli
 from torchdown.tools.tolerance import Tolerance
@@ -30,34 +31,9 @@ def verify(tmp_path, capsys):
     return invoke
 
 
-def deep(layer, depth=12):
-    """It keeps the size of a signal, and so that of an error."""
-    torch.manual_seed(0)
-    layers = [layer() for _ in range(depth)]
-    for each in layers:
-        nn.init.orthogonal_(each.weight)
-    return layers
-
-
-def calibrated(layers, config, example, *, fake=False):
-    model = nn.Sequential(quantization.QuantStub(), *layers, quantization.DeQuantStub()).train(fake)
-    with warnings.catch_warnings(action="ignore"):
-        model.qconfig = config()
-        model = (quantization.prepare_qat if fake else quantization.prepare)(model)
-        model(example)
-        return model.apply(quantization.disable_observer).eval() if fake else quantization.convert(model)
-
-
-def convolutions(depth=10):
-    return deep(lambda: nn.Conv2d(16, 16, 3, padding=1), depth)
-
-
 @pytest.fixture(scope="module")
 def static():
-    model = calibrated(
-        convolutions(), lambda: quantization.get_default_qconfig("x86"), f32(8, 16, 16, 16) * 2
-    )
-    archive = save(model, [f32(2, 16, 16, 16)])
+    archive = static_archive()
     return archive, convert(archive)
 
 

@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import ModuleOp
 from ...ir import program
 from ...ir.scopes import scope_of
 from ...support.diagnostics import CompileError, blaming
+from ...transforms.pipeline import CHANGING_PRECISION
 from ..interpreter.execution import Conditions
 from ..interpreter.inputs import MOST_TRIPS, Inputs
 from ..interpreter.machine import Machine
@@ -24,7 +25,11 @@ from .sampling import choose_samples
 from .stage import Stage, fingerprint
 
 _WIDTH = 110
-_OPTIONS = {"remove-checks": program.NO_CHECKS, "remove-ops-by-type": program.REMOVE_OPS}
+_OPTIONS = {
+    "remove-checks": program.NO_CHECKS,
+    "remove-ops-by-type": program.REMOVE_OPS,
+    **CHANGING_PRECISION,
+}
 """With this attribute on the module, the user has asked for what the pass changes."""
 
 
@@ -56,7 +61,7 @@ class Checker:
         elif fingerprint(module) == before.fingerprint:
             self._idle.append(name)
             return
-        self._stage = Stage(module, self._machine, self._conditions)
+        self._stage = Stage(module, self._machine, self._conditions, name)
         if name == "extract-scope":
             self._samples = []
             self._note("extract-scope is not checked, since it makes another model")
@@ -101,11 +106,12 @@ class Checker:
         for note in notes:
             self._note(note)
         changed = [each for each in findings if not each.change.is_rounding]
-        if changed and _OPTIONS.get(name) in before.module.attributes:
+        is_asked = _OPTIONS.get(name) in before.module.attributes
+        if changed and is_asked and name not in CHANGING_PRECISION:
             self.report.passes.append(CheckedPass(name, max(each.change.error for each in changed)))
             self._tell(f"{name}: changes the results, as an option asks: {changed[0]}")
         elif changed:
-            self._explain(name, before, after, changed, findings)
+            self._explain(name, before, after, changed, findings, is_asked=is_asked)
         else:
             if op := only_constants_edited(before, after):
                 place = f" in {scope}" if (scope := scope_of(op)) else ""
@@ -122,7 +128,14 @@ class Checker:
         return accepted + f" and {rejected} that it rejects" * bool(rejected)
 
     def _explain(
-        self, name: str, before: Stage, after: Stage, changed: list[Finding], findings: list[Finding]
+        self,
+        name: str,
+        before: Stage,
+        after: Stage,
+        changed: list[Finding],
+        findings: list[Finding],
+        *,
+        is_asked: bool,
     ) -> None:
         beyond = [each for each in changed if each.change.error > self.tolerance or not self.tolerance]
         shown = beyond[0] if beyond else max(changed, key=lambda each: each.change.error)
@@ -134,13 +147,13 @@ class Checker:
         }
         details = [f"  {shown}", *(table(changes, outputs, first) if shown.output else ())]
         where = f", first in {first}" if first else ""
-        if beyond:
+        if beyond and not is_asked:
             limit = f" by more than {self.tolerance:g}" if self.tolerance else ""
             raise CompileError("\n".join([f"{name} changes the results{limit}{where}", *details]))
         self.report.passes.append(CheckedPass(name, shown.change.error, changes))
-        self._tell(
-            "\n".join([f"{name}: within {self.tolerance:g} on {self._sample_count(before)}", *details])
-        )
+        verdict = f"within {self.tolerance:g} on {self._sample_count(before)}"
+        verdict = "changes the results, as an option asks" if beyond else verdict
+        self._tell("\n".join([f"{name}: {verdict}", *details]))
 
     def _note(self, text: str) -> None:
         if text not in self._notes:

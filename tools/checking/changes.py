@@ -8,7 +8,7 @@ import numpy as np
 from ...ir.tensors import Array
 from ..interpreter import Result
 from ..samples import type_text
-from ..tolerance import Tolerance
+from ..tolerance import Tolerance, is_float
 
 _ROUNDING = {"bfloat16": 2e-2, "float16": 4e-3, "float32": 1e-4, "float64": 1e-9}
 """What an element may be off by, as a share of its own size and of the tensor's typical one."""
@@ -48,6 +48,16 @@ def describe(result: Result) -> str:
     if isinstance(result, list):
         return f"a list of {len(result)}"
     return "none" if result is None else type_text(result)
+
+
+def retyped(new: Result, old: Result) -> Result:
+    """Floats in the type that they had."""
+    if isinstance(new, list) and isinstance(old, list) and old:
+        return [each.astype(old[0].dtype) if is_float(each) and is_float(old[0]) else each for each in new]
+    if isinstance(new, np.ndarray) and isinstance(old, np.ndarray) and is_float(new) and is_float(old):
+        with np.errstate(over="ignore"):
+            return new.astype(old.dtype)
+    return new
 
 
 def measure(new: Result, old: Result) -> Change:

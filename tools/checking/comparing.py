@@ -8,7 +8,8 @@ from ...ir import types
 from ..interpreter import Outcome, Result
 from ..interpreter.execution import Conditions
 from ..samples import Sample
-from .changes import Change, measure, unlike
+from .changes import Change, measure, retyped, unlike
+from .levels import Levels, rounds_to_levels
 from .stage import Stage
 
 _MOST_TRIES = 30
@@ -44,7 +45,10 @@ def changed_inputs(before: Stage, after: Stage) -> str:
         if name not in old and name not in after.program.defaults:
             return f"the program has a new input, '{name}'"
         was, now = (types.tensor_info(each.type) for each in (old.get(name, value), value))
-        if was and now and (was.dtype is not now.dtype or _fixed(was) != _fixed(now)):
+        if not (was and now):
+            continue
+        is_retyped = after.is_retyped and was.dtype.is_float and now.dtype.is_float
+        if not (was.dtype is now.dtype or is_retyped) or _fixed(was) != _fixed(now):
             return f"the input '{name}' is {now}, and was {was}"
     return ""
 
@@ -72,10 +76,12 @@ def _is_slight(change: Change) -> bool:
 
 def _on_sample(before: Stage, after: Stage, sample: Sample, notes: list[str]) -> list[Finding]:
     old, new = before.outcome(sample), after.outcome(sample)
-    findings = list(_outputs(sample, old, new))
-    if _differ(findings):
-        findings = _without_idle_draws(before, sample, new) or _excused(
-            before, sample, findings, _draws_alike(old, new), notes
+    findings = list(_outputs(sample, old, _in_types_of(old, new) if after.is_retyped else new))
+    if _differ(findings) and not after.is_retyped:
+        findings = (
+            _without_idle_draws(before, sample, new)
+            or _without_flips(before, after, sample, notes)
+            or _excused(before, sample, findings, _draws_alike(old, new), notes)
         )
     if new.failure and len(new.outputs) < len(old.outputs):
         change = unlike(f"now fails ({new.failure.line})")
@@ -84,6 +90,12 @@ def _on_sample(before: Stage, after: Stage, sample: Sample, notes: list[str]) ->
         change = unlike(f"no longer fails a check ({old.failure.line})")
         findings.append(Finding(sample, change, "", len(old.outputs), old.failure.blockers[0].scope))
     return findings
+
+
+def _in_types_of(old: Outcome, new: Outcome) -> Outcome:
+    pairs = zip(new.outputs, old.outputs)
+    outputs = [{name: retyped(x, was.get(name)) for name, x in now.items()} for now, was in pairs]
+    return replace(new, outputs=outputs)
 
 
 def _outputs(sample: Sample, old: Outcome, new: Outcome) -> Iterator[Finding]:
@@ -118,6 +130,18 @@ def _without_idle_draws(before: Stage, sample: Sample, new: Outcome) -> list[Fin
         if not _differ(findings := list(_outputs(sample, old, new))):
             return findings
     return None
+
+
+def _without_flips(before: Stage, after: Stage, sample: Sample, notes: list[str]) -> list[Finding] | None:
+    if not (rounds_to_levels(before) and rounds_to_levels(after)):
+        return None
+    levels = Levels()
+    old = before.rerun(sample, replace(before.conditions, revise=levels.record))
+    new = after.rerun(sample, replace(after.conditions, revise=levels.restore))
+    if len(new.outputs) != len(old.outputs) or _differ(findings := list(_outputs(sample, old, new))):
+        return None
+    notes.append("values between two quantization levels were let fall on either")
+    return findings
 
 
 def _draws_alike(old: Outcome, new: Outcome) -> bool:

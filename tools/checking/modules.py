@@ -20,6 +20,7 @@ from ...ir.tensors import Array
 from ...ir.traits import written_operands
 from ...support.diagnostics import CompileError
 from ..interpreter.values import Readable
+from ..tolerance import is_float
 from .changes import Change, measure, worst
 from .comparing import Finding
 from .stage import Stage
@@ -46,7 +47,8 @@ def _around(scope: str) -> set[str]:
 class _Trace(Interpreter.Listener):
     """The tensors of a run in the order of their making, and the modules that they cross."""
 
-    def __init__(self, stage: Stage, finding: Finding) -> None:
+    def __init__(self, stage: Stage, finding: Finding, *, as_f32: bool) -> None:
+        self._as_f32 = as_f32
         self.values: dict[SSAValue, list[Array]] = {}
         self.times: dict[SSAValue, list[int]] = defaultdict(list)
         self._clock = count()
@@ -70,6 +72,7 @@ class _Trace(Interpreter.Listener):
             except CompileError:  # Nothing reads it, or the run would have ended.
                 continue
             if array is not None:
+                array = array.astype(np.float32) if self._as_f32 and is_float(array) else array
                 arrays, times = self.values.setdefault(result, []), self.times[result]
                 is_full = len(arrays) >= _MOST_KEPT or len(arrays) * array.nbytes > _MOST_KEPT_BYTES
                 if is_full and len(arrays) >= _FEWEST_KEPT:
@@ -106,7 +109,7 @@ class Modules:
 
     def __init__(self, before: Stage, after: Stage, finding: Finding) -> None:
         self.before, self.after, self.finding = before, after, finding
-        self.old, self.new = _Trace(before, finding), _Trace(after, finding)
+        self.old, self.new = (_Trace(x, finding, as_f32=after.is_retyped) for x in (before, after))
         self._by_kind: dict[tuple[object, ...], list[list[Array]]] = defaultdict(list)
         for arrays in self.new.values.values():
             self._by_kind[_kind(arrays)].append(arrays)

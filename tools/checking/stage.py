@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from functools import cached_property
 
+import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 
@@ -11,7 +12,9 @@ from ...ir import program
 from ...ir.op import ConstantBase
 from ...ir.rewriting import ops_below
 from ...ir.scopes import scope_of
+from ...ir.tensors import Array
 from ...ir.traits import Raises
+from ...ir.types import tensor_info
 from ...support.diagnostics import BlockerKind, CompileError
 from ..interpreter import Outcome, Program
 from ..interpreter.execution import Conditions
@@ -38,8 +41,17 @@ def fingerprint(module: ModuleOp) -> list[object]:
     return found
 
 
+def _fitted(array: Array, input: SSAValue) -> Array:
+    """A pass may have changed the float type that the samples were made for."""
+    info = tensor_info(input.type)
+    with np.errstate(over="ignore"):
+        return array.astype(info.dtype.numpy, copy=False) if info and info.dtype.is_float else array
+
+
 class Stage:
-    def __init__(self, module: ModuleOp, machine: Machine, conditions: Conditions) -> None:
+    def __init__(self, module: ModuleOp, machine: Machine, conditions: Conditions, made_by: str = "") -> None:
+        self.is_retyped = made_by == "onnx-set-dtype"
+        """Whether its float types are meant to be others than those of the stage before."""
         self.module, self.machine, self.conditions = module.clone(), machine, conditions
         self.fingerprint = fingerprint(module)
         self._outcomes: dict[Sample, Outcome] = {}
@@ -63,7 +75,8 @@ class Stage:
 
     def rerun(self, sample: Sample, conditions: Conditions, calls: int = _CALLS_WITH_STATE) -> Outcome:
         """What cannot be run at these inputs counts as a failure, unless no inputs would do."""
-        values = {name: value for name, value in sample.values.items() if name in self.program.inputs}
+        inputs = self.program.inputs
+        values = {name: _fitted(x, inputs[name]) for name, x in sample.values.items() if name in inputs}
         try:
             return self.program.run(values, conditions, calls if self.program.states else 1)
         except CompileError as error:

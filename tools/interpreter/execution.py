@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -68,6 +68,8 @@ class Conditions:
     draws_aside: tuple[int, ...] = ()
     """These get other numbers, so that the later draws get those of a program without them."""
     listeners: tuple[Interpreter.Listener, ...] = ()
+    revise: Callable[[Operation, Sequence[Contents], list[Contents]], list[Contents]] | None = None
+    """Is shown each op with its operands and results, and gives the results to go on with."""
 
 
 @dataclass
@@ -131,6 +133,8 @@ class Execution(Interpreter):
         self.course.most_bytes = max(self.course.most_bytes, size)
         if (most := self.conditions.most_bytes) is not None and size > most:
             raise RunFailure(f"needs more than {most >> 20} MiB")
+        if self.conditions.revise:
+            results = self.conditions.revise(self._op, operands, results)
         return [self.rounded(each) for each in results]
 
     def constant(self, data: TensorData) -> Contents:

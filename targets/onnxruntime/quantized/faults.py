@@ -26,7 +26,7 @@ def _grid_behind(value: SSAValue) -> Grid | None:
 
 @FUSION_FAULTS("Conv ConvTranspose Gemm MatMul", seen_in="1.24 1.32")
 def requantized_layer(b: Legalizer, op: OnnxOp) -> Replacement:
-    """Between two grids it quantizes a float weight, and a bias even if that overflows."""
+    """Between quantized activations it quantizes a float weight, and a bias even if that overflows."""
     if not _grid_behind(op.operands[0]):
         return None
     if not _grid_behind(op.operands[1]):
@@ -52,7 +52,7 @@ def quantized_activations(b: Legalizer, op: OnnxOp) -> Replacement:
 
 @FUSION_FAULTS("QuantizeLinear", seen_in="1.20 1.24 1.32")
 def two_grids_in_a_row(b: Legalizer, op: OnnxOp) -> Replacement:
-    """It replaces two grids that follow each other by a third."""
+    """It replaces two quantizations that follow each other by one with other levels."""
     first = _grid_behind(op.operands[0])
     return fenced(b, op, 0) if first and not first.equals(Grid(op)) else None
 
@@ -123,6 +123,6 @@ def carried_as_u8(b: Legalizer, op: OnnxOp) -> Replacement:
 
 @FUSION_FAULTS("DequantizeLinear", seen_in="1.20 1.24 1.32")
 def carried_into_a_subgraph(b: Legalizer, op: OnnxOp) -> Replacement:
-    """Doing so ends the process if a branch or a loop reads the result."""
+    """It ends the process if a branch or a loop reads the result by way of a Transpose or the like."""
     is_read_inside = any(use.operation.parent is not op.parent for x in _carried_to(op) for use in x.uses)
     return _fenced_result(b, op) if is_read_inside else None

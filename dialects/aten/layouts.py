@@ -44,6 +44,7 @@ class ResultLayout(OpTrait):
 
 
 # quantize_per_tensor has no rule: it also ends the quantized kernels, of which some give channels-last.
+# Nor have the per-channel ops, whose strides follow those of an expanded operand.
 _OPERATORS = {
     Rule.CONTIGUOUS: """
         arange empty eye full linspace logspace ones rand randint randn randperm range scalar_tensor tensor
@@ -125,7 +126,6 @@ _OPERATORS = {
         smooth_l1_loss soft_margin_loss triplet_margin_loss
         bernoulli multinomial native_dropout normal
         quantized_decomposed.dequantize_per_tensor
-        quantized_decomposed.quantize_per_channel quantized_decomposed.dequantize_per_channel
         quantized_decomposed.quantize_per_token quantized_decomposed.dequantize_per_token
         fake_quantize_per_channel_affine fake_quantize_per_tensor_affine
     """,

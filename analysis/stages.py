@@ -7,7 +7,7 @@ from xdsl.ir import Operation
 
 from ..dialects import caffe2, onnx, prim
 from ..dialects.aten import AtenOp
-from ..ir import program, types
+from ..ir import gradients, program, types
 from ..ir.rewriting import ops_below
 from ..ir.scopes import blocker_at
 from ..support.diagnostics import Blocker
@@ -56,6 +56,11 @@ def has_open_types(module: ModuleOp) -> bool:
     """Whether `specialize` could say more, as of ops that a pass has added without their types."""
     is_open = any(result.type is types.TENSOR for op in ops_below(module) for result in op.results)
     return is_open and "onnx" not in _dialects(module)
+
+
+def wants_gradients(module: ModuleOp) -> bool:
+    """Whether `differentiate` has work to do."""
+    return program.GRAD in module.attributes or any(op.name == gradients.CALL for op in ops_below(module))
 
 
 def is_legalized(module: ModuleOp) -> bool:

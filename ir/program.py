@@ -12,6 +12,7 @@ On the module:
     torchdown.output_names  the user's names for the model's own outputs, which the writer applies
     torchdown.extract       the submodule that is still to become the whole model
     torchdown.outline       the module classes that are still to become local functions
+    torchdown.grad          `OUTPUT:INPUT` for each gradient that is still to become an output
     torchdown.dtype         the float type that the model is still to get
     torchdown.keep_io_types true if its inputs and outputs are then to stay as they are
     torchdown.quantize      the integer type that weights are still to be stored in
@@ -61,6 +62,7 @@ DTYPE = "torchdown.dtype"
 KEEP_IO_TYPES = "torchdown.keep_io_types"
 QUANTIZE = "torchdown.quantize"
 EXCEPT_SCOPES = "torchdown.except_scopes"
+GRAD = "torchdown.grad"
 AFTER = "torchdown.after"
 
 PRECISIONS = {DTYPE: ("f16", "bf16", "f32"), QUANTIZE: ("int8", "int4")}

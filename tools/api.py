@@ -46,6 +46,7 @@ def convert(
     mode: str | None = None,
     extract: str | None = None,
     outline: Sequence[str] | None = None,
+    grad: Sequence[str] | None = None,
     dtype: str | None = None,
     keep_io_types: bool = False,
     quantize: str | None = None,
@@ -73,6 +74,7 @@ def convert(
     mode             "eval" or "saved", for a model whose training mode changes its result
     extract          the path of a submodule to convert alone, such as "encoder.layer.3"
     outline          the names of module classes to write as ONNX local functions
+    grad             gradients to add as outputs: "output:x" is that of the output's sum for x
     dtype            "f16", "bf16" or "f32": the float type of weights and computation
     keep_io_types    with `dtype`, inputs and outputs keep the types that they had
     quantize         "int8" or "int4": the type to store weights in
@@ -129,6 +131,7 @@ def load(
     mode: str | None = None,
     extract: str | None = None,
     outline: Sequence[str] | None = None,
+    grad: Sequence[str] | None = None,
     dtype: str | None = None,
     keep_io_types: bool = False,
     quantize: str | None = None,
@@ -168,6 +171,7 @@ def load(
         settings.store(
             module, specs, opset, remove_ops, output_names, keep_custom_ops, checks, mode, extract, outline
         )
+        settings.store_gradients(module, grad)
         settings.store_precision(module, dtype, keep_io_types, quantize, except_scopes)
         module = with_plugins(module, overlay)
         with plugins_of(module):

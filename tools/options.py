@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis import modes
-from ..ir import program
+from ..ir import gradients, program
 from ..ir.specs import parse_spec
 from ..support.diagnostics import CompileError
 from .settings import check_opset
@@ -22,6 +22,10 @@ def _usage(check: Callable[[Any], object], value: Any) -> Any:
 
 def _spec(text: str) -> str:
     return _usage(parse_spec, text)
+
+
+def _gradient(text: str) -> str:
+    return _usage(gradients.Request.parse, text)
 
 
 def _opset(text: str) -> int:
@@ -129,6 +133,13 @@ _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
         "action": "extend",
         "type": _names,
         "help": "write the modules of these classes as ONNX local functions",
+    },
+    "--grad": {
+        "dest": "grad",
+        "metavar": "OUTPUT:INPUT",
+        "action": "append",
+        "type": _gradient,
+        "help": "a further output: the gradient of that output's sum for that input or weight; repeatable",
     },
     "--dtype": {
         "dest": "dtype",

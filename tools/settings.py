@@ -10,7 +10,7 @@ from xdsl.passes import ModulePass
 
 from ..analysis import modes, stages
 from ..dialects import onnx
-from ..ir import program
+from ..ir import gradients, program
 from ..ir.specs import Spec, parse_spec
 from ..support.diagnostics import CompileError
 
@@ -101,6 +101,13 @@ def store(
             program.put(module, name, value)
     _store_behaviour(module, checks, mode)
     _store_scopes(module, extract, outline)
+
+
+def store_gradients(module: ModuleOp, grad: Sequence[str] | None) -> None:
+    if texts := _texts(grad, "each gradient is a string such as 'output:x'"):
+        if not stages.is_pytorch(module) or stages.is_past_aten(module):
+            raise CompileError("--grad needs a PyTorch program that has not been lowered to ONNX")
+        gradients.request(module, texts)
 
 
 def store_precision(

@@ -19,7 +19,7 @@ from xdsl.passes import ModulePass
 
 from ..analysis import stages
 from ..dialects import caffe2, new_context
-from ..ir import program
+from ..ir import gradients, program
 from ..ir.rewriting import ops_below
 from ..support.diagnostics import CompileError
 from . import additions
@@ -125,6 +125,7 @@ def route(module: ModuleOp, also: str = "") -> list[str]:
             *when(is_new, "specialize"),
             *cuts,
             *when(has_aten, "functionalize", "remove-ops-by-type"),
+            *when(has_aten and stages.wants_gradients(module), "differentiate"),
             *when(has_aten and program.DTYPE in module.attributes, "widen-halves"),
             *when(has_aten, *ON_ATEN),
             *("convert-aten-to-onnx", "convert-prim-to-onnx", "remove-ops-by-type"),
@@ -153,6 +154,10 @@ def run_passes(
                 additions.require_none_after(module, {*route(module)} - {*each.steps(module)}, each.name)
             runner.follow(each.steps, each.until)
             continue
+        if each.name == "differentiate" and program.FORMAT in module.attributes:
+            gradients.request(module, getattr(each, "grad", ()))  # The steps before it must know.
+            if "differentiate" in route(module):
+                run_until(module, each.name)
         if each.name in ON_REQUEST and program.FORMAT in module.attributes:  # Text by hand is cut as it is.
             run_until(module, each.name)
         _require_needs(module, each)

@@ -51,12 +51,12 @@ def expand(
     def is_wanted(op: Operation) -> bool:
         return isinstance(op, AtenOp | prim.CustomOp) and is_chosen(prim.operator_name(op)) and among(op)
 
-    def pattern(b: _Expander, op: Operation) -> Sequence[SSAValue] | None:
+    def pattern(b: Expander, op: Operation) -> Sequence[SSAValue] | None:
         return b.replacements(op) if is_wanted(op) else None
 
     if not any(map(is_wanted, ops_below(module))):
         return False
-    b = _Expander(inference, is_chosen, is_required)
+    b = Expander(inference, is_chosen, is_required)
     with _keeping_memory_order(module, b):
         changed = rewrite(module, b, pattern)
         _unpack_new_lists(module, b.made)
@@ -89,7 +89,7 @@ def _keeping_memory_order(module: ModuleOp, b: TorchBuilder) -> Generator[None]:
         b.insert_before(op)
 
 
-class _Expander(TorchBuilder):
+class Expander(TorchBuilder):
     """Where a decomposition calls a chosen op, it runs the decomposition of that in turn."""
 
     def __init__(

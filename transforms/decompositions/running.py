@@ -38,7 +38,7 @@ def run(
     arguments = [_listed(each) for each in with_defaults(schema, arguments, {})]
     if not decomposition.complex_too and _is_complex_call(schema, arguments):
         raise CompileError("has no decomposition for complex numbers")
-    plan = decomposition.promote and _promote(b, decomposition.promote, schema, arguments)
+    plan = decomposition.promote and promote_operands(b, decomposition.promote, schema, arguments)
     if decomposition.generic:
         result = function(b, schema, dict(zip(schema.positions, arguments)))
     else:
@@ -66,7 +66,7 @@ def operand_of(value: object) -> Operand:
     return Operand(value.facts.dtype, Tier.NUMBER if value.is_number else tier_of(value.facts.shape))
 
 
-def _promote(b: TorchBuilder, promote: Promote, schema: Schema, arguments: list[Any]) -> Plan | None:
+def promote_operands(b: TorchBuilder, promote: Promote, schema: Schema, arguments: list[Any]) -> Plan | None:
     positions = [i for i in promote.positions(schema) if arguments[i] is not None]
     if not (operands := [operand_of(x) for i in positions for x in leaves(arguments[i])]):
         return None

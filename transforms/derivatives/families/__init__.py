@@ -1,0 +1,1 @@
+"""The derivatives, by family. `table.py` finds each file here."""

@@ -290,7 +290,7 @@ def test_interpolation_is_worse_without_substitute_functions():
 def test_all_unsupported_operators_are_in_one_report_but_dead_ones_are_not():
     class Rare(nn.Module):
         def forward(self, x):
-            return torch.geqrf(x)[0]
+            return torch.linalg.ldl_factor_ex(x)[0]
 
     class Model(nn.Module):
         def __init__(self):
@@ -306,7 +306,7 @@ def test_all_unsupported_operators_are_in_one_report_but_dead_ones_are_not():
     with pytest.raises(torchdown.CompileError) as caught:
         convert(save(Model(), via="script"), ["f32[4,2]"])
     found = [(each.operator, each.scope) for each in caught.value.blockers]
-    assert found == [("aten.geqrf", "Model/Rare[rare]"), ("aten.linalg_eig", "Model")]
+    assert found == [("aten.linalg_ldl_factor_ex", "Model/Rare[rare]"), ("aten.linalg_eig", "Model")]
     assert all("test_pipeline.py:" in each.source for each in caught.value.blockers)
 
 

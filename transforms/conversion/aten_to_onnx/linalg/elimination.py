@@ -6,42 +6,21 @@ Where PyTorch raises for a singular matrix, the result holds infinities or NaN.
 
 from typing import NamedTuple
 
-from .....dialects.onnx.builder import Size, Value, broadcast_shapes
-from .....ir import sizes
-from .....support.diagnostics import CompileError, invalid
+from .....dialects.onnx.builder import Value
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
+from .matrices import (
+    column_at,
+    first_failure,
+    identity_like,
+    is_vectors,
+    order_of,
+    row_at,
+    swap_rows,
+    with_batch_of,
+)
 from .products import transposed
-
-
-def order_of(b: OnnxBuilder, a: Value) -> Size:
-    if a.rank < 2 or sizes.differ(a.shape[-1], a.shape[-2]):
-        raise invalid(f"expected square matrices, found {a.facts.info}")
-    return b.size(a, -2 if isinstance(a.shape[-2], int) else -1)
-
-
-def identity_like(b: OnnxBuilder, a: Value) -> Value:
-    rows = b.arange(order_of(b, a))
-    return b.refine_like(b.expand(b.cast(b.Equal(b.unsqueeze(rows, [1]), rows), a.dtype), b.Shape(a)), a)
-
-
-def _row(b: OnnxBuilder, x: Value, index: Value) -> Value:
-    return b.Gather(x, b.unsqueeze(index, [0]), axis=-2)
-
-
-def _column(b: OnnxBuilder, x: Value, index: Value) -> Value:
-    return b.Gather(x, b.unsqueeze(index, [0]), axis=-1)
-
-
-def _first_failure(b: OnnxBuilder, info: Value, failed: Value, index: Value) -> Value:
-    """LAPACK's `info`: the first step that failed, counted from 1, or else 0."""
-    return b.Where(b.Equal(info, 0) & b.squeeze(failed, [-2, -1]), b.cast(index + 1, DType.I32), info)
-
-
-def _with_batch_of(b: OnnxBuilder, x: Value, other: Value) -> Value:
-    batch = broadcast_shapes([x.shape[:-2], other.shape[:-2]]) or ()
-    return b.refine(b.expand(x, [*b.sizes(other)[:-2], 1, 1]), (*batch, *x.shape[-2:]))
 
 
 class Elimination(NamedTuple):
@@ -59,19 +38,18 @@ def eliminate(b: OnnxBuilder, a: Value, rhs: Value) -> Elimination:
     start = b.concat([b.cast(a, DType.F64), b.cast(rhs, DType.F64)], -1)
 
     def step(k: Value, work: Value, pivots: Value, info: Value) -> list[Value]:
-        candidates = b.Where(rows < k, -1, b.Abs(_column(b, work, k)))
+        candidates = b.Where(rows < k, -1, b.Abs(column_at(b, work, k)))
         best = b.ArgMax(candidates, axis=a.rank - 2)
-        order = b.Where(b.Equal(rows, k), best, b.Where(b.Equal(rows, best), k, rows))
-        work = b.GatherElements(work, b.expand(order, b.Shape(work)), axis=-2)
-        row = _row(b, work, k)
-        pivot = _column(b, row, k)
+        work = swap_rows(b, work, rows, k, best)
+        row = row_at(b, work, k)
+        pivot = column_at(b, row, k)
         is_singular = b.Equal(pivot, 0)
         # Past a zero pivot the matrix stays finite, so that its determinant is 0.
-        factors = b.Where(is_singular, 0, _column(b, work, k) / pivot)
+        factors = b.Where(is_singular, 0, column_at(b, work, k) / pivot)
         work = b.Where(b.Equal(rows, k), row, work - factors * row)
         signed = b.squeeze(b.Where(b.Equal(best, k), pivot, -pivot), [-1])
         pivots = b.Where(b.Equal(columns, k), signed, pivots)
-        return [b.refine_like(work, start), pivots, _first_failure(b, info, is_singular, k)]
+        return [b.refine_like(work, start), pivots, first_failure(b, info, is_singular, k)]
 
     work, pivots, info = b.loop(
         n, [start, b.full([*batch, n], 1, DType.F64), b.full(batch, 0, DType.I32)], step
@@ -92,18 +70,9 @@ def inverse(b: OnnxBuilder, a: Value) -> Value:
     return inverse_and_info(b, a)[0]
 
 
-def _is_vectors(a: Value, rhs: Value) -> bool:
-    """PyTorch takes a right-hand side shaped like the rows of `a` for a batch of vectors."""
-    if rhs.rank == 1 or rhs.rank != a.rank - 1 or any(map(sizes.differ, a.shape, rhs.shape)):
-        return rhs.rank == 1
-    if not sizes.same_shape(a.shape[:-1], rhs.shape):
-        raise CompileError("only its sizes tell whether B holds vectors or matrices; give B the rank of A")
-    return True
-
-
 @lowers("aten.linalg_solve_ex")
 def solve_and_info(b: OnnxBuilder, a: Value, rhs: Value, *, left: bool) -> tuple[Value, Value]:
-    vectors = _is_vectors(a, rhs)
+    vectors = is_vectors(a, rhs)
     rhs = b.unsqueeze(rhs, [-1]) if vectors else rhs
     inverted, info = inverse_and_info(b, b.cast(a, DType.F64))
     factors = inverted, b.cast(rhs, DType.F64)
@@ -168,12 +137,12 @@ def solve_triangular(
         return transposed(b, flipped)
     n, wide = order_of(b, a), b.cast(a, DType.F64)
     rows = b.unsqueeze(b.arange(n), [1])
-    start = _with_batch_of(b, b.cast(rhs, DType.F64), a)
+    start = with_batch_of(b, b.cast(rhs, DType.F64), a)
 
     def substitute(trip: Value, x: Value) -> list[Value]:
         k = n - 1 - trip if upper else trip
-        column = _column(b, wide, k)
-        row = _row(b, x, k) if unitriangular else _row(b, x, k) / _row(b, column, k)
+        column = column_at(b, wide, k)
+        row = row_at(b, x, k) if unitriangular else row_at(b, x, k) / row_at(b, column, k)
         rest = b.Where(rows < k if upper else rows > k, x - column * row, x)
         return [b.refine_like(b.Where(b.Equal(rows, k), row, rest), start)]
 
@@ -186,7 +155,7 @@ def triangular_solve(
 ) -> tuple[Value, Value]:
     matrix = transposed(b, a) if transpose else a
     solution = solve_triangular(b, matrix, rhs, upper=upper != transpose, unitriangular=unitriangular)
-    return solution, _with_batch_of(b, a, rhs)
+    return solution, with_batch_of(b, a, rhs)
 
 
 @lowers("aten.linalg_cholesky_ex")
@@ -197,11 +166,11 @@ def cholesky_and_info(b: OnnxBuilder, a: Value, *, upper: bool) -> tuple[Value, 
 
     def step(k: Value, work: Value, info: Value) -> list[Value]:
         """The columns before k hold the factor, and the others what is left of the matrix."""
-        pivot = _row(b, _column(b, work, k), k)
-        column = b.Where(rows < k, 0, _column(b, work, k) / b.Sqrt(pivot))
+        pivot = row_at(b, column_at(b, work, k), k)
+        column = b.Where(rows < k, 0, column_at(b, work, k) / b.Sqrt(pivot))
         rest = b.Where(columns > k, work - column * transposed(b, column), work)
         work = b.refine_like(b.Where(b.Equal(columns, k), column, rest), a)
-        return [work, _first_failure(b, info, ~(pivot > 0), k)]
+        return [work, first_failure(b, info, ~(pivot > 0), k)]
 
     start = b.cast(transposed(b, a) if upper else a, DType.F64)
     lower, info = b.loop(n, [start, b.full(b.sizes(a)[:-2], 0, DType.I32)], step)

@@ -1,4 +1,4 @@
-"""Functions of whole matrices: powers, the exponential, and products of reflections."""
+"""Functions of whole matrices: powers and the exponential."""
 
 import math
 
@@ -6,8 +6,8 @@ from .....dialects.onnx.builder import END, Size, Value
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
-from .elimination import identity_like, inverse
-from .products import transposed
+from .elimination import inverse
+from .matrices import identity_like
 
 _TAYLOR_TERMS = 18  # Enough for f64 at a norm of 1.
 _MOST_SQUARINGS = 1024
@@ -43,20 +43,6 @@ def matrix_exp(b: OnnxBuilder, a: Value) -> Value:
     most = b.ReduceMax(b.Concat(b.reshape(halvings, [-1]), [0.0], axis=0), keepdims=0)
     [result] = b.loop(b.cast(most, DType.I64), b.loop(_TAYLOR_TERMS, [identity], horner), square)
     return b.cast(result, a.dtype)
-
-
-@lowers("aten.linalg_householder_product", "aten.orgqr")
-def householder_product(b: OnnxBuilder, vectors: Value, tau: Value) -> Value:
-    rows, count = b.unsqueeze(b.arange(b.size(vectors, -2)), [1]), b.size(tau, -1)
-    diagonal = b.cast(b.Equal(rows, b.arange(b.size(vectors, -1))), vectors.dtype)
-
-    def reflect(trip: Value, x: Value) -> list[Value]:
-        k = b.unsqueeze(count - 1 - trip, [0])
-        normal = b.Where(rows > k, b.Gather(vectors, k, axis=-1), b.cast(b.Equal(rows, k), x.dtype))
-        scaled = normal * b.unsqueeze(b.Gather(tau, k, axis=-1), [-1])
-        return [b.refine_like(x - scaled * b.MatMul(transposed(b, normal), x), vectors)]
-
-    return b.loop(count, [b.refine_like(b.expand(diagonal, b.Shape(vectors)), vectors)], reflect)[0]
 
 
 @lowers("aten.linalg_vander", "aten.vander")

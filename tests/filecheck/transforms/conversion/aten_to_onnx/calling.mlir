@@ -40,7 +40,7 @@ func.func @refused(
   // expected-error @+1 {{has no lowering for complex numbers; compute with their real parts}}
   %0 = aten.tanh(%z) : !prim.tensor
   // expected-error @+1 {{has no lowering to ONNX}}
-  %1, %2 = aten.linalg_qr(%a) : !prim.tensor, !prim.tensor
+  %1, %2 = aten.linalg_eig(%a) : !prim.tensor, !prim.tensor
   // expected-error @+1 {{its argument 'dim' must be known when converting}}
   %3 = aten.cumsum(%a, %dim) : !prim.tensor
   // expected-error @+1 {{the length of its argument 'dims' must be known when converting}}

@@ -5,8 +5,8 @@ func.func @followers(%x: tensor<2x2xf32>) {
   // expected-error @+1 {{or keep it as a custom node with --keep-custom-ops}}
   %y = prim.custom(%x) {operator = "my::op"} : !prim.tensor
   %0 = aten.relu(%y) : !prim.tensor
-  // expected-error @+1 {{aten.linalg_qr: has no lowering to ONNX}}
-  %1, %2 = aten.linalg_qr(%0) : !prim.tensor, !prim.tensor
+  // expected-error @+1 {{aten.linalg_eig: has no lowering to ONNX}}
+  %1, %2 = aten.linalg_eig(%0) : !prim.tensor, !prim.tensor
   return
 }
 

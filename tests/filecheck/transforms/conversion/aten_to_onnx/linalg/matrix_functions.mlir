@@ -67,37 +67,6 @@ func.func @matrix_exp(%a: tensor<2x2xf32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
-// The reflections are applied from the last to the first.
-// CHECK-LABEL: @householder_product(
-// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
-// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[ROWS:.*]] = onnx.Constant #prim.dense<i64[3,1] [0, 1, 2]>
-// CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
-// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [2]>
-// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       %[[IDENTITY:.*]] = onnx.Constant #prim.dense<f32[3,2] [1.0, 0.0, 0.0, 1.0, 0.0, 0.0]>
-// CHECK:       %y = onnx.Loop(%[[TRIPS]], %[[GO]], %[[IDENTITY]])
-// CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}})
-// CHECK:         %[[INDEX:.*]] = onnx.Sub(%[[ONE]], %[[TRIP]])
-// CHECK:         %[[K:.*]] = onnx.Unsqueeze(%[[INDEX]], %[[AXES]])
-// CHECK:         %[[IS_BELOW:.*]] = onnx.Greater(%[[ROWS]], %[[K]])
-// CHECK:         %[[COLUMN:.*]] = onnx.Gather(%vectors, %[[K]]) {axis = -1}
-// CHECK:         %[[IS_K:.*]] = onnx.Equal(%[[ROWS]], %[[K]])
-// CHECK:         %[[UNIT:.*]] = onnx.Cast(%[[IS_K]]) {to = 1} : tensor<3x1xf32>
-// CHECK:         %[[NORMAL:.*]] = onnx.Where(%[[IS_BELOW]], %[[COLUMN]], %[[UNIT]])
-// CHECK:         %[[TAU:.*]] = onnx.Gather(%tau, %[[K]]) {axis = -1}
-// CHECK:         %[[LIFTED:.*]] = onnx.Unsqueeze(%[[TAU]], %[[AXES2]])
-// CHECK:         %[[SCALED:.*]] = onnx.Mul(%[[NORMAL]], %[[LIFTED]])
-// CHECK:         %[[NORMAL_T:.*]] = onnx.Transpose(%[[NORMAL]]) {perm = [1, 0]}
-// CHECK:         %[[PROJECTION:.*]] = onnx.MatMul(%[[NORMAL_T]], %[[CARRIED]])
-// CHECK:         %[[CHANGE:.*]] = onnx.Mul(%[[SCALED]], %[[PROJECTION]])
-// CHECK:         %[[NEXT:.*]] = onnx.Sub(%[[CARRIED]], %[[CHANGE]])
-// CHECK:         onnx.Yield(%[[GOING]], %[[NEXT]])
-func.func @householder_product(%vectors: tensor<3x2xf32>, %tau: tensor<2xf32>) -> !prim.tensor {
-  %y = aten.linalg_householder_product(%vectors, %tau) : !prim.tensor
-  return %y : !prim.tensor
-}
-
 // A running product over [1, x], with the highest power first.
 // CHECK-LABEL: @vander(
 // CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>

@@ -8,6 +8,7 @@ from ....support.diagnostics import CompileError, invalid
 from ....support.dtypes import DType
 from ...building.builder import TorchBuilder
 from ...building.value import AtenScalar, AtenSize, AtenValue
+from ..fixed_point import weighted_bytes
 from ..pieces import (
     dim_of,
     least,
@@ -34,6 +35,7 @@ _ANTIALIASED = {"bilinear": "linear", "bicubic": "cubic", "lanczos": "lanczos"}
 _RADII = {"linear": 1, "cubic": 2, "lanczos": 3}
 _SMALL_IMAGE = 128  # Up to this output height plus width, PyTorch has another kernel for `nearest`.
 _LARGEST_SCALE = 2**40
+_PIXEL_BYTES = 4  # Up to this many channels, PyTorch has another kernel for u8.
 
 FILTERS = {name: kind for kind, names in MODES.values() for name in names.values() if "upsample" in name}
 """The filter of each `upsample_*` operator that does not antialias."""
@@ -201,23 +203,22 @@ def gathered(
 ) -> AtenValue:
     if kind not in _RADII:
         return _nearest(b, x, axes, exact=kind == "nearest-exact")
-    if not x.dtype.is_float:
-        raise CompileError(
-            f"PyTorch filters {x.dtype} in fixed point, which ONNX cannot; convert it to float"
-        )
-    if antialias and len(axes) == 2:
-        _require_columns(b, *axes)
-    y = widened(b, x)
+    is_bytes = x.dtype is DType.U8 and len(axes) == 2
+    if not (x.dtype.is_float or is_bytes):
+        raise invalid(f"only floats and 2-D images of u8 can be filtered, found {x}")
+    if is_bytes or (antialias and len(axes) == 2):
+        _require_columns(b, *axes, is_spared=is_bytes and b.size(x, 1) <= _PIXEL_BYTES)
+    y = x if is_bytes else widened(b, x)
     for axis in reversed(axes):
         y = _filter(b, y, axis, kind, align_corners, antialias)
     return b.to(y, x.dtype)
 
 
-def _require_columns(b: TorchBuilder, rows: Axis, columns: Axis) -> None:
+def _require_columns(b: TorchBuilder, rows: Axis, columns: Axis, is_spared: bool | AtenValue) -> None:
     """For a single column PyTorch's kernel gives all rows the weights of the first, in some layouts."""
     harmless = (b.aten.eq(*pair) for pair in ((rows.length, rows.size), (rows.length, 1), (rows.size, 1)))
-    message = "with antialias, PyTorch repeats the first row; resize the transposed image"
-    require_any(b, [columns.length > 1, *harmless], "an output wider than 1", message)
+    message = "with antialias or u8, PyTorch repeats the first row; resize the transposed image"
+    require_any(b, [columns.length > 1, is_spared, *harmless], "an output wider than 1", message)
 
 
 def _nearest(b: TorchBuilder, x: AtenValue, axes: Sequence[Axis], exact: bool) -> AtenValue:
@@ -254,21 +255,25 @@ def _filter(
     b: TorchBuilder, x: AtenValue, axis: Axis, kind: str, align_corners: bool, antialias: bool
 ) -> AtenValue:
     """Resample one axis, each sample being a weighted sum of its neighbours."""
-    may_copy = kind == "linear" or antialias
+    is_bytes = x.dtype is DType.U8
+    may_copy, dtype = kind == "linear" or antialias or is_bytes, DType.F64 if is_bytes else x.dtype
     if may_copy and axis.keeps_size:
         return x
-    step = axis.step(b, x.dtype, align_corners)
+    step = axis.step(b, dtype, align_corners)
     if may_copy:  # An axis whose size does not change is copied, whatever its scale.
         step = b.aten.where(b.aten.eq(b.to(axis.length, DType.I64), axis.size), 1, step)
-    index = trailing(b, b.to(b.aten.arange(axis.length), x.dtype), 1)
+    index = trailing(b, b.to(b.aten.arange(axis.length), dtype), 1)
     if antialias:
         taps, weights = _antialias_taps(b, (index + 0.5) * step, step, axis.size, kind)
     else:
         centre = index * step if align_corners else (index + 0.5) * step - 0.5
         centre = b.aten.clamp(centre, 0) if kind == "linear" else centre
-        taps = b.aten.floor(centre) + b.to(b.aten.arange(1 - _RADII[kind], 1 + _RADII[kind]), x.dtype)
+        taps = b.aten.floor(centre) + b.to(b.aten.arange(1 - _RADII[kind], 1 + _RADII[kind]), dtype)
         weights = _weights(b, b.aten.abs(taps - centre), kind, -0.75)
-    values = b.aten.index(x, [*[None] * axis.dim, b.aten.clamp(b.to(taps, DType.I64), 0, axis.size - 1)])
+    taps = b.aten.clamp(b.to(taps, DType.I64), 0, axis.size - 1)
+    values = b.aten.index(x, [*[None] * axis.dim, taps])
+    if is_bytes:
+        return weighted_bytes(b, values, axis.dim, weights, None if antialias else taps)
     return total(b, values * trailing(b, weights, x.rank - 1 - axis.dim), [axis.dim + 1])
 
 

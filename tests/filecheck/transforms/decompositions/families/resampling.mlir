@@ -1,5 +1,20 @@
 // RUN: torchdown-opt %s -p 'decompose{core=true}' --split-input-file --verify-diagnostics | filecheck %s
 
+// Bytes are summed as integers, and rounded after each axis: the columns first. The channels stay apart.
+// CHECK-LABEL: @bytes(
+// CHECK:       aten.index.Tensor(%x, {{.*}} : tensor<1x3x4x2x{{.*}}xui8>
+// CHECK:       aten.sum.dim_IntList({{.*}} : tensor<1x3x4x2xi32>
+// CHECK:       %[[NARROW:.*]] = aten.to.dtype({{.*}} : tensor<1x3x4x2xui8>
+// CHECK:       aten.index.Tensor(%[[NARROW]],
+// CHECK:       aten.sum.dim_IntList({{.*}} : tensor<1x3x3x2xi32>
+func.func @bytes(%x: tensor<1x3x4x4xui8>) -> tensor<1x3x3x2xui8> {
+  %output_size = prim.constant [3, 2] : !prim.list<!prim.int>
+  %align_corners = prim.constant false : !prim.bool
+  %scale_factors = prim.constant none : !prim.none
+  %y = aten._upsample_bilinear2d_aa.vec(%x, %output_size, %align_corners, %scale_factors) : tensor<1x3x3x2xui8>
+  return %y : tensor<1x3x3x2xui8>
+}
+
 // Core ATen has the overload that takes either sizes or scales.
 // CHECK-LABEL: @sizes(
 // CHECK:       %[[OUTPUT_SIZE:.*]] = prim.constant [8, 8] :
@@ -192,11 +207,11 @@ func.func @negative_scale(%x: tensor<1x1x4x4xf32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
-func.func @integers(%x: tensor<1x1x4x4xui8>) -> !prim.tensor {
+func.func @integers(%x: tensor<1x1x4x4xi32>) -> !prim.tensor {
   %output_size = prim.constant [2, 2] : !prim.list<!prim.int>
   %align_corners = prim.constant false : !prim.bool
   %scale_factors = prim.constant none : !prim.none
-  // expected-error @+1 {{PyTorch filters u8 in fixed point}}
+  // expected-error @+1 {{only floats and 2-D images of u8 can be filtered}}
   %y = aten.upsample_bicubic2d.vec(%x, %output_size, %align_corners, %scale_factors) : !prim.tensor
   return %y : !prim.tensor
 }

@@ -117,6 +117,32 @@ test_resampling = table(
 )
 
 
+def pixels(*shape):
+    return i64(*shape, low=0, high=256).byte()
+
+
+@pytest.mark.parametrize("mode", MODES[3:], ids=lambda mode: "-".join(map(str, mode.values())))
+def test_bytes_are_filtered_exactly(mode):
+    def resized(x):
+        return F.interpolate(x, (7, 32), **mode), F.interpolate(x, scale_factor=(1.05, 0.7), **mode)
+
+    sharp = (pixels(1, 3, 9, 50) > 127).byte() * 255  # A cubic filter overshoots at both ends.
+    images = [sharp.contiguous(memory_format=torch.channels_last), pixels(2, 5, 7, 3), pixels(1, 1, 1, 900)]
+    check(resized, *([x] for x in (*images, pixels(0, 3, 4, 4))), inputs=["u8[n,c,h,w]"])
+    if mode["mode"] == "bicubic" and len(mode) == 1:
+        check(resized, [sharp], opset=13)
+
+
+def test_bytes_to_one_column_are_refused_where_pytorch_repeats_a_row():
+    def resized(x):
+        return F.interpolate(x, (3, 1), mode="bilinear")
+
+    check(resized, [pixels(1, 2, 5, 2)])
+    assert (resized(wide := pixels(1, 5, 5, 2)).diff(dim=2) == 0).all()
+    with pytest.raises(CompileError, match="an output wider than 1"):
+        check(resized, [wide])
+
+
 @pytest.mark.parametrize("via", ["script", "trace"])
 def test_common_layers_are_one_resize(via):
     ways = [(2, "nearest", None), (2, "bilinear", True), (0.5, "bilinear", False), (3, "bicubic", False)]
@@ -129,7 +155,7 @@ def test_common_layers_are_one_resize(via):
     ("spec", "message"),
     [
         ("f32[1,2,4]", "is for 2 spatial dimensions"),
-        ("u8[1,2,4,4]", "fixed point"),
+        ("i32[1,2,4,4]", "only floats and 2-D images of u8"),
         ("f32[1,2,1,4]", "positive"),
     ],
 )

@@ -110,7 +110,7 @@ func.func @unchanged_size(%x: tensor<1x2x3xf32>) -> !prim.tensor {
 
 // -----
 
-func.func @refused(%x: tensor<1x2x4xf32>, %bytes: tensor<1x2x4xui8>) {
+func.func @refused(%x: tensor<1x2x4xf32>, %bytes: tensor<1x2x4xi32>) {
   %output_size = prim.constant [8] : !prim.list<!prim.int>
   %scale_factors = prim.constant [2.0] : !prim.list<!prim.float>
   // expected-error @+1 {{exactly one of a size and a scale factor must be given}}
@@ -120,7 +120,7 @@ func.func @refused(%x: tensor<1x2x4xf32>, %bytes: tensor<1x2x4xui8>) {
   // expected-error @+1 {{the scale factor must be positive}}
   %1 = aten.upsample_nearest1d.vec(%x, %none, %scale_factors2) : !prim.tensor
   %align_corners = prim.constant false : !prim.bool
-  // expected-error @+1 {{PyTorch filters u8 in fixed point}}
+  // expected-error @+1 {{only floats and 2-D images of u8 can be filtered}}
   %2 = aten.upsample_linear1d(%bytes, %output_size, %align_corners) : !prim.tensor
   return
 }

@@ -1,6 +1,8 @@
 """Every decomposition against PyTorch, through `decompose` and then ONNX."""
 
+import runpy
 from math import inf, nan
+from pathlib import Path
 
 import torch
 
@@ -483,9 +485,9 @@ UNCALLABLE = {"aten.cuda", "aten.tensor.complex", "aten._batch_norm_with_update"
 
 
 def test_every_overload_has_a_row():
-    rows = [
-        row for test in globals().values() for row in getattr(test, "__dict__", {}).get("rows", {}).items()
-    ]
+    others = (runpy.run_path(str(path)) for path in Path(__file__).parent.glob("test_backward*.py"))
+    tests = [test for module in (globals(), *others) for test in module.values()]
+    rows = [row for test in tests for row in getattr(test, "__dict__", {}).get("rows", {}).items()]
     tested = {
         schema.op_name for names, calls in rows for call in calls for schema in overloads_for(names, call)
     }

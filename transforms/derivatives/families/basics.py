@@ -1,13 +1,9 @@
 """What gradients themselves are made of: sums, products, copies and casts."""
 
-from typing import Any
-
-from ....dialects.aten.schema import Schema
 from ....support.dtypes import DType
 from ...building.builder import TorchBuilder
 from ...building.value import AtenScalar, AtenValue
 from ...decompositions.pieces import scaled, unsqueezed
-from ..pieces import or_zeros
 from ..table import Gradients, derivative, no_gradient
 
 no_gradient("aten.detach", "aten.detach_copy", "prim.data")
@@ -55,44 +51,3 @@ def matmul(b: TorchBuilder, grad: AtenValue, x: AtenValue, other: AtenValue) -> 
             for_right, -1
         )
     return lambda: grad @ b.aten.transpose(other, -1, -2), lambda: b.aten.transpose(x, -1, -2) @ grad
-
-
-@derivative("aten.cat", broadcasts=False)
-def cat(b: TorchBuilder, grad: AtenValue, tensors: list[AtenValue], dim: int = 0) -> Gradients:
-    parts, start = list[AtenValue](), 0
-    for x in tensors:
-        if x.rank != grad.rank:  # An empty vector goes with tensors of any rank.
-            parts.append(b.aten.zeros_like(x))
-        else:
-            parts.append(b.aten.slice(grad, dim, start, start := start + b.size(x, dim)))
-    return parts
-
-
-@derivative("aten.split.Tensor", "aten.split_with_sizes", "aten.split.sizes", "aten.chunk", generic=True)
-def split(
-    b: TorchBuilder,
-    grad: list[AtenValue | None],
-    schema: Schema,
-    arguments: dict[str, Any],
-    *,
-    result: list[AtenValue],
-) -> Gradients:
-    return b.aten.cat([or_zeros(b, *pair) for pair in zip(grad, result)], arguments["dim"])
-
-
-@derivative("aten.unbind.int")
-def unbind(
-    b: TorchBuilder, grad: list[AtenValue | None], x: AtenValue, dim: int = 0, *, result: list[AtenValue]
-) -> Gradients:
-    return b.aten.stack([or_zeros(b, *pair) for pair in zip(grad, result)], dim)
-
-
-@derivative(
-    *("aten.to.*", "aten._to_copy", "aten.type_as", "aten.clone", "aten.contiguous", "aten.alias"),
-    generic=True,
-    complex_too=True,
-    ignores=("other",),
-    broadcasts=False,
-)
-def copy(b: TorchBuilder, grad: AtenValue, schema: Schema, arguments: dict[str, Any]) -> Gradients:
-    return grad

@@ -4,7 +4,7 @@
 // CHECK-LABEL: @bytes(
 // CHECK:       aten.index.Tensor(%x, {{.*}} : tensor<1x3x4x2x{{.*}}xui8>
 // CHECK:       aten.sum.dim_IntList({{.*}} : tensor<1x3x4x2xi32>
-// CHECK:       %[[NARROW:.*]] = aten.to.dtype({{.*}} : tensor<1x3x4x2xui8>
+// CHECK:       %[[NARROW:.*]] = aten._to_copy({{.*}} : tensor<1x3x4x2xui8>
 // CHECK:       aten.index.Tensor(%[[NARROW]],
 // CHECK:       aten.sum.dim_IntList({{.*}} : tensor<1x3x3x2xi32>
 func.func @bytes(%x: tensor<1x3x4x4xui8>) -> tensor<1x3x3x2xui8> {

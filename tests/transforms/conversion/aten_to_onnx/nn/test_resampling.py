@@ -138,7 +138,8 @@ def test_bytes_to_one_column_are_refused_where_pytorch_repeats_a_row():
         return F.interpolate(x, (3, 1), mode="bilinear")
 
     check(resized, [pixels(1, 2, 5, 2)])
-    assert (resized(wide := pixels(1, 5, 5, 2)).diff(dim=2) == 0).all()
+    wide = pixels(1, 5, 5, 2)
+    assert (resized(wide).diff(dim=2) == 0).all()
     with pytest.raises(CompileError, match="an output wider than 1"):
         check(resized, [wide])
 

@@ -78,7 +78,7 @@ def convert(
     dtype            "f16", "bf16" or "f32": the float type of weights and computation
     keep_io_types    with `dtype`, inputs and outputs keep the types that they had
     quantize         "int8" or "int4": the type to store weights in
-    except_scopes    modules that `dtype` and `quantize` leave alone, such as "lm_head" or "*.mlp"
+    except_scopes    modules or weights that `dtype` and `quantize` leave alone, such as "lm_head" or "*.mlp"
     after            passes to run after a step of the conversion: {"functionalize": "my-pass"}
     example_args     the arguments to export an nn.Module with
     weights          the files outside its folder that IR text refers to

@@ -161,7 +161,7 @@ _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "SCOPE,SCOPE",
         "action": "extend",
         "type": _names,
-        "help": "modules that --dtype and --quantize leave alone, such as lm_head or '*.mlp'; repeatable",
+        "help": "modules or weights that --dtype and --quantize leave alone: lm_head, '*.mlp'; repeatable",
     },
 }
 

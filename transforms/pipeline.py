@@ -159,12 +159,23 @@ def run_passes(
             if "differentiate" in route(module):
                 run_until(module, each.name)
         if each.name in ON_REQUEST and program.FORMAT in module.attributes:  # Text by hand is cut as it is.
-            run_until(module, each.name)
+            _prepare_for(module, each)
         _require_needs(module, each)
         runner.run(each)
         if is_foreign(each):
             runner.verify_after(each)
         runner.after(each)
+
+
+def _prepare_for(module: ModuleOp, step: ModulePass) -> None:
+    """Earlier steps must know of a dtype, also if only the options of its pass ask for it."""
+    asked = {name: value for name, value in getattr(step, "as_settings", {}).items() if value}
+    stored = {name: program.get(module, name) for name in asked}
+    for name, value in asked.items():
+        program.put(module, name, value)
+    run_until(module, step.name)
+    for name, value in stored.items():
+        program.put(module, name, value)
 
 
 def run_until(module: ModuleOp, name: str) -> None:

@@ -34,6 +34,10 @@ class OnnxSetDtype(ModulePass):
     keep_io_types: bool = False
     except_scopes: tuple[str, ...] = ()
 
+    @property
+    def as_settings(self) -> dict[str, object]:
+        return {program.DTYPE: self.dtype, program.EXCEPT_SCOPES: self.except_scopes}
+
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         name, is_exempt = take_request(op, program.DTYPE, self.dtype, self.except_scopes)
         target, keep = DType.named(name), self.keep_io_types or program.KEEP_IO_TYPES in op.attributes

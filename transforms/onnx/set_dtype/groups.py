@@ -108,7 +108,6 @@ class Groups(list[Group]):
         apart = [use for use in reads if op_type != "Cast" and self._stands_apart(op_type, use, main)]
         for group in _groups(op, op_type, [([use], []) for use in apart]):
             group.op_type, group.is_exact = "", True
-            group.is_frozen = len(signature(op_type, self.opset).input(group.reads[0].index).dtypes) == 1
             yield group
         own = [x for x in values if float_in(x.type) is main and not self._is_statistic(op_type, x)]
         for group in _groups(op, "", [([], [x]) for x in values if x not in own]):
@@ -124,7 +123,8 @@ class Groups(list[Group]):
         parameter = formal.input(use.index)
         shares_type = use.index and parameter.variable == formal.input(0).variable
         is_exact = use.index in EXACT_OPERANDS.get(op_type, ()) and not shares_type
-        return is_exact or float_in(read_by(use).type) is not main or len(parameter.dtypes) == 1
+        is_fixed = len(parameter.dtypes) == 1 and parameter.variable != formal.output(0).variable
+        return is_exact or is_fixed or float_in(read_by(use).type) is not main
 
     def _is_statistic(self, op_type: str, value: SSAValue) -> bool:
         """A further result with a type of its own, as the mean that a norm has found."""

@@ -24,7 +24,8 @@ def weights_among(candidates: list[Group], natures: Natures) -> set[Group]:
         if (data := group.data) is None or not is_bulky(data) or group.is_exact:
             continue
         nature, (layers, others) = natures[group], _readers(group, natures)
-        if layers and nature.oversize:
+        is_mask = nature.constant is not None and nature.constant.high == 0 and all(map(is_embedding, layers))
+        if layers and nature.oversize and not is_mask:
             blockers.append(_too_large(group, nature.oversize, layers, natures.target))
         is_weight = "name" in group.op.attributes or is_large(data)
         is_plain = is_weight and not nature.is_delicate and all(x.op_type in _FORGIVING for x in others)

@@ -13,6 +13,7 @@ from torch import nn
 
 import torchdown
 from support.harness import convert, f32, leaves, op_types, run, save, session, specs_of
+from support.onnx_models import to_bytes
 from support.rounding import run_rounding
 
 LOWEST = torch.finfo(torch.float32).min
@@ -88,6 +89,7 @@ HAZARDS = {
     "mild_mask": lambda m, x: attend(m, x, lambda s, hidden: s + hidden * -1e4),
     "lowest_of_f16": lambda m, x: attend(m, x, lambda s, hidden: s + hidden * -65504.0),
     "infinite_mask": lambda m, x: m.a(x).masked_fill(x > 0, -math.inf),
+    "operator_without_f16": lambda m, x: m.b(F.celu(m.a(x))),
     "far_limits": lambda m, x: m.b(m.a(x).clamp(-1e6, 1e6)),
 }
 
@@ -120,6 +122,13 @@ def test_masked_outputs_stay_finite_and_infinities_infinite():
     (y,) = run(narrowed(Layers(function), x, keep_io_types=False), [x.half()])
     assert y.dtype == np.float16
     assert {*y[(x > 0) & (x <= 1)]} == {-65504} and {*y[x > 1]} == {-np.inf}
+
+
+def test_a_table_of_masks_is_no_weight():
+    masks = torch.full([40, 32], LOWEST).triu()
+    model = Layers(lambda m, x, at: m.b((m.a(x) + m.masks[at]).softmax(-1)), masks=masks)
+    x, at = f32(3, 32), torch.tensor([0, 5, 39])
+    assert_near(run_rounding(narrowed(model, x, at), x.numpy(), at.numpy()), model(x, at))
 
 
 def test_another_constant_is_not_clamped():
@@ -222,6 +231,17 @@ def test_f32_from_a_half_checkpoint_has_no_rounding_left(narrow, via):
     np.testing.assert_allclose(run(converted, [x])[0], leaves(model.float()(x))[0], 1e-5, 1e-5)
 
 
+def test_the_options_of_the_pass_do_what_the_settings_do():
+    archive, outputs = save(Layers(constants_and_folds).half(), [f32(2, 32).half()]), []
+    for settings, passes in [
+        ({"dtype": "f32", "except_scopes": ["b"]}, "to-onnx"),
+        ({}, 'onnx-set-dtype{dtype=f32 except_scopes="b"},to-onnx'),
+    ]:
+        module = torchdown.load(io.BytesIO(archive), ["f16[2,32]"], **settings)
+        outputs.append(to_bytes(torchdown.run_passes(module, passes)))
+    assert outputs[0] == outputs[1]
+
+
 def test_no_cast_hides_the_strides_that_the_program_reads():
     model, x = Layers(lambda m, x: (x * 2)[:, 3:].as_strided([2, 32], [16, 1])), f32(2, 32)
     with pytest.raises(torchdown.CompileError, match="how its input lies in memory"):
@@ -256,15 +276,10 @@ def test_an_f64_model(dtype):
 def test_text_after_any_step_resumes_to_the_same_bytes(source, dtype):
     model = Layers(constants_and_folds).to(getattr(torch, source))
     archive, texts = save(model, [f32(2, 32).to(getattr(torch, source))]), set()
-
-    def saved(module, **options):
-        torchdown.save(module, output := io.BytesIO(), **options)
-        return output.getvalue()
-
     module = torchdown.load(io.BytesIO(archive), [f"{source}[2,32]"], dtype=dtype, except_scopes=["b"])
-    whole = saved(torchdown.run_passes(module, after=lambda _: texts.add(saved(module, format="mlir"))))
+    whole = to_bytes(torchdown.run_passes(module, after=lambda _: texts.add(to_bytes(module, format="mlir"))))
     for text in texts:
         assert (
-            saved(torchdown.run_passes(torchdown.load(io.BytesIO(text), weights=[io.BytesIO(archive)])))
+            to_bytes(torchdown.run_passes(torchdown.load(io.BytesIO(text), weights=[io.BytesIO(archive)])))
             == whole
         )

@@ -15,7 +15,17 @@ from ..support.dtypes import DType
 from ..support.limits import MAX_PICKLE_NESTING, MAX_PICKLE_STEPS, MAX_PICKLE_VALUES
 from ..support.signatures import takes
 from .archive import Archive
-from .saved import FOUR_BITS, Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported, Wrapper
+from .saved import (
+    FOUR_BITS,
+    Device,
+    EnumMember,
+    Instance,
+    QuantizedTensor,
+    SparseTensor,
+    Tensor,
+    Unsupported,
+    Wrapper,
+)
 
 
 def load_pickle(archive: Archive, name: str, storage_folder: str) -> object:
@@ -152,6 +162,17 @@ def _quantized(storage: Any, start: Any, shape: Any, strides: Any, quantizer: An
             return Unsupported("a tensor with an unknown kind of quantization")
 
 
+def _sparse(*state: Any) -> object:
+    """As TorchScript saves it: the layout's number, the shape, `requires_grad` and the parts."""
+    match state:
+        case (1, shape, bool(), Tensor() as indices, Tensor() as values, _):
+            return SparseTensor(None, indices, values, _integers(shape))
+        case (2, shape, bool(), Tensor() as offsets, Tensor() as indices, Tensor() as values, _):
+            return SparseTensor(offsets, indices, values, _integers(shape))
+        case _:
+            return Unsupported("a sparse tensor")
+
+
 def _first(value: object, *_: object) -> object:
     return value
 
@@ -179,7 +200,7 @@ _CONSTRUCTORS: dict[str, Callable[..., object]] = {
     "torch._utils._rebuild_qtensor": _quantized,
     "torch._utils._rebuild_parameter": _first,
     "torch._utils._rebuild_parameter_with_state": _first,
-    "torch._utils._rebuild_sparse_tensor": _unsupported("a sparse tensor"),
+    "torch._utils._rebuild_sparse_tensor": _sparse,
     "torch._utils._rebuild_meta_tensor_no_storage": _unsupported("a tensor on the meta device"),
     "torch.serialization._get_layout": _unsupported("a layout"),
     "torch.jit._pickle.restore_type_tag": _first,
@@ -194,7 +215,7 @@ _CONSTRUCTORS: dict[str, Callable[..., object]] = {
 _U16, _I32, _U32, _F64 = (struct.Struct(layout).unpack_from for layout in ("<H", "<i", "<I", ">d"))
 _LITERALS = {0x4E: None, 0x88: True, 0x89: False, 0x29: ()}  # NONE, NEWTRUE, NEWFALSE, EMPTY_TUPLE
 _PLAIN = frozenset({type(None), bool, int, float, complex, str})
-_LEAVES = _PLAIN | {Tensor, QuantizedTensor, EnumMember, Device, Unsupported}
+_LEAVES = _PLAIN | {Tensor, QuantizedTensor, SparseTensor, EnumMember, Device, Unsupported}
 
 _CHARACTERS_PER_VALUE = 32
 

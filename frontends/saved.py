@@ -92,6 +92,16 @@ class QuantizedTensor:
     """Of a level, if each of the `integers` is a byte with several."""
 
 
+@dataclass(frozen=True)
+class SparseTensor:
+    """In the COO layout, or with `offsets` in CSR."""
+
+    offsets: Tensor | None
+    indices: Tensor
+    values: Tensor
+    shape: tuple[int, ...]
+
+
 @dataclass(eq=False)
 class Instance:
     """An object of a TorchScript class. `state` is a dict of attributes, or what `__getstate__` gave."""
@@ -121,6 +131,6 @@ class Device:
 
 @dataclass(frozen=True)
 class Unsupported:
-    """A value that cannot be converted, such as `a sparse tensor`. It matters only if it is used."""
+    """A value that cannot be converted, such as `a layout`. It matters only if it is used."""
 
     description: str

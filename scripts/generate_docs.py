@@ -28,7 +28,7 @@ from torchdown.transforms import pipeline
 from torchdown.transforms.conversion.aten_to_onnx.lowering_table import lowered_names
 from torchdown.transforms.decompositions.table import decomposed_names
 from torchdown.transforms.pass_table import PASSES
-from torchdown.transforms.torch.specialize.core.table import HANDLERS, ON_QUANTIZED
+from torchdown.transforms.torch.specialize.core.table import HANDLERS, ON_QUANTIZED, ON_SPARSE
 
 ROOT = Path(__file__).resolve().parent.parent
 PART = re.compile(r"(?ms)^(<!-- generated: ([^\n]+) -->\n).*?^(?=<!-- end -->)")
@@ -140,7 +140,15 @@ def operators():
 
 
 def on_quantized():
-    names = {".".join(key.split(".")[:2]) for key in ON_QUANTIZED if key.startswith("aten.")}
+    return handled(ON_QUANTIZED)
+
+
+def on_sparse():
+    return handled(ON_SPARSE)
+
+
+def handled(handlers):
+    names = {".".join(key.split(".")[:2]) for key in handlers if key.startswith("aten.")}
     return textwrap.fill(", ".join(f"`{name.removeprefix('aten.')}`" for name in sorted(names)) + ".", 120)
 
 
@@ -197,6 +205,7 @@ PARTS = {
         passes,
         operators,
         on_quantized,
+        on_sparse,
         api,
         opt_flags,
         stated_limits,

@@ -8,8 +8,17 @@ from xdsl.ir import Attribute, Operation
 from ...analysis.static_types import dict_of, is_subtype, list_of, members, type_text, union_of
 from ...dialects import aten, prim
 from ...ir import program
-from ...ir.types import ANY, DEVICE, FLOAT, NONE, TENSOR, ClassType, DictType, ListType, TupleType
-from ..saved import FOUR_BITS, Device, EnumMember, Instance, QuantizedTensor, Tensor, Unsupported
+from ...ir.types import ANY, DEVICE, FLOAT, INT, NONE, TENSOR, ClassType, DictType, ListType, TupleType
+from ..saved import (
+    FOUR_BITS,
+    Device,
+    EnumMember,
+    Instance,
+    QuantizedTensor,
+    SparseTensor,
+    Tensor,
+    Unsupported,
+)
 from .emitter import Emitter, Value, name_attribute
 from .library import Class
 from .saved_tensors import Tensors
@@ -71,6 +80,10 @@ class Loader:
                 made = emit.operator(f"aten::_make_per_{kind}_quantized_tensor", parts)
                 program.put(cast(Operation, made.ssa.owner), aten.SAVED, True)
                 return made
+            case SparseTensor(offsets, indices, values, shape):
+                kind, held = ("csr", [offsets, indices, values]) if offsets else ("coo", [indices, values])
+                parts = [*map(self.load, held), self.load(list(shape), list_of(INT))]
+                return emit.operator(f"aten::sparse_{kind}_tensor", parts)
             case Unsupported():
                 return emit.custom(saved.description, [], TENSOR)
             case None if not is_subtype(NONE, declared):

@@ -8,7 +8,7 @@ from ...ir.types import TensorInfo
 from ...support.diagnostics import CompileError
 from ..archive import Archive
 from ..pickles import load_pickle
-from ..saved import QuantizedTensor, Tensor
+from ..saved import QuantizedTensor, SparseTensor, Tensor
 from .saved_tensors import walk
 
 RECORD = "traced_inputs.pkl"
@@ -22,7 +22,9 @@ def recorded_specs(archive: Archive, method: str, names: Sequence[str]) -> list[
         if examples.__class__ not in (list, tuple) or len(examples) > len(names):
             return []
         found = [item for name, example in zip(names, examples) for item in walk(example, name)]
-        if any(isinstance(value, QuantizedTensor) for _, value in found):  # No spec stands for one.
+        if any(
+            isinstance(value, QuantizedTensor | SparseTensor) for _, value in found
+        ):  # No spec stands for one.
             return []
         specs = [str(Spec(path, TensorInfo(v.dtype, v.shape))) for path, v in found if isinstance(v, Tensor)]
         return [str(parse_spec(spec)) for spec in specs]

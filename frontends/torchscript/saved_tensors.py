@@ -10,7 +10,7 @@ from xdsl.ir import Attribute
 from ...dialects import prim
 from ...ir.literals import to_attribute
 from ...ir.types import tensor_type
-from ..saved import Instance, QuantizedTensor, Tensor, overlapping
+from ..saved import Instance, QuantizedTensor, SparseTensor, Tensor, overlapping
 
 
 def walk(value: object, path: str = "") -> Iterator[tuple[str, object]]:
@@ -18,7 +18,7 @@ def walk(value: object, path: str = "") -> Iterator[tuple[str, object]]:
     stack = [(path, value)]
     while stack:
         path, value = stack.pop()
-        if isinstance(value, (Instance, Tensor, QuantizedTensor)):
+        if isinstance(value, (Instance, Tensor, QuantizedTensor, SparseTensor)):
             yield path, value
         inside = [item for item in _items(value) if not isinstance(item[1], int | float | str | None)]
         stack += [(_join(path, key), item) for key, item in reversed(inside)]
@@ -36,7 +36,7 @@ def _items(value: object) -> list[tuple[object, object]]:
             return list(cast("dict[object, object]", value).items())
         case list() | tuple():
             return list(enumerate(cast("list[object]", value)))
-        case QuantizedTensor():
+        case QuantizedTensor() | SparseTensor():
             return list(vars(value).items())
         case _:
             return []

@@ -10,7 +10,7 @@ import torch
 from support.zips import members, source, written_by, zipped
 from torchdown.frontends import pickles
 from torchdown.frontends.archive import Archive
-from torchdown.frontends.saved import Device, EnumMember, Unsupported, overlapping
+from torchdown.frontends.saved import Device, EnumMember, overlapping
 from torchdown.ir.tensors import DenseAttr
 from torchdown.ir.weights import WeightAttr
 from torchdown.support.diagnostics import CompileError
@@ -91,7 +91,8 @@ def test_torchscript_objects():
     assert module.class_name.endswith(".Holder") and state["inner"].class_name.endswith(".ReLU")
     assert state["mode"] == EnumMember(f"__torch__.{__name__}.Mode", "fast")
     assert (state["place"], state["sizes"]) == (Device("cuda:1"), {"a": [1, 2]})
-    assert state["sparse"] == Unsupported("a sparse tensor")
+    sparse = state["sparse"]
+    assert (sparse.shape, sparse.indices.attribute().data.read().tolist()) == ((2, 2), [[0, 1], [0, 1]])
     codes = state["codes"]
     assert (codes.integers.attribute().data.read().tolist(), codes.scale, codes.zero_point) == (
         [5, 7],

@@ -14,7 +14,7 @@ from ...ir.op import ConstantBase
 from ...ir.scopes import module_path, scope_of, source_of
 from ...support.diagnostics import Blocker
 from ...transforms.conversion.aten_to_onnx.lowering_table import find_lowering
-from ...transforms.torch.specialize.core.table import ON_QUANTIZED, find_handler
+from ...transforms.torch.specialize.core.table import ON_QUANTIZED, ON_SPARSE, find_handler
 
 SUPPORTED, NO_LOWERING, REFUSED = "supported", "no lowering", "refused"
 NOT_NEEDED, UNKNOWN = "not needed", "unknown"
@@ -81,7 +81,7 @@ def _describe(name: str, op: Operation) -> Operator:
         return Operator(name, {op.name}, True if isinstance(op, onnx.OnnxOp) else None)
     pure = pure_form(op.schema) if isinstance(op, AtenOp) and op.schema.written else None
     names = {name, pure.op_name} if pure else {name}
-    has_rule = bool(find_handler(op) or find_handler(op, ON_QUANTIZED)) or any(
+    has_rule = bool(find_handler(op) or find_handler(op, ON_QUANTIZED) or find_handler(op, ON_SPARSE)) or any(
         find_lowering(x) or find_lowering(x, complex=True) for x in names
     )
     return Operator(name, {op.name, *names, name.replace("::", ".")}, has_rule)

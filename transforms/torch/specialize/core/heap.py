@@ -46,8 +46,8 @@ class Heap:
         self.written_memories: list[Memory] = []
         self.frozen: list[Box | Object] = []
         self.unfollowed = Unfollowed()
-        self.has_quantized = False
-        """Until there is a quantized tensor, no op's operands need to be searched for one."""
+        self.has_quantized = self.has_sparse = False
+        """Until there is such a tensor, no op's operands need to be searched for one."""
 
     def now(self) -> int:
         self._clock += 1

@@ -1,6 +1,6 @@
 """Running the old program op by op, each through its handler."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from xdsl.ir import Block, Operation, SSAValue
@@ -15,9 +15,10 @@ from .....support.diagnostics import CompileError
 from .builder import Builder
 from .compounds import flattened, items_of, swapped
 from .raising import Raised
-from .table import ANY_OTHER, HANDLERS, ON_QUANTIZED, find_handler
+from .table import ANY_OTHER, HANDLERS, ON_QUANTIZED, ON_SPARSE, find_handler
 from .values import (
     QUANTIZED,
+    SPARSE,
     Box,
     Columns,
     Object,
@@ -26,7 +27,6 @@ from .values import (
     Undecided,
     Value,
     content_of,
-    is_quantized,
     options_of,
 )
 
@@ -80,8 +80,8 @@ class Interpreter:
                 return self._on_undecided(op, operands, value)
         self._parts[Operation] = op
         table = HANDLERS
-        if self._heap.has_quantized and _takes_quantized(op, operands):
-            operands = [flattened(x) if _holds_quantized(x) else x for x in operands]
+        if self._heap.has_quantized and _takes(QUANTIZED, op, operands):
+            operands = [flattened(x) if _holds(QUANTIZED, x) else x for x in operands]
             for item in items_of(operands):
                 if isinstance(item, Undecided):
                     return self._on_undecided(op, operands, item)
@@ -89,6 +89,8 @@ class Interpreter:
                 raise CompileError("takes a quantized tensor, so --remove-ops cannot leave it out")
             table = ON_QUANTIZED
             handler = handler if op.name.startswith("quantized.") else find_handler(op, table)
+        elif self._heap.has_sparse and _takes(SPARSE, op, operands):
+            table, handler = ON_SPARSE, find_handler(op, ON_SPARSE)
         if handler is None or (results := handler.run(self._parts, operands)) is None:
             results = table[ANY_OTHER].run(self._parts, operands)
         return results if op.results and results else ()
@@ -116,19 +118,19 @@ class Interpreter:
         return result
 
 
-def _takes_quantized(op: Operation, operands: list[Value]) -> bool:
-    """As a tensor, that is. Ops on lists and dicts of anything only move it."""
+def _takes(kinds: Container[object], op: Operation, operands: list[Value]) -> bool:
+    """Whether it takes such an object as a tensor. Ops on lists and dicts of anything only move it."""
     if not isinstance(op, AtenOp):
-        return isinstance(op, (prim.CustomOp, prim.ToListOp)) and any(map(_holds_quantized, operands))
-    return any(_is_of_tensors(x.type) and _holds_quantized(y) for x, y in zip(op.schema.arguments, operands))
+        return isinstance(op, (prim.CustomOp, prim.ToListOp)) and any(_holds(kinds, x) for x in operands)
+    return any(_is_of_tensors(x.type) and _holds(kinds, y) for x, y in zip(op.schema.arguments, operands))
 
 
 def _is_of_tensors(type: SchemaType) -> bool:
     return type.kind == "Tensor" or (type.kind in ("List", "Optional") and _is_of_tensors(type.items[0]))
 
 
-def _holds_quantized(value: Value) -> bool:
+def _holds(kinds: Container[object], value: Value) -> bool:
     if isinstance(content := content_of(value), Columns):
-        return content.row.kind in QUANTIZED
+        return content.row.kind in kinds
     items = content if isinstance(content, (list, tuple)) else [content]
-    return any(is_quantized(option) for item in items for option in options_of(item))
+    return any(type(x) is Object and x.type in kinds for item in items for x in options_of(item))

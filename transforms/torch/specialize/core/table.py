@@ -46,6 +46,8 @@ class Handler:
 HANDLERS: dict[str, Handler] = {}
 ON_QUANTIZED: dict[str, Handler] = {}
 """What replaces `HANDLERS` for an aten op that gets a quantized tensor. Here NotImplemented refuses."""
+ON_SPARSE: dict[str, Handler] = {}
+"""The same, for a sparse one."""
 
 
 def handles(
@@ -65,6 +67,10 @@ def handles(
 
 def on_quantized(*names: str) -> Callable[[_F], _F]:
     return handles(*names, table=ON_QUANTIZED)
+
+
+def on_sparse(*names: str) -> Callable[[_F], _F]:
+    return handles(*names, table=ON_SPARSE)
 
 
 def find_handler(op: Operation, table: dict[str, Handler] = HANDLERS) -> Handler | None:

@@ -5,6 +5,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Literal, TypeAlias, TypeVar
 
 from xdsl.dialects.builtin import StringAttr
@@ -27,6 +28,14 @@ class Device(str):
     """Its name, such as "cuda:0". Every tensor is on the CPU, wherever the program sends it."""
 
     __slots__ = ()
+
+
+class Layout(IntEnum):
+    """Of a sparse tensor, by PyTorch's numbers."""
+
+    COO = 1
+    CSR = 2
+    CSC = 4
 
 
 class Record(tuple["Value", ...]):
@@ -186,6 +195,7 @@ QUANTIZED: dict[Attribute, DType] = {
     ObjectType.new([StringAttr(f"q{dtype.long}")]): dtype for dtype in (DType.U8, DType.I8, DType.I32)
 }
 """The types of the objects that stand for quantized tensors. A branch or loop copies them freely."""
+SPARSE: dict[Attribute, Layout] = {ObjectType.new([StringAttr(f"Sparse{x.name}")]): x for x in Layout}
 
 
 def make_tuple(items: Iterable[Value], fields: Iterable[Key]) -> tuple[Value, ...]:
@@ -208,6 +218,10 @@ def options_of(value: Value) -> tuple[Value, ...]:
 
 def is_quantized(value: Value) -> bool:
     return type(value) is Object and value.type in QUANTIZED
+
+
+def is_sparse(value: Value) -> bool:
+    return type(value) is Object and value.type in SPARSE
 
 
 def typed_of(value: Value) -> Typed | None:

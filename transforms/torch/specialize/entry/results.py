@@ -22,6 +22,7 @@ from ..core.values import (
     expect,
     fields_of,
     is_quantized,
+    is_sparse,
     tensor_facts,
     typed_of,
 )
@@ -50,6 +51,10 @@ def leaves(b: Builder, value: Value, path: Path = ()) -> Iterator[tuple[Path, Le
         )
     elif is_quantized(value):
         raise CompileError(_QUANTIZED_RESULT)
+    elif is_sparse(value):
+        raise CompileError(
+            "the model returns a sparse tensor; return its to_dense(), or its indices and values"
+        )
     elif isinstance(value, Object) and _is_enum(value):
         yield from leaves(b, value.slots["value"].value, path)
     elif (parts := parts_of(value)) is not None:

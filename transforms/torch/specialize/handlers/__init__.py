@@ -12,6 +12,7 @@ from . import objects as objects
 from . import observers as observers
 from . import python_ops as python_ops
 from . import quantized as quantized
+from . import sparse as sparse
 from . import splitting as splitting
 from . import squeezing as squeezing
 from . import tensors as tensors

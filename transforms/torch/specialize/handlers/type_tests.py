@@ -28,6 +28,7 @@ from ..core.values import (
     Unset,
     Value,
     is_quantized,
+    is_sparse,
 )
 
 
@@ -130,7 +131,7 @@ def _has_type(value: Value, wanted: Attribute, may: bool = False) -> bool:
     if isinstance(value, tuple):
         elements = wanted.elements.data if isinstance(wanted, TupleType) else None
         return elements is not None and len(value) == len(elements) and all(map(has, value, elements))
-    if is_quantized(value):
+    if is_quantized(value) or is_sparse(value):
         return types.is_tensor(wanted)
     if isinstance(value, Object):
         return isinstance(wanted, ClassType) and (may or value.type == wanted)

@@ -32,3 +32,18 @@ def without_ties(name, sample, source, results):
     kept = indices if indices.ndim == source.ndim else np.expand_dims(indices, dim)
     repeats = (np.diff(np.sort(kept, dim), axis=dim) == 0).sum(dim)
     return [*values, np.take_along_axis(source, kept % source.shape[dim], dim), np.asarray(repeats)]
+
+
+def without_signs(name, results):
+    """In place of singular vectors or eigenvectors: the matrix that they give, and their inner products."""
+    if name == "linalg.eigh":
+        values, left = results
+        right = left
+    elif name in ("svd", "linalg.svd"):
+        left, values, right = results
+        right = right if name == "svd" else right.swapaxes(-1, -2)
+    else:
+        return results
+    count = values.shape[-1]
+    matrix = left[..., :count] * values[..., None, :] @ right[..., :count].swapaxes(-1, -2)
+    return [values, matrix, *(x.swapaxes(-1, -2) @ x for x in (left, right))]

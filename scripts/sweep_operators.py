@@ -28,7 +28,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 import numpy as np
 import onnx
 import torch
-from sweep_exceptions import is_uninitialised, without_ties
+from sweep_exceptions import is_uninitialised, without_signs, without_ties
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.testing._internal.opinfo.core import BinaryUfuncInfo, UnaryUfuncInfo
 from torch.utils import _pytree
@@ -159,6 +159,7 @@ def difference(name, call, inputs, got, want, types_only):
         return None
     if inputs:
         got, want = (without_ties(name, call.sample, inputs[0].numpy(), each) for each in (got, want))
+    got, want = without_signs(name, got), without_signs(name, want)
     for i, (ours, theirs) in enumerate(zip(got, want)):
         bad = mismatches(ours, theirs)
         if bad.any() and theirs.dtype == np.float16 and (precise := in_single_precision(call, inputs)):

@@ -399,3 +399,9 @@ def test_state_that_no_call_changes_is_named(verify):
     archive = save(Outgrown(4096), via="script")
     status, report = verify(archive, convert(archive, ["f32[n]"]))
     assert status == 0 and "note: no call has changed table;" in report, report
+
+
+def test_a_mismatch_in_a_model_with_eigenvectors_says_that_their_signs_are_free(verify):
+    archive = save(lambda a: torch.linalg.eigh(a).eigenvectors, [torch.eye(9)])
+    status, report = verify(archive, convert(archive, ["f32[9,9]"]))
+    assert status == 1 and "note: svd and eigh may give a vector another sign" in report, report

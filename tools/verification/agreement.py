@@ -35,6 +35,7 @@ from .scripted import Scripted
 from .sources import describe
 from .succession import Call, Caller
 
+_FREE_SIGNS = ("aten.svd", "aten.linalg_svd", "aten._linalg_svd", "aten.linalg_eigh", "aten._linalg_eigh")
 _FEWEST_CALLS = 3
 _MOST_GUARDED = 3
 _SATURATES = (
@@ -56,6 +57,7 @@ class Verification:
     ) -> None:
         self.module, self.converted, self.tolerance, self.say = module, converted, tolerance, say
         self._has_checks = not program.get(module, program.NO_CHECKS)
+        self._has_free_signs = any(op.name in _FREE_SIGNS for op in module.walk())
         outline = read_outline(Source(converted))[0]
         self.graph, self.is_quantized = outline.graph, flips.is_quantized(outline)
         given = name_specs(
@@ -247,6 +249,8 @@ class Verification:
     def _hints(self) -> Iterable[str]:
         if any(node.op_type in RANDOM for node in nodes_in(self.graph)):
             yield "note: the model draws random numbers, and ONNX Runtime draws others than PyTorch"
+        if self._has_free_signs:
+            yield "note: svd and eigh may give a vector another sign than PyTorch does, which is as right"
         if self.mode_note:
             yield f"note: {self.mode_note}"
         fed = [*self.frozen, *(port.name for port in self.ports)]

@@ -73,7 +73,8 @@ def unpack(
     count = b.minimum(m, n)
     permutation = lower = upper = nothing(b, packed.dtype)
     if unpack_pivots:
-        ones = b.Equal(b.unsqueeze(b.arange(m), [1]), transposed(b, _row_order(b, pivots, m)))
+        order = _row_order(b, b.slice(pivots, -1, 0, count), m)
+        ones = b.Equal(b.unsqueeze(b.arange(m), [1]), transposed(b, order))
         permutation = shaped(b, b.cast(ones, packed.dtype), packed, m, m)
     if unpack_data:
         lower = b.call("aten.tril", b.slice(packed, -1, 0, count), -1) + identity(b, packed, m, count)

@@ -84,7 +84,7 @@ def leaves(value):
     if isinstance(value, tuple | list):
         return [leaf for item in value for leaf in leaves(item)]
     if isinstance(value, torch.Tensor):
-        return [value.detach().numpy().copy()]
+        return [value.numpy(force=True).copy()]
     return [] if value is None else [np.asarray(value)]
 
 

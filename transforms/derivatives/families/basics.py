@@ -2,8 +2,8 @@
 
 from ....support.dtypes import DType
 from ...building.builder import TorchBuilder
-from ...building.value import AtenScalar, AtenValue
-from ...decompositions.pieces import scaled, unsqueezed
+from ...building.value import AtenValue
+from ...decompositions.pieces import unsqueezed
 from ..table import Gradients, derivative, no_gradient
 
 no_gradient("aten.detach", "aten.detach_copy", "prim.data")
@@ -11,18 +11,6 @@ no_gradient(
     *(f"aten.{kind}_like.*" for kind in ("empty", "zeros", "ones", "full", "rand", "randn", "randint"))
 )
 no_gradient(*(f"aten.new_{kind}.*" for kind in ("empty", "empty_strided", "zeros", "ones", "full")))
-
-
-@derivative("aten.add.Tensor", "aten.add.Scalar")
-def add(
-    b: TorchBuilder, grad: AtenValue, x: AtenScalar, other: AtenScalar, alpha: AtenScalar = 1
-) -> Gradients:
-    return grad, lambda: scaled(b, grad, alpha)
-
-
-@derivative("aten.mul.Tensor", "aten.mul.Scalar")
-def mul(b: TorchBuilder, grad: AtenValue, x: AtenScalar, other: AtenScalar) -> Gradients:
-    return lambda: grad * other, lambda: grad * x
 
 
 @derivative("aten.sum", "aten.sum.dim_IntList")

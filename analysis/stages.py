@@ -78,6 +78,13 @@ def _writes(module: ModuleOp) -> Iterator[Blocker]:
     return (blocker_at(op, "writes to its operand") for op in writers)
 
 
+def _gradients(module: ModuleOp) -> Iterator[Blocker]:
+    yield from (Blocker(f"the gradient {each} is still to come") for each in gradients.requested(module))
+    yield from (
+        blocker_at(op, "is still to be computed") for op in ops_below(module) if op.name == gradients.CALL
+    )
+
+
 def _blobs(module: ModuleOp) -> Iterator[Blocker]:
     return (Blocker("the net is not in SSA form") for _ in caffe2.nets(module, caffe2.BLOBS))
 
@@ -90,6 +97,7 @@ WORK_FOR: dict[str, Callable[[ModuleOp], Iterator[Blocker]]] = {
     "inline": _ops("is a call", prim.CallOp, prim.CallMethodOp),
     "specialize": _unbound,
     "functionalize": _writes,
+    "differentiate": _gradients,
     "caffe2-ssa-rewrite": _blobs,
     "convert-aten-to-onnx": _ops("is no onnx op", AtenOp),
     "convert-prim-to-onnx": _ops("is no onnx op", prim.IfOp, prim.LoopOp, prim.CheckOp),

@@ -22,6 +22,10 @@ from . import program
 CALL = "aten.grad"
 LOST = "torchdown.gradients_lost"
 """The name of a pass that has kept the program's values but not its gradients."""
+TIED = "tied"
+"""On a weight: the other names of that very tensor."""
+TWINS = "twins"
+"""On a weight: the names of other tensors that it stands for too, since they have the same memory."""
 
 
 class Request(NamedTuple):
@@ -30,7 +34,7 @@ class Request(NamedTuple):
 
     @staticmethod
     def parse(text: str) -> "Request":
-        output, _, input = map(str.strip, text.partition(":"))
+        output, _, input = map(str.strip, text.rpartition(":"))
         if not (output and input):
             raise CompileError(f"a gradient is given as OUTPUT:INPUT, as in output:x, not {text!r}")
         return Request(output, input)

@@ -13,6 +13,7 @@ On the module:
     torchdown.extract       the submodule that is still to become the whole model
     torchdown.outline       the module classes that are still to become local functions
     torchdown.grad          `OUTPUT:INPUT` for each gradient that is still to become an output
+    torchdown.gradients_lost    the pass, if any, that has kept the values but not the gradients
     torchdown.dtype         the float type that the model is still to get
     torchdown.keep_io_types true if its inputs and outputs are then to stay as they are
     torchdown.quantize      the integer type that weights are still to be stored in

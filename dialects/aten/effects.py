@@ -60,7 +60,7 @@ CHANGING_STORAGE = named("""
     set_ resize_ resize_as_ _resize_output_ resize_as_sparse_ sparse_resize_ sparse_resize_and_clear_
 """)
 """They give a tensor other memory, or more or less of its own, and so another shape."""
-_COMPARING_IDENTITY = named("__is__ __isnot__ is_set_to hash prim.id")
+_COMPARING_IDENTITY = named("__is__ __isnot__ is_set_to hash prim.id grad")
 _ANYTHING = ("t", "t1", "t2", "tVal", "Any")
 
 RUNNING_STATISTICS = ("running_mean", "running_var")

@@ -4,7 +4,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
 from ...dialects import prim
-from ...ir import program, types
+from ...ir import gradients, program, types
+from ...ir.rewriting import is_unused, replace
 from ...ir.specs import Spec
 from ...ir.types import TensorInfo
 from ...support.diagnostics import CompileError
@@ -38,6 +39,7 @@ class _Program:
         context = Context(self.emit, origins, records.schema_version(saved.program))
         self.graph = Graph(self.module["graph"], context)
         self.attributes: dict[str, SSAValue] = {}
+        self.constants: dict[Tensor, list[prim.ConstantOp]] = {}
         self.variable: set[SSAValue] = set()  # The arguments that are not baked in.
 
     def read(self) -> ModuleOp:
@@ -59,6 +61,7 @@ class _Program:
         mark_training(self.emit.entry, self.graph.context.training)
         kept = [result.type != types.NONE for result in results]
         main = program.new_function("main", self.emit.entry, [r for r, keep in zip(results, kept) if keep])
+        self._merge_weights()
         program.put(main, "inputs", input_names)
         program.put(main, "outputs", names.output_names(self.module, kept))
         module = program.new_module([main])
@@ -117,7 +120,6 @@ class _Program:
         weights = {name: (path, self.payloads[path]) for name, path in paths.items()}
         weights |= dict(subclasses.inner_tensors(self.graph.json, weights))
         shared = overlapping([payload for _, payload in weights.values() if isinstance(payload, Tensor)])
-        constants: dict[Tensor, SSAValue] = {}
         for name, (path, payload) in weights.items():
             if isinstance(payload, Wrapper):
                 self.graph.unreadable[name] = (
@@ -132,11 +134,20 @@ class _Program:
                 continue
             if info_of(self.graph.json["tensor_values"][name]) != (payload.dtype, payload.shape):
                 raise self.archive.damaged(f"the weight {path} does not have the type that the graph records")
-            if payload not in constants:
-                marks = {"overlaps": True} if payload in shared else {}
-                op = prim.ConstantOp.of(payload.attribute(), None, name=path, **marks)
-                constants[payload] = self.emit.add(op).result
-            self.graph.values[name] = self.attributes[path] = constants[payload]
+            marks = {"overlaps": True} if payload in shared else {}
+            op = self.emit.add(prim.ConstantOp.of(payload.attribute(), None, name=path, **marks))
+            self.constants.setdefault(payload, []).append(op)
+            self.graph.values[name] = self.attributes[path] = op.result
+
+    def _merge_weights(self) -> None:
+        """One constant for each piece of memory. Of tied weights, a graph reads only one."""
+        for first, *others in self.constants.values():
+            are_distinct = sum(not is_unused(op) for op in (first, *others)) > 1
+            program.put(
+                first, gradients.TWINS if are_distinct else gradients.TIED, [x.get("name") for x in others]
+            )
+            for op in others:
+                replace(op, first.results)
 
     def _results(self) -> list[SSAValue]:
         """The user's results. A functional graph also returns new values for what the model changes."""

@@ -1,13 +1,14 @@
 """What a saved value contains, and the constant that each of its tensors becomes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
 
 from xdsl.ir import Attribute
 
 from ...dialects import prim
+from ...ir import gradients
 from ...ir.literals import to_attribute
 from ...ir.types import tensor_type
 from ..saved import Instance, QuantizedTensor, SparseTensor, Tensor, overlapping
@@ -49,6 +50,8 @@ class SavedTensor:
     overlaps: bool = False
     index: int | None = None
     """Of one without a name. It tells two tensors apart that have the same elements."""
+    tied: list[str] = field(default_factory=list[str])
+    twins: list[str] = field(default_factory=list[str])
 
     @cached_property
     def _attributes(self) -> dict[str, Attribute]:
@@ -57,6 +60,8 @@ class SavedTensor:
             "name": self.name or None,
             "overlaps": self.overlaps or None,
             "index": self.index,
+            gradients.TIED: self.tied or None,
+            gradients.TWINS: self.twins or None,
         }
         return {key: to_attribute(mark) for key, mark in marks.items() if mark is not None}
 
@@ -86,9 +91,10 @@ def find_tensors(contents: list[tuple[str, object]], *, named: bool) -> Tensors:
     others = [(path, each) for path, each in contents if isinstance(each, Tensor) and id(each) not in direct]
     tensors = Tensors()
     for path, tensor in (*attributes, *others):
-        tensors.setdefault(
-            tensor, SavedTensor(tensor, path) if named else SavedTensor(tensor, index=len(tensors))
-        )
+        if (first := tensors.get(tensor)) is None:
+            tensors[tensor] = SavedTensor(tensor, path) if named else SavedTensor(tensor, index=len(tensors))
+        elif named:
+            (first.tied if first.tensor is tensor else first.twins).append(path)
     for tensor in overlapping([*tensors]):
         tensors[tensor].overlaps = True
     return tensors

@@ -101,3 +101,17 @@ def differentiated(**rows):
 
     test.rows = rows
     return test
+
+
+def check_scripted(archive, specs, runs, sources=("x", "w")):
+    """For a model with one output, whose first arguments are the `sources`."""
+    model = harness.convert(archive, specs, grad=[f"output:{name}" for name in sources])
+    saved, runner = harness.load(archive), harness.session(model)
+    for args in runs:
+        varied = [x.clone().requires_grad_() for x in args[: len(sources)]]
+        with torch.jit.optimized_execution(False):
+            y = saved(*varied, *args[len(sources) :])
+        total = y.sum() + 0 * sum(x.sum() for x in varied)
+        feed = {port.name: x for port, x in zip(runner.get_inputs(), harness.leaves(args))}
+        harness.assert_same(runner.run(None, feed), harness.leaves([y, torch.autograd.grad(total, varied)]))
+    return model

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from xdsl.dialects.builtin import ModuleOp
 
+from ...analysis import stages
 from ...ir import program
 from ...ir.scopes import scope_of
 from ...support.diagnostics import CompileError, blaming
@@ -56,7 +57,9 @@ class Checker:
 
     def after(self, module: ModuleOp, name: str) -> None:
         before = self._stage
-        if name in PREPARING and not before.is_ready:
+        # A program cannot be run for its gradients until it has no writes.
+        prepares = name in PREPARING or (name == "functionalize" and stages.wants_gradients(module))
+        if prepares and not before.is_ready:
             self._unchecked.append(name)
         elif fingerprint(module) == before.fingerprint:
             self._idle.append(name)
@@ -65,7 +68,7 @@ class Checker:
         if name == "extract-scope":
             self._samples = []
             self._note("extract-scope is not checked, since it makes another model")
-        elif before.is_ready or name not in PREPARING:
+        elif before.is_ready or not prepares:
             with blaming("--check"):
                 self._judge(name, before, self._stage)
 

@@ -46,10 +46,10 @@ def spread(ops: Iterable[Operation], varied: set[SSAValue]) -> None:
 
 def _spread_around(loop: prim.LoopOp, varied: set[SSAValue]) -> None:
     (body,) = loop.blocks
-    carried = list(zip(loop.operands[2:], body.args[1:], yielded(body)[1:], loop.results))
+    carried = list(zip(zip(loop.operands[2:], yielded(body)[1:]), zip(body.args[1:], loop.results)))
     while True:
         spread(body.ops, varied)
-        more = [names for names in carried if names[3] not in varied and not varied.isdisjoint(names)]
+        more = [names for ends, names in carried if names[0] not in varied and not varied.isdisjoint(ends)]
         if not more:
             return
-        varied.update(x for _, inside, _, after in more for x in (inside, after))
+        varied.update(x for names in more for x in names)

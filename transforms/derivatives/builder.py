@@ -1,13 +1,15 @@
 """The builder that gradients are written with."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TypeVar
 
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ...analysis.typed import Inference
 from ...dialects import prim
+from ...ir import types
 from ...ir.scopes import blocker_at, stamp
 from ...support.diagnostics import Blocker
 from ..decompositions.expanding import Expander
@@ -49,18 +51,62 @@ class GradientBuilder(Expander):
         """The ops that the current block has got since then."""
         return self._open[-1][position:]
 
-    def gap(
-        self, culprit: str, reason: str, operands: Sequence[SSAValue], types: Sequence[Attribute]
+    def put_before(self, op: Operation, new: _Op) -> _Op:
+        """Add an op ahead of one that is in the program already, or among the new ones."""
+        stamp(new, op)
+        if op.parent is not None:
+            op.parent.insert_op_before(new, op)
+        else:
+            level = next(level for level in self._open if op in level)
+            level.insert(level.index(op), new)
+        return new
+
+    def count_up(
+        self, count: SSAValue, first: Sequence[SSAValue], trip: Callable[..., Sequence[SSAValue]]
     ) -> Sequence[SSAValue]:
-        """Stands for values that cannot be computed. It is a refusal only if a result comes to need them."""
-        made = prim.CustomOp.make(operands, types, operator=_GAP, pure=True, culprit=culprit, reason=reason)
-        return self.add(made).results
+        """A loop. `trip` takes the number of the trip and the carried values, and gives the next ones."""
+        kinds, go_on = [x.type for x in first], self.constant(True)
+        with self.inside(body := Block(arg_types=[types.INT, *kinds])):
+            self.add(prim.YieldOp.make([go_on, *trip(*body.args)]))
+        return self.add(prim.LoopOp.make([count, go_on, *first], kinds, [body])).results
+
+    def either(self, condition: SSAValue, type: Attribute, *sides: Callable[[], SSAValue]) -> SSAValue:
+        blocks = [Block(), Block()]
+        for block, side in zip(blocks, sides, strict=True):
+            with self.inside(block):
+                self.add(prim.YieldOp.make([side()]))
+        return self.add(prim.IfOp.make([condition], [type], blocks)).result
+
+    def length(self, items: SSAValue) -> SSAValue:
+        return self.call("aten.len.t", items, type=types.INT)
+
+    def item(self, items: SSAValue, index: SSAValue | int) -> SSAValue:
+        assert isinstance(items.type, types.ListType)
+        return self.call("aten.__getitem__.t", items, index, type=items.type.element)
+
+    def new_list(self, type: Attribute, *items: SSAValue) -> SSAValue:
+        return self.add(prim.ListOp.make(items, [type])).result
+
+    def appended(self, items: SSAValue, item: SSAValue) -> SSAValue:
+        return self.call("aten.add.t", items, [item], type=items.type)
+
+    def sliced(self, items: SSAValue, start: SSAValue | int, end: SSAValue | int | None) -> SSAValue:
+        return self.call("aten.slice.t", items, start, end, 1, type=items.type)
+
+    def on_ints(self, name: str, x: SSAValue | int, y: SSAValue | int) -> SSAValue:
+        return self.call(f"aten.{name}.int", x, y, type=types.INT)
 
 
-def is_gap(op: Operation) -> bool:
-    return isinstance(op, prim.CustomOp) and op.get("operator") == _GAP
+def new_gap(
+    culprit: str, reason: str, operands: Sequence[SSAValue], results: Sequence[SSAValue]
+) -> Operation:
+    """Stands for values that cannot be computed. It is a refusal only if a result comes to need them."""
+    kinds = [each.type for each in results]
+    return prim.CustomOp.make(operands, kinds, operator=_GAP, pure=True, culprit=culprit, reason=reason)
 
 
-def refusal_of(gap: prim.CustomOp) -> Blocker:
-    at = blocker_at(gap, gap.get("reason"))
-    return Blocker(at.message, gap.get("culprit"), at.scope, at.source, position=at.position)
+def refusal_of(op: Operation) -> Blocker | None:
+    """None unless the op is a gap."""
+    if not isinstance(op, prim.CustomOp) or op.get("operator") != _GAP:
+        return None
+    return replace(blocker_at(op, op.get("reason")), operator=op.get("culprit"))

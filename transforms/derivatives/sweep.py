@@ -5,7 +5,8 @@ The ops themselves stay as they are. One without a rule is decomposed a second t
 """
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias, cast
+from functools import partial
+from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
@@ -13,125 +14,150 @@ from ...dialects import prim
 from ...dialects.aten import AtenOp
 from ...ir import types
 from ...ir.scopes import blaming_op
+from ...ir.traits import Draws
 from ...support.diagnostics import CompileError, InternalError
-from ..building.value import AtenValue
 from ..decompositions.table import find_decomposition
-from . import running
+from . import control_flow, lists, running
 from .activity import followed_operands, spread
-from .builder import GradientBuilder, is_gap
+from .adjoints import Adjoint, any_arrived, cleaned, flags_for, item_of
+from .builder import new_gap, refusal_of
+from .ledger import Ledger
 from .pieces import fitted_to
 from .table import Derivative, find_derivative
-
-Adjoint: TypeAlias = "AtenValue | list[AtenValue | None]"
-"""The gradient of a tensor, or those of the items of a list."""
 
 _DEEPEST = 32
 
 
-class Sweep:
-    def __init__(self, b: GradientBuilder, varied: set[SSAValue]) -> None:
-        self.b, self.varied = b, varied
-        self.gradients: dict[SSAValue, Adjoint] = {}
-        self._depth = 0
+def sweep(ledger: Ledger, ops: Sequence[Operation], depth: int = 0) -> None:
+    """`depth` counts the decompositions that these ops lie in."""
+    op = None
+    with blaming_op(lambda: op):
+        for op in reversed(ops):
+            if any(result in ledger for result in op.results):
+                with ledger.b.on_behalf_of(op):
+                    _step(ledger, op, depth)
 
-    def add(self, value: SSAValue, gradient: "Adjoint | None") -> None:
-        """One more term of a value's gradient."""
-        if gradient is None or value not in self.varied:
-            return
-        if isinstance(gradient, list) and isinstance(value.owner, prim.ListOp):
-            for item, each in zip(value.owner.operands, gradient, strict=True):
-                self.add(item, each)
+
+def _step(ledger: Ledger, op: Operation, depth: int) -> None:
+    try:
+        if isinstance(op, prim.IfOp):
+            control_flow.through_branch(ledger, op, partial(sweep, depth=depth))
+        elif isinstance(op, prim.LoopOp):
+            control_flow.through_loop(ledger, op, partial(sweep, depth=depth))
+        elif ledger.varied.isdisjoint(followed_operands(op)):
+            return  # The gradient is taken for its result.
+        elif isinstance(op, prim.UnpackOp):
+            ledger.add_items(op.operands[0], [*map(ledger.get, op.results)])
+        elif refusal := refusal_of(op):
+            _give_up(ledger, op, refusal.operator, refusal.message)
+        elif not (isinstance(op, AtenOp) and lists.pass_back(ledger, op)):
+            _differentiate(ledger, op, depth)
+    except CompileError as error:
+        _give_up(ledger, op, prim.operator_name(op), "; ".join(each.message for each in error.blockers))
+
+
+def _differentiate(ledger: Ledger, op: Operation, depth: int) -> None:
+    b, name = ledger.b, prim.operator_name(op)
+    rule = find_derivative(name)
+    if rule is not None and _follow_rule(ledger, op, rule):
+        return
+    if find_decomposition(name) is None:
+        raise CompileError("has no derivative" + _why_not(op) * (rule is not None))
+    if depth == _DEEPEST:
+        raise InternalError(f"the decomposition of {name} calls itself without end")
+    start = b.position()
+    results = b.replacements(op) or ()
+    _require_no_draws(parts := b.since(start))
+    spread(parts, ledger.varied)
+    for old, new in zip(op.results, results):
+        if old in ledger.unpacked:
+            ledger.add_items(new, ledger.unpacked[old])
         else:
-            self.gradients[value] = _plus(self.gradients.get(value), gradient)
-
-    def back_through(self, ops: Sequence[Operation]) -> None:
-        op = None
-        with blaming_op(lambda: op):
-            for op in reversed(ops):
-                if any(result in self.gradients for result in op.results):
-                    with self.b.on_behalf_of(op):
-                        self._step(op)
-
-    def _step(self, op: Operation) -> None:
-        incoming = [self.gradients.get(result) for result in op.results]
-        if isinstance(op, prim.UnpackOp):
-            self.add(op.operands[0], cast("list[AtenValue | None]", incoming))
-        elif is_gap(op):
-            self._give_up(op, op.get("culprit"), op.get("reason"), incoming)  # pyright: ignore
-        elif op.regions or not self.varied.isdisjoint(followed_operands(op)):
-            try:
-                self._differentiate(op, incoming)
-            except CompileError as error:
-                reason = "; ".join(each.message for each in error.blockers)
-                self._give_up(op, prim.operator_name(op), reason, incoming)
-
-    def _differentiate(self, op: Operation, incoming: Sequence["Adjoint | None"]) -> None:
-        name = prim.operator_name(op)
-        rule = find_derivative(name)
-        if rule is not None and self._follow_rule(op, rule, incoming):
-            return
-        if find_decomposition(name) is None:
-            raise CompileError("has no derivative" + " for these operands" * (rule is not None))
-        if self._depth == _DEEPEST:
-            raise InternalError(f"the decomposition of {name} calls itself without end")
-        start = self.b.position()
-        results = self.b.replacements(op) or ()
-        spread(parts := self.b.since(start), self.varied)
-        for result, gradient in zip(results, incoming):
-            self.add(result, gradient)
-        self._depth += 1
-        self.back_through(parts)
-        self._depth -= 1
-
-    def _follow_rule(self, op: Operation, rule: Derivative, incoming: Sequence["Adjoint | None"]) -> bool:
-        operands, followed = running.tensor_arguments(op), followed_operands(op)
-        if any(x in self.varied and x not in operands for x in followed):
-            raise CompileError("has no derivative for a tensor that stands for a number")
-        wanted = [x in self.varied and x in followed for x in operands]
-        results = [self._result(each) for each in op.results]
-        grad, result = (x[0] if len(op.results) == 1 else tuple(x) for x in (incoming, results))
-        if (gradients := running.run(self.b, rule, op, grad, result, wanted)) is NotImplemented:
-            return False
-        for operand, gradient in zip(operands, gradients):
-            if operand is not None and gradient is not None:
-                self._add_fitted(operand, gradient, rule.broadcasts and _may_broadcast(op, operand))
-        return True
-
-    def _add_fitted(self, operand: SSAValue, gradient: Any, may_broadcast: bool) -> None:
-        if gradient is None or operand not in self.varied:
-            return
-        if isinstance(operand.owner, prim.ListOp):
-            for item, each in zip(operand.owner.operands, gradient, strict=True):
-                self._add_fitted(item, each() if callable(each) else each, may_broadcast)
-        else:
-            self.add(operand, fitted_to(self.b, gradient, self.b.wrap(operand), may_broadcast))
-
-    def _result(self, value: SSAValue) -> object:
-        """A list of known length comes as its items."""
-        users = (use.operation for use in value.uses) if isinstance(value.type, types.ListType) else ()
-        unpack = next((op for op in users if isinstance(op, prim.UnpackOp)), None)
-        return self.b.wrap(value) if unpack is None else [*map(self.b.wrap, unpack.results)]
-
-    def _give_up(self, op: Operation, name: str, reason: str, incoming: Sequence["Adjoint | None"]) -> None:
-        """The sweep goes on, to find the other ops that block this gradient."""
-        read = (
-            x for each in op.walk() for operand in followed_operands(each) for x in prim.items_of(operand)
-        )
-        operands = [x for x in dict.fromkeys(read) if x in self.varied and not op.is_ancestor(x.owner)]
-        arrived = [
-            x.ssa for each in incoming for x in (each if isinstance(each, list) else [each]) if x is not None
-        ]
-        gaps = self.b.gap(name, reason, [*arrived, *operands], [x.type for x in operands])
-        for operand, gap in zip(operands, gaps):
-            self.add(operand, self.b.wrap(gap))
+            ledger.add(new, ledger.get(old))
+    sweep(ledger, parts, depth + 1)
 
 
-def _plus(old: Any, new: Any) -> Any:
-    if old is None or new is None:
-        return new if old is None else old
-    if isinstance(old, list):
-        return [*map(_plus, cast("list[Any]", old), new)]
-    return old + new
+def _why_not(op: Operation) -> str:
+    dtypes = (types.dtype_of(x) for each in (*op.operands, *op.results) for x in prim.items_of(each))
+    return " for complex numbers" if any(x and x.is_complex for x in dtypes) else " for these operands"
+
+
+def _require_no_draws(ops: Sequence[Operation]) -> None:
+    if any(Draws.holds(each) for op in ops for each in op.walk()):
+        raise CompileError("has no derivative that does without drawing its random numbers again")
+
+
+def _follow_rule(ledger: Ledger, op: Operation, rule: Derivative) -> bool:
+    b, operands, followed = ledger.b, running.tensor_arguments(op), followed_operands(op)
+    if any(x in ledger.varied and x not in operands for x in followed):
+        raise CompileError("has no derivative for a tensor that stands for a number")
+    wanted = [x in ledger.varied and x in followed for x in operands]
+    incoming = [_incoming(ledger, result) for result in op.results]
+    arrivals = [each for part in incoming for each in part if each]
+    flags = [each.arrived for each in arrivals]
+
+    def given(adjoint: Adjoint | None) -> object:
+        """What a gradient that has not arrived holds in vain matters only beside one that has."""
+        return adjoint and b.wrap(adjoint.value if len(set(flags)) == 1 else cleaned(b, adjoint))
+
+    grads, results = list[object](), list[object]()
+    for result, adjoints in zip(op.results, incoming):
+        is_list = isinstance(result.type, types.ListType)
+        grads.append([*map(given, adjoints)] if is_list else given(*adjoints))
+        results.append([*map(b.wrap, _items(result))] if is_list else b.wrap(result))
+    grad, result = (x[0] if len(op.results) == 1 else tuple(x) for x in (grads, results))
+    start = b.position()
+    if (gradients := running.run(b, rule, op, grad, result, wanted)) is NotImplemented:
+        return False
+    _require_no_draws(b.since(start))
+    arrived = any_arrived(b, flags)
+    for operand, gradient in zip(operands, gradients):
+        if operand is not None:
+            _add_fitted(ledger, operand, gradient, arrived, rule.broadcasts and _may_broadcast(op, operand))
+    return True
+
+
+def _items(items: SSAValue) -> Sequence[SSAValue]:
+    unpack = next((use.operation for use in items.uses if isinstance(use.operation, prim.UnpackOp)), None)
+    if unpack is None:
+        raise CompileError("has no derivative where the length of its result is not known")
+    return unpack.results
+
+
+def _incoming(ledger: Ledger, result: SSAValue) -> Sequence[Adjoint | None]:
+    """The gradient of a tensor, or those of the items of a list."""
+    if not isinstance(result.type, types.ListType):
+        return [ledger.get(result)]
+    if result in ledger.unpacked:
+        return ledger.unpacked[result]
+    whole = ledger.get(result)
+    return [whole and item_of(ledger.b, whole, index) for index in range(len(_items(result)))]
+
+
+def _add_fitted(
+    ledger: Ledger, operand: SSAValue, gradient: Any, arrived: SSAValue | None, may_broadcast: bool
+) -> None:
+    if operand not in ledger.varied or (gradient := gradient() if callable(gradient) else gradient) is None:
+        return
+    b = ledger.b
+    if isinstance(operand.owner, prim.ListOp):
+        for item, each in zip(operand.owner.operands, gradient, strict=True):
+            _add_fitted(ledger, item, each, arrived, may_broadcast)
+    elif isinstance(operand.type, types.ListType):
+        items = b.operand(gradient)
+        ledger.add(operand, Adjoint(items, arrived and flags_for(b, items, arrived)))
+    else:
+        ledger.add(operand, Adjoint(fitted_to(b, gradient, b.wrap(operand), may_broadcast).ssa, arrived))
+
+
+def _give_up(ledger: Ledger, op: Operation, name: str, reason: str) -> None:
+    """The sweep goes on, to find the other ops that block this gradient."""
+    read = (x for each in op.walk() for operand in followed_operands(each) for x in prim.items_of(operand))
+    operands = [x for x in dict.fromkeys(read) if x in ledger.varied and not op.is_ancestor(x.owner)]
+    incoming = (x for each in op.results for x in ledger.unpacked.get(each) or [ledger.get(each)])
+    gap = new_gap(name, reason, [*(x.value for x in incoming if x), *operands], operands)
+    for operand, result in zip(operands, ledger.b.add(gap).results):
+        ledger.add(operand, Adjoint(result))
 
 
 def _may_broadcast(op: Operation, operand: SSAValue) -> bool:

@@ -9,7 +9,7 @@ from xdsl.passes import ModulePass
 
 from ...dialects import prim
 from ...dialects.aten.schema import core_names, find_schema, op_names
-from ...ir import program
+from ...ir import gradients, program
 from ...ir.rewriting import ops_below
 from ...ir.scopes import Scope, is_within, scope_of
 from ...support.diagnostics import CompileError
@@ -32,7 +32,7 @@ class Decompose(ModulePass):
     """
 
     name = "decompose"
-    needs = ("inline", "specialize")
+    needs = ("inline", "specialize", "differentiate")
 
     ops: tuple[str, ...] = ()
     core: bool = False
@@ -55,7 +55,8 @@ class Decompose(ModulePass):
             return (self.core or not self.ops) and _is_above_core(name)
 
         is_required = self.core or bool(self.ops)
-        expand(op, TypeInference(), is_chosen, among=self._is_in_scope, is_required=lambda _: is_required)
+        if expand(op, TypeInference(), is_chosen, among=self._is_in_scope, is_required=lambda _: is_required):
+            gradients.note_loss(op, self.name)  # The parts of an op may have other slopes at its kinks.
 
     def _is_in_scope(self, op: Operation) -> bool:
         return not self.scope or Scope.of(op).is_within(self.scope)

@@ -36,7 +36,7 @@ class ConvertAtenToOnnx(ModulePass):
     """
 
     name = "convert-aten-to-onnx"
-    needs = ("inline", "specialize")
+    needs = ("inline", "specialize", "differentiate")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         keep_custom = bool(program.get(op, program.KEEP_CUSTOM))

@@ -32,7 +32,7 @@ class CanonicalizeAten(ModulePass):
     """
 
     name = "canonicalize-aten"
-    needs = ("inline", "specialize", "functionalize")
+    needs = ("inline", "specialize", "functionalize", "differentiate")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         attention.open_fast_paths(op)

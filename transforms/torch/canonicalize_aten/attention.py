@@ -32,7 +32,7 @@ def open_fast_paths(module: ModuleOp) -> None:
         expand(module, TypeInference(), is_chosen, is_required=lambda _: False)
 
 
-@rule("_scaled_dot_product_flash_attention_for_cpu")
+@rule("_scaled_dot_product_flash_attention_for_cpu", changes_gradient=True)
 def flash_kernel(b: Speller, call: Match) -> Replacement:
     shares_heads = not all(sizes.same(x.shape[1], call.query.shape[1]) for x in (call.key, call.value))
     options = call.attn_mask, call.dropout_p, call.is_causal, call.scale, shares_heads
@@ -56,7 +56,7 @@ def default_options(b: Speller, call: Match) -> Replacement:
     return b.instead(_ATTENTION, *call.op.operands[:3], *options)
 
 
-@rule("where.self")
+@rule("where.self", changes_gradient=True)
 def safe_softmax(b: Speller, call: Match) -> Replacement:
     """A softmax that gives zeros for a row that is masked out altogether."""
     softmax, empty = b.source(call.other, "aten.softmax.int"), b.source(call.condition, "aten.logical_not")
@@ -73,7 +73,7 @@ def safe_softmax(b: Speller, call: Match) -> Replacement:
     return b.instead("aten._safe_softmax", softmax.self, softmax.dim)
 
 
-@rule("matmul")
+@rule("matmul", changes_gradient=True)
 def attention(b: Speller, call: Match) -> Replacement:
     """`_safe_softmax((query * s) @ (key.mT * s) + mask) @ value`"""
     softmax = b.source(call.self, "aten._safe_softmax", sole_use=True)

@@ -1,5 +1,6 @@
 """Runs the rules until none applies, and holds all of them to the conditions that they share."""
 
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
@@ -7,14 +8,14 @@ from ....dialects import prim
 from ....dialects.aten import AtenOp
 from ....dialects.aten.layouts import READING_LAYOUT, rule_of
 from ....dialects.aten.layouts import Rule as Layout
-from ....ir import program, types
+from ....ir import gradients, program, types
 from ....ir.rewriting import erase, is_unused, ops_below
 from ....ir.scopes import blaming_op
 from ....ir.traits import has_effect, written_operands
 from ....support.diagnostics import CompileError
 from ...building.matching import Match
 from .arguments import tidied
-from .rules import RULES, Rule, Speller
+from .rules import CHANGING_GRADIENTS, RULES, Rule, Speller
 
 _DECIDED_BY_OPERANDS = (Layout.CONTIGUOUS, Layout.FOLLOWS, Layout.ELEMENTWISE)
 
@@ -66,6 +67,8 @@ class _Sweep:
             return False
         if made and made[-1] is value.ssa.owner:
             made[-1].attributes.update(op.attributes)
+        if rule in CHANGING_GRADIENTS and isinstance(module := op.get_toplevel_object(), ModuleOp):
+            gradients.note_loss(module, "canonicalize-aten")
         b.insert_before(op)
         op.result.replace_all_uses_with(value.ssa)
         before = list(op.operands)

@@ -22,7 +22,7 @@ def silu(b: Speller, call: Match) -> Replacement:
     return None
 
 
-@rule("div.Tensor")
+@rule("div.Tensor", changes_gradient=True)
 def hard_activation(b: Speller, call: Match) -> Replacement:
     """`(x + 3).clamp(min=0).clamp(max=6) / 6` is `hardsigmoid`, and with a factor `x` it is `hardswish`."""
     if call.other != 6:

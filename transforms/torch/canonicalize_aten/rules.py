@@ -54,12 +54,18 @@ Replacement: TypeAlias = AtenValue | None
 Rule: TypeAlias = Callable[[Speller, Match], Replacement]
 
 RULES: dict[str, list[Rule]] = {}
+CHANGING_GRADIENTS: set[Rule] = set()
 
 
-def rule(names: str | Collection[str]) -> Callable[[Rule], Rule]:
-    """Register a rule for these overloads. A name is in `aten` unless it starts with `prim.`."""
+def rule(names: str | Collection[str], changes_gradient: bool = False) -> Callable[[Rule], Rule]:
+    """Register a rule for these overloads. A name is in `aten` unless it starts with `prim.`.
+
+    It must say if it `changes_gradient` anywhere, be it only at a kink.
+    """
 
     def register(function: Rule) -> Rule:
+        if changes_gradient:
+            CHANGING_GRADIENTS.add(function)
         for name in names.split() if isinstance(names, str) else names:
             RULES.setdefault(name if name.startswith("prim.") else f"aten.{name}", []).append(function)
         return function

@@ -19,10 +19,15 @@ def _operand(b: Speller, call: Match) -> Replacement:
 
 
 @rule("""
-    clone contiguous detach detach_copy alias alias_copy lift lift_fresh lift_fresh_copy resolve_conj
-    resolve_neg cpu cuda pin_memory prim.data to.dtype
+    clone contiguous alias alias_copy lift lift_fresh lift_fresh_copy resolve_conj resolve_neg cpu cuda
+    pin_memory to.dtype
 """)
 def copy(b: Speller, call: Match) -> Replacement:
+    return _operand(b, call)
+
+
+@rule("detach detach_copy prim.data", changes_gradient=True)
+def detached(b: Speller, call: Match) -> Replacement:
     return _operand(b, call)
 
 

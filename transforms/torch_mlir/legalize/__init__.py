@@ -39,7 +39,7 @@ class TorchMlirLegalize(ModulePass):
     """
 
     name = "torch-mlir-legalize"
-    needs = ("inline", "specialize", "functionalize")
+    needs = ("inline", "specialize", "functionalize", "differentiate")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         main, b = program.main_function(op), Builder(TypeInference())

@@ -10,7 +10,7 @@ from .....analysis.typed import Constant, Described, Role, Typed, declared_type,
 from .....dialects import aten, prim
 from .....dialects.aten.effects import shared_operands
 from .....dialects.onnx.builder import Facts
-from .....ir import program, types
+from .....ir import gradients, program, types
 from .....ir.op import Op
 from .....ir.rewriting import Emitter
 from .....ir.scopes import refusal_at, stamp
@@ -26,6 +26,7 @@ from .values import CPU, Device, Memory, Runtime, Value, content_of
 
 _Op = TypeVar("_Op", bound=Operation)
 _NUMBERS = frozenset({int, float, bool})
+_OF_A_WEIGHT = ("value", "name", gradients.TIED, gradients.TWINS)
 _NOT_HELD = "takes an object or a dict, which ONNX cannot hold"
 
 
@@ -57,7 +58,7 @@ class TypedEmitter(Emitter):
         if isinstance(value, Runtime):
             if value.ssa is None:
                 assert value.constant is not None
-                kept = {key: x for key, x in value.constant.attributes.items() if key in ("value", "name")}
+                kept = {key: x for key, x in value.constant.attributes.items() if key in _OF_A_WEIGHT}
                 made = prim.ConstantOp.create(result_types=value.constant.result_types, attributes=kept)
                 value.ssa = self._hoisted(made)
             return value.ssa

@@ -9,6 +9,7 @@ On the module:
     torchdown.keep_custom   true if operators without a lowering are to become custom nodes
     torchdown.mode          "eval" or "saved"
     torchdown.no_checks     true if assertions and guards are still to be left out
+    torchdown.outputs       the outputs to keep, by name, key or position, until the others have gone
     torchdown.output_names  the user's names for the model's own outputs, which the writer applies
     torchdown.extract       the submodule that is still to become the whole model
     torchdown.outline       the module classes that are still to become local functions
@@ -54,8 +55,10 @@ WRITTEN_OPSET = "onnx.opset"
 REMOVE_OPS = "torchdown.remove_ops"
 KEEP_CUSTOM = "torchdown.keep_custom"
 ENDS_IN_CHECKS = "ends_in_checks"
+CHECKS_OUTPUT = "(checks)"
 MODE = "torchdown.mode"
 NO_CHECKS = "torchdown.no_checks"
+OUTPUTS = "torchdown.outputs"
 OUTPUT_NAMES = "torchdown.output_names"
 EXTRACT = "torchdown.extract"
 OUTLINE = "torchdown.outline"

@@ -40,6 +40,7 @@ def convert(
     method: str | None = None,
     init_net: File | None = None,
     remove_ops: Sequence[str] | None = None,
+    outputs: Sequence[str | int] | None = None,
     output_names: Sequence[str] | None = None,
     keep_custom_ops: bool = False,
     checks: bool = True,
@@ -68,6 +69,7 @@ def convert(
     method           the method of a TorchScript module to convert, in place of `forward`
     init_net         the net that fills the weights of a Caffe2 model
     remove_ops       operators to remove, such as "Dropout", "aten.dropout" or "onnx.Identity"
+    outputs          the only outputs to keep, each by its name, key or position
     output_names     names for the model's own outputs, in order
     keep_custom_ops  write operators that have no lowering as custom nodes
     checks           False leaves out the run-time checks of assertions and guards
@@ -125,6 +127,7 @@ def load(
     method: str | None = None,
     init_net: File | None = None,
     remove_ops: Sequence[str] | None = None,
+    outputs: Sequence[str | int] | None = None,
     output_names: Sequence[str] | None = None,
     keep_custom_ops: bool = False,
     checks: bool = True,
@@ -172,6 +175,7 @@ def load(
             module, specs, opset, remove_ops, output_names, keep_custom_ops, checks, mode, extract, outline
         )
         settings.store_gradients(module, grad)
+        settings.store_outputs(module, outputs)
         settings.store_precision(module, dtype, keep_io_types, quantize, except_scopes)
         module = with_plugins(module, overlay)
         with plugins_of(module):

@@ -36,6 +36,12 @@ def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
+def _some_names(text: str) -> list[str]:
+    if not (names := _names(text)):
+        raise argparse.ArgumentTypeError("expected at least one name")
+    return names
+
+
 class _AddPasses(argparse.Action):
     """Collects `--after STEP=PASSES` by step."""
 
@@ -65,6 +71,13 @@ _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "N",
         "type": _opset,
         "help": f"from {program.OLDEST_OPSET} to {program.NEWEST_OPSET} (default: {program.DEFAULT_OPSET})",
+    },
+    "--outputs": {
+        "dest": "outputs",
+        "metavar": "A,B",
+        "action": "extend",
+        "type": _some_names,
+        "help": "keep only these outputs, by name, key or position; the others cannot block the conversion",
     },
     "--output-names": {
         "dest": "output_names",

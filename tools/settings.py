@@ -110,6 +110,18 @@ def store_gradients(module: ModuleOp, grad: Sequence[str] | None) -> None:
         gradients.request(module, texts)
 
 
+def store_outputs(module: ModuleOp, outputs: Sequence[str | int] | None) -> None:
+    if outputs is None:
+        return
+    if not (choices := listed(outputs)):
+        raise CompileError("outputs is empty, and a graph needs an output; give None to keep all")
+    for each in choices:
+        require(each, str | int, "each output to keep is a name, a key or a position")
+    if program.EXTRACT in module.attributes:
+        raise CompileError("--extract makes other outputs; convert with it first, and then with --outputs")
+    program.put(module, program.OUTPUTS, [str(each) for each in choices])
+
+
 def store_precision(
     module: ModuleOp,
     dtype: object,

@@ -107,10 +107,13 @@ def route(module: ModuleOp, also: str = "") -> list[str]:
         return when(name == also or ON_REQUEST[name] in module.attributes, name)
 
     # These come before anything is merged across modules.
-    cuts = [*when(program.NO_CHECKS in module.attributes, "remove-checks"), *on_request("extract-scope")]
+    selecting = when(program.OUTPUTS in module.attributes, "select-outputs")
+    unchecked = when(program.NO_CHECKS in module.attributes, "remove-checks")
+    cuts = [*unchecked, *on_request("extract-scope")]
     if caffe2.nets(module):
         steps = [
             "caffe2-ssa-rewrite",
+            *selecting,
             "remove-ops-by-type",
             "convert-caffe2-to-onnx",
             "remove-ops-by-type",
@@ -124,14 +127,16 @@ def route(module: ModuleOp, also: str = "") -> list[str]:
             *when(is_new and program.MODE in module.attributes, "set-mode"),
             *when(is_new, "specialize"),
             *cuts,
+            *selecting,
             *when(has_aten, "functionalize", "remove-ops-by-type"),
             *when(has_aten and stages.wants_gradients(module), "differentiate"),
+            *when(program.GRAD in module.attributes, *selecting),
             *when(has_aten and program.DTYPE in module.attributes, "widen-halves"),
             *when(has_aten, *ON_ATEN),
             *("convert-aten-to-onnx", "convert-prim-to-onnx", "remove-ops-by-type"),
         ]
     else:
-        steps = ["remove-ops-by-type", *cuts]
+        steps = ["remove-ops-by-type", *cuts, *selecting]
     optimising = when(not stages.is_legalized(module), *OPTIMISING)
     # Constants are to be folded in the wider of the two types.
     steps += when(program.get(module, program.DTYPE) != "f32", *optimising)

@@ -65,9 +65,9 @@ class Checker:
             self._idle.append(name)
             return
         self._stage = Stage(module, self._machine, self._conditions, name)
-        if name == "extract-scope":
+        if name in ("extract-scope", "select-outputs"):
             self._samples = []
-            self._note("extract-scope is not checked, since it makes another model")
+            self._note(f"{name} is not checked, since it makes another model")
         elif before.is_ready or not prepares:
             with blaming("--check"):
                 self._judge(name, before, self._stage)

@@ -6,7 +6,7 @@ verify only files that you trust. It needs `pip install torch onnxruntime`.
 
 Without --data it uses the example inputs that a .pt2 holds, and generated ones: at the recorded
 sizes, and at several others for each symbol. Types come from the ONNX file, so --input is needed
-only to repeat frozen arguments, or to suggest sizes. Repeat --mode and --no-checks too.
+only to repeat frozen arguments, or to suggest sizes. Repeat --mode, --outputs and --no-checks too.
 The samples are also run as successive calls of one model, and each output NAME.next is compared.
 
 After --dtype or --quantize, which the ONNX file records, it verifies the conversion without them. Then it

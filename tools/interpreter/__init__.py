@@ -12,7 +12,6 @@ from ...analysis.typed import Role, Typed
 from ...ir import program
 from ...ir.tensors import Array, tensor_data
 from ...support.diagnostics import CompileError
-from ...transforms.conversion.prim_to_onnx.check_tokens import CHECKS_OUTPUT
 from .execution import Conditions, Course, Execution, Plan
 from .machine import Machine
 from .memory import Geometry, Reference
@@ -41,7 +40,7 @@ class Program:
         self.module, self.machine, self.main = module, machine, program.main_function(module)
         self.inputs, self.outputs = program.ports(self.main)
         if program.get(self.main, program.ENDS_IN_CHECKS):
-            self.outputs.pop(CHECKS_OUTPUT, None)
+            self.outputs.pop(program.CHECKS_OUTPUT, None)
         if only_checks:
             self.outputs.clear()
         self.plan = Plan(module, self.outputs.values())

@@ -9,6 +9,7 @@ from pathlib import Path
 from xdsl.dialects.builtin import ModuleOp
 
 from ...analysis import modes
+from ...analysis.outputs import own_outputs
 from ...dialects.aten import AtenOp
 from ...dialects.onnx import RANDOM
 from ...frontends.detect import Format, detect_format
@@ -19,6 +20,7 @@ from ...ir.tensors import Array
 from ...ir.weights import Source
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
+from ...transforms.pipeline import run_until
 from ...transforms.torch.specialize.entry.spec_names import is_below, name_specs
 from ..samples import Rejected, Sample, Sampler, read_sample
 from ..tolerance import Tolerance
@@ -74,6 +76,7 @@ class Verification:
         self.feeds: list[dict[str, Array]] = []
         """The inputs of the ONNX model on which the two have agreed."""
         self.reference = _load_reference(model, method, module)
+        self.reference.kept = _kept_outputs(module)
         self.caller = Caller(self.reference, self.interface, self.frozen)
         self.mode_note = _mode_note(module, self.reference)
 
@@ -235,7 +238,8 @@ class Verification:
             wrong = wrong_outputs(self.comparison.rows(values, calls[-1]))
             if not any(wrong) and wrong:
                 return [
-                    "the ONNX model has other outputs than PyTorch; is it made from this model and method?"
+                    "the ONNX model has other outputs than PyTorch; is it made from this model and method?",
+                    "note: if the file was converted with --outputs, repeat that",
                 ]
             if not wrong:
                 return ["the file agrees with PyTorch once ONNX Runtime's graph optimisations are turned off"]
@@ -270,10 +274,19 @@ def _mode_note(module: ModuleOp, reference: Reference) -> str:
     return ""
 
 
+def _kept_outputs(module: ModuleOp) -> list[str] | None:
+    """The full names of those that `--outputs` picks, which only `specialize` can tell."""
+    if program.OUTPUTS not in module.attributes:
+        return None
+    run_until(copy := module.clone(), "select-outputs")
+    own = own_outputs(program.main_function(copy))
+    return [name for name in program.names(copy, program.OUTPUTS) if name in own]
+
+
 def _load_reference(model: Path, method: str | None, module: ModuleOp) -> Reference:
     main = program.main_function(module)
     arguments = dict(zip(program.input_names(main), main.body.block.arg_types))
     if detect_format(Source(model)) is Format.EXPORTED:
         register_operators({op.name.partition(".")[0] for op in module.walk()})
-        return Exported(model, arguments)
+        return Exported(model, arguments, program.output_names(main))
     return Scripted(model, method, arguments, evaluates=program.get(module, program.MODE) == "eval")

@@ -49,8 +49,8 @@ def register_operators(namespaces: Container[str]) -> None:
 
 
 class Exported(Reference):
-    def __init__(self, path: Path, arguments: Mapping[str, Attribute]) -> None:
-        self.arguments = arguments
+    def __init__(self, path: Path, arguments: Mapping[str, Attribute], outputs: list[str]) -> None:
+        self.arguments, self.outputs = arguments, outputs
         with loading(path), path.open("rb") as file:  # PyTorch would object to another suffix than .pt2.
             self.program = program = torch.export.load(file)
             module = program.module()
@@ -111,7 +111,8 @@ class Exported(Reference):
                 self.given[self.names[spec.target]] = value
             elif spec.target in self.saved:
                 self.saved[spec.target] = value
-        return flatten([value for spec, value in outputs if spec.kind.name == "USER_OUTPUT"])
+        own = [value for spec, value in outputs if spec.kind.name == "USER_OUTPUT" and value is not None]
+        return flatten(own if self.kept is None else [own[self.outputs.index(name)] for name in self.kept])
 
     def _input(self, feed: Feed, spec: Any, example: Any) -> Any:
         if spec.kind.name != "USER_INPUT":

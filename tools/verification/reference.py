@@ -2,7 +2,7 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import Enum
 from importlib import import_module
@@ -63,6 +63,8 @@ class Reference(ABC):
 
     arguments: Mapping[str, Attribute]
     recorded: dict[str, Array]
+    kept: Sequence[str] | None = None
+    """The names of the results that a call gives, if not all."""
     is_training = False
     """Whether it has modules that are in training mode, and that `eval()` would take out of it."""
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
+from enum import Enum
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,6 +16,7 @@ from ...ir import types
 from ...ir.tensors import Array
 from ...ir.weights import Source
 from ...support.diagnostics import CompileError
+from ...transforms.torch.specialize.entry.results import output_name
 from ...transforms.torch.specialize.entry.spec_names import is_below
 from .reference import (
     Feed,
@@ -75,7 +77,11 @@ class Scripted(Reference):
     def call(self, feed: Feed) -> list[Array]:
         function = self.module if self.runs_hooks else getattr(self.module, self.method)
         self.given = dict(zip(self.arguments, map(_by_reference, self._bind(feed))))
-        return flatten(_run(function, list(self.given.values())))
+        result = _run(function, list(self.given.values()))
+        if self.kept is None:
+            return flatten(result)
+        members = dict(_named_results(result, ()))
+        return flatten([members.get(name) for name in self.kept])
 
     def probe(self, feed: Feed) -> list[Probe]:
         function, sites = _with_probes(self.graph.copy())
@@ -133,6 +139,19 @@ def _run(function: Any, arguments: list[Any]) -> Any:
         raise Guarded(error) from None
     except Exception as error:
         raise Rejected(error) from None
+
+
+def _named_results(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
+    """A result and all its members, under the names that they have as outputs."""
+    yield output_name(path), value
+    kind: Any = value.__class__
+    if issubclass(kind, list | tuple):
+        parts = dict(zip(getattr(value, "_fields", range(len(value))), value))
+    else:
+        is_leaf = issubclass(kind, torch.Tensor | Enum)
+        parts = value if issubclass(kind, dict) else {} if is_leaf else getattr(value, "__dict__", {})
+    for label, part in parts.items():
+        yield from _named_results(part, (*path, str(label)))
 
 
 def _by_reference(value: Any) -> Any:

@@ -10,6 +10,7 @@ from xdsl.passes import ModulePass
 
 from ....analysis import memory_layout
 from ....analysis.liveness import reaching
+from ....analysis.outputs import Served
 from ....analysis.typed import Typed
 from ....dialects import onnx, prim
 from ....dialects.aten import AtenOp
@@ -51,6 +52,7 @@ class _Conversion:
         self.module, self.keep_custom, self.blind_reads = module, keep_custom, blind_reads
         # What follows from a refused op cannot be judged, and would only add noise to the report.
         self.doubtful: set[SSAValue] = set()
+        self.served = Served(program.functions(module))
 
     def __call__(self, b: OnnxBuilder, op: Operation) -> Sequence[SSAValue] | None:
         if isinstance(op, bridging.Bridge):
@@ -65,6 +67,7 @@ class _Conversion:
             self.doubtful.update(result for result in op.results if Typed.of_type(result.type) is None)
             if self._serves_only_checks(op):
                 error = error.reworded(after=_ONLY_FOR_CHECKS)
+            error = error.reworded(after=self.served.advice_against(op))
             named = f"{prim.operator_name(op)} " if isinstance(op, prim.CustomOp) else ""
             raise error.reworded(before=named) from None
 

@@ -18,18 +18,21 @@ from ..aten_to_onnx.calling import OnnxBuilder
 
 _TOKEN = types.tensor_type(DType.I64, ())
 _BOOL = require_typed(types.BOOL)
-CHECKS_OUTPUT = "(checks)"
 _LONGEST_TEXT = 400
 _ENDLESS = 2**62
 
 
 def lower_checks(function: FuncOp) -> None:
-    if not any(isinstance(op, prim.CheckOp) for op in ops_below(function)):
-        return
+    if any(isinstance(op, prim.CheckOp) for op in ops_below(function)):
+        return_tokens(function, _lower_in(function.body.block, []))
+
+
+def return_tokens(function: FuncOp, tokens: list[SSAValue]) -> None:
+    """Add them to the result that stands for the checks."""
     earlier = [take_token(function)] if program.get(function, program.ENDS_IN_CHECKS) else []
     body, names = function.body.block, program.output_names(function)
-    _also_yield(body, [*earlier, *_lower_in(body, [])])
-    program.put(function, "outputs", [*names, CHECKS_OUTPUT])
+    _also_yield(body, [*earlier, *tokens])
+    program.put(function, "outputs", [*names, program.CHECKS_OUTPUT])
     program.put(function, program.ENDS_IN_CHECKS, True)
     program.update_signature(function)
 
@@ -37,7 +40,7 @@ def lower_checks(function: FuncOp) -> None:
 def take_token(function: FuncOp) -> SSAValue:
     """Remove the result that stands for the checks. Someone's pass may have added others after it."""
     end, names = terminator(function.body.block), program.output_names(function)
-    position = max((i for i, name in enumerate(names) if name == CHECKS_OUTPUT), default=-1)
+    position = max((i for i, name in enumerate(names) if name == program.CHECKS_OUTPUT), default=-1)
     values = list(end.operands)
     token, _ = values.pop(position), names.pop(position)
     end.operands = values

@@ -1,6 +1,6 @@
 """`functionalize`: writes to tensors become new values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -10,6 +10,7 @@ from xdsl.passes import ModulePass
 
 from ....analysis.aliases import Aliases
 from ....analysis.memory_layout import NOT_ADDRESSABLE
+from ....analysis.outputs import Served
 from ....analysis.places import Chosen, Place, Root, View, apparent_base, is_inside
 from ....analysis.sharing import pure_form, resized_results
 from ....dialects import prim
@@ -133,11 +134,13 @@ class _Rewriter:
                 self._visit_loop(op)
             self.versions.define(op.results)
 
-    def needed_doubts(self, function: Operation) -> list[Blocker]:
+    def needed_doubts(self, function: FuncOp) -> list[Blocker]:
         """The writes that could not be followed, if a result depends on that."""
         left = ops_below(function) if self.doubts else []
         droppable = (blocker_at(write, _DROPPABLE) for _, write, is_read in self.unread.values() if is_read)
-        return [*(self.doubts[op] for op in left if op in self.doubts), *droppable]
+        served, doubts = Served([function]), {op: self.doubts[op] for op in left if op in self.doubts}
+        advised = (replace(x, message=x.message + served.advice_against(op)) for op, x in doubts.items())
+        return [*advised, *droppable]
 
     def _doubted(self, value: SSAValue, reason: Blocker) -> SSAValue:
         marked = self.b.call("aten.alias", value, type=value.type)

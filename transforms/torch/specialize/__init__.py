@@ -36,6 +36,7 @@ class Specialize(ModulePass):
     An assertion that the specs do not settle, or a branch that can only raise, becomes a `prim.check`.
     An op that cannot be lowered gives `!prim.tensor`, and is reported later unless it turns out dead.
     A declared type that is more exact than the inferred one is kept.
+    If the module asks for only some outputs, they get their full names there, and the others need no type.
     """
 
     name = "specialize"
@@ -46,7 +47,8 @@ class Specialize(ModulePass):
         main = program.main_function(op)
         specs = name_specs(main, program.specs(op), program.specs(op, program.RECORDED))
         ops = ops_below(main)
-        new = _specialized(Source(op, main, specs, name_constants(main, ops), ops, TypeInference()))
+        new, kept = _specialized(Source(op, main, specs, name_constants(main, ops), ops, TypeInference()))
+        program.put(op, program.OUTPUTS, kept)
         op.body.block.insert_op_before(new, main)
         main.detach()
         program.put(op, program.SPECS, None)
@@ -54,7 +56,7 @@ class Specialize(ModulePass):
         remove_dead_code(new)
 
 
-def _specialized(source: Source) -> FuncOp:
+def _specialized(source: Source) -> tuple[FuncOp, list[str]]:
     """A rank is assumed, under a check, only if the model would not convert otherwise."""
     ranks = Ranks()
     try:
@@ -62,11 +64,12 @@ def _specialized(source: Source) -> FuncOp:
         new = run.function()
         has_failed = any(each.kind is not BlockerKind.NO_LOWERING for each in run.emitter.failures)
         if not (ranks.are_open and (has_failed or _needs_ranks_later(source.module, new))):
-            return new
+            return new, run.kept
     except CompileError:
         if not ranks.are_open:
             raise
-    return _last_run(source, Ranks(are_assumed=True)).function()
+    run = _last_run(source, Ranks(are_assumed=True))
+    return run.function(), run.kept
 
 
 def _last_run(source: Source, ranks: Ranks) -> Run:

@@ -7,8 +7,10 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
+from ....analysis.outputs import advice_to_keep, chosen_outputs
 from ....dialects import prim
 from ....ir import program, types
+from ....ir.gradients import requested
 from ....ir.op import yielded
 from ....ir.rewriting import ops_below
 from ....ir.scopes import SCOPE, blaming_op, scope_of
@@ -26,7 +28,7 @@ from .core.raising import Raised
 from .core.values import UNSET, Runtime, Value, content_of
 from .entry.argument_changes import ArgumentChanges
 from .entry.arguments import Arguments
-from .entry.results import as_output, leaves, output_name
+from .entry.results import as_output, output_name, results_of
 from .handlers.control_flow import Loops, Traces
 from .handlers.gradient_flags import Gradients
 from .handlers.squeezing import Ranks
@@ -61,6 +63,9 @@ class Run:
         self.state = State(self.arguments, plan)
         self.planner = Planner(self.state, loops)
         self.outputs: dict[str, SSAValue] = {}
+        self.choices = program.names(source.module, program.OUTPUTS)
+        self.gradient_names = [each.name for each in requested(source.module)]
+        self.kept: list[str] = []
 
     def attempt(self) -> bool:
         """False if the run has found more state, so that another is needed."""
@@ -148,18 +153,29 @@ class Run:
     def _outputs(self, results: list[Value], changes: ArgumentChanges) -> dict[str, SSAValue]:
         b, names = self.b, program.names(self.main, "outputs")
         tree: Value = dict(zip(names, results)) if names else results[0] if len(results) == 1 else results
-        own = [(path, as_output(b, leaf)) for path, leaf in list(leaves(b, tree))]
+        found = list(results_of(b, tree))
+        own = [(path, x if isinstance(x, CompileError) else as_output(b, x)) for path, x in found]
         changed = changes.next_values() | self.state.next_values()
         following = {f"{name}.next": value for name, value in changed.items()}
         if self.is_specialized:  # Then it gives these next values itself.
             following = {name: value for name, value in following.items() if name not in names}
-        outputs: dict[str, Runtime] = {}
+        outputs: dict[str, Runtime | CompileError] = {}
         for path, value in own:
             name = ".".join(path) if names else output_name(path)
             while name in outputs or name in following:
                 name += "_"
             outputs[name] = value
-        return {name: self.emitter.ssa(value) for name, value in (outputs | following).items()}
+        fit = {name: value for name, value in outputs.items() if isinstance(value, Runtime)}
+        self.kept = self._kept(outputs, list(fit), list(following))
+        return {name: self.emitter.ssa(value) for name, value in (fit | following).items()}
+
+    def _kept(self, own: dict[str, Runtime | CompileError], fit: list[str], others: list[str]) -> list[str]:
+        """The names of the outputs that the user asks for. Only those must be fit to be outputs."""
+        kept = chosen_outputs(self.choices, list(own), [*others, *self.gradient_names])
+        for name in kept or own:
+            if isinstance(error := own.get(name), CompileError):
+                raise error.reworded(after=advice_to_keep([x for x in kept or own if x in fit]))
+        return kept
 
     def function(self) -> FuncOp:
         new = program.new_function(self.main.sym_name.data, self.block, list(self.outputs.values()))

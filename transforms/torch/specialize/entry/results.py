@@ -66,6 +66,21 @@ def leaves(b: Builder, value: Value, path: Path = ()) -> Iterator[tuple[Path, Le
         raise CompileError(f"the model returns {value!r}, but an ONNX output must be a tensor or a number")
 
 
+def results_of(b: Builder, value: Value, path: Path = ()) -> Iterator[tuple[Path, Leaf | CompileError]]:
+    """The `leaves`, with a refusal in place of each member that cannot be an output."""
+    value = content_of(value)
+    is_leaf = is_quantized(value) or (isinstance(value, Object) and _is_enum(value))
+    if not is_leaf and not isinstance(value, Columns) and (parts := parts_of(value)) is not None:
+        b.heap.spend(1)
+        for label, part in zip(fields_of(value) or parts, parts.values()):
+            yield from results_of(b, part, (*path, label))
+        return
+    try:
+        yield from list(leaves(b, value, path))
+    except CompileError as error:
+        yield path, error
+
+
 def _is_enum(value: Object) -> bool:
     return list(value.slots) == ["name", "value"] and isinstance(value.slots["name"].value, str)
 

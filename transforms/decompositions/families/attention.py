@@ -1,7 +1,6 @@
 """Scaled dot-product attention, and the fused fast paths of the transformer modules."""
 
 import math
-from typing import cast
 
 from ....ir import sizes
 from ....support.diagnostics import invalid
@@ -22,14 +21,18 @@ from ..table import decomposes
 _KEY_PADDING_MASK = 1
 
 
+def scale_of(b: TorchBuilder, query: AtenValue, scale: AtenScalar | None) -> AtenScalar:
+    if scale is not None:
+        return scale
+    width = b.size(query, -1)
+    return max(width, 1) ** -0.5 if isinstance(width, int) else b.aten.rsqrt(b.to(width, query.dtype))
+
+
 def _scores(b: TorchBuilder, query: AtenValue, key: AtenValue, scale: AtenScalar | None) -> AtenValue:
     if query.rank < 2 or key.rank < 2 or query.dtype is not key.dtype:
         raise invalid(f"cannot attend with the query {query} to the key {key}")
     query, key = widened(b, query), widened(b, key)
-    if scale is None:
-        width = b.size(query, -1)
-        scale = max(width, 1) ** -0.5 if isinstance(width, int) else b.aten.rsqrt(b.to(width, query.dtype))
-    return scaled(b, query, cast(AtenScalar, scale)) @ b.aten.transpose(key, -1, -2)
+    return scaled(b, query, scale_of(b, query, scale)) @ b.aten.transpose(key, -1, -2)
 
 
 def _additive(b: TorchBuilder, mask: AtenValue, dtype: DType) -> AtenValue:
@@ -41,7 +44,7 @@ def _causal(b: TorchBuilder, queries: AtenSize, keys: AtenSize, dtype: DType) ->
     return _additive(b, b.aten.unsqueeze(b.aten.arange(queries), 1) >= b.aten.arange(keys), dtype)
 
 
-def _repeat_heads(b: TorchBuilder, x: AtenValue, query: AtenValue) -> AtenValue:
+def repeat_heads(b: TorchBuilder, x: AtenValue, query: AtenValue) -> AtenValue:
     """Give each group of query heads its own copy of the head that it shares."""
     own, wanted = x.shape[x.axis(-3)], query.shape[query.axis(-3)]
     if sizes.same(own, wanted):
@@ -55,7 +58,7 @@ def _repeat_heads(b: TorchBuilder, x: AtenValue, query: AtenValue) -> AtenValue:
     return b.aten.reshape(copies, [*batch, b.size(query, -3), length, width])
 
 
-def _masked_scores(
+def masked_scores(
     b: TorchBuilder,
     query: AtenValue,
     key: AtenValue,
@@ -98,8 +101,8 @@ def attention(
 ) -> AtenValue:
     """`safe_softmax` also finds the rows whose scores overflow to -inf, at the price of reading them all."""
     if enable_gqa:
-        key, value = _repeat_heads(b, key, query), _repeat_heads(b, value, query)
-    scores, attends = _masked_scores(b, query, key, attn_mask, is_causal, scale, safe_softmax)
+        key, value = repeat_heads(b, key, query), repeat_heads(b, value, query)
+    scores, attends = masked_scores(b, query, key, attn_mask, is_causal, scale, safe_softmax)
     weights = (b.aten._safe_softmax if safe_softmax else b.aten.softmax)(scores, -1)
     y = (b.aten.dropout(weights, dropout_p, True) if dropout_p else weights) @ widened(b, value)
     y = b.to(y if attends is None else y * attends, query.dtype)
@@ -127,7 +130,7 @@ def flash_attention(
     scale: AtenScalar | None,
 ) -> tuple[AtenValue, AtenValue]:
     y = attention(b, query, key, value, attn_mask, dropout_p, is_causal, scale, enable_gqa=True)
-    scores, attends = _masked_scores(b, query, _repeat_heads(b, key, query), attn_mask, is_causal, scale)
+    scores, attends = masked_scores(b, query, repeat_heads(b, key, query), attn_mask, is_causal, scale)
     log_sum = b.aten.logsumexp(scores, [-1], True)
     return y, b.aten.squeeze(log_sum if attends is None else log_sum * attends, -1)
 

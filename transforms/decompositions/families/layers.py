@@ -1,7 +1,7 @@
 """The spellings of convolutions, pooling and other layers."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from ....dialects.aten.schema import Schema
 from ...building.builder import TorchBuilder
@@ -9,8 +9,10 @@ from ...building.value import AtenSize, AtenValue
 from ..pieces import from_start
 from ..table import decomposes
 
+_T = TypeVar("_T")
 
-def _each(values: Sequence[AtenSize], count: int) -> list[AtenSize]:
+
+def per_axis(values: Sequence[_T], count: int) -> list[_T]:
     """A single value serves all the spatial axes."""
     return list(values) * (count if len(values) == 1 else 1)
 
@@ -34,7 +36,7 @@ def convolution(
         window = stride, padding, dilation, groups, transposed, output_padding
         return b.aten.squeeze(convolution(b, b.aten.unsqueeze(x, 0), weight, bias, *window), 0)
     if padding == "same":  # An odd amount has its extra element at the end.
-        amounts = [(size - 1) * gap for size, gap in zip(b.sizes(weight)[2:], _each(dilation, count))]
+        amounts = [(size - 1) * gap for size, gap in zip(b.sizes(weight)[2:], per_axis(dilation, count))]
         padding = [amount // 2 if isinstance(amount, int) else 0 for amount in amounts]
         rest = [
             side
@@ -42,8 +44,10 @@ def convolution(
             for side in (amount - amount // 2 - both, amount // 2 - both)
         ]
         x = x if set(rest) == {0} else b.aten.constant_pad_nd(x, rest[::-1])
-    window = [_each(each, count) for each in (stride, [0] if isinstance(padding, str) else padding, dilation)]
-    return b.aten.convolution(x, weight, bias, *window, transposed, _each(output_padding, count), groups)
+    window = [
+        per_axis(each, count) for each in (stride, [0] if isinstance(padding, str) else padding, dilation)
+    ]
+    return b.aten.convolution(x, weight, bias, *window, transposed, per_axis(output_padding, count), groups)
 
 
 @decomposes("aten.conv_transpose1d", "aten.conv_transpose2d.input", "aten.conv_transpose3d.input")

@@ -96,7 +96,7 @@ def parameter_dtype(x: Held, *parameters: Held | None) -> DType:
     return next((each.dtype for each in parameters if each is not None), x.dtype)
 
 
-def _all_but_channels(x: AtenValue) -> list[int]:
+def all_but_channels(x: AtenValue) -> list[int]:
     return [0, *range(2, x.rank)]
 
 
@@ -134,7 +134,7 @@ def batch_norm_of_batch(
     check_channels(x, weight, bias)
     if not training:
         raise invalid(NEEDS_STATISTICS)
-    y, *moments = _standardized(b, x, _all_but_channels(x), eps)
+    y, *moments = _standardized(b, x, all_but_channels(x), eps)
     moments = [b.to(b.aten.flatten(each), parameter_dtype(x, weight, bias)) for each in moments]
     return b.to(_affine(b, y, weight, bias, x.rank - 2), x.dtype), *moments
 
@@ -199,8 +199,8 @@ def batch_norm_and_update(
     results = native_batch_norm(b, x, weight, bias, running_mean, running_var, training, momentum, eps)
     if not training:
         return *results, running_mean, running_var
-    mean, _, variance = Moments.of(b, x, _all_but_channels(x))
-    count = b.to(product([b.size(x, axis) for axis in _all_but_channels(x)]), mean.dtype)
+    mean, _, variance = Moments.of(b, x, all_but_channels(x))
+    count = b.to(product([b.size(x, axis) for axis in all_but_channels(x)]), mean.dtype)
 
     def blend(old: AtenValue, new: AtenValue) -> AtenValue:
         kept, added = scaled(b, widened(b, old), 1 - momentum), scaled(b, new, momentum)
@@ -319,6 +319,10 @@ def native_layer_norm(
     return b.to(_affine(b, y, weight, bias), x.dtype), *(b.to(each, dtype) for each in moments)
 
 
+def rms_epsilon(wide: AtenValue, eps: float | None) -> float:
+    return float(np.finfo(wide.dtype.numpy).eps) if eps is None else eps
+
+
 @decomposes("aten._fused_rms_norm")
 def fused_rms_norm(
     b: TorchBuilder,
@@ -328,9 +332,8 @@ def fused_rms_norm(
     eps: float | None,
 ) -> tuple[AtenValue, AtenValue]:
     axes, wide = normalized_axes(x, tuple(map(dim_of, normalized_shape)), weight), widened(b, x)
-    eps = float(np.finfo(wide.dtype.numpy).eps) if eps is None else eps
     # The usual spelling, which `onnx-fuse` and the optimisers of runtimes recognise.
-    root = b.aten.sqrt(b.aten.mean(wide**2, axes, True) + eps)
+    root = b.aten.sqrt(b.aten.mean(wide**2, axes, True) + rms_epsilon(wide, eps))
     return b.to(_affine(b, wide / root, weight, None), x.dtype), b.aten.reciprocal(root)
 
 
@@ -345,14 +348,14 @@ def rms_norm(
     return fused_rms_norm(b, x, normalized_shape, weight, eps)[0]
 
 
-def _all_but(v: AtenValue, dim: int) -> list[int]:
+def all_but(v: AtenValue, dim: int) -> list[int]:
     """Here a `dim` of -1 means none."""
     return [axis for axis in range(v.rank) if dim == -1 or axis != v.axis(dim)]
 
 
 @decomposes("aten.norm_except_dim")
 def norm_except_dim(b: TorchBuilder, v: AtenValue, pow: int, dim: int) -> AtenValue:
-    axes = _all_but(v, dim)
+    axes = all_but(v, dim)
     return b.aten.linalg_vector_norm(v, pow, axes, dim != -1) if axes else b.aten.abs(v)
 
 
@@ -361,7 +364,7 @@ def _rescaled(
 ) -> tuple[AtenValue, AtenValue]:
     """With the norms. The fused kernel reads one gain for each of them, whatever the shape of `g`."""
     wide = widened(b, v)
-    norm = b.aten.sqrt(total(b, wide * wide, _all_but(v, dim), keep=True))
+    norm = b.aten.sqrt(total(b, wide * wide, all_but(v, dim), keep=True))
     gain = viewed(b, g, b.sizes(norm)) if is_fused else g
     return b.to(wide * (b.to(gain, wide.dtype) / norm), v.dtype), norm
 

@@ -1,5 +1,6 @@
 from functools import partial
 
+import torch
 import torch.nn.functional as F
 
 from support.gradients import Fixed, differentiated
@@ -32,7 +33,7 @@ test_convolutions = differentiated(
 
 
 def unpooled(x):
-    return F.max_unpool2d(*F.max_pool2d(x, 2, return_indices=True), 2, output_size=x.shape)
+    return torch.ops.aten.max_unpool2d(*F.max_pool2d(x, 2, return_indices=True), (4, 4))
 
 
 test_max_pooling = differentiated(
@@ -44,7 +45,7 @@ test_max_pooling = differentiated(
         lambda x, samples: F.fractional_max_pool2d(x, 2, (3, 4), _random_samples=samples),
         *(IMAGE, Fixed(f32(2, 4, 2).sigmoid())),
     ),
-    unpooled=(unpooled, IMAGE),
+    unpooled=(unpooled, f32(5, 2, 4, 4)),
 )
 
 test_average_pooling = differentiated(

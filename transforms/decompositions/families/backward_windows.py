@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ....dialects.aten.schema import Schema
 from ....ir import sizes
 from ...building.builder import TorchBuilder
+from ...building.parameters import leaves
 from ...building.value import AtenSize, AtenValue
 from ..pieces import dim_of, expanded, in_f32, most, product, trailing, viewed
 from ..table import decomposes
@@ -108,7 +109,7 @@ def average_pool_backward(
     b: TorchBuilder, grad: AtenValue, x: AtenValue, count: int, arguments: dict[str, Any]
 ) -> AtenValue:
     given = arguments["kernel_size"], arguments["stride"] or arguments["kernel_size"], arguments["padding"]
-    windows = (per_axis(each if isinstance(each, list) else [each], count) for each in given)
+    windows = (per_axis(leaves(each), count) for each in given)
     axes = list(zip(range(x.rank - count, x.rank), *windows))
     divisor = arguments.get("divisor_override")
     if divisor is None:

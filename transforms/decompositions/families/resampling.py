@@ -1,6 +1,7 @@
 """Resampling, by gathering the samples of one axis after the other, with each rounding as PyTorch has it."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 from ....ir import sizes
@@ -31,7 +32,7 @@ MODES: dict[str, tuple[str, dict[int, str]]] = {
     "bicubic": ("cubic", {2: "upsample_bicubic2d"}),
     "lanczos": ("lanczos", {2: ""}),
 }
-_ANTIALIASED = {"bilinear": "linear", "bicubic": "cubic", "lanczos": "lanczos"}
+ANTIALIASED = {"bilinear": "linear", "bicubic": "cubic", "lanczos": "lanczos"}
 _RADII = {"linear": 1, "cubic": 2, "lanczos": 3}
 _SMALL_IMAGE = 128  # Up to this output height plus width, PyTorch has another kernel for `nearest`.
 _LARGEST_SCALE = 2**40
@@ -141,7 +142,7 @@ def interpolate(
     axes = axes_of(b, x, size, scale_factor)
     if len(axes) not in operators:
         raise invalid(f"the mode {mode!r} is for {min(operators)} spatial dimensions, found {x}")
-    if mode not in _ANTIALIASED if antialias else mode == "lanczos":
+    if mode not in ANTIALIASED if antialias else mode == "lanczos":
         raise invalid(f"the mode {mode!r} needs antialias={not antialias}")
     name, lengths = (
         f"_upsample_{mode}2d_aa" if antialias else operators[len(axes)],
@@ -189,7 +190,7 @@ def _register(name: str, kind: str, antialias: bool = False) -> None:
 
 for _name, _kind in FILTERS.items():
     _register(_name, _kind)
-for _mode, _kind in _ANTIALIASED.items():
+for _mode, _kind in ANTIALIASED.items():
     _register(f"_upsample_{_mode}2d_aa", _kind, antialias=True)
 
 
@@ -228,7 +229,7 @@ def _nearest(b: TorchBuilder, x: AtenValue, axes: Sequence[Axis], exact: bool) -
         sources = _nearest_sources(b, axis, DType.F64 if x.dtype is DType.F64 else DType.F32, exact)
         if len(axes) == 2 and (exact or axis.scale is not None or x.dtype is DType.F64):
             small = b.to(axes[0].length + axes[1].length <= _SMALL_IMAGE, DType.BOOL)
-            sources = b.aten.where(small, _small_image_sources(b, axis, exact), sources)
+            sources = b.aten.where(small, small_image_sources(b, axis, exact), sources)
         x = b.aten.index_select(x, axis.dim, b.aten.clamp(b.to(sources, DType.I64), None, axis.size - 1))
     return x
 
@@ -242,7 +243,7 @@ def _nearest_sources(b: TorchBuilder, axis: Axis, dtype: DType, exact: bool) -> 
     return b.to(b.to(fused, dtype) + 0.5, DType.F32)
 
 
-def _small_image_sources(b: TorchBuilder, axis: Axis, exact: bool) -> AtenValue:
+def small_image_sources(b: TorchBuilder, axis: Axis, exact: bool) -> AtenValue:
     index, step = b.to(b.aten.arange(axis.length), DType.F32), axis.step(b, DType.F32)
     if exact:
         return (index + 0.5) * step
@@ -259,9 +260,28 @@ def _filter(
     may_copy, dtype = kind == "linear" or antialias or is_bytes, DType.F64 if is_bytes else x.dtype
     if may_copy and axis.keeps_size:
         return x
+    # An axis whose size does not change is copied, whatever its scale.
+    taps, weights = taps_of(b, axis, dtype, kind, align_corners, antialias, [axis] if may_copy else [])
+    values = b.aten.index(x, [*[None] * axis.dim, taps])
+    if is_bytes:
+        return weighted_bytes(b, values, axis.dim, weights, None if antialias else taps)
+    return total(b, values * trailing(b, weights, x.rank - 1 - axis.dim), [axis.dim + 1])
+
+
+def taps_of(
+    b: TorchBuilder,
+    axis: Axis,
+    dtype: DType,
+    kind: str,
+    align_corners: bool,
+    antialias: bool,
+    copied_with: Sequence[Axis],
+) -> tuple[AtenValue, AtenValue]:
+    """[sample, neighbour] positions and weights. They copy if all axes of `copied_with` keep their sizes."""
     step = axis.step(b, dtype, align_corners)
-    if may_copy:  # An axis whose size does not change is copied, whatever its scale.
-        step = b.aten.where(b.aten.eq(b.to(axis.length, DType.I64), axis.size), 1, step)
+    if copied_with:
+        kept = (b.aten.eq(b.to(each.length, DType.I64), each.size) for each in copied_with)
+        step = b.aten.where(reduce(lambda x, y: x & y, kept), 1, step)
     index = trailing(b, b.to(b.aten.arange(axis.length), dtype), 1)
     if antialias:
         taps, weights = _antialias_taps(b, (index + 0.5) * step, step, axis.size, kind)
@@ -270,11 +290,7 @@ def _filter(
         centre = b.aten.clamp(centre, 0) if kind == "linear" else centre
         taps = b.aten.floor(centre) + b.to(b.aten.arange(1 - _RADII[kind], 1 + _RADII[kind]), dtype)
         weights = _weights(b, b.aten.abs(taps - centre), kind, -0.75)
-    taps = b.aten.clamp(b.to(taps, DType.I64), 0, axis.size - 1)
-    values = b.aten.index(x, [*[None] * axis.dim, taps])
-    if is_bytes:
-        return weighted_bytes(b, values, axis.dim, weights, None if antialias else taps)
-    return total(b, values * trailing(b, weights, x.rank - 1 - axis.dim), [axis.dim + 1])
+    return b.aten.clamp(b.to(taps, DType.I64), 0, axis.size - 1), weights
 
 
 def _antialias_taps(

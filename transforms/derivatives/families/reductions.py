@@ -1,0 +1,214 @@
+"""Sums, extremes, norms and running totals along axes."""
+
+import math
+
+from ....analysis.promotion import FLOATING
+from ....dialects.aten.schema import Schema
+from ....support.dtypes import DType
+from ...building.builder import TorchBuilder
+from ...building.value import AtenScalar, AtenValue
+from ...decompositions.families.reductions import Dims
+from ...decompositions.pieces import product, total, unsqueezed
+from ..table import Gradients, derivative
+
+
+def _axes(x: AtenValue, dim: Dims) -> list[int]:
+    listed = [dim] if isinstance(dim, int) else dim
+    return sorted(map(x.axis, listed)) if listed and x.rank else list(range(x.rank))
+
+
+def _kept(b: TorchBuilder, reduced: AtenValue, x: AtenValue, dim: Dims) -> AtenValue:
+    """With the rank of `x` again, so that the two broadcast."""
+    return reduced if reduced.rank == x.rank else unsqueezed(b, reduced, _axes(x, dim))
+
+
+@derivative("aten.sum", "aten.sum.dim_IntList", broadcasts=False)
+def sum_(
+    b: TorchBuilder,
+    grad: AtenValue,
+    x: AtenValue,
+    dim: Dims = None,
+    keepdim: bool = False,
+    *,
+    dtype: DType | None = None,
+) -> Gradients:
+    return _kept(b, grad, x, dim)
+
+
+@derivative("aten.mean", "aten.mean.dim", broadcasts=False)
+def mean(
+    b: TorchBuilder,
+    grad: AtenValue,
+    x: AtenValue,
+    dim: Dims = None,
+    keepdim: bool = False,
+    *,
+    dtype: DType | None = None,
+) -> Gradients:
+    return _kept(b, grad, x, dim) / product([b.size(x, axis) for axis in _axes(x, dim)])
+
+
+def _shared(b: TorchBuilder, grad: AtenValue, is_chosen: AtenValue, dim: Dims) -> AtenValue:
+    return _kept(b, grad, is_chosen, dim) / total(b, is_chosen, _axes(is_chosen, dim), keep=True) * is_chosen
+
+
+def _is_or_nan(b: TorchBuilder, x: AtenValue, y: AtenValue) -> AtenValue:
+    return b.aten.eq(x, y) | (b.aten.isnan(x) & b.aten.isnan(y))
+
+
+@derivative("aten.amax", "aten.amin", broadcasts=False)
+def extreme(
+    b: TorchBuilder, grad: AtenValue, x: AtenValue, dim: Dims, keepdim: bool, *, result: AtenValue
+) -> Gradients:
+    return _shared(b, grad, b.aten.eq(x, _kept(b, result, x, dim)), dim)
+
+
+@derivative("aten.max", "aten.min", "aten.median", "aten.nanmedian", broadcasts=False)
+def chosen_of_all(b: TorchBuilder, grad: AtenValue, x: AtenValue, *, result: AtenValue) -> Gradients:
+    is_chosen = _is_or_nan(b, x, result)
+    return b.aten.where(is_chosen, grad / b.aten.sum(is_chosen), 0)
+
+
+@derivative(
+    *("aten.max.dim", "aten.min.dim", "aten.median.dim", "aten.nanmedian.dim", "aten.kthvalue", "aten.mode"),
+    generic=True,
+    broadcasts=False,
+)
+def chosen_by_index(
+    b: TorchBuilder,
+    grad: tuple[AtenValue, None],
+    schema: Schema,
+    given: dict[str, AtenValue | int],
+    *,
+    result: tuple[AtenValue, AtenValue],
+) -> Gradients:
+    x, dim = given["self"], given["dim"]
+    assert isinstance(x, AtenValue)
+    if not x.rank or not isinstance(dim, int):
+        return NotImplemented if x.rank else grad[0]
+    indices, values = (_kept(b, each, x, dim) for each in (result[1], grad[0]))
+    return b.aten.scatter(b.aten.zeros_like(x), dim, indices, values)
+
+
+@derivative("aten.cummax", "aten.cummin", broadcasts=False)
+def running_extreme(
+    b: TorchBuilder,
+    grad: tuple[AtenValue, None],
+    x: AtenValue,
+    dim: int,
+    *,
+    result: tuple[AtenValue, AtenValue],
+) -> Gradients:
+    return b.aten.scatter_add(b.aten.zeros_like(x), dim, result[1], grad[0]) if x.rank else grad[0]
+
+
+def _from_the_end(b: TorchBuilder, x: AtenValue, dim: int) -> AtenValue:
+    """Running sums, backward."""
+    return b.aten.flip(b.aten.cumsum(b.aten.flip(x, [dim]), dim), [dim]) if x.rank else x
+
+
+@derivative("aten.cumsum", broadcasts=False)
+def cumsum(b: TorchBuilder, grad: AtenValue, x: AtenValue, dim: int, dtype: DType | None) -> Gradients:
+    return _from_the_end(b, grad, dim)
+
+
+@derivative("aten.cumprod", broadcasts=False)
+def cumprod(b: TorchBuilder, grad: AtenValue, x: AtenValue, dim: int, dtype: DType | None) -> Gradients:
+    """Before the first zero a product can be divided. That zero gets the products that leave it out."""
+    x = b.to(x, grad.dtype)
+    is_zero = b.aten.eq(x, 0)
+    zeros = b.aten.cumsum(is_zero, dim)
+    is_first = is_zero & b.aten.eq(zeros, 1)
+    divided = _from_the_end(b, grad * b.aten.cumprod(x, dim), dim) / b.aten.where(is_zero, 1, x)
+    without = _from_the_end(b, grad * b.aten.cumprod(b.aten.where(is_first, 1, x), dim), dim)
+    return b.aten.where(is_first, without, divided)
+
+
+@derivative("aten.prod", "aten.prod.dim_int", broadcasts=False)
+def prod(
+    b: TorchBuilder,
+    grad: AtenValue,
+    x: AtenValue,
+    dim: int | None = None,
+    keepdim: bool = False,
+    *,
+    dtype: DType | None = None,
+) -> Gradients:
+    """The product of the elements before each, times that of those after it. No zero is divided by."""
+    if not x.rank:
+        return grad
+    line, axis = (b.aten.flatten(x), 0) if dim is None else (x, x.axis(dim))
+
+    def before(each: AtenValue) -> AtenValue:
+        padded = b.aten.constant_pad_nd(each, [*[0, 0] * (each.rank - 1 - axis), 1, 0], 1)
+        return b.aten.narrow(b.aten.cumprod(padded, axis, dtype=dtype), axis, 0, b.size(each, axis))
+
+    others = before(line) * b.aten.flip(before(b.aten.flip(line, [axis])), [axis])
+    return _kept(b, grad, x, dim) * b.aten.reshape(others, b.sizes(x))
+
+
+@derivative("aten.logsumexp", promote=FLOATING, broadcasts=False)
+def logsumexp(
+    b: TorchBuilder, grad: AtenValue, x: AtenValue, dim: Dims, keepdim: bool, *, result: AtenValue
+) -> Gradients:
+    return _kept(b, grad, x, dim) * b.aten.exp(x - _kept(b, result, x, dim))
+
+
+@derivative("aten.logcumsumexp", "aten._logcumsumexp", broadcasts=False)
+def logcumsumexp(b: TorchBuilder, grad: AtenValue, x: AtenValue, dim: int, *, result: AtenValue) -> Gradients:
+    """The sums are of logarithms, lest they overflow, and so are taken for each sign apart."""
+
+    def of_positive(part: AtenValue) -> AtenValue:
+        logs = b.aten.where(part > 0, b.aten.log(b.aten.where(part > 0, part, 1)) - result, -math.inf)
+        return b.aten.exp(b.aten.flip(b.aten.logcumsumexp(b.aten.flip(logs, [dim]), dim), [dim]) + x)
+
+    return of_positive(grad) - of_positive(-grad) if x.rank else grad
+
+
+@derivative("aten.std", "aten.std.dim", "aten.std.correction", broadcasts=False)
+def deviation(
+    b: TorchBuilder,
+    grad: AtenValue,
+    x: AtenValue,
+    *,
+    dim: Dims = None,
+    unbiased: bool = True,
+    correction: AtenScalar | None = None,
+    keepdim: bool = False,
+    result: AtenValue,
+) -> Gradients:
+    """It is 0 where all elements are equal."""
+    axes, lost = _axes(x, dim), int(unbiased) if correction is None else correction
+    freedom = b.aten.clamp(b.to(product([b.size(x, axis) for axis in axes]), x.dtype) - lost, 0)
+    return _kept(b, _over(b, grad, result), x, dim) * (x - b.aten.mean(x, axes, True)) / freedom
+
+
+def _over(b: TorchBuilder, x: AtenValue, divisor: AtenValue) -> AtenValue:
+    """0 where the divisor is, and so in the next derivative too."""
+    is_zero = b.aten.eq(divisor, 0)
+    return b.aten.where(is_zero, 0, x / b.aten.where(is_zero, 1, divisor))
+
+
+@derivative("aten.linalg_vector_norm", broadcasts=False)
+def vector_norm(
+    b: TorchBuilder,
+    grad: AtenValue,
+    x: AtenValue,
+    p: float,
+    dim: Dims,
+    keepdim: bool,
+    dtype: DType | None,
+    *,
+    result: AtenValue,
+) -> Gradients:
+    grad, norm = (_kept(b, each, x, dim) for each in (grad, result))
+    if p == 0:
+        return None
+    if p == 1:
+        return grad * b.aten.sign(x)
+    if p == 2:
+        return grad * _over(b, x, norm)
+    if math.isinf(p):
+        return b.aten.sign(x) * _shared(b, grad, b.aten.eq(abs(x), norm) | b.aten.isnan(x), dim)
+    share = b.aten.where(b.aten.eq(x, 0), 1, _over(b, abs(x), norm))
+    return grad * b.aten.sign(x) * share ** (p - 1)

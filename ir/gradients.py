@@ -20,6 +20,10 @@ from ..support.diagnostics import CompileError
 from . import program
 
 CALL = "aten.grad"
+WITH_HISTORY = "prim.with_history"
+"""The elements of its first operand, whose gradient goes to the second: a write that was not recorded."""
+DOUBT = "doubt"
+"""An attribute of an `aten.detach`: why it may or may not be there. No gradient may arrive at it."""
 LOST = "torchdown.gradients_lost"
 """The name of a pass that has kept the program's values but not its gradients."""
 TIED = "tied"

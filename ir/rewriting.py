@@ -34,6 +34,15 @@ class Emitter:
         self._open[0].append(op)
         return op
 
+    def add_ahead_of(self, later: Operation, op: _Op) -> _Op:
+        """Add an op in front of one that was collected before, or that is inside such a one."""
+        if later.parent is not None:
+            later.parent.insert_op_before(op, later)
+        else:
+            level = next(level for level in self._open if later in level)
+            level.insert(level.index(later), op)
+        return op
+
     @contextmanager
     def inside(self, block: Block) -> Generator[None]:
         """Ops added meanwhile go to the end of `block`."""

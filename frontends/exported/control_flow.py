@@ -6,7 +6,7 @@ from typing import Protocol
 
 from xdsl.ir import Block, SSAValue
 
-from ...dialects import prim
+from ...dialects import aten, prim
 from ...ir.types import BOOL, INT, TENSOR
 from ...support.diagnostics import CompileError
 from ...support.limits import MAX_CONDITION_NESTING
@@ -89,8 +89,13 @@ def _scan(graph: Graph, body: Json, initial: Json, scanned: Json, captured: Json
     return [*loop.results, *(emit.call("aten.stack", TENSOR, stack) for stack in stacks)]
 
 
-def _grad_mode(graph: Graph, _enabled: Json, body: Json, *operands: Json) -> Sequence[SSAValue]:
-    return graph.inline(body, graph.flat(operands))
+def _grad_mode(graph: Graph, enabled: Json, body: Json, *operands: Json) -> Sequence[SSAValue]:
+    emit, set_mode = graph.emit, aten.op_class("aten.set_grad_enabled")
+    before = emit.call("aten.is_grad_enabled", BOOL)
+    emit.add(set_mode.make([convert(emit, graph.value(enabled), BOOL)]))
+    results = graph.inline(body, graph.flat(operands))
+    emit.add(set_mode.make([before]))
+    return results
 
 
 def _autocast(

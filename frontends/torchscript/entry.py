@@ -7,7 +7,7 @@ from xdsl.dialects.func import FuncOp
 
 from ...analysis import modes
 from ...dialects import prim
-from ...ir import program
+from ...ir import gradients, program
 from ...ir.types import NONE, TupleType
 from ...support.diagnostics import CompileError
 from ..pickles import load_pickle
@@ -64,7 +64,8 @@ def read_program(unit: Unit, method: str | None) -> ModuleOp:
     tensors = find_tensors(contents, named=True)
     model = Loader(unit, emit, tensors, unit.used_attributes).load(root)
     trainable = tuple(saved.name for tensor, saved in tensors.items() if tensor.requires_grad)
-    is_asked = any(op.name == "prim.requires_grad" for function in functions for op in function.walk())
+    asking = ("prim.requires_grad", gradients.CALL)
+    is_asked = any(op.name in asking for function in functions for op in function.walk())
     emit.op(
         prim.LoadedOp, [model], **({"trainable": name_attribute(trainable)} if trainable and is_asked else {})
     )

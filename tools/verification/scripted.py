@@ -62,6 +62,7 @@ class Scripted(Reference):
             self.module.eval()
         # Once the model has run, PyTorch no longer inlines the calls within calls.
         self.graph = getattr(self.module, self.method).inlined_graph
+        self.takes_gradients = any(node.kind() == "aten::grad" for node in _nodes(self.graph))
         self.is_training = any(getattr(each, "training", False) for each in self.module.modules())
 
     def avoid_saturation(self) -> bool:
@@ -77,7 +78,7 @@ class Scripted(Reference):
     def call(self, feed: Feed) -> list[Array]:
         function = self.module if self.runs_hooks else getattr(self.module, self.method)
         self.given = dict(zip(self.arguments, map(_by_reference, self._bind(feed))))
-        result = _run(function, list(self.given.values()))
+        result = _run(function, list(self.given.values()), self.takes_gradients)
         if self.kept is None:
             return flatten(result)
         members = dict(_named_results(result, ()))
@@ -85,7 +86,7 @@ class Scripted(Reference):
 
     def probe(self, feed: Feed) -> list[Probe]:
         function, sites = _with_probes(self.graph.copy())
-        numbers, tensors = _run(function, [self.module._c, *self._bind(feed)])
+        numbers, tensors = _run(function, [self.module._c, *self._bind(feed)], self.takes_gradients)
         made = zip(map(sites.__getitem__, numbers), tensors)
         return [Probe(place, leaves, to_array(tensor)) for (place, leaves), tensor in made]
 
@@ -131,9 +132,9 @@ def _packing_for(engine: str) -> Generator[None]:
             torch.backends.quantized.engine = usual
 
 
-def _run(function: Any, arguments: list[Any]) -> Any:
+def _run(function: Any, arguments: list[Any], records: bool) -> Any:
     try:
-        with torch.no_grad(), torch.jit.optimized_execution(False):
+        with torch.set_grad_enabled(records), torch.jit.optimized_execution(False):
             return function(*arguments)
     except torch.jit.Error as error:  # What a `raise` or `assert` in the model becomes.
         raise Guarded(error) from None

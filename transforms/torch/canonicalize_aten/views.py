@@ -26,7 +26,7 @@ def copy(b: Speller, call: Match) -> Replacement:
     return _operand(b, call)
 
 
-@rule("detach detach_copy prim.data", changes_gradient=True)
+@rule("detach detach_copy prim.data prim.with_history", changes_gradient=True)
 def detached(b: Speller, call: Match) -> Replacement:
     return _operand(b, call)
 

@@ -13,10 +13,11 @@ from ....analysis.memory_layout import NOT_ADDRESSABLE
 from ....analysis.outputs import Served
 from ....analysis.places import Chosen, Place, Root, View, apparent_base, is_inside
 from ....analysis.sharing import pure_form, resized_results
+from ....analysis.stages import wants_gradients
 from ....dialects import prim
 from ....dialects.aten import AtenOp
 from ....dialects.aten.effects import CHANGING_SHAPE, CHANGING_STORAGE, READING_ONLY_SHAPES
-from ....ir import program, types
+from ....ir import gradients, program, types
 from ....ir.rewriting import erase, ops_below
 from ....ir.scopes import blocker_at, scope_of, stamp
 from ....support.diagnostics import Blocker, CompileError
@@ -24,6 +25,8 @@ from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
 from ...conversion.aten_to_onnx.aten_types import TypeInference
 from ..remove_dead_code import remove_dead_code
 from .copies import conditions_for_views
+from .gradient_checks import require_no_doubts, require_plain_inputs
+from .histories import histories_for, input_of, lists_inputs, owners_of
 from .questions import answer_layout_questions
 from .resizing import mark_resizes
 from .running_statistics import spell_out_updates
@@ -59,21 +62,31 @@ class Functionalize(ModulePass):
     needs = ("inline", "specialize")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
+        has_gradients = wants_gradients(op)
         for function in program.functions(op):
-            answer_layout_questions(function)
-            spell_out_updates(function)
-            if not (writers := [each for each in ops_below(function) if _targets(each)]):
-                continue
-            use_targets_for_results(function)
-            mark_resizes(function)
-            aliases = Aliases(function.body.block, TypeInference())
-            # To decide at run time what is a view takes branches, so see first whether it is needed.
-            if _may_reach_copies(aliases, writers):
-                trial = function.clone()
-                if _rewrite(trial, Aliases(trial.body.block, TypeInference())):
-                    aliases = Aliases(function.body.block, TypeInference(), conditions_for_views(aliases))
-            if blockers := _rewrite(function, aliases):
-                raise CompileError(*blockers)
+            if has_gradients:
+                require_no_doubts(op, function)
+            self._remove_writes(op, function, has_gradients)
+            if has_gradients:
+                require_plain_inputs(function)
+
+    def _remove_writes(self, module: ModuleOp, function: FuncOp, has_gradients: bool) -> None:
+        answer_layout_questions(function)
+        spell_out_updates(function)
+        if not (writers := [each for each in ops_below(function) if _targets(each)]):
+            return
+        use_targets_for_results(function)
+        mark_resizes(function)
+        aliases = Aliases(function.body.block, TypeInference())
+        # To decide at run time what is a view takes branches, so see first whether it is needed.
+        if _may_reach_copies(aliases, writers):
+            trial = function.clone()
+            if _rewrite(trial, Aliases(trial.body.block, TypeInference()), has_gradients):
+                aliases = Aliases(function.body.block, TypeInference(), conditions_for_views(aliases))
+        if not has_gradients and histories_for(aliases, [x for each in writers for x in _targets(each)]):
+            gradients.note_loss(module, self.name)
+        if blockers := _rewrite(function, aliases, has_gradients):
+            raise CompileError(*blockers)
 
 
 def use_targets_for_results(function: FuncOp) -> None:
@@ -90,10 +103,11 @@ def _may_reach_copies(aliases: Aliases, writers: list[Operation]) -> bool:
     return bool(aliases.views_or_copies) and any(any(aliases.suspects(root)) for root in written)
 
 
-def _rewrite(function: FuncOp, aliases: Aliases) -> list[Blocker]:
+def _rewrite(function: FuncOp, aliases: Aliases, has_gradients: bool) -> list[Blocker]:
     ops = ops_below(function)
     shared = writes_to_shared_state(function, aliases, [(x, op) for op in ops for x in _targets(op)])
-    rewriter = _Rewriter(aliases, ops)
+    histories = histories_for(aliases, [x for op in ops for x in _targets(op)]) if has_gradients else {}
+    rewriter = _Rewriter(aliases, ops, histories)
     rewriter.visit(function.body.block)
     program.update_signature(function)
     remove_dead_code(function)
@@ -105,9 +119,9 @@ def _targets(op: Operation) -> list[SSAValue]:
 
 
 class _Rewriter:
-    def __init__(self, aliases: Aliases, ops: list[Operation]) -> None:
+    def __init__(self, aliases: Aliases, ops: list[Operation], histories: dict[Place, Root]) -> None:
         self.aliases, self.b = aliases, AtenBuilder()
-        self.versions = Versions(aliases, self.b)
+        self.versions = Versions(aliases, self.b, histories)
         self.blockers = [blocker_at(op, NOT_ADDRESSABLE) for op in ops if aliases.layouts.is_blind(op)]
         self.writes = {
             op: Write(self.versions, op, pure)
@@ -152,6 +166,9 @@ class _Rewriter:
             isinstance(self.aliases.places.get(x), View) for x in op.results
         ):
             return  # Its views were taken by the op before.
+        if lists_inputs(op):
+            op.operands = [input_of(self.versions, op, x) for x in op.operands]
+            return
         operands = [self._read_value(x) if scope_of(op) else self._read_for_return(x) for x in op.operands]
         if op.name.startswith("aten.as_strided"):
             operands[0] = contiguous_copy(self.b, operands[0])
@@ -209,7 +226,10 @@ class _Rewriter:
             if x in places
             for root in places[x].roots
         }
-        carried = [root for root in writes if not is_inside(root.value, op)]
+        targets = (places[x] for each in ops_below(op) for x in _targets(each) if x in places)
+        recorded = (versions.histories.get(owner) for place in targets for owner in owners_of(place))
+        changed = dict.fromkeys([*writes, *filter(None, recorded)])
+        carried = [root for root in changed if not is_inside(root.value, op)]
         op.operands = [*op.operands, *map(versions.read, carried)]
         for root, write in writes.items():  # A write late in one trip comes before a read early in the next.
             versions.spoil_suspects(root, write)

@@ -1,7 +1,7 @@
 """The value that each place has at one point of the program."""
 
 from collections import ChainMap
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
@@ -10,6 +10,7 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from ....analysis.aliases import Aliases
 from ....analysis.places import Chosen, Place, Root, View, is_inside
 from ....dialects import prim
+from ....ir import gradients
 from ....ir.op import terminator
 from ....ir.rewriting import add_operand, add_result
 from ....ir.scopes import blocker_at
@@ -32,8 +33,9 @@ class Layer(NamedTuple):
 
 
 class Versions:
-    def __init__(self, aliases: Aliases, b: AtenBuilder) -> None:
-        self.aliases, self.b = aliases, b
+    def __init__(self, aliases: Aliases, b: AtenBuilder, histories: Mapping[Place, Root]) -> None:
+        """`histories` has, for places that can be written unrecorded, where their gradients go."""
+        self.aliases, self.b, self.histories = aliases, b, histories
         # Each region adds a layer to these, and drops it at its end.
         self.current = ChainMap[Root, SSAValue]()
         self.spoiled = ChainMap[Root, Blocker | None]()
@@ -55,14 +57,19 @@ class Versions:
         self._taken[self._version(place)] = value
 
     def read(self, place: Place) -> SSAValue:
-        if isinstance(place, Root):
+        history = self.histories.get(place)
+        if isinstance(place, Root) and not (history and place in self.current):
             return self.current.get(place, place.value)
         version = self._version(place)
         if version not in self._taken:
-            if isinstance(place, View):
+            if isinstance(place, Root):
+                value = self.current[place]
+            elif isinstance(place, View):
                 value = replay(self.b, place.step, self.read(place.base))
             else:
                 (value,) = self.choose(place, lambda side: [self.read(side)], [place.value.type])
+            if history and value is not (recorded := self.read(history)):
+                value = self.b.call(gradients.WITH_HISTORY, value, recorded, type=place.value.type)
             self._taken[version] = value
         return self._taken[version]
 

@@ -49,6 +49,8 @@ class _Update(NamedTuple):
     """How far the elements of the place may overlap. It is NONE unless all of them are written."""
     steps: tuple[Step, ...] = ()
     mask: SSAValue | None = None
+    is_recorded: bool = True
+    """False from the first `detach` on, whose operand gets the new elements and keeps its history."""
 
 
 class Write:
@@ -172,7 +174,7 @@ class Write:
     def _store(self, place: Place, update: _Update) -> None:
         """Scatter into the first place on the way to the root whose elements do not overlap."""
         b, versions = self.b, self.versions
-        values, _, steps, mask = update
+        values, _, steps, mask, is_recorded = update
         is_whole = not steps and mask is None
         if not is_whole and not place.layout.overlap:
             base = versions.read(place)
@@ -182,7 +184,7 @@ class Write:
                 where = positions(b, base, steps)
                 where = where if mask is None else b.call("aten.masked_select", where, mask)
                 values = b.call("aten.put", base, where, values, type=base.type)
-            update, is_whole = _Update(values, Overlap.NONE), True
+            update, is_whole = _Update(values, Overlap.NONE, is_recorded=is_recorded), True
         if is_whole and isinstance(place, Chosen) and self._checks_for_overlap(place, update.tolerated):
             update = update._replace(tolerated=Overlap.ANY)
         if not place.layout.overlap:  # Then neither do those of a tensor that it shows in full.
@@ -192,6 +194,10 @@ class Write:
         if (place.layout.overlap > update.tolerated and not is_list) if is_whole else at_end:
             versions.spoil(place, blocker_at(self.op, _OVERLAPPING_TARGET))
             return
+        if is_recorded and (history := versions.histories.get(place)):
+            if not is_whole:
+                versions.spoil(place, blocker_at(self.op, _OVERLAPPING_TARGET))
+            versions.current[history], update = values, update._replace(is_recorded=False)
         if isinstance(place, Root):
             versions.assign(place, values, self.op)
             return
@@ -201,6 +207,7 @@ class Write:
             values_of_base = write_back(b, place.step, versions.read(place.base), values)
             self._store(place.base, update._replace(values=values_of_base))
         else:
-            self._store(place.base, _Update(values, Overlap.NONE, (place.step, *update.steps), update.mask))
-        if is_whole:
+            steps = (place.step, *update.steps)
+            self._store(place.base, update._replace(values=values, tolerated=Overlap.NONE, steps=steps))
+        if is_whole and is_recorded:
             versions.remember(place, values)

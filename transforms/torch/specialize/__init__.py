@@ -7,8 +7,9 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.passes import ModulePass
 
+from ....analysis.stages import wants_gradients
 from ....dialects.onnx.matching import target_opset
-from ....ir import program
+from ....ir import gradients, program
 from ....ir.op import yielded
 from ....ir.rewriting import ops_below
 from ....ir.traits import written_operands
@@ -18,6 +19,7 @@ from ...conversion.aten_to_onnx.aten_types import TypeInference
 from ..remove_dead_code import remove_dead_code
 from ..set_mode import SetMode
 from .entry.spec_names import name_specs
+from .handlers.gradient_flags import STEERING_AUTOGRAD
 from .handlers.squeezing import Ranks
 from .run import Run, Source
 from .state.ports import StatePlan
@@ -47,6 +49,8 @@ class Specialize(ModulePass):
         main = program.main_function(op)
         specs = name_specs(main, program.specs(op), program.specs(op, program.RECORDED))
         ops = ops_below(main)
+        if not wants_gradients(op) and any(each.name in STEERING_AUTOGRAD for each in ops):
+            gradients.note_loss(op, self.name)
         new, kept = _specialized(Source(op, main, specs, name_constants(main, ops), ops, TypeInference()))
         program.put(op, program.OUTPUTS, kept)
         op.body.block.insert_op_before(new, main)

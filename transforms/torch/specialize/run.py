@@ -31,6 +31,7 @@ from .entry.arguments import Arguments
 from .entry.results import as_output, output_name, results_of
 from .handlers.control_flow import Loops, Traces
 from .handlers.gradient_flags import Gradients
+from .handlers.recording import Recorder
 from .handlers.squeezing import Ranks
 from .state.caches import Call
 from .state.planning import Planner
@@ -57,9 +58,10 @@ class Run:
         loops, self.traces = Loops(plan.peeled), Traces()
         self.emitter = TypedEmitter(source.module, heap, source.inference)
         self.b = Builder(heap, self.emitter, Assumptions(source.inference))
-        gradients = Gradients(heap, self.emitter, source.ops)
-        self.interpreter = Interpreter(self.b, gradients, loops, ranks, self.traces)
         self.arguments = Arguments(self.b, self.block, source.specs)
+        recorder = Recorder(self.b, source.module, source.ops, self.arguments.inputs, self.block)
+        gradients = Gradients(heap, self.emitter, source.ops)
+        self.interpreter = Interpreter(self.b, recorder, gradients, loops, ranks, self.traces)
         self.state = State(self.arguments, plan)
         self.planner = Planner(self.state, loops)
         self.outputs: dict[str, SSAValue] = {}

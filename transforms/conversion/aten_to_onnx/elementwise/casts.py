@@ -25,6 +25,11 @@ def identity(b: OnnxBuilder, x: Value) -> Value:
     return x
 
 
+@lowers("prim.with_history")
+def with_history(b: OnnxBuilder, value: Value, history: Value) -> Value:
+    return value
+
+
 @lowers("aten.to.*", "aten._to_copy", "aten.as_tensor", "aten.to_dense")
 def to(b: OnnxBuilder, x: Value, *, dtype: DType | None = None, copy: bool = False) -> Value:
     return b.cast(x, dtype or x.dtype)

@@ -1,6 +1,6 @@
 """The program that remains: the ops that the interpreter cannot run now, with their types."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from xdsl.dialects.builtin import ModuleOp
@@ -40,6 +40,8 @@ class TypedEmitter(Emitter):
         self.failures: list[Blocker] = []
         """Why ops could not be typed. `convert-aten-to-onnx` reports those that are not dead by then."""
         self.declarations = Declarations()
+        self.execute: Callable[[Operation], Sequence[SSAValue]] = lambda op: self.place(op).results
+        """Places an op that PyTorch would run, and gives its results. Autograd steps in here."""
         self._heap, self._inference = heap, inference
         self._removed = set(program.names(module, program.REMOVE_OPS))
         self._keep_custom = bool(program.get(module, program.KEEP_CUSTOM))
@@ -113,7 +115,7 @@ class TypedEmitter(Emitter):
             op = aten.op_class(name).create(operands=values, result_types=result_types)
             shared = [arguments[i] for i in shared_operands(schema) if i < len(arguments)]
         memories = frozenset(m for x in items_of(shared) if isinstance(x, Runtime) for m in x.memories)
-        return [self._result(ssa, each, memories) for ssa, each in zip(self.place(op).results, found)]
+        return [self._result(ssa, each, memories) for ssa, each in zip(self.execute(op), found)]
 
     def keep_declared(self, type: Attribute, result: Value) -> None:
         """Add what the current op declares of a result to what was inferred."""

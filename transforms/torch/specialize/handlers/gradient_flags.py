@@ -1,7 +1,7 @@
 """`requires_grad` and the gradient mode, as flags that a program can set and read.
 
-A call starts under `no_grad`, with inputs that require no gradient. So a tensor has the flag if it is a
-parameter, was given the flag, or is a view of such a tensor.
+A call that takes no gradient starts under `no_grad`, with inputs that require none. So a tensor has the flag
+if it is a parameter, was given the flag, or is a view of such a tensor. In any other, the `Recorder` answers.
 """
 
 from collections.abc import Sequence
@@ -12,6 +12,8 @@ from .....analysis.liveness import reaching
 from .....dialects import prim
 from .....dialects.aten import AtenOp
 from .....dialects.aten.effects import shared_operands
+from .....dialects.aten.histories import DETACHING
+from .....dialects.aten.schema import named
 from .....ir import program
 from .....ir.scopes import blocker_at
 from .....support.diagnostics import CompileError
@@ -20,16 +22,17 @@ from ..core.emitter import TypedEmitter
 from ..core.heap import Heap
 from ..core.table import handles
 from ..core.values import Opaque, Runtime, Slot, Value, expect
+from .recording import UNKNOWN_FLAG, Recorder
 
-_CUTTING = ("aten.detach", "prim.data")
+STEERING_AUTOGRAD = named("set_grad_enabled is_grad_enabled requires_grad_ detach_ prim.requires_grad")
+"""They leave no trace in a program that takes no gradient."""
 _VIEW_NAMES = "alias expand expand_as narrow permute select slice squeeze t transpose unsqueeze view"
 _VIEWS = frozenset(f"aten.{name}" for name in _VIEW_NAMES.split())
-_UNKNOWN = "whether this tensor requires a gradient is not known when converting"
 
 
 def _starts_afresh(value: SSAValue) -> bool:
     op = value.owner
-    return isinstance(op, AtenOp) and (op.name in _CUTTING or not shared_operands(op.schema))
+    return isinstance(op, AtenOp) and (op.name in DETACHING or not shared_operands(op.schema))
 
 
 def _is_view(value: SSAValue) -> bool:
@@ -37,12 +40,11 @@ def _is_view(value: SSAValue) -> bool:
 
 
 class Gradients:
-    """The gradient mode, and the `requires_grad` flags, which are followed only if they `are_read`."""
+    """The `requires_grad` flags, which are followed only if they `are_read`."""
 
     def __init__(self, heap: Heap, emitter: TypedEmitter, ops: Sequence[Operation]) -> None:
         self._heap, self._emitter = heap, emitter
         self.are_read = any(op.name == "prim.requires_grad" for op in ops)
-        self.mode = Slot(False, 0)
         self.were_recorded = False
         """Whether the mode may have been on."""
         loaded = (op for op in ops if isinstance(op, prim.LoadedOp)) if self.are_read else ()
@@ -68,7 +70,7 @@ class Gradients:
         is_state = any(x.attribute in self._trainable for x in tensor.memories) and not _starts_afresh(value)
         is_carried = self._heap.is_in_region and tensor.merged and bool(self._flags or self._trainable)
         if is_state or is_carried or any(self._own(source) not in (None, False) for source in sources):
-            return Opaque(blocker_at(self._emitter.op, _UNKNOWN))
+            return Opaque(blocker_at(self._emitter.op, UNKNOWN_FLAG))
         return False
 
     def with_flag(self, tensor: Runtime, flag: Value) -> Runtime:
@@ -80,35 +82,42 @@ class Gradients:
             raise CompileError("changes a flag of an attribute that the next call would read")
         self._heap.write(self._flags.setdefault(value, Slot(before, tensor.born)), flag)
         for other in () if _is_view(value) else reaching([value], _starts_afresh) - {value}:  # It may be one.
-            self._flags[other] = Slot(Opaque(blocker_at(self._emitter.op, _UNKNOWN)), 0)
+            self._flags[other] = Slot(Opaque(blocker_at(self._emitter.op, UNKNOWN_FLAG)), 0)
         return tensor
 
 
 @handles("prim.requires_grad")
-def requires_grad(gradients: Gradients, tensor: Runtime) -> Value:
-    return gradients.flag(tensor)
+def requires_grad(recorder: Recorder, gradients: Gradients, tensor: Runtime) -> Value:
+    return recorder.flag(tensor) if recorder.is_needed else gradients.flag(tensor)
 
 
 @handles("aten.requires_grad_", "aten.detach_")
-def set_flag(gradients: Gradients, op: Operation, tensor: Value, flag: Value = True) -> Value:
-    wanted = op.name == "aten.requires_grad_" and flag
-    return gradients.with_flag(expect(tensor, Runtime), wanted) if gradients.are_read else tensor
+def set_flag(
+    b: Builder, recorder: Recorder, gradients: Gradients, op: Operation, tensor: Value, flag: Value = True
+) -> Value:
+    wanted = op.name != "aten.detach_" and flag
+    if recorder.is_needed:
+        target = expect(tensor, Runtime)
+        b.select(wanted, lambda: recorder.require_gradient(target), lambda: recorder.stop_gradient(target))
+    elif gradients.are_read:
+        gradients.with_flag(expect(tensor, Runtime), wanted)
+    return tensor
 
 
 @handles("aten.tensor.*")
-def new_tensor(b: Builder, gradients: Gradients, op: AtenOp, *operands: Value) -> Value:
+def new_tensor(b: Builder, recorder: Recorder, gradients: Gradients, op: AtenOp, *operands: Value) -> Value:
     flag = dict(zip(op.schema.positions, operands)).get("requires_grad", False)
-    if flag is False or not gradients.are_read:
+    if flag is False or not (gradients.are_read or recorder.is_needed):
         return NotImplemented
-    return gradients.with_flag(b.tensor(op.name, *operands[:-1]), flag)
+    return set_flag(b, recorder, gradients, op, b.tensor(op.name, *operands[:-1]), flag)
 
 
 @handles("aten.is_grad_enabled")
-def gradient_mode(gradients: Gradients) -> Value:
-    return gradients.mode.value
+def gradient_mode(recorder: Recorder) -> Value:
+    return recorder.mode.value
 
 
 @handles("aten.set_grad_enabled")
-def set_gradient_mode(heap: Heap, gradients: Gradients, enabled: Value) -> None:
+def set_gradient_mode(heap: Heap, recorder: Recorder, gradients: Gradients, enabled: Value) -> None:
     gradients.were_recorded |= enabled is not False
-    heap.write(gradients.mode, enabled)
+    heap.write(recorder.mode, enabled)

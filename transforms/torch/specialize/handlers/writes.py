@@ -51,9 +51,9 @@ def write(b: Builder, ranks: Ranks, op: AtenOp, operands: list[Value]) -> Sequen
     values = [b.emitter.ssa(each) for each in arguments]
     results = [resized[i].type if i in resized else values[at].type for i, at in enumerate(schema.written)]
     results = [*results[: len(op.results)], *op.result_types[len(results) :]]
-    placed = b.emitter.place(op.make(values, results, **({RESIZES: list(resized)} if resized else {})))
+    placed = b.emitter.execute(op.make(values, results, **({RESIZES: list(resized)} if resized else {})))
     for i, typed in resized.items():
-        _rebind(b, targets[i], b.heap.runtime(placed.results[i], typed))
+        _rebind(b, targets[i], b.heap.runtime(placed[i], typed))
     return targets
 
 
@@ -62,7 +62,7 @@ def write_with(b: Builder, op: AtenOp, name: str, target: Value, *operands: Valu
     tensor = expect(target, Runtime)
     _mark_written(b.heap, op, [tensor])
     values = [b.emitter.ssa(each) for each in (tensor, *operands)]
-    b.emitter.place(op_class(name).create(operands=values, result_types=[values[0].type]))
+    b.emitter.execute(op_class(name).create(operands=values, result_types=[values[0].type]))
 
 
 def is_alone(b: Builder, tensor: Runtime) -> bool:

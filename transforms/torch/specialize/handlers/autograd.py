@@ -1,0 +1,134 @@
+"""`torch.autograd.grad`. Here it is decided which inputs are used, and `differentiate` does the rest."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from xdsl.ir import Operation
+
+from .....analysis.history import Link
+from .....dialects import prim
+from .....dialects.aten import AtenOp
+from .....ir import gradients, sizes, types
+from .....support.diagnostics import CompileError
+from ..core.builder import Builder
+from ..core.compounds import flattened, items_of, swapped
+from ..core.interpreter import Interpreter
+from ..core.raising import Raised
+from ..core.table import handles
+from ..core.values import Opaque, Runtime, Undecided, Value, expect, tensor_facts
+from .recording import Recorder
+
+_Tensors: TypeAlias = Sequence[Runtime]
+_UNDECIDED = (
+    "with allow_unused it is not known when converting whether an input is used; "
+    "leave allow_unused out, and ask only for inputs that are"
+)
+
+
+@handles(gradients.CALL)
+def grad(interpreter: Interpreter, b: Builder, recorder: Recorder, op: AtenOp, *operands: Value) -> Value:
+    arguments = [*map(flattened, operands), *(x.default for x in op.schema.arguments[len(operands) :])]
+    for item in items_of(arguments):
+        if isinstance(item, Opaque):
+            raise item.refusal()
+        if isinstance(item, Undecided):
+            return b.on_undecided(
+                item, 1, lambda new, old=item: interpreter.apply(op, swapped(arguments, old, new))
+            )[0]
+    outputs, inputs = _tensors(arguments[0]), _tensors(arguments[1])
+    seeds = _listed(arguments[2]) if arguments[2] else list[Value](None for _ in outputs)
+    if len(seeds) != len(outputs):
+        raise Raised(op, f"got {len(outputs)} tensors and {len(seeds)} gradients")
+    is_resolved = op.result.type == types.ListType(types.TENSOR) or types.dtype_of(op.result) is not None
+
+    def taken(create_graph: bool, allow_unused: bool) -> Value:
+        used = [True] * len(inputs)
+        if not is_resolved:
+            _require_fit(b, recorder, op, outputs, inputs, seeds)
+            used = [_is_used(b, recorder, op, outputs, x, allow_unused) for x in inputs]
+        found = iter(_call(b, op, outputs, [x for x, y in zip(inputs, used) if y], seeds, create_graph))
+        return b.heap.box([next(found) if is_used else None for is_used in used])
+
+    def with_graph(create_graph: bool) -> Value:
+        return b.select(arguments[5], lambda: taken(create_graph, True), lambda: taken(create_graph, False))
+
+    return b.select(arguments[4], lambda: with_graph(True), lambda: with_graph(False))
+
+
+def _listed(value: Value) -> list[Value]:
+    if not isinstance(value, list):
+        raise CompileError("takes a list whose length is known only at run time; stack its tensors")
+    return value
+
+
+def _tensors(value: Value) -> _Tensors:
+    return [expect(each, Runtime) for each in _listed(value)]
+
+
+def _require_fit(
+    b: Builder, recorder: Recorder, op: Operation, outputs: _Tensors, inputs: _Tensors, seeds: Sequence[Value]
+) -> None:
+    links = recorder.links([*map(b.emitter.ssa, (*outputs, *inputs))])
+    for i, (output, seed) in enumerate(zip(outputs, seeds)):
+        if not links[i]:
+            raise Raised(op, f"output {i} of autograd.grad does not require a gradient")
+        if seed is None:
+            is_scalar = b.emit("aten.eq.int", b.emit("aten.numel", output), 1)
+            b.require(is_scalar, True, Raised(op, "grad can be implicitly created only for scalar outputs"))
+        elif _shapes_differ(output, seed):
+            raise Raised(op, f"grad_outputs[{i}] does not have the shape of its output")
+    for i, (tensor, link) in enumerate(zip(inputs, links[len(outputs) :])):
+        flag = link is Link.SURELY or recorder.own_flag(b.emitter.ssa(tensor))
+        if isinstance(flag, Opaque):
+            raise flag.refusal()
+        unflagged = Raised(op, f"input {i} of autograd.grad does not require a gradient")
+        b.require(flag or bool(link), True, unflagged)
+
+
+def _shapes_differ(*tensors: Value) -> bool:
+    first, second = (facts and facts.shape for facts in map(tensor_facts, tensors))
+    if first is None or second is None:
+        return False
+    return len(first) != len(second) or any(map(sizes.differ, first, second))
+
+
+def _is_used(
+    b: Builder, recorder: Recorder, op: Operation, outputs: _Tensors, tensor: Runtime, allow_unused: bool
+) -> bool:
+    links = recorder.links([*map(b.emitter.ssa, outputs)], b.emitter.ssa(tensor))
+    if not any(links) and not allow_unused:
+        raise Raised(op, "an input of autograd.grad was not used in the graph; set allow_unused=True")
+    if any(links) and allow_unused and not any(Link.SURELY in link for link in links):
+        raise CompileError(_UNDECIDED)
+    return any(links)
+
+
+def _call(
+    b: Builder, op: AtenOp, outputs: _Tensors, inputs: _Tensors, seeds: list[Value], create_graph: bool
+) -> list[Value]:
+    emitter, listed = b.emitter, types.ListType(types.TENSOR)
+    if not inputs:
+        return []
+    given = emitter.list_of(seeds, types.ListType(types.OptionalType(types.TENSOR)))
+    operands = [
+        emitter.list_of(outputs),
+        emitter.list_of(inputs),
+        given,
+        *map(emitter.ssa, (None, create_graph)),
+    ]
+    call = emitter.place(op.make(operands, [listed]))
+    results = emitter.place(prim.UnpackOp.make(call.results, [emitter.ssa(x).type for x in inputs])).results
+    return [b.heap.runtime(new, x.typed and x.typed.without_contents) for new, x in zip(results, inputs)]
+
+
+@handles("aten.retain_grad")
+def retain_grad(tensor: Value) -> None:
+    """It matters only to `backward`."""
+
+
+@handles("aten.backward.*")
+def backward(*operands: Value) -> Value:
+    raise CompileError(
+        "adds to the .grad of tensors, which a file cannot hold; "
+        "write torch.autograd.grad([y], [x])[0] for y.backward() and x.grad"
+    )

@@ -84,6 +84,7 @@ def measure(title, model, inputs, folder):
 MODELS = {
     "MiniLM": text_encoder,
     "t5-small": translator,
+    "flan-t5-small": lambda: translator("google/flan-t5-small"),
     "SmolLM2-135M": language_model,
     "ResNet-50": classifier,
 }

@@ -89,7 +89,7 @@ class Choice(dict[Group, DType]):
         """
         wanting, found = set[Group](), set[Group]()
         for group in reversed(self.groups):
-            is_layer = group.op_type in ops.PRODUCTS and not group.is_frozen
+            is_layer = group.op_type in ops.PRODUCTS and self._is_safe(group)
             if is_layer or group.op_type == ops.PORT or group.dtype is self.target:
                 continue
             if not self._is_safe(group):

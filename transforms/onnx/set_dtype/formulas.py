@@ -26,10 +26,12 @@ class Nature(NamedTuple):
     is_delicate: bool = False
     """Arithmetic on it stays wide. Only a product may round it."""
     is_bounded: bool = False
-    """By 1."""
+    """By about 1."""
     is_position: bool = False
     """It follows from integers and constants alone."""
     is_inverse: bool = False
+    is_gated: bool = False
+    """It is a product of two activations, in which their outliers multiply."""
     is_dequantized: bool = False
     is_carried: bool = False
     """It comes from an earlier trip of a loop, or an earlier call."""
@@ -77,10 +79,11 @@ def nature_of(group: Group, operands: Sequence[Nature]) -> Nature:
 
 def _of_terms(name: str, operands: Sequence[Nature]) -> Nature:
     variables = [x for x in operands if x.constant is None]
+    keeps_bounds = name in ops.MOVES or name == "Mul" or (name in ops.TERMS and len(variables) == 1)
     passed_on = operands if name in ops.FOLLOWING else ()
     return Nature(
         gain=max([*(x.as_term for x in operands), 0 if variables else 1]),
-        is_bounded=(name in ops.MOVES or name == "Mul") and all(x.is_bounded for x in operands),
+        is_bounded=keeps_bounds and all(x.is_bounded for x in operands),
         is_position=all(x.is_position for x in variables) and (bool(variables) or name == "Range"),
         is_carried=any(x.is_carried for x in operands),
         is_mask=any(x.is_mask for x in passed_on),
@@ -112,7 +115,10 @@ def _of_arithmetic(group: Group, first: Nature, last: Nature, found: Nature) -> 
         if is_square(group) and not first.is_bounded:
             return found._replace(gain=math.inf)
         is_mask = _stays_a_mask(first, last) or _stays_a_mask(last, first)
-        return found._replace(gain=first.as_factor * last.as_factor, is_mask=is_mask)
+        is_gated = (
+            not any(x.constant or x.is_bounded for x in (first, last)) or first.is_gated or last.is_gated
+        )
+        return found._replace(gain=first.as_factor * last.as_factor, is_mask=is_mask, is_gated=is_gated)
     if name == "Div" and last.constant is not None:
         return found._replace(gain=first.as_factor / (last.constant.smallest or 1), is_mask=first.is_mask)
     if name == "Reciprocal" or (name == "Div" and first.constant) or (power is not None and power < 0):

@@ -26,6 +26,8 @@ _LONGEST_SUM = 1024
 _WIDEST_WINDOW = 64
 _LEARNT_GAIN = 16
 """Weights make up for a smaller one. Else the scalings of a deep network would multiply without end."""
+_GATED_GAIN = 64
+"""Times the largest weight, for a layer after a gate. That is where language models overflow in f16."""
 _SMALL_INTEGERS = (DType.BOOL, DType.U8, DType.I8)
 
 
@@ -110,6 +112,9 @@ class Natures(dict[Group, Nature]):
         is_average = name in ops.RECURRENT or name == "Attention" or any(x.is_bounded for x in factors)
         is_long = not is_layer and not is_average and count_products(group) > _LONGEST_SUM
         gain = math.inf if is_long else math.prod(x.as_weight for x in factors)
+        peak = max((x.constant.peak for x in factors if x.constant), default=0)
+        if any(x.is_gated for x in factors) and not self.fits(Nature(max(_GATED_GAIN * peak, 1))):
+            gain = max(gain, _GATED_GAIN * peak)
         is_unsafe = (
             not all(map(self.fits, [*factors, Nature(gain)]))
             or (name == "Einsum" and len(factors) > 2)  # A runtime rounds what lies between.

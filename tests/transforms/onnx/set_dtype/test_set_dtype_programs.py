@@ -65,6 +65,11 @@ def spelled_layer_norm(m, x):
     return m.b(y / ((y * y).mean(-1, keepdim=True) + 1e-5).sqrt())
 
 
+def gate_before_large_weights(m, x):
+    y = x @ (m.a.weight * 200)
+    return F.rms_norm((y.relu() * y) @ (m.b.weight * 200), [32])
+
+
 def attend(m, x, masked):
     hidden = torch.ones(6, 6).triu().bool()  # All of the first row.
     return m.b(masked(m.a(x) @ x.mT - 40, hidden).softmax(-1) @ x)
@@ -90,6 +95,7 @@ HAZARDS = {
     "lowest_of_f16": lambda m, x: attend(m, x, lambda s, hidden: s + hidden * -65504.0),
     "infinite_mask": lambda m, x: m.a(x).masked_fill(x > 0, -math.inf),
     "operator_without_f16": lambda m, x: m.b(F.celu(m.a(x))),
+    "gate_before_large_weights": gate_before_large_weights,
     "far_limits": lambda m, x: m.b(m.a(x).clamp(-1e6, 1e6)),
 }
 

@@ -124,7 +124,7 @@ class Histories:
             self.doubts |= dict.fromkeys([blocker_at(op, reason)] if link else [])
         elif op.name in table.DETACHING or (isinstance(op, AtenOp) and converts(op)):
             shared = ()
-        elif any(isinstance(x.type, types.ListType) for x in shared):  # It may pick some of the items.
+        elif table.picks_items(op):
             link = link.weakened
         for result in op.results:
             self._define(result, link, shared)

@@ -7,7 +7,7 @@ from xdsl.ir import Operation, SSAValue
 from ...ir import gradients
 from ...ir.types import shape_of
 from . import AtenOp
-from .layouts import MAY_COPY, Rule, rule_of
+from .layouts import MAY_COPY, MEMBERWISE, Rule, rule_of
 from .schema import named
 
 DETACHING = named("detach prim.data")
@@ -35,6 +35,15 @@ def linked_operands(op: Operation) -> Sequence[SSAValue]:
     return () if op.schema.base_name in _WITHOUT_HISTORY else op.operands
 
 
+def picks_items(op: Operation) -> bool:
+    """Whether a result may stem from only some of the tensors in a list that it takes."""
+    return isinstance(op, AtenOp) and (op.schema.base_name in MEMBERWISE or _is_on_any_list(op))
+
+
+def _is_on_any_list(op: AtenOp) -> bool:
+    return not any(result.type.mentions("Tensor") for result in op.schema.results)
+
+
 def is_view(op: Operation) -> bool:
     """Whether the results are views of the first operand, whatever its layout."""
     if not isinstance(op, AtenOp) or op.schema.base_name in (*MAY_COPY, *_IDLE_FOR_SOME, "aten.ravel"):
@@ -52,6 +61,6 @@ def may_return_operand(op: AtenOp) -> bool:
     name = op.schema.base_name
     if name == "aten.flatten":
         return len({len(shape_of(x) or ()) for x in (op.operands[0], op.result)}) == 1
-    if not op.schema.results or not op.schema.results[0].type.mentions("Tensor"):  # It is one on any list.
+    if _is_on_any_list(op):
         return True
     return name in _IDLE_FOR_SOME or (rule_of(op.schema) is Rule.SAME and name not in _NEW_OBJECTS)

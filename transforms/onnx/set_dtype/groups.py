@@ -9,7 +9,7 @@ from xdsl.ir import Attribute, Operation, SSAValue, Use
 
 from ....dialects import onnx
 from ....dialects.onnx.builder.inference import signature
-from ....dialects.onnx.matching import data_of, is_absent
+from ....dialects.onnx.matching import data_of, is_absent, number_of
 from ....ir.op import Op, terminator
 from ....ir.rewriting import ops_below
 from ....ir.tensors import TensorData
@@ -19,6 +19,7 @@ from .operators import EXACT, EXACT_OPERANDS, JOIN, MEASURES, PORT
 
 _Part = tuple[Sequence[Use], Sequence[SSAValue]]
 _CONTAINERS = (onnx.SequenceType, onnx.OptionalType)
+_F32_ROUNDING = 2.0**-24
 
 
 def float_in(type: Attribute) -> DType | None:
@@ -71,11 +72,12 @@ class Groups(list[Group]):
         self.known: set[SSAValue] = set()
         """The values that follow from constants alone."""
         found = list(self.inputs)
+        converging = {inner for op in ops_below(function) if _converges_in_f64(op) for inner in op.walk()}
         for op in ops_below(function):
             if isinstance(op, Op) and not isinstance(op, onnx.YieldOp):
                 is_frozen = _is_obscure(op) or (op.__class__ is not onnx.ConstantOp and is_exempt(op))
                 for group in _joins(op) if op.regions else self._groups_of(op):
-                    group.is_frozen |= is_frozen
+                    group.is_frozen |= is_frozen or (op in converging and group.dtype is DType.F64)
                     found.append(group)
                 if not op.regions and self.known.issuperset(op.operands) and "Random" not in op.name:
                     self.known.update(op.results)
@@ -163,6 +165,17 @@ def _is_obscure(op: Operation) -> bool:
     while outer is not None and not isinstance(outer, onnx.CustomOp):
         outer = outer.parent_op()
     return outer is not None
+
+
+def _converges_in_f64(op: Operation) -> bool:
+    """A loop that may end early, and holds a tolerance that f32 could never meet."""
+    if not isinstance(op, onnx.LoopOp):
+        return False
+    body = op.blocks[0]
+    if (going := terminator(body).operands[0]) is body.args[1] or number_of(going) is not None:
+        return False
+    read = (x for inner in ops_below(op) for x in inner.operands if dtype_of(x) is DType.F64)
+    return any(0 < abs(number_of(x) or 0) < _F32_ROUNDING for x in read)
 
 
 def _joins(op: Op) -> list[Group]:

@@ -104,6 +104,36 @@ func.func @loop(%n: tensor<i64>, %go: tensor<i1>, %x: tensor<2x2xf32>) -> tensor
   return %y : tensor<2x2xf32>
 }
 
+// A loop keeps f64 if f32 could not meet its tolerance.
+// CHECK-LABEL: @fine_tolerance(
+// CHECK: %square = onnx.Mul({{.*}} : tensor<1xf64>
+func.func @fine_tolerance(%x: tensor<1xf64>, %n: tensor<i64>, %go: tensor<i1>) -> tensor<1xf64> {
+  %tolerance = onnx.Constant #prim.dense<f64[] [1.0e-12]> : tensor<f64>
+  %y = onnx.Loop(%n, %go, %x) ({
+  ^bb0(%trip: tensor<i64>, %on: tensor<i1>, %h: tensor<1xf64>):
+    %square = onnx.Mul(%h, %h) : tensor<1xf64>
+    %largest = onnx.ReduceMax(%square) {keepdims = 0} : tensor<f64>
+    %more = onnx.Greater(%largest, %tolerance) : tensor<i1>
+    onnx.Yield(%more, %square)
+  }) : tensor<1xf64>
+  return %y : tensor<1xf64>
+}
+
+// This one f32 can meet.
+// CHECK-LABEL: @coarse_tolerance(
+// CHECK: %square = onnx.Mul({{.*}} : tensor<1xf32>
+func.func @coarse_tolerance(%x: tensor<1xf64>, %n: tensor<i64>, %go: tensor<i1>) -> tensor<1xf64> {
+  %tolerance = onnx.Constant #prim.dense<f64[] [1.0e-03]> : tensor<f64>
+  %y = onnx.Loop(%n, %go, %x) ({
+  ^bb0(%trip: tensor<i64>, %on: tensor<i1>, %h: tensor<1xf64>):
+    %square = onnx.Mul(%h, %h) : tensor<1xf64>
+    %largest = onnx.ReduceMax(%square) {keepdims = 0} : tensor<f64>
+    %more = onnx.Greater(%largest, %tolerance) : tensor<i1>
+    onnx.Yield(%more, %square)
+  }) : tensor<1xf64>
+  return %y : tensor<1xf64>
+}
+
 // A number, a custom op, bits, and a layer that is quantized.
 // CHECK-LABEL: @left_alone(%x: tensor<2x2xf16>, %number: tensor<f64>
 // CHECK: onnx.Neg(%number) : tensor<f64>

@@ -89,7 +89,7 @@ class _Jacobi:
 
 def _power_of_two(b: OnnxBuilder, near: Value) -> Value:
     """Dividing by it rounds nothing."""
-    return b.Pow(2.0, b.Min(b.Floor(b.Log(b.Max(near, 2.0**-1000)) / math.log(2)), 1000))
+    return b.Pow(2.0, b.Min(b.Ceil(b.Log(b.Where(near > 0, near, 1)) / math.log(2)), 1023))
 
 
 def orthogonalize_rows(b: OnnxBuilder, a: Value, length: Size) -> Rotated:

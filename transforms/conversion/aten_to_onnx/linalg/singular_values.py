@@ -12,7 +12,7 @@ from ..calling import OnnxBuilder
 from ..lowering_table import lowers
 from ..shape.padding import pad_axes
 from .elimination import inverse_and_info
-from .matrices import sides_of, symmetric, total
+from .matrices import order_of, sides_of, symmetric, total
 from .products import transposed
 from .spectra import Singular, singular_factors, singular_values
 
@@ -106,12 +106,14 @@ def condition_number(b: OnnxBuilder, a: Value, p: float | str | None) -> Value:
         largest, smallest = b.slice(values, -1, 0, 1), b.slice(values, -1, -1)
         ratio = smallest / largest if p == -2 else largest / smallest
         return b.cast(b.squeeze(total(b, ratio, -1), [-1]), a.dtype)
-    inverted, info = inverse_and_info(b, a)
+    if p == "nuc":
+        order_of(b, a)
+        values = singular_values(b, a)
+        return b.cast(b.squeeze(total(b, values, -1) * total(b, 1 / values, -1), [-1]), a.dtype)
 
-    def by_norms() -> list[Value]:
+    def by_inverse() -> list[Value]:
+        inverted, info = inverse_and_info(b, a)
         product = matrix_norm(b, a, p, [-2, -1], False) * matrix_norm(b, inverted, p, [-2, -1], False)
         return [b.Where((info > 0) | b.IsNaN(product), math.inf, product)]
 
-    if p == "nuc":  # It is 0 as it is, and holds a check, which cannot stand in an If.
-        return by_norms()[0]
-    return b.branch(b.size(a, -1) > 0, by_norms, lambda: [b.full(b.sizes(a)[:-2], 0, a.dtype)])[0]
+    return b.branch(order_of(b, a) > 0, by_inverse, lambda: [b.full(b.sizes(a)[:-2], 0, a.dtype)])[0]

@@ -149,6 +149,23 @@ def test_a_run_fails_unless_the_rotations_end(function, monkeypatch):
         run(model, [f32(9, 9)])
 
 
+@pytest.mark.parametrize("dtype", ["f32", "f16"])
+def test_the_rotations_of_a_model_in_f64_still_end_under_a_narrower_dtype(dtype):
+    def spectra(a):
+        u, s, vh = linalg.svd(a)
+        return u * s[:, None] @ vh, linalg.eigvalsh(a)
+
+    a = f64(3, 5, 5) * torch.tensor([1, 0.01, 0])[:, None, None]
+    model = convert(save(spectra, [a]), ["f64[3,5,5]"], dtype=dtype, keep_io_types=True)
+    for got, want in zip(run(model, [a]), spectra(a)):
+        np.testing.assert_allclose(got, want, atol=1e-5 if dtype == "f32" else 1e-2)
+
+
+def test_the_nuclear_condition_of_singular_and_empty_matrices():
+    runs = [f32(3, 3)], [torch.ones(2, 2)], [torch.zeros(2, 2)], [f32(0, 0)]
+    check(lambda a: linalg.cond(a, "nuc"), *runs, inputs=["f32[n,n]"])
+
+
 def without_signs(a):
     u, s, vh = linalg.svd(a, full_matrices=False)
     old = torch.svd(a)

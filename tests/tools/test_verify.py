@@ -94,6 +94,30 @@ def test_a_nested_module_is_found_in_a_later_call(verify):
     assert status == 1 and "second call" in report and "diverges is net.blocks.1.conv\n" in report, report
 
 
+class Cancelling(nn.Module):
+    """Its layers add a large multiple of the input's sum, and take that away again."""
+
+    def __init__(self):
+        super().__init__()
+        self.up, self.norm = nn.Linear(64, 64), nn.BatchNorm1d(64)
+        self.norm.running_var.uniform_(1, 2)
+        self.norm.weight.data = (self.norm.running_var + self.norm.eps).sqrt()
+        self.up.weight.data += 100
+
+    def forward(self, x):
+        y = self.norm(self.up(x))
+        return y - y.mean(1, keepdim=True)
+
+
+def test_an_output_may_be_as_far_off_as_rounding_moves_pytorch(verify):
+    converted = convert(archive := save(made(Cancelling), [f32(256, 64)]))
+    status, report = verify(archive, converted)
+    assert status == 0 and "since rounding moves PyTorch as far" in report, report
+    assert verify(archive, converted, "--rtol=1e-3")[0] == 1
+    bias = next(each.name for each in converted.graph.initializer if list(each.dims) == [64])
+    assert verify(archive, altered(converted, bias))[0] == 1
+
+
 class Masked(nn.Module):
     def __init__(self):
         super().__init__()

@@ -179,6 +179,23 @@ def test_the_user_bounds_the_error_and_the_list(command):
     assert "is for a changed precision" in command("verify", "m.pt", "--max-error=0.05")[1]
 
 
+class Erratic(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layers = layers(1)
+
+    def forward(self, x):
+        return (self.layers(x) * 1e3).sin()
+
+
+def test_a_large_error_fails_unless_generated_inputs_may_be_the_cause(command):
+    write(Erratic())
+    status, report = command("verify", "m.pt", SPEC, "--quantize=int8", "--data=rows.npz")
+    assert status == 1 and "the change of precision ruins output" in report, report
+    status, report = command("verify", "m.pt", SPEC, "--quantize=int8")
+    assert status == 0 and "the errors say little" in report, report
+
+
 class OddlyNamed(nn.Module):
     def __init__(self):
         super().__init__()

@@ -25,6 +25,7 @@ from ...transforms.torch.specialize.entry.spec_names import is_below, name_specs
 from ..samples import Rejected, Sample, Sampler, read_sample
 from ..tolerance import Tolerance
 from . import flips
+from .conditioning import allow_for_rounding
 from .divergence import Search
 from .exported import Exported, register_operators
 from .flips import Verdict
@@ -71,7 +72,7 @@ class Verification:
         self.ports, self.states, returned = self.interface
         outputs = [port.name for port in self.graph.output]
         self.comparison = Comparison(outputs, returned, tolerance, coarsest_types(outline))
-        self.guarded: list[tuple[Sample, Guarded]] = []
+        self.guarded: list[tuple[Sample, str]] = []
         """The samples that the model's assertions or guards reject."""
         self.feeds: list[dict[str, Array]] = []
         """The inputs of the ONNX model on which the two have agreed."""
@@ -116,7 +117,7 @@ class Verification:
                 if not (isinstance(error, Guarded) and self._has_checks):
                     raise CompileError(f"PyTorch rejects the {sample.label}: {error}") from None
 
-    def _fails_too(self, session: Session, sample: Sample, error: Guarded) -> bool:
+    def _fails_too(self, session: Session, sample: Sample, error: str) -> bool:
         self.say(sample.label)
         try:
             session.run(self._onnx_feed(sample))
@@ -135,7 +136,7 @@ class Verification:
         try:
             calls = [self.caller.first(sample)]
         except Guarded as error:
-            self.guarded.append((sample, error))
+            self.guarded.append((sample, str(error)))  # Its traceback holds a copy of the weights.
             raise
         if self.states:
             try:
@@ -172,6 +173,8 @@ class Verification:
             if wrong_outputs(rows) and self.is_quantized:
                 verdict = self._allow_for_flips(feed, outputs, calls, number)
                 rows = verdict.rows or self.comparison.rows(outputs, calls[number])
+            elif wrong_outputs(rows) and self.tolerance == Tolerance():
+                rows = allow_for_rounding(rows, outputs, calls[: number + 1], self.caller, self.comparison)
             is_right = not wrong_outputs(rows)
             if only_if_wrong and not is_right:
                 self.say(heading)

@@ -1,5 +1,6 @@
 """A torch.export archive in PyTorch. Its graph is run on flat inputs, as the ONNX model is."""
 
+import gc
 import operator
 import warnings
 from collections.abc import Container, Mapping
@@ -66,6 +67,7 @@ class Exported(Reference):
 
     def reset(self) -> None:
         self.saved: dict[str, Any] = {}
+        gc.collect(0)  # The collector is paused, and the last call's cycles hold the last copies.
         copies: dict[int, Any] = {}
         for name, value in {**self.program.state_dict, **self.program.constants}.items():
             is_tensor = isinstance(value, torch.Tensor)

@@ -1,7 +1,7 @@
 """Whether a quantized model differs from PyTorch only since values have fallen on the next level."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from onnx import ModelProto
@@ -55,11 +55,5 @@ def judge(
     # tell that by.
     if any(is_float(x) for name in wrong_outputs(whole) for x in flatten(outputs.get(name))):
         return Verdict(False, stepwise.settled, by_optimiser=True)
-    return Verdict(True, stepwise.settled, rows=list(map(_excused, comparison.rows(outputs, call))))
-
-
-def _excused(row: Row) -> Row:
-    if row.difference.is_tolerable:
-        return row
-    text = f"{row.difference.text}, since some fall on the next level"
-    return row._replace(difference=replace(row.difference, ratio=1, text=text))
+    rows = [row.excused("some fall on the next level") for row in comparison.rows(outputs, call)]
+    return Verdict(True, stepwise.settled, rows=rows)

@@ -131,7 +131,7 @@ class Job:
             self.say("errors are measured against the model in f32")
             plain = OnnxFile(convert(Request("f32")))
         try:
-            yardstick = Yardstick(plain, feeds, convert, self.max_error)
+            yardstick = Yardstick(plain, feeds, convert, self.max_error, is_generated=not self.data)
             found = yardstick.measure(changed)
             for line in yardstick.lines(found):
                 self.say(line)
@@ -142,6 +142,8 @@ class Job:
         if not only_widens:
             adviser = Adviser(yardstick, feeds if self.data else feeds[:_RANKED_SAMPLES], self.top, self.say)
             adviser.advise(found, request, suggests=not excess)
+        if yardstick.is_erratic:
+            self.say("note: on generated inputs any rounding moves this model far, so the errors say little")
         if not self.data:
             self.say("note: errors depend on the inputs, so give real ones with --data")
         if fault := excess or yardstick.fault(found):

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ...ir.tensors import Array
 from ...support.dtypes import DType
 from ..samples import type_text
-from ..tolerance import Difference, Tolerance
+from ..tolerance import Difference, Tolerance, is_float
 from .reference import flatten
 from .succession import Call
 
@@ -21,6 +23,11 @@ class Row(NamedTuple):
     output: str
     label: str
     difference: Difference
+
+    def excused(self, reason: str) -> "Row":
+        if self.difference.is_tolerable:
+            return self
+        return self._replace(difference=Difference(1, f"{self.difference.text}, since {reason}"))
 
     def __str__(self) -> str:
         return f"  {'ok' if self.difference.is_tolerable else 'WRONG':5} {self.label}: {self.difference.text}"
@@ -39,33 +46,33 @@ class Comparison:
     tolerance: Tolerance
     coarsest: Mapping[str, DType]
 
-    def rows(self, outputs: Outputs, call: Call, dithered: Sequence[Outputs] = ()) -> list[Row]:
-        """`dithered` are the outputs of runs that are as right as this one."""
-        own = [name for name in self.names if name not in self.returned.values()]
-        rows = self._rows("the outputs", own, [outputs, *dithered], call.results)
+    def rows(
+        self, outputs: Outputs, call: Call, dithered: Sequence[Outputs] = (), twin: Call | None = None
+    ) -> list[Row]:
+        """`dithered` are as right as `outputs`, and `twin` is as right as `call`."""
+        own, runs = [name for name in self.names if name not in self.returned.values()], [outputs, *dithered]
+        rows = self._rows("the outputs", own, runs, call.results, twin.results if twin else [])
         for name, want in call.following.items():
             if (output := self.returned.get(name)) is None:
                 text = f"PyTorch changes it, but there is no output {name}.next"
                 rows.append(Row("", f"the argument {name}", Difference(math.inf, text)))
             else:
-                rows += self._rows(output, [output], [outputs, *dithered], want)
+                rows += self._rows(output, [output], runs, want, twin.following.get(name, []) if twin else [])
         return rows
 
-    def _tolerance(self, name: str) -> Tolerance:
-        return replace(self.tolerance, by_way_of=self.coarsest.get(name))
-
-    def _rows(self, label: str, names: list[str], runs: list[Outputs], want: list[Array]) -> list[Row]:
-        got, *others = ([(name, x) for name in names for x in flatten(run[name])] for run in runs)
+    def _rows(
+        self, label: str, names: list[str], runs: list[Outputs], want: list[Array], twin: list[Array]
+    ) -> list[Row]:
+        got, *dithered = ([(name, x) for name in names for x in flatten(run[name])] for run in runs)
         if len(got) != len(want):
-            return [
-                Row("", label, Difference(math.inf, f"{len(got)} tensors, but PyTorch gives {len(want)}"))
-            ]
-        others = [each for each in others if len(each) == len(got)]
-        return [
-            Row(
-                name,
-                f"{name} {type_text(x)}",
-                self._tolerance(name).compare(x, y, [run[i][1] for run in others]),
-            )
-            for i, ((name, x), y) in enumerate(zip(got, want))
-        ]
+            text = f"{len(got)} tensors, but PyTorch gives {len(want)}"
+            return [Row("", label, Difference(math.inf, text))]
+        rows: list[Row] = []
+        for i, ((name, x), y) in enumerate(zip(got, want)):
+            others = [run[i][1] for run in dithered if len(run) == len(got)]
+            if len(twin) == len(want) and is_float(y) and x.shape == y.shape == twin[i].shape:
+                with np.errstate(all="ignore"):
+                    others.append(x + (twin[i] - y))
+            tolerance = replace(self.tolerance, by_way_of=self.coarsest.get(name))
+            rows.append(Row(name, f"{name} {type_text(x)}", tolerance.compare(x, y, others)))
+        return rows

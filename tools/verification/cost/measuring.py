@@ -1,9 +1,15 @@
 """The errors of a changed model, and whether it is still of use."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ....ir.tensors import Array
+from ....support.dtypes import DType
+from ...tolerance import is_float
+from ..runtime import RuntimeFailure
 from .errors import Error, errors_of, overall, percent
 from .files import Feed, OnnxFile
 from .request import Request
@@ -11,6 +17,8 @@ from .request import Request
 NEGLIGIBLE = 1e-5
 _RUINED = 0.7
 """From here on, the error has half of the signal's power."""
+_ERRATIC = 0.1
+"""The error that rounding the inputs to 8 bits causes. That is 60 times their own."""
 _WORSE_THAN_AFRESH = 1.5
 _MOST_LISTED = 4
 
@@ -28,14 +36,31 @@ class Measurement:
         return max(overall(self.errors), overall(self.strict))
 
 
+def _to_bf16_and_back(array: Array) -> Array:
+    return array.astype(DType.BF16.numpy).astype(array.dtype) if is_float(array) else array
+
+
 class Yardstick:
     """The float model's outputs. `convert` makes the model at any precision, and `limit` is the user's."""
 
     def __init__(
-        self, plain: OnnxFile, feeds: Sequence[Feed], convert: Callable[[Request], Path], limit: float | None
+        self,
+        plain: OnnxFile,
+        feeds: Sequence[Feed],
+        convert: Callable[[Request], Path],
+        limit: float | None,
+        *,
+        is_generated: bool,
     ) -> None:
         self.plain, self._feeds, self._convert, self._limit = plain, feeds, convert, limit
-        self._wanted = list(plain.calls(plain.session(), feeds))
+        self._wanted = list(plain.calls(session := plain.session(), feeds))
+        self.is_erratic = False
+        """Whether any change has a large effect, as it has on a language model with a random cache."""
+        if is_generated:
+            rounded = [{name: _to_bf16_and_back(x) for name, x in feed.items()} for feed in feeds]
+            with suppress(RuntimeFailure):
+                errors = errors_of(zip(plain.calls(session, rounded), self._wanted))
+                self.is_erratic = any(not x.is_integer and _ERRATIC < x.share < math.inf for x in errors)
 
     def convert(self, request: Request) -> OnnxFile:
         return OnnxFile(self._convert(request))
@@ -63,7 +88,9 @@ class Yardstick:
 
     def _exceeds(self, error: Error) -> bool:
         if self._limit is None:
-            return error.share > _RUINED and not error.is_chance
+            return math.isinf(error.share) or (
+                error.share > _RUINED and not (error.is_chance or self.is_erratic)
+            )
         return error.share > self._limit
 
     def fault(self, found: Measurement) -> str:

@@ -2,32 +2,19 @@
 
 from collections.abc import Sequence
 
-from ...dialects.aten.schema import Schema
+from ...dialects.aten.autocast import CASTABLE, EAGER_NARROWING, NARROW
+from ...dialects.aten.schema import Schema, named
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 
-_NARROW = frozenset({DType.F16, DType.BF16})
-CASTABLE = _NARROW | {DType.F32}
-
-
-def _operators(names: str) -> frozenset[str]:
-    return frozenset(f"aten::{name}" for name in names.split())
-
-
-# These round all their operands to the narrow type.
-_NARROWING = _operators(
-    """linear matmul mm bmm mv addmm addbmm baddbmm _addmm_activation linalg_vecdot prelu
-    scaled_dot_product_attention conv_tbc convolution _convolution conv1d conv2d conv3d
-    conv_transpose1d conv_transpose2d conv_transpose3d"""
-)
 # Autocast reaches into these, or treats them differently on each device.
-_COMPOSITE = _operators(
+_COMPOSITE = named(
     """lstm gru rnn_tanh rnn_relu lstm_cell gru_cell rnn_tanh_cell rnn_relu_cell bilinear chain_matmul
     linalg_multi_dot linalg_matrix_power matrix_power _native_multi_head_attention
     _transformer_encoder_layer_fwd"""
 )
 # These are a matrix product if their result is narrow, and the products on some devices only.
-_PRODUCTS = _operators("einsum tensordot inner addmv addr")
+_PRODUCTS = named("einsum tensordot inner addmv addr")
 
 
 def operand_dtype(schema: Schema, operands: Sequence[DType], result: DType, typed: bool) -> DType | None:
@@ -35,12 +22,12 @@ def operand_dtype(schema: Schema, operands: Sequence[DType], result: DType, type
 
     `typed` says that the call names the dtype of its result.
     """
-    operator = schema.operator
+    operator = schema.base_name
     if schema.written or typed or not operands or result.real not in CASTABLE:
         return None
-    if result in _NARROW and (operator in _NARROWING or (operator in _PRODUCTS and len(operands) <= 2)):
+    if result in NARROW and (operator in EAGER_NARROWING or (operator in _PRODUCTS and len(operands) <= 2)):
         return result
-    narrowed = result in _NARROW and (result not in operands or operator in _PRODUCTS)
+    narrowed = result in NARROW and (result not in operands or operator in _PRODUCTS)
     if operator in _COMPOSITE or (narrowed and set(operands) != {result}):
         raise CompileError(
             "the file does not record what autocast does inside this operator; "

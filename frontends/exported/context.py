@@ -11,7 +11,7 @@ from .origins import Origins
 
 @dataclass(frozen=True)
 class Context:
-    """What a subgraph inherits from the graph around it. All of them add to `blockers` and `training`."""
+    """What a subgraph inherits from the graph around it. All of them add to its lists and dicts."""
 
     emit: Emitter
     origins: Origins
@@ -19,6 +19,8 @@ class Context:
     blockers: list[Blocker] = field(default_factory=list[Blocker])
     training: dict[aten.AtenOp, Json] = field(default_factory=dict[aten.AtenOp, Json])
     """The calls that may follow the mode, with their nodes."""
+    copied_views: list[str] = field(default_factory=list[str])
+    """The ops inside a vmap whose results are views in PyTorch and copies here."""
     depth: int = 0
     conditions: int = 0
     autocast: frozenset[str] = frozenset()  # The kinds of device that it is enabled for.

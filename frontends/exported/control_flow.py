@@ -11,6 +11,7 @@ from ...ir.types import BOOL, INT, TENSOR
 from ...support.diagnostics import CompileError
 from ...support.limits import MAX_CONDITION_NESTING
 from .arithmetic import convert
+from .batches import Batch
 from .context import Context
 from .document import Json
 from .emitter import Emitter, plain_type
@@ -31,6 +32,10 @@ class Graph(Protocol):
     def inline(
         self, argument: Json, operands: Sequence[SSAValue], context: Context | None = None
     ) -> list[SSAValue]: ...
+
+    def inline_on_rows(
+        self, argument: Json, rows: Sequence[SSAValue], others: Sequence[SSAValue]
+    ) -> list[Batch]: ...
 
 
 def _cond(graph: Graph, predicate: Json, if_true: Json, if_false: Json, captured: Json) -> Sequence[SSAValue]:
@@ -89,6 +94,30 @@ def _scan(graph: Graph, body: Json, initial: Json, scanned: Json, captured: Json
     return [*loop.results, *(emit.call("aten.stack", TENSOR, stack) for stack in stacks)]
 
 
+def _associative_scan(graph: Graph, combine: Json, scanned: Json, captured: Json) -> Sequence[SSAValue]:
+    """Each trip combines every row with the one `reach` before it, and doubles that."""
+    emit, sequences, extra = graph.emit, graph.flat([scanned]), graph.flat([captured])
+    if not sequences:
+        raise scanned.damaged("has nothing to scan over")
+    zero, one, types = emit.constant(0), emit.constant(1), [INT, *map(plain_type, sequences)]
+    length = emit.call("aten.size.int", INT, sequences[0], zero)
+    head = [emit.constant(_FOREVER), emit.call("aten.lt.int", BOOL, one, length), one, *sequences]
+    with emit.region([INT, *types]) as block:
+        _, reach, *totals = block.args
+        count = emit.call("aten.sub.int", INT, length, reach)
+        rows = [emit.call("aten.narrow", TENSOR, x, zero, at, count) for at in (zero, reach) for x in totals]
+        if len(results := graph.inline_on_rows(combine, rows, extra)) != len(totals):
+            raise combine.damaged("does not give one value for each sequence")
+        following = [
+            emit.call("aten.slice_scatter", TENSOR, old, new.spread(emit, {0: count}).value, zero, reach)
+            for old, new in zip(totals, results)
+        ]
+        doubled = emit.call("aten.add.int", INT, reach, reach)
+        emit.end([emit.call("aten.lt.int", BOOL, doubled, length), doubled, *following])
+    ends = emit.add(prim.LoopOp.make(head, types, [block])).results[1:]
+    return [emit.call("aten.clone", TENSOR, end) for end in ends]
+
+
 def _grad_mode(graph: Graph, enabled: Json, body: Json, *operands: Json) -> Sequence[SSAValue]:
     emit, set_mode = graph.emit, aten.op_class("aten.set_grad_enabled")
     before = emit.call("aten.is_grad_enabled", BOOL)
@@ -112,6 +141,7 @@ HIGHER_ORDER: dict[str, Callable[..., Sequence[SSAValue]]] = {
     "while_loop": _while_loop,
     "map_impl": _map,
     "scan": _scan,
+    "associative_scan": _associative_scan,
     "wrap_with_set_grad_enabled": _grad_mode,
     "wrap_with_autocast": _autocast,
 }

@@ -8,6 +8,8 @@ from xdsl.ir import Attribute, SSAValue
 
 from ...analysis import modes
 from ...dialects import aten, prim
+from ...dialects.aten.autocast import CASTABLE
+from ...dialects.aten.schema import Argument as Declared
 from ...dialects.aten.schema import Schema, find_schema
 from ...ir import program, types
 from ...support.diagnostics import CompileError
@@ -16,9 +18,11 @@ from ...support.limits import MAX_SUBGRAPH_NESTING
 from ...support.signatures import takes
 from . import arithmetic, autocast, subclasses, upgrades
 from .arguments import Argument, Items, Literal, Reference, decode, fitted, from_default, leaves, type_of
+from .batches import FLATTEN, Batch
 from .context import Context
 from .control_flow import HIGHER_ORDER
 from .document import Json, dtype_of, info_of
+from .vmap import MARKERS, Vmap
 
 # Operators that TorchScript knows under another name, with the same arguments.
 _SYNONYMS = {
@@ -41,6 +45,7 @@ class Graph:
         self.values: dict[str, SSAValue] = {}
         self.unreadable: dict[str, str] = {}
         """Inputs that have no value, with the reason. They matter only if they are used."""
+        self.vmap = Vmap(self)
 
     def read_nodes(self) -> None:
         outer = self.emit.origin
@@ -60,13 +65,33 @@ class Graph:
         self, argument: Json, operands: Sequence[SSAValue], context: Context | None = None
     ) -> list[SSAValue]:
         """Read a subgraph into the current block, and return its results."""
-        if self.context.depth >= MAX_SUBGRAPH_NESTING:
-            raise CompileError(f"subgraphs nest beyond the limit of {MAX_SUBGRAPH_NESTING} levels")
-        context = replace(context or self.context, depth=self.context.depth + 1)
-        inner = Graph(argument.choice()[1]["graph"], context)
+        inner = self._subgraph(argument, context or self.context)
         inner._bind_flat(inner.json["inputs"], operands)
         inner.read_nodes()
         return inner.flat(inner.json["outputs"].items())
+
+    def inline_on_rows(
+        self, argument: Json, rows: Sequence[SSAValue], others: Sequence[SSAValue]
+    ) -> list[Batch]:
+        """The same, for all the rows of its first operands at once, as if by `vmap`."""
+        inner = self._subgraph(argument, self.context)
+        inner._bind_flat(inner.json["inputs"], [*rows, *others])
+        for leaf in _all_leaves(inner.json["inputs"].items())[: len(rows)]:
+            inner.vmap.bind(leaf, inner.vmap.batch(leaf)._replace(levels=(0,)))
+        inner.read_nodes()
+        return list(map(inner.vmap.batch, _all_leaves(inner.json["outputs"].items())))
+
+    def _subgraph(self, argument: Json, context: Context) -> "Graph":
+        if self.context.depth >= MAX_SUBGRAPH_NESTING:
+            raise CompileError(f"subgraphs nest beyond the limit of {MAX_SUBGRAPH_NESTING} levels")
+        return Graph(argument.choice()[1]["graph"], replace(context, depth=self.context.depth + 1))
+
+    def operand(self, declared: Declared, given: Argument | None, cast: DType | None = None) -> SSAValue:
+        if given is None and not declared.has_default:
+            raise CompileError(f"the argument {declared.name} is missing; the file is damaged")
+        wanted = declared.type.required
+        element = wanted.items[0].kind if wanted.kind == "List" else ""
+        return self._value(fitted(given or from_default(declared.default), wanted.kind, element), cast)
 
     def value(self, argument: Json) -> SSAValue:
         return self._value(decode(argument))
@@ -124,11 +149,15 @@ class Graph:
             if name not in HIGHER_ORDER:
                 raise CompileError(
                     "this higher-order operator is not supported; express it with torch.cond, "
-                    "while_loop, map, scan or plain operators"
+                    "while_loop, map, scan, vmap or plain operators"
                 )
             if not takes(HIGHER_ORDER[name], 1 + len(arguments)):
                 raise CompileError("this form of it is not supported; export with PyTorch 2.8 or later")
             self._bind_flat(node["outputs"], HIGHER_ORDER[name](self, *arguments))
+        elif target.startswith(MARKERS):
+            self.vmap.read_marker(
+                target.removeprefix(MARKERS), arguments, [*map(decode, node["outputs"].items())]
+            )
         elif function := arithmetic.function_name(target):
             (output,) = map(decode, node["outputs"].items(1))
             if isinstance(output, Reference):  # Otherwise its users have the number itself.
@@ -150,16 +179,17 @@ class Graph:
                 f"the argument {min(unknown)} is not in {schema.text}; export the model with PyTorch 2.13"
             )
         outputs = [decode(output) for output in node["outputs"].items()][: len(schema.results)]
+        if schema.written and self.context.copied_views:
+            raise CompileError(
+                f"may write to what {self.context.copied_views[0]} views inside vmap; {FLATTEN}"
+            )
+        if self.vmap.batches and self.vmap.takes_batch(given):
+            return self.vmap.read_call(schema, given, outputs)
+        if schema.op_name == "aten.permute" and self.vmap.skips_echo(given.get("self"), outputs):
+            return None
         cast = self._autocast_dtype(schema, given, outputs) if self.context.autocast else None
         count = max([schema.required_count, *(schema.positions[name] + 1 for name in given)])
-        operands: list[SSAValue] = []
-        for declared in schema.arguments[:count]:
-            if declared.name not in given and not declared.has_default:
-                raise CompileError(f"the argument {declared.name} is missing; the file is damaged")
-            argument = given.get(declared.name) or from_default(declared.default)
-            wanted = declared.type.required
-            element = wanted.items[0].kind if wanted.kind == "List" else ""
-            operands.append(self._value(fitted(argument, wanted.kind, element), cast))
+        operands = [self.operand(each, given.get(each.name), cast) for each in schema.arguments[:count]]
         # A result that nothing uses, or that is undefined, can be recorded as None or not at all.
         outputs += [_NONE] * (len(schema.results) - len(outputs))
         result_types = [
@@ -201,7 +231,7 @@ class Graph:
         if isinstance(leaf, Literal) or leaf.type != types.TENSOR:
             return None
         dtype = dtype_of(self.json["tensor_values"][leaf.name]["dtype"])
-        return dtype if dtype in autocast.CASTABLE else None
+        return dtype if dtype in CASTABLE else None
 
     def _autocast_dtype(
         self, schema: Schema, given: dict[str, Argument], outputs: list[Argument]

@@ -99,9 +99,9 @@ def _raw(archive: Archive, folder: str, entry: Json) -> Payload:
     except CompileError:
         return Unsupported("a tensor of an element type that is not supported")
     record = archive.record(f"{folder}/{entry['path_name'].of(str)}")
-    shape, strides = (tuple(map(_fixed_size, meta[key].items())) for key in ("sizes", "strides"))
-    if not record.size and all(shape):
+    if not record.size and all(size_of(size) != 0 for size in meta["sizes"].items()):
         return Unsupported("a tensor without values, as on the meta device")
+    shape, strides = (tuple(map(_fixed_size, meta[key].items())) for key in ("sizes", "strides"))
     start = _fixed_size(meta["storage_offset"])
     return Tensor.view(archive, Weight(dtype, shape, record, start, strides))
 

@@ -22,10 +22,8 @@ def recorded_specs(archive: Archive, method: str, names: Sequence[str]) -> list[
         if examples.__class__ not in (list, tuple) or len(examples) > len(names):
             return []
         found = [item for name, example in zip(names, examples) for item in walk(example, name)]
-        if any(
-            isinstance(value, QuantizedTensor | SparseTensor) for _, value in found
-        ):  # No spec stands for one.
-            return []
+        if any(isinstance(value, QuantizedTensor | SparseTensor) for _, value in found):
+            return []  # No spec stands for one.
         specs = [str(Spec(path, TensorInfo(v.dtype, v.shape))) for path, v in found if isinstance(v, Tensor)]
         return [str(parse_spec(spec)) for spec in specs]
     except CompileError:

@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, Block
 from ...analysis.static_types import tuple_of, unify
 from ...dialects import prim
 from ...ir import program
-from ...ir.types import INT, NONE, TENSOR, ListType, TupleType
+from ...ir.types import BOOL, INT, NONE, STR, TENSOR, ListType, TupleType
 from .calls import Calls
 from .emitter import Emitter, Value, name_attribute
 from .expressions import Meaning
@@ -19,6 +19,7 @@ from .unit import Unit
 
 _ENDLESS = 2**63 - 1
 _AUTOCAST = re.compile(r"__torch__\.torch\.(\w+\.)?amp\.autocast_mode\.(\w+\.)?autocast")
+_AUTOCAST_FIELDS = ("device", "_enabled", "fast_dtype")
 
 
 def read_function(unit: Unit, function: Function) -> FuncOp:
@@ -210,22 +211,26 @@ class Statements(Calls):
             self.emit.custom("with", [manager], NONE)
             self.run(body)
             return
-        if _AUTOCAST.fullmatch(owner.name) and {"_enabled", "device"} <= owner.annotations.keys():
-            self._mark_autocast(item.context_expr, manager)
+        is_autocast = _AUTOCAST.fullmatch(owner.name) and owner.annotations.keys() >= set(_AUTOCAST_FIELDS)
+        if is_autocast:  # Its class only holds the settings.
+            settings = [self.attribute(item.context_expr, manager, name) for name in _AUTOCAST_FIELDS]
+            self.emit.operator("prim::enter_autocast", [*settings, self.emit.constant(_is_literal(manager))])
         entered = self.call_method(node, manager, "__enter__", [])
         if item.optional_vars is not None:
             self._assign(item.optional_vars, entered)
         self.run(body)
         self.call_method(node, manager, "__exit__", [self.emit.constant(None)] * 3)
+        if is_autocast:
+            self.emit.operator("prim::exit_autocast", [])
 
-    def _mark_autocast(self, node: ast.expr, manager: Value) -> None:
-        """The casts are not in the code: PyTorch adds them when it runs. Only those for the CPU count."""
-        emit = self.emit
-        on_cpu = emit.operator("aten::eq", [self.attribute(node, manager, "device"), emit.constant("cpu")])
-        casts = emit.operator("aten::__and__", [on_cpu, self.attribute(node, manager, "_enabled")])
-        emit.choose(
-            emit.truth(casts), lambda: emit.custom("torch::autocast", [], NONE), lambda: emit.constant(None)
-        )
+
+def _is_literal(manager: Value) -> bool:
+    """Whether this function gives an autocast a literal dtype. A frozen one has no `__init__`."""
+    users = [use.operation for use in manager.ssa.uses if use.index == 0]
+    setters = [op for op in users if isinstance(op, prim.CallMethodOp) and op.get("method") == "__init__"]
+    stores = [op for op in users if isinstance(op, prim.SetAttrOp) and op.get("name") == "fast_dtype"]
+    given = [x for op in (*setters, *stores) for x in op.operands[1:] if x.type not in (BOOL, STR)]
+    return bool(given) and all(isinstance(x.owner, prim.ConstantOp) for x in given)
 
 
 def _names_in(body: Sequence[ast.stmt]) -> tuple[dict[str, None], set[str]]:

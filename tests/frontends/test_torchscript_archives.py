@@ -155,19 +155,6 @@ def test_a_literal_list_is_a_constant_only_where_it_cannot_change():
     assert len(ops_named(module, "prim.list")) == 2
 
 
-def autocast(x: Tensor, enabled: bool):
-    with torch.autocast("cpu", enabled=enabled):
-        y = x @ x
-    return y
-
-
-def test_autocast_blocks_only_when_it_is_on():
-    module, x = read(save(autocast, via="script")), f32(2, 2)
-    assert torch.equal(evaluate(module, x, False), x @ x)
-    with pytest.raises(NotImplementedError, match="torch::autocast"):
-        evaluate(module, x, True)
-
-
 def body(*lines):
     return {"code/__torch__.py": forward("x: Tensor", "Tensor", *lines)}
 

@@ -1,5 +1,7 @@
 """How PyTorch filters an axis of bytes: with 16-bit weights, an exact sum, and one rounding."""
 
+from typing import cast
+
 import numpy as np
 
 from ...support.dtypes import DType
@@ -33,7 +35,7 @@ def weighted_bytes(
 
 def _merged(b: TorchBuilder, weights: AtenValue, taps: AtenValue) -> tuple[AtenValue, AtenValue]:
     """The running sums within each run of equal taps, and the same with only the last of each run."""
-    places = np.arange(b.size(taps, 1))
+    places = np.arange(cast(int, taps.shape[1]))
     same = b.aten.eq(b.aten.unsqueeze(taps, 2), b.aten.unsqueeze(taps, 1))
     is_later = b.weight(places > places[:, None])
     running = total(b, b.aten.where(same & ~is_later, b.aten.unsqueeze(weights, 1), 0), [2])

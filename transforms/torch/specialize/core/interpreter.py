@@ -1,6 +1,6 @@
 """Running the old program op by op, each through its handler."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 
 from xdsl.ir import Block, Operation, SSAValue
@@ -39,6 +39,8 @@ class Interpreter:
         """`notes` are what families of handlers remember during a run, which they ask for by class."""
         self.values: dict[SSAValue, Value] = {}
         """Of the old program."""
+        self.instead: dict[Operation, Callable[[list[Value]], Sequence[Value]]] = {}
+        """What runs in place of `apply` for ops whose surroundings change their meaning."""
         self._b, self._heap, self._emitter = b, b.heap, b.emitter
         self._parts: dict[type, object] = {type(part): part for part in (self, b, b.heap, b.emitter, *notes)}
 
@@ -60,7 +62,8 @@ class Interpreter:
         self._emitter.op, values = op, self.values
         try:
             self._heap.spend(1)
-            results = self.apply(op, list(map(values.__getitem__, op.operands)))
+            operands = list(map(values.__getitem__, op.operands))
+            results = self.instead[op](operands) if op in self.instead else self.apply(op, operands)
         except CompileError as error:
             raise refusal_at(op, error) from None
         for old, new in zip(op.results, results):

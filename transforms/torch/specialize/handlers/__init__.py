@@ -1,5 +1,6 @@
 """What each op means to the interpreter. Importing a family enters its handlers in `core.table`."""
 
+from . import autocast as autocast
 from . import autograd as autograd
 from . import checks as checks
 from . import control_flow as control_flow

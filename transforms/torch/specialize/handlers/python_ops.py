@@ -60,7 +60,7 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     "prim.type": _device_type,
     "prim.index": _device_index,
 }
-# The model runs as a script, on the CPU and without autocast.
+# The model runs as a script, on the CPU, and its caller has not enabled autocast.
 _RUNTIME: dict[str, Value] = {
     "aten.is_scripting": True,
     "aten.is_autocast_enabled": False,

@@ -31,7 +31,8 @@ def part(b: Builder, op: Operation, x: Value) -> Value:
         raise Raised(op, f"a {a.layout.name} tensor has no {name}()")
     if not name.startswith("_"):
         b.require(a.is_coalesced, True, Raised(op, f"{name}() needs a tensor that is coalesced"))
-    return b.emit("aten.alias", getattr(a, _PARTS[a.layout][name]))
+    view = "aten.detach" if name == "_values" else "aten.alias"  # No gradient passes through that one.
+    return b.emit(view, getattr(a, _PARTS[a.layout][name]))
 
 
 @on_sparse(

@@ -69,7 +69,7 @@ def leaves(b: Builder, value: Value, path: Path = ()) -> Iterator[tuple[Path, Le
 def results_of(b: Builder, value: Value, path: Path = ()) -> Iterator[tuple[Path, Leaf | CompileError]]:
     """The `leaves`, with a refusal in place of each member that cannot be an output."""
     value = content_of(value)
-    is_leaf = is_quantized(value) or (isinstance(value, Object) and _is_enum(value))
+    is_leaf = is_quantized(value) or is_sparse(value) or (isinstance(value, Object) and _is_enum(value))
     if not is_leaf and not isinstance(value, Columns) and (parts := parts_of(value)) is not None:
         b.heap.spend(1)
         for label, part in zip(fields_of(value) or parts, parts.values()):

@@ -53,9 +53,10 @@ class Served:
     def __init__(self, functions: Sequence[FuncOp]) -> None:
         self._function = functions[0] if len(functions) == 1 else None
 
-    def advice_against(self, op: Operation) -> str:
-        """How to do without an op, if no check, no state and only some outputs need it."""
-        needing = {name for name, values in self._needed.items() if not values.isdisjoint(op.results)}
+    def advice_against(self, *ops: Operation) -> str:
+        """How to do without these ops, if no check, no state and only some outputs need them."""
+        results = [result for op in ops for result in op.results]
+        needing = {name for name, values in self._needed.items() if not values.isdisjoint(results)}
         own = own_outputs(self._function) if self._function else []
         return advice_to_keep([x for x in own if x not in needing]) if needing and needing <= {*own} else ""
 

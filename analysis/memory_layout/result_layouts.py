@@ -7,6 +7,7 @@ from xdsl.ir import SSAValue
 
 from ...dialects.aten import AtenOp
 from ...dialects.aten.layouts import (
+    CHANNELS_LAST_FORMATS,
     CONTIGUOUS_FORMAT,
     GIVEN_STRIDES,
     MAY_COPY,
@@ -17,13 +18,11 @@ from ...dialects.aten.layouts import (
 from ...dialects.prim.operands import UNKNOWN as NOT_CONSTANT
 from ...dialects.prim.operands import constant_argument
 from ...ir import sizes, types
-from ...ir.sizes import Shape
+from ...ir.sizes import Dim, Shape
 from ...ir.types import shape_of
 from .index_arithmetic import Integers, at_unlike_sizes
 from .strides import NEW, PLAIN, UNKNOWN, Layout, Overlap, Strided
 from .views import Step, viewed
-
-_CHANNELS_LAST_FORMATS = {4: 2, 5: 3}  # By rank.
 
 
 class Operand(NamedTuple):
@@ -40,7 +39,7 @@ def of_new_tensor(op: AtenOp, rule: Rule | None, shape: Shape | None, operands: 
     if rule is None:
         return UNKNOWN if op.schema.base_name in GIVEN_STRIDES else NEW
     if wanted not in (None, CONTIGUOUS_FORMAT, PRESERVE_FORMAT):
-        return NEW
+        return _channels_last(op, shape, 0)
     if rule is Rule.KEEPS_STRIDES:
         first = operands[0].layout
         return first if first.overlap is Overlap.NONE else NEW
@@ -120,8 +119,25 @@ def wanted_order(op: AtenOp, rank: int) -> list[int] | None:
     """From the outermost, the order in which `contiguous` wants the axes. None for other operators."""
     if makes_contiguous(op):
         return list(range(rank))
-    channels_last = constant_argument(op, "memory_format") == _CHANNELS_LAST_FORMATS.get(rank, -1)
-    return [0, *range(2, rank), 1] if op.name == "aten.contiguous" and channels_last else None
+    return (
+        order_of_format(constant_argument(op, "memory_format"), rank)
+        if op.name == "aten.contiguous"
+        else None
+    )
+
+
+def order_of_format(format: object, rank: int) -> list[int] | None:
+    if format == CHANNELS_LAST_FORMATS.get(rank, -1):
+        return [0, *range(2, rank), 1]
+    return list(range(rank)) if format == CONTIGUOUS_FORMAT else None
+
+
+def _channels_last(op: AtenOp, shape: Shape | None, offset: Dim) -> Layout:
+    """Of what `contiguous` or `clone` gives for a format other than the usual two."""
+    order = order_of_format(constant_argument(op, "memory_format"), len(shape or ()))
+    if not (shape and None not in shape and order and op.name in ("aten.contiguous", "aten.clone")):
+        return NEW
+    return Layout.of(Strided.dense(shape, order, offset), False, Overlap.NONE)
 
 
 def is_addressable(op: AtenOp, operand: Layout) -> bool:
@@ -184,8 +200,10 @@ def of_view_or_copy(step: Step, operands: Sequence[Operand]) -> Layout:
         return Layout(True, base.ordered, Overlap.NONE, 0 if base.offset == 0 else None)
     if step.op.schema.base_name in MAY_COPY:
         return PLAIN.join(Layout(None, base.ordered, base.overlap, base.offset))
+    if step.name == "contiguous":
+        return _channels_last(op, shape_of(step.result), 0 if base.offset == 0 else None)
     if step.rule is Rule.SAME:
-        return NEW if step.name == "contiguous" else base.join(of_copy(step, operands[0]))
+        return base.join(of_copy(step, operands[0]))
     overlap = max(each.layout.overlap for each in operands)
     if step.name in ("broadcast_tensors", "meshgrid"):
         return Layout(overlap=max(overlap, Overlap.REPEATS))

@@ -69,12 +69,14 @@ class Strided(NamedTuple):
             runs.append((length, stride))
         strides: list[Dim] = []
         covered: Dim = 1
-        for size in reversed(shape):
+        for axis, size in reversed(list(enumerate(shape))):
             if size != 1 and not runs:
                 return None
             strides.append(sizes.mul(covered, runs[-1][1]) if runs else 1)
             covered = sizes.mul(covered, size)
-            if runs and sizes.same(covered, runs[-1][0]):
+            # As many elements lie further out on both sides, even where n is written as n // 4 by 4.
+            outer = sizes.product(shape[:axis]), sizes.product(length for length, _ in runs[:-1])
+            if runs and (sizes.same(covered, runs[-1][0]) or sizes.same(*outer)):
                 covered, runs = 1, runs[:-1]
         return None if runs else Strided(shape, tuple(reversed(strides)), self.offset)
 

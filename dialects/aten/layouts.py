@@ -160,6 +160,15 @@ READING_LAYOUT = named("""
 MEMBERWISE = named("broadcast_tensors meshgrid atleast_1d atleast_2d atleast_3d")
 """Each tensor that they give views the one at the same position in their list."""
 CONTIGUOUS_FORMAT, PRESERVE_FORMAT = 0, 1
+CHANNELS_LAST_FORMATS = {4: 2, 5: 3}
+"""By rank."""
+QUESTIONS = (
+    "aten.is_contiguous",
+    "aten.is_contiguous.memory_format",
+    "aten.stride.int",
+    "aten.storage_offset",
+)
+"""All that `specialize` leaves of the questions about a layout."""
 
 
 def rule_of(schema: Schema) -> Rule | None:

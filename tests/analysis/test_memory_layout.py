@@ -15,6 +15,7 @@ from xdsl.ir import Block
 
 from support.operator_calls import calls_by_overload, tensors_in
 from torchdown.analysis.memory_layout import Layouts
+from torchdown.analysis.memory_layout.storage import has_usual_strides
 from torchdown.analysis.memory_layout.strides import Overlap
 from torchdown.analysis.sharing import pure_form
 from torchdown.dialects import aten, prim
@@ -159,6 +160,9 @@ def test_what_the_analysis_says_is_what_pytorch_does():
                         for fault in faults_of(layouts.of(value), layouts.is_view(value), result, operands):
                             seen = [(tuple(x.shape), x.stride()) for x in (*operands, result)]
                             faults.setdefault(f"{schema.op_name}: {fault}", seen)
+                        if has_usual_strides(layouts, value) and result.stride() != plain(result).stride():
+                            seen = [(tuple(x.shape), x.stride()) for x in (*operands, result)]
+                            faults.setdefault(f"{schema.op_name}: usual strides", seen)
     assert not faults, "\n".join(f"{fault} {seen}" for fault, seen in faults.items())
     assert sorted(set(RULES) - checked) == ["aten.__getitem__.t", "aten.cuda"]
     assert decided > 20_000

@@ -27,7 +27,7 @@ from .memory import Geometry, Reference
 from .values import Contents, RunFailure, Tensor, Unknown, Value, as_value, leaves
 
 _DEAD = Unknown("needs a value that was taken to be dead")
-_SEEING_MEMORY = ("aten.as_strided", "aten.is_contiguous", "aten.stride")
+_SEEING_MEMORY = ("aten.as_strided", "aten.is_contiguous", "aten.stride", "aten.storage_offset")
 _COARSE_BITS = 2
 
 

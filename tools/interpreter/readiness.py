@@ -8,13 +8,13 @@ from ...analysis.sharing import pure_form
 from ...analysis.typed import Typed
 from ...dialects import caffe2, new_context, prim
 from ...dialects.aten import AtenOp
+from ...dialects.aten.layouts import QUESTIONS
 from ...ir import gradients, program
 from ...ir.rewriting import ops_below
 from ...transforms import pipeline
 from ...transforms.conversion.aten_to_onnx.lowering_table import find_lowering
 from ...transforms.pass_table import PASSES
 from ...transforms.running import run_pass
-from .torch_ops import ON_LAYOUTS
 
 PREPARING = (
     *("substitute-functions", "inline", "set-mode", "specialize", "differentiate"),
@@ -46,7 +46,7 @@ def _is_runnable(op: Operation) -> bool:
     if op.name == gradients.CALL:
         return True
     schema = pure_form(op.schema) if op.schema.written else op.schema
-    return schema is not None and (op.name in ON_LAYOUTS or find_lowering(schema.op_name) is not None)
+    return schema is not None and (op.name in QUESTIONS or find_lowering(schema.op_name) is not None)
 
 
 def runnable_copy(module: ModuleOp) -> ModuleOp:

@@ -19,7 +19,7 @@ from ...analysis.typed import Role, Typed
 from ...dialects import onnx, prim
 from ...dialects.aten import AtenOp
 from ...dialects.aten.effects import READING_ONLY_SHAPES
-from ...dialects.aten.layouts import CONTIGUOUS_FORMAT
+from ...dialects.aten.layouts import CONTIGUOUS_FORMAT, QUESTIONS
 from ...dialects.aten.schema import Schema
 from ...ir import types
 from ...ir.tensors import tensor_data
@@ -49,14 +49,15 @@ ON_LISTS: dict[str, Callable[..., Value]] = {
     "prim.list_erase": _erased,
 }
 """A list holds its tensors themselves, where its lowering would hold copies."""
-ON_LAYOUTS = ("aten.is_contiguous", "aten.is_contiguous.memory_format", "aten.stride.int")
 
 
 def _answer(op: Application) -> bool | int:
     tensor = op.operands[0]
     if not (isinstance(tensor, Reference) and tensor.is_certain):
         raise CompileError(UNKNOWN_LAYOUT)
-    shape, strides, _ = tensor.geometry
+    shape, strides, offset = tensor.geometry
+    if op.schema.base_name == "aten.storage_offset" and 0 not in shape:
+        return offset
     if op.schema.base_name == "aten.is_contiguous" and op("memory_format") in (None, CONTIGUOUS_FORMAT):
         return tensor.geometry.is_dense()
     if isinstance(axis := op("dim"), int) and -len(shape) <= axis < len(shape) and shape[axis] > 1:
@@ -87,7 +88,7 @@ class TorchOps(InterpreterFunctions):
                 return (ON_LISTS[op.name](*args),)
             except (IndexError, ValueError):
                 raise RunFailure("the index does not fit the list") from None
-        if op.name in ON_LAYOUTS:
+        if op.name in QUESTIONS:
             return (_answer(applied),)
         require_domain(applied)
         if op.schema.written:

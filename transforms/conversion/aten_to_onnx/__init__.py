@@ -10,10 +10,13 @@ from xdsl.passes import ModulePass
 
 from ....analysis import memory_layout
 from ....analysis.liveness import reaching
+from ....analysis.memory_layout.index_arithmetic import Integers
+from ....analysis.memory_layout.storage import overruns
 from ....analysis.outputs import Served
 from ....analysis.typed import Typed
 from ....dialects import onnx, prim
 from ....dialects.aten import AtenOp
+from ....dialects.aten.layouts import QUESTIONS
 from ....dialects.onnx.builder import Value
 from ....ir import program, types
 from ....ir.literals import to_attribute
@@ -52,6 +55,8 @@ class _Conversion:
         self.module, self.keep_custom, self.blind_reads = module, keep_custom, blind_reads
         # What follows from a refused op cannot be judged, and would only add noise to the report.
         self.doubtful: set[SSAValue] = set()
+        integers = Integers(TypeInference())
+        self.overruns = {op for op in ops_below(module) if overruns(op, integers)}
         self.served = Served(program.functions(module))
 
     def __call__(self, b: OnnxBuilder, op: Operation) -> Sequence[SSAValue] | None:
@@ -98,8 +103,10 @@ class _Conversion:
             raise CompileError("writes to its operand; run functionalize first")
         if onnx.IR_VERSION in self.module.attributes:  # Its opset may give the new ops another meaning.
             raise CompileError("cannot be lowered into a model from an ONNX file; add onnx ops instead")
-        if op in self.blind_reads:
+        if op in self.blind_reads or (op.name in QUESTIONS and find_lowering(name) is None):
             raise CompileError(memory_layout.NOT_ADDRESSABLE)
+        if op in self.overruns:
+            raise CompileError("reaches memory beyond the end of its input")
         if isinstance(op, prim.CustomOp) and find_lowering(name) is None and not self.keep_custom:
             raise CompileError(NO_LOWERING).reworded(
                 after=", or keep it as a custom node with --keep-custom-ops"

@@ -31,20 +31,22 @@ def triu(b: TorchBuilder, x: AtenValue, diagonal: AtenSize = 0) -> AtenValue:
 
 
 @decomposes("aten.diag_embed")
-def diag_embed(b: TorchBuilder, x: AtenValue, offset: int = 0, dim1: int = -2, dim2: int = -1) -> AtenValue:
+def diag_embed(
+    b: TorchBuilder, x: AtenValue, offset: AtenSize = 0, dim1: int = -2, dim2: int = -1
+) -> AtenValue:
     side = b.size(x, -1) + abs(offset)
-    by_column = b.aten.constant_pad_nd(x, [max(offset, 0), max(-offset, 0)]) if offset else x
+    by_column = x if offset == 0 else b.aten.constant_pad_nd(x, [most(b, offset, 0), most(b, -offset, 0)])
     y = b.aten.where(b.aten.eq(_offsets(b, side, side), offset), b.aten.unsqueeze(by_column, -2), False)
     return b.aten.movedim(y, [-2, -1], [dim1, dim2])
 
 
 @decomposes("aten.diag")
-def diag(b: TorchBuilder, x: AtenValue, offset: int = 0) -> AtenValue:
+def diag(b: TorchBuilder, x: AtenValue, offset: AtenSize = 0) -> AtenValue:
     return b.aten.diag_embed(x, offset) if x.rank == 1 else b.aten.diagonal(x, offset)
 
 
 @decomposes("aten.diagflat")
-def diagflat(b: TorchBuilder, x: AtenValue, offset: int = 0) -> AtenValue:
+def diagflat(b: TorchBuilder, x: AtenValue, offset: AtenSize = 0) -> AtenValue:
     return b.aten.diag_embed(b.aten.flatten(x), offset)
 
 

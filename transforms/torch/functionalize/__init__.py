@@ -27,7 +27,7 @@ from ..remove_dead_code import remove_dead_code
 from .copies import conditions_for_views
 from .gradient_checks import require_no_doubts, require_plain_inputs
 from .histories import histories_for, input_of, lists_inputs, owners_of
-from .questions import answer_layout_questions
+from .questions import settle_layouts
 from .resizing import mark_resizes
 from .running_statistics import spell_out_updates
 from .shared_state import writes_to_shared_state
@@ -55,7 +55,8 @@ class Functionalize(ModulePass):
     branch or loop writes becomes one more of its results. If a value is read that may or may not share
     memory with one that was written, the write is refused. So is one whose result depends on the order
     in which PyTorch visits the elements. Norms in training write their running statistics.
-    `is_contiguous` and `stride` become constants where the layout is known.
+    Where the layout is known, `is_contiguous`, `stride` and `storage_offset` become arithmetic on sizes, and
+    `as_strided` of a view becomes that of the whole tensor behind it.
     """
 
     name = "functionalize"
@@ -71,7 +72,7 @@ class Functionalize(ModulePass):
                 require_plain_inputs(function)
 
     def _remove_writes(self, module: ModuleOp, function: FuncOp, has_gradients: bool) -> None:
-        answer_layout_questions(function)
+        settle_layouts(module, function, has_gradients)
         spell_out_updates(function)
         if not (writers := [each for each in ops_below(function) if _targets(each)]):
             return
@@ -152,9 +153,9 @@ class _Rewriter:
         """The writes that could not be followed, if a result depends on that."""
         left = ops_below(function) if self.doubts else []
         droppable = (blocker_at(write, _DROPPABLE) for _, write, is_read in self.unread.values() if is_read)
-        served, doubts = Served([function]), {op: self.doubts[op] for op in left if op in self.doubts}
-        advised = (replace(x, message=x.message + served.advice_against(op)) for op, x in doubts.items())
-        return [*advised, *droppable]
+        doubts = {op: self.doubts[op] for op in left if op in self.doubts}
+        advice = Served([function]).advice_against(*doubts) if doubts else ""
+        return [*(replace(each, message=each.message + advice) for each in doubts.values()), *droppable]
 
     def _doubted(self, value: SSAValue, reason: Blocker) -> SSAValue:
         marked = self.b.call("aten.alias", value, type=value.type)

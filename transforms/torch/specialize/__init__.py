@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
+from xdsl.ir import SSAValue
 from xdsl.passes import ModulePass
 
+from ....analysis.memory_layout import step_to
 from ....analysis.stages import wants_gradients
+from ....dialects.aten.layouts import Rule
 from ....dialects.onnx.matching import target_opset
 from ....ir import gradients, program
 from ....ir.op import yielded
 from ....ir.rewriting import ops_below
+from ....ir.scopes import scope_of, source_of
 from ....ir.traits import written_operands
 from ....ir.types import dtype_of, shape_of
 from ....support.diagnostics import BlockerKind, CompileError
@@ -61,28 +65,45 @@ class Specialize(ModulePass):
 
 
 def _specialized(source: Source) -> tuple[FuncOp, list[str]]:
-    """A rank is assumed, under a check, only if the model would not convert otherwise."""
+    """A rank is assumed, under a check, or else split on, only if the model would not convert otherwise."""
     ranks = Ranks()
-    try:
-        run = _last_run(source, ranks)
-        new = run.function()
-        has_failed = any(each.kind is not BlockerKind.NO_LOWERING for each in run.emitter.failures)
-        if not (ranks.are_open and (has_failed or _needs_ranks_later(source.module, new))):
-            return new, run.kept
-    except CompileError:
-        if not ranks.are_open:
-            raise
-    run = _last_run(source, Ranks(are_assumed=True))
-    return run.function(), run.kept
+    while True:
+        try:
+            run = _last_run(source, ranks)
+            new = run.function()
+            if not (bolder := _bolder(ranks)) or not _lacks_ranks(source.module, run, new, bolder):
+                return new, run.kept
+        except CompileError:
+            if not (bolder := _bolder(ranks)):
+                raise
+        ranks = bolder
 
 
-def _last_run(source: Source, ranks: Ranks) -> Run:
-    """Interpret `main` until the plan of its state stands."""
-    plan = StatePlan()
-    runs = (Run(source, plan, ranks) for _ in range(_MOST_RUNS))
-    if (run := next(filter(Run.attempt, runs), None)) is None:
-        raise CompileError("the types of the model's state do not settle; give each a spec")
-    return run
+def _bolder(ranks: Ranks) -> Ranks | None:
+    if ranks.are_open and not ranks.are_assumed:
+        return Ranks(are_assumed=True)
+    return Ranks(ranks.are_assumed, are_split=True) if ranks.may_split and not ranks.are_split else None
+
+
+def _lacks_ranks(module: ModuleOp, run: Run, function: FuncOp, bolder: Ranks) -> bool:
+    """Whether something that a result needs has failed, perhaps for want of a rank, or will."""
+    remove_dead_code(function)
+    alive = {(scope_of(op), source_of(op)) for op in ops_below(function)}
+    failed = {(x.scope, x.source) for x in run.emitter.failures if x.kind is not BlockerKind.NO_LOWERING}
+    if not alive.isdisjoint(failed):
+        return True
+    if bolder.are_split:
+        return any(_is_part_of_any_rank(x) for op in ops_below(function) for x in written_operands(op))
+    return _needs_ranks_later(module, function)
+
+
+def _is_part_of_any_rank(view: SSAValue) -> bool:
+    """A write to it must be scattered back, which takes the rank."""
+    while shape_of(view) is None and (step := step_to(view)) and step.sources:
+        if step.rule not in (Rule.SAME, Rule.RESHAPE):
+            return True
+        view = step.sources[0]
+    return False
 
 
 def _needs_ranks_later(module: ModuleOp, function: FuncOp) -> bool:

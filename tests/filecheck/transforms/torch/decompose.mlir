@@ -73,8 +73,9 @@ func.func @reads_memory(%x: tensor<2x3xf32>) -> tensor<2xf32> {
   %one = prim.constant 1 : !prim.int
   %two = prim.constant [2] : !prim.list<!prim.int>
   %turned = aten.transpose.int(%x, %zero, %one) : tensor<3x2xf32>
+  %sums = aten.cumsum(%turned, %zero) : tensor<3x2xf32>
   // expected-error @+1 {{depends on how its input lies in memory}}
-  %y = aten.as_strided(%turned, %two, %two) : tensor<2xf32>
+  %y = aten.as_strided(%sums, %two, %two) : tensor<2xf32>
   return %y : tensor<2xf32>
 }
 

@@ -115,7 +115,7 @@ def test_a_write_is_right_and_checked_only_if_it_is_not_proved(body):
         ("y = torch.broadcast_tensors(y[0], x)[0]; y[0, 0] = 1.0", "may share memory"),
         ("y = (x[0] * 2).expand(n, m) if bool(x.sum() > 0) else y; y[0, 0] = 1.0", "may share memory"),
         ("for i in range(int(x[0, 0])):;     y = (y[0] * 2).expand(n, m); y[0, 0] = 1.0", "may share memory"),
-        ("z = y[:, 1]; z.add_(1); y = z.as_strided([2], [1])", "lies in memory"),
+        ("z = y.t().cumsum(0); z.add_(1); y = z.as_strided([2], [1])", "lies in memory"),
     ],
 )
 def test_a_write_whose_result_depends_on_the_kernel_is_refused(body, cause, spec):
@@ -275,7 +275,7 @@ def test_questions_about_known_strides_are_answered(body):
 
 def test_a_question_about_unknown_strides_is_refused():
     with pytest.raises(CompileError, match="is_contiguous"):
-        convert(scripted("assert x.t().is_contiguous()"), ["f32[n,6]"])
+        convert(scripted("assert x.t().cumsum(0).is_contiguous()"), ["f32[n,6]"])
 
 
 class SavedTransposed(torch.nn.Module):

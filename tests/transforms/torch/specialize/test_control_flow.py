@@ -323,7 +323,7 @@ def test_a_guard_that_makes_a_tensor_contiguous():
         return y.view(-1), z if z.is_contiguous() else z.contiguous()
 
     def other(x):
-        return x if x.t().is_contiguous() else x.contiguous() + 1
+        return x if x.t().cumsum(0).is_contiguous() else x.contiguous() + 1
 
     assert "If" not in op_types(scripted(model, *ROWS))
     assert "aten.is_contiguous" in refusal(other, ROWS[0])

@@ -15,6 +15,7 @@ from .....dialects import prim
 from .....dialects.aten import AtenOp
 from .....ir import types
 from .....ir.op import yielded
+from .....ir.sizes import Dim
 from .....support.diagnostics import CompileError
 from .values import Choice, Runtime, Value, expect
 
@@ -36,6 +37,8 @@ class Assumptions:
         self.switches: dict[SSAValue | None, Switch] = {}
         self.conditions: dict[SSAValue | None, bool] = {}
         """Of the branches around the current op."""
+        self.sizes_of_one: dict[Dim, Value] = {}
+        """The condition that a size is 1, where one was made outside all branches and loops."""
 
     @contextmanager
     def supposing(self, condition: Runtime, holds: bool) -> Generator[None]:

@@ -11,14 +11,14 @@ from .....dialects import prim
 from .....ir import types
 from .....ir.op import yielded
 from .....ir.scopes import stamp
-from .....support.diagnostics import CompileError
+from .....support.diagnostics import BlockerKind, CompileError
 from .assumptions import Assumptions, Switch
 from .compounds import flattened, items_of, swapped
 from .emitter import TypedEmitter
 from .heap import Heap
 from .holes import Holes, hole_types
 from .raising import Raised, Unreachable
-from .values import Choice, Columns, Object, Opaque, Runtime, Slot, Undecided, Value, expect
+from .values import Choice, Columns, Object, Opaque, Runtime, Slot, Undecided, Value, expect, tensor_facts
 
 Path: TypeAlias = Callable[[], Sequence[Value]]
 """One side of a branch. It emits its ops and gives its results."""
@@ -30,6 +30,11 @@ class _Side(NamedTuple):
     block: Block
     values: Sequence[Value]
     writes: dict[Slot, Value]
+
+
+def _is_of_ranks(choice: Choice) -> bool:
+    facts = [tensor_facts(option) for option in choice.options]
+    return None not in facts and len({each.dtype for each in facts if each}) == 1
 
 
 class Builder:
@@ -76,6 +81,7 @@ class Builder:
     def on_undecided(self, value: Undecided, count: int, run: Case) -> Sequence[Value]:
         """The `count` results of an op that needs a choice, an opaque value or an unset one."""
         if isinstance(value, Choice):
+            run = partial(self._unless_invalid, run) if _is_of_ranks(value) else run
             # A tag that is a switch was set by this branch alone.
             return [
                 replace(x, origin=value.origin)
@@ -86,6 +92,15 @@ class Builder:
         if isinstance(value, Opaque):
             return [Opaque(value.reason, value.text)] * count
         raise Unreachable(self.emitter.op)
+
+    def _unless_invalid(self, run: Case, option: Value) -> Sequence[Value]:
+        """Where PyTorch rejects a rank, as `cat` does 0, the path ends."""
+        failures = self.emitter.failures
+        before, results = len(failures), run(option)
+        if invalid := [each for each in failures[before:] if each.kind is BlockerKind.INVALID]:
+            del failures[before:]
+            raise Raised(self.emitter.op, invalid[0].message)
+        return results
 
     def each_option(self, choice: Choice, run: Case, first: int = 0) -> Sequence[Value]:
         if switch := self.assumptions.switch_of(choice):

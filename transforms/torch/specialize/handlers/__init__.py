@@ -17,5 +17,6 @@ from . import quantized as quantized
 from . import sparse as sparse
 from . import splitting as splitting
 from . import squeezing as squeezing
+from . import strides as strides
 from . import tensors as tensors
 from . import type_tests as type_tests

@@ -36,3 +36,14 @@ test_diagonals = table(
 def test_matrices_of_any_size():
     shapes = [(3, 4), (7, 2), (1, 1), (0, 3), (2, 0)]
     check(of_a_matrix, *([f32(*shape)] for shape in shapes), inputs=["f32[n,m]"], via="script")
+
+
+def at_offset(x, k: int):
+    placed = x.diagonal_scatter(-x.diagonal(k), k)
+    indices = torch.tril_indices(x.size(0), 4, k), torch.triu_indices(3, x.size(1), k)
+    return x.diag(k), x[0].diag(k), x.diag_embed(k, 0, 2), x[:2, :2].diagflat(k), placed, indices
+
+
+def test_an_offset_that_only_the_run_knows():
+    runs = ([f32(3, 4), k] for k in (0, 1, -2, 5, -4))
+    check(at_offset, *runs, inputs=["f32[n,m]", "i64[]"], via="script")

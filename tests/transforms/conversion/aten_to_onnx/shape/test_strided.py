@@ -36,12 +36,17 @@ def written_through_a_view(x):
         lambda x: x[1:].contiguous(),
         lambda x: x.view(1, 2, 2, 3).contiguous(memory_format=torch.channels_last),
         lambda x: torch.arange(6).view(2, 3).t(),
+        lambda x: torch.arange(6)[4:5],
         written_through_a_view,
     ],
 )
-def test_strides_into_unknown_memory_are_refused(view):
+def test_strides_count_in_the_memory_behind_a_view(view):
+    check(lambda x: (view(x).as_strided((3,), (1,), 1), view(x).as_strided((2,), (1,))), [f32(3, 4)])
+
+
+def test_strides_into_unknown_memory_are_refused():
     with pytest.raises(CompileError, match="lies in memory"):
-        check(lambda x: view(x).as_strided((2,), (1,), 1), [f32(3, 4)])
+        check(lambda x: x.t().cumsum(0).as_strided((2,), (1,), 1), [f32(3, 4)])
 
 
 def test_strides_past_the_end_are_refused():

@@ -82,3 +82,21 @@ func.func @refused_without_the_rank(%x: tensor<?x3xf32, ["n", ""]>) -> !prim.dic
   %table = prim.dict(%rank, %y) : !prim.dict<!prim.int, !prim.tensor>
   return %table : !prim.dict<!prim.int, !prim.tensor>
 }
+
+// -----
+
+// `atleast_2d` needs the rank, so it gets a case for each. Its results have one rank, and the split ends.
+// CHECK-LABEL: @split_and_joined(
+func.func @split_and_joined(%x: tensor<?x3xf32, ["n", ""]>) -> !prim.tensor {
+  // CHECK:      %[[IS_ONE:.*]] = aten.eq.int
+  // CHECK:      prim.if(%[[IS_ONE]])
+  // CHECK-NEXT:   aten.select.int(%x
+  // CHECK:      %[[MATRIX:.*]] = prim.if(%[[IS_ONE]])
+  // CHECK-NEXT:   aten.atleast_2d({{.*}}) : tensor<1x3xf32>
+  // CHECK:        aten.atleast_2d(%x)
+  // CHECK:      aten.relu(%[[MATRIX]]) : tensor<?x3xf32>
+  %y = aten.squeeze(%x) : !prim.tensor
+  %matrix = aten.atleast_2d(%y) : !prim.tensor
+  %z = aten.relu(%matrix) : !prim.tensor
+  return %z : !prim.tensor
+}

@@ -106,6 +106,15 @@ def _is_part_of_any_rank(view: SSAValue) -> bool:
     return False
 
 
+def _last_run(source: Source, ranks: Ranks) -> Run:
+    """Interpret `main` until the plan of its state stands."""
+    plan = StatePlan()
+    runs = (Run(source, plan, ranks) for _ in range(_MOST_RUNS))
+    if (run := next(filter(Run.attempt, runs), None)) is None:
+        raise CompileError("the types of the model's state do not settle; give each a spec")
+    return run
+
+
 def _needs_ranks_later(module: ModuleOp, function: FuncOp) -> bool:
     """Whether a rank is unknown where a write needs it, or an output in an opset without Optional."""
     needing = [x for op in ops_below(function) for x in written_operands(op)]

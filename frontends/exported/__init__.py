@@ -163,7 +163,7 @@ class _Program:
             elif kind in ("buffer_mutation", "parameter_mutation"):
                 target = spec[kind.replace("mutation", "name")].look_up(self.attributes)
                 self.emit.call("aten.copy_", types.TENSOR, target, value)
-            else:
+            elif kind != "token":
                 raise CompileError(
                     f"the program has an output of the kind {kind}, which is not supported; "
                     "export the forward pass alone, with torch.export.export"

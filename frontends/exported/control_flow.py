@@ -136,6 +136,13 @@ def _autocast(
     return graph.inline(body, graph.flat(operands), context)
 
 
+def _with_effects(graph: Graph, _token: Json, operator: Json, *_: Json) -> Sequence[SSAValue]:
+    """`run_decompositions` threads a token through the checks of linalg, which ONNX does not make."""
+    if (name := operator.choice()[1].of(str)) != "torch.ops.aten._linalg_check_errors.default":
+        raise CompileError(f"the effects of {name:.200} are not supported; save it before run_decompositions")
+    return [graph.emit.constant(None)] * 2
+
+
 HIGHER_ORDER: dict[str, Callable[..., Sequence[SSAValue]]] = {
     "cond": _cond,
     "while_loop": _while_loop,
@@ -144,5 +151,6 @@ HIGHER_ORDER: dict[str, Callable[..., Sequence[SSAValue]]] = {
     "associative_scan": _associative_scan,
     "wrap_with_set_grad_enabled": _grad_mode,
     "wrap_with_autocast": _autocast,
+    "with_effects": _with_effects,
 }
 """Each takes the graph, and then the operator's own arguments."""

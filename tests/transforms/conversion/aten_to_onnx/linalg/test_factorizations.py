@@ -1,6 +1,7 @@
 """svd, eigh, qr, lu and lstsq. What LAPACK determines is compared, and the rest held to its definition."""
 
 import functools
+import io
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import torch
 from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidArgument
 from torch import linalg
 
-from support.harness import case, check, convert, f32, i64, run, save, session, table
+from support.harness import Function, case, check, check_archive, convert, f32, i64, run, save, session, table
 from torchdown import CompileError
 from torchdown.transforms.conversion.aten_to_onnx.linalg import jacobi
 
@@ -222,6 +223,14 @@ test_against_lapack = table(
     lu_solve=case(lu_solutions, f64(2, 4, 4), f64(3, 1, 4, 5), dims=["unknown"]),
     exported=case(exported, f32(2, 3, 3), via="export", dims=["static"]),
 )
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_program_in_core_aten_holds_checks_with_effects():
+    a, archive = f32(2, 3, 3), io.BytesIO()
+    program = torch.export.export(Function(lambda a: (*exported(a), a.inverse(), *linalg.lu_factor(a))), (a,))
+    torch.export.save(program.run_decompositions(), archive)
+    check_archive(archive.getvalue(), [a], via="export")
 
 
 @pytest.mark.parametrize("driver", [None, "gels", "gelsd", "gelss"])

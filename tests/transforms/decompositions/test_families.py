@@ -480,6 +480,18 @@ test_resampling = decomposed(
     }
 )
 
+SQUARE = f32(5, 5) + 4 * torch.eye(5)
+test_matrices = decomposed(
+    {
+        "linalg_matrix_norm": [(X, "fro"), (X, -inf), (CUBE, 2, [2, 0], True), (EMPTY, 1)],
+        "nuclear_norm": [(SMALL,), (CUBE, [0, 2])],
+        "linalg_cond": [(SMALL,), (SQUARE, "fro")],
+        "linalg_tensorinv": [(SQUARE[:4, :4].reshape(2, 2, 4),)],
+        "linalg_tensorsolve": [(SQUARE[:4, :4].reshape(2, 2, 4), f32(4), [0, 1])],
+    },
+    keep=("linalg_svdvals", "linalg_inv", "linalg_inv_ex", "linalg_solve"),
+)
+
 UNCALLABLE = {"aten.cuda", "aten.tensor.complex", "aten._batch_norm_with_update"}
 """These need a GPU, refuse all operands, or write to theirs. Each shares a function that is tested."""
 

@@ -193,19 +193,3 @@ def cholesky_solve(b: OnnxBuilder, rhs: Value, factor: Value, upper: bool) -> Va
 @lowers("aten.cholesky_inverse")
 def cholesky_inverse(b: OnnxBuilder, factor: Value, upper: bool) -> Value:
     return cholesky_solve(b, identity_like(b, factor), factor, upper)
-
-
-@lowers("aten.linalg_tensorinv")
-def tensor_inverse(b: OnnxBuilder, x: Value, ind: int) -> Value:
-    shape = b.sizes(x)
-    matrix = b.reshape(x, [b.product(shape[:ind]), b.product(shape[ind:])])
-    return b.reshape(inverse(b, matrix), [*shape[ind:], *shape[:ind]])
-
-
-@lowers("aten.linalg_tensorsolve")
-def tensor_solve(b: OnnxBuilder, a: Value, rhs: Value, dims: list[int] | None) -> Value:
-    last = [a.axis(dim) for dim in dims or ()]
-    a = b.permute(a, [*(axis for axis in range(a.rank) if axis not in last), *last])
-    shape = b.sizes(a)[rhs.rank :]
-    n = b.product(shape)
-    return b.reshape(eliminate(b, b.reshape(a, [n, n]), b.reshape(rhs, [n, 1])).solution, shape)

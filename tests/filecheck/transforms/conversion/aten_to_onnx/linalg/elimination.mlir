@@ -344,39 +344,6 @@ func.func @cholesky_inverse(%factor: tensor<2x2xf32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
-// CHECK-LABEL: @tensorinv(
-// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[2] [6, 6]>
-// CHECK:       onnx.Reshape(%x, %[[SHAPE]]) : tensor<6x6xf32>
-// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [6]>
-// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
-// CHECK:       %[[SHAPE2:.*]] = onnx.Constant #prim.dense<i64[3] [6, 2, 3]>
-// CHECK:       %y = onnx.Reshape(%{{.*}}, %[[SHAPE2]]) : tensor<6x2x3xf32>
-func.func @tensorinv(%x: tensor<2x3x6xf32>) -> !prim.tensor {
-  %ind = prim.constant 2 : !prim.int
-  %y = aten.linalg_tensorinv(%x, %ind) : !prim.tensor
-  return %y : !prim.tensor
-}
-
-// CHECK-LABEL: @tensorsolve(
-// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[2] [6, 6]>
-// CHECK:       %[[A_RESHAPED:.*]] = onnx.Reshape(%a, %[[SHAPE]]) : tensor<6x6xf32>
-// CHECK:       %[[SHAPE2:.*]] = onnx.Constant #prim.dense<i64[2] [6, 1]>
-// CHECK:       %[[RHS_RESHAPED:.*]] = onnx.Reshape(%rhs, %[[SHAPE2]]) : tensor<6x1xf32>
-// CHECK:       %[[AS_F64:.*]] = onnx.Cast(%[[A_RESHAPED]]) {to = 11} : tensor<6x6xf64>
-// CHECK:       %[[AS_F64_2:.*]] = onnx.Cast(%[[RHS_RESHAPED]]) {to = 11} : tensor<6x1xf64>
-// CHECK:       %[[JOINED:.*]] = onnx.Concat(%[[AS_F64]], %[[AS_F64_2]]) {axis = -1}
-// CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [6]>
-// CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       onnx.Loop(%[[TRIPS]], %[[GO]], %[[JOINED]])
-// CHECK:       %[[AS_F32:.*]] = onnx.Cast(%{{.*}}) {to = 1} : tensor<6x1xf32>
-// CHECK:       %[[SHAPE3:.*]] = onnx.Constant #prim.dense<i64[2] [2, 3]>
-// CHECK:       %y = onnx.Reshape(%[[AS_F32]], %[[SHAPE3]]) : tensor<2x3xf32>
-func.func @tensorsolve(%a: tensor<6x2x3xf32>, %rhs: tensor<6xf32>) -> !prim.tensor {
-  %y = aten.linalg_tensorsolve(%a, %rhs) : !prim.tensor
-  return %y : !prim.tensor
-}
-
 // A right-hand side shaped like the rows of the matrices is a batch of vectors.
 // CHECK-LABEL: @batch_of_vectors(
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>

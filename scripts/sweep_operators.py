@@ -5,6 +5,7 @@
 A sample is ok, refused (CompileError), wrong, invalid (fails ONNX's checker or ONNX Runtime) or crashed.
 It is skipped if it cannot be a model's input, if PyTorch cannot save or run it, or if its values are random
 or uninitialised. Those last must still give the right types and shapes. The reasons are counted at the end.
+With --gradients, the model is a weighted sum of the results, and its gradients must be those of autograd.
 The exit status is 1 if any sample is wrong, invalid or crashed, or if fewer are ok than --at-least asks.
 """
 
@@ -35,7 +36,9 @@ from torch.utils import _pytree
 
 import torchdown
 from support import harness
+from support.gradients import input_names
 from torchdown.transforms.conversion.aten_to_onnx.lowering_table import lowered_names
+from torchdown.transforms.derivatives.table import derived_names
 
 DTYPES = {
     "f16": torch.float16,
@@ -87,12 +90,51 @@ class Call(torch.nn.Module):
         words = [*map(repr, (first, *rest)), *(f"{key}={value!r}" for key, value in keywords.items())]
         return f"({', '.join(words)})".replace("'", "")
 
-    def forward(self, *tensors):
+    def call(self, tensors):
         supply = iter(tensors)
         leaves = [next(supply) if torch.is_tensor(x) else x for x in self.leaves]
         first, rest, keywords = _pytree.tree_unflatten(leaves, self.tree)
-        results = [x for x in _pytree.tree_leaves(self.function(first, *rest, **keywords)) if x is not None]
-        return tuple(torch.view_as_real(x.resolve_conj()) if x.is_complex() else x for x in results)
+        return self.function(first, *rest, **keywords)
+
+    def forward(self, *tensors):
+        return real_leaves(self.call(tensors))
+
+    def results_of(self, loaded, inputs):
+        return loaded(*inputs)
+
+    def options_for(self, archive, specs):
+        return {}
+
+
+class Gradient(Call):
+    """The same call, as one number that every result weighs in, and that number's gradients."""
+
+    @property
+    def varied(self):
+        return [i for i, x in enumerate(filter(torch.is_tensor, self.leaves)) if x.requires_grad]
+
+    def obstacle(self):
+        return super().obstacle() or (None if self.varied else "no input has a gradient")
+
+    def forward(self, *tensors):
+        results = self.sample.output_process_fn_grad(self.call([x.clone() for x in tensors]))
+        floats = [x.double().flatten() for x in real_leaves(results) if x.is_floating_point()]
+        return sum((x * torch.arange(x.size(0), dtype=x.dtype).cos()).sum() for x in floats).float()
+
+    def results_of(self, loaded, inputs):
+        sources = [inputs[i].requires_grad_() for i in self.varied]
+        with torch.enable_grad():
+            total = loaded(*inputs)
+            return total, *torch.autograd.grad(total, sources, materialize_grads=True)
+
+    def options_for(self, archive, specs):
+        names = input_names(archive, specs)
+        return {"grad": [f"output:{names[i]}" for i in self.varied]}
+
+
+def real_leaves(results):
+    results = [x for x in _pytree.tree_leaves(results) if x is not None]
+    return tuple(torch.view_as_real(x.resolve_conj()) if x.is_complex() else x for x in results)
 
 
 def edge_values(dtype):
@@ -110,7 +152,7 @@ def edge_cases(op, device, dtype, requires_grad):
     if not isinstance(op, UnaryUfuncInfo | BinaryUfuncInfo):
         return (op.reference_inputs_func or op.sample_inputs_func)(op, device, dtype, requires_grad)
     sample, values = next(iter(op.sample_inputs_func(op, device, dtype, requires_grad))), edge_values(dtype)
-    sample.input = values[:, None]
+    sample.input = values[:, None].clone().requires_grad_(requires_grad)
     if isinstance(op, BinaryUfuncInfo):
         no_zero = op.rhs_make_tensor_kwargs.get("exclude_zero") and not dtype.is_floating_point
         if "polynomial" in op.name:  # The degree is a number of steps.
@@ -121,18 +163,20 @@ def edge_cases(op, device, dtype, requires_grad):
 
 def samples_of(op, options):
     """The chosen samples as (label, call), the same in every run."""
-    chosen = []
+    chosen, kind = [], Gradient if options.gradients else Call
     for dtype in options.dtypes:
-        if DTYPES[dtype] not in op.supported_dtypes("cpu"):
+        if DTYPES[dtype] not in (op.supported_backward_dtypes if options.gradients else op.supported_dtypes)(
+            "cpu"
+        ):
             continue
         torch.manual_seed(0)
         source = edge_cases if options.edge_cases else op.sample_inputs_func
-        samples = list(enumerate(source(op, "cpu", DTYPES[dtype], False)))
+        samples = list(enumerate(source(op, "cpu", DTYPES[dtype], options.gradients)))
         draw = random.Random(f"{options.seed} {op.full_name} {dtype}")
         samples = samples[draw.randrange(options.every) :: options.every]
         if options.max_samples and len(samples) > options.max_samples:
             samples = [samples[i] for i in sorted(draw.sample(range(len(samples)), options.max_samples))]
-        chosen += [(f"{dtype}.{index}", Call(op.op, sample).eval()) for index, sample in samples]
+        chosen += [(f"{dtype}.{index}", kind(op.op, sample).eval()) for index, sample in samples]
     return chosen
 
 
@@ -157,9 +201,9 @@ def difference(name, call, inputs, got, want, types_only):
         return f"gives {' '.join(types[0])}, not {' '.join(types[1])}"
     if types_only:
         return None
-    if inputs:
+    if inputs and not isinstance(call, Gradient):
         got, want = (without_ties(name, call.sample, inputs[0].numpy(), each) for each in (got, want))
-    got, want = without_signs(name, got), without_signs(name, want)
+        got, want = without_signs(name, got), without_signs(name, want)
     for i, (ours, theirs) in enumerate(zip(got, want)):
         bad = mismatches(ours, theirs)
         if bad.any() and theirs.dtype == np.float16 and (precise := in_single_precision(call, inputs)):
@@ -179,13 +223,12 @@ def first_line(error):
     return " ".join(str(error).split())[:300]
 
 
-def build(archive, inputs, options):
+def build(archive, inputs, options, more=lambda *_: {}):
     """A session of ONNX Runtime, or the status and reason for why there is none."""
     output = io.BytesIO()
     try:
-        torchdown.convert(
-            io.BytesIO(archive), output, harness.specs_of(inputs, options.dims), opset=options.opset
-        )
+        specs = harness.specs_of(inputs, options.dims)
+        torchdown.convert(io.BytesIO(archive), output, specs, opset=options.opset, **more(archive, specs))
     except torchdown.CompileError as error:
         return "refused", first_line(error)
     except Exception as error:
@@ -205,7 +248,7 @@ def build(archive, inputs, options):
 def reference(name, call, loaded, inputs):
     """PyTorch's results, its inputs after the call, and why the values are no single answer, or None."""
     before, written = torch.get_rng_state(), [x.clone() for x in inputs]
-    want = harness.leaves(loaded(*written))
+    want = harness.leaves(call.results_of(loaded, written))
     excuse = "the values are uninitialised memory" if is_uninitialised(name, call.sample, want) else None
     if not torch.equal(before, torch.get_rng_state()) and any(x.size for x in want):
         excuse = "the values are random"
@@ -248,7 +291,7 @@ def judge(name, call, options, built):
         expected = reference(name, call, loaded, inputs)
     except Exception as error:
         return "skipped", f"PyTorch cannot load or run what it saved: {first_line(error)}"
-    session = session or build(archive, inputs, options)
+    session = session or build(archive, inputs, options, call.options_for)
     built[key] = archive, session
     if isinstance(session, tuple):
         return session
@@ -367,10 +410,11 @@ def parse_options():
     )
     add = parser.add_argument
     add("ops", nargs="*", type=re.compile, help="names or regular expressions for whole names (default: all)")
-    add("--dtypes", type=dtypes, default="f32,i64,i32,bool,f16", help="default: %(default)s")
+    add("--dtypes", type=dtypes, help="default: f32,i64,i32,bool,f16, or f32 for gradients")
     add("--dims", choices=("static", "named", "unknown"), default="static", help="how specs spell the sizes")
     add("--via", choices=("trace", "export"), default="trace", help="how samples are saved")
     add("--opset", type=int)
+    add("--gradients", action="store_true", help="compare gradients, of the ops that have them")
     add(
         "--edge-cases",
         action="store_true",
@@ -386,6 +430,7 @@ def parse_options():
     add("-q", "--quiet", action="store_true", help="leave out the ops that are all ok")
     add("-v", "--verbose", action="store_true", help="show every sample that is not ok, not only the first")
     options = parser.parse_args()
+    options.dtypes = options.dtypes or dtypes("f32" if options.gradients else "f32,i64,i32,bool,f16")
     if options.empty and (options.dims == "static" or options.via != "trace"):
         parser.error("--empty needs traces, and --dims named or unknown")
     for pattern in options.ops:
@@ -401,6 +446,7 @@ def matches(pattern, op):
 def main():
     options = parse_options()
     ops = [op for op in op_db if not options.ops or any(matches(pattern, op) for pattern in options.ops)]
+    ops = [op for op in ops if op.supports_autograd or not options.gradients]
     if options.max_ops and len(ops) > options.max_ops:
         ops = random.Random(options.seed).sample(ops, options.max_ops)
     warnings.simplefilter("ignore")
@@ -409,6 +455,7 @@ def main():
     # What one conversion imports and caches, no child has to.
     build(harness.save(torch.relu, [torch.ones(2)], options.via), [torch.ones(2)], options)
     lowered_names()
+    derived_names()
     gc.freeze()
     jobs = []
     for job in finished_jobs(ops, options):

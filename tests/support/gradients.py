@@ -36,6 +36,11 @@ def _weighted(result, weights):
     return sum((x * weight).sum().double() for x, weight in zip(floats, weights, strict=True))
 
 
+def input_names(archive, specs):
+    plain = torchdown.run_passes(torchdown.load(archive, specs), "substitute-functions,inline,specialize")
+    return program.input_names(program.main_function(plain))
+
+
 def _check(rows, symbolic, via, options):
     flat, spans, varied, specs = [], [], [], []
     for function, *given in rows.values():
@@ -56,8 +61,7 @@ def _check(rows, symbolic, via, options):
         return sum(_weighted(f(*args[start:middle]), args[middle:end]) for f, start, middle, end in spans)
 
     archive = harness.save(total, flat, via)
-    plain = torchdown.run_passes(torchdown.load(archive, specs), "inline,specialize")
-    names = program.input_names(program.main_function(plain))
+    names = input_names(archive, specs)
     model = harness.convert(archive, specs, grad=[f"output:{names[i]}" for i in varied], **options)
     got = harness.run(model, flat)[1 : 1 + len(varied)]
 

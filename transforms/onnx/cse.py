@@ -69,6 +69,8 @@ def _identity(op: Operation) -> Hashable:
         return data_of(op.results[0])
     if op.__class__ is onnx.NoValueOp:
         return op.name
+    if op.name == "onnx.SequenceEmpty":  # Its type says what it is going to hold.
+        return op.name, op.results[0].type
     if not isinstance(op, onnx.OnnxOp) or op.regions:
         return None
     if not trait_of(op, Pure) and (trait_of(op, Draws) or is_unknown(op)):

@@ -98,3 +98,14 @@ func.func @branches_on_one_condition_differ(%flag: tensor<i1>, %x: tensor<f32>, 
   %b = onnx.If(%flag) ({ onnx.Yield(%y) }, { onnx.Yield(%x) }) : tensor<f32>
   return %a, %b : tensor<f32>, tensor<f32>
 }
+
+// CHECK-LABEL: @empty_sequences_for_other_shapes_differ
+func.func @empty_sequences_for_other_shapes_differ() {
+  // CHECK-NEXT: %vectors = onnx.SequenceEmpty
+  // CHECK-NEXT: %matrices = onnx.SequenceEmpty
+  // CHECK-NEXT: return
+  %vectors = onnx.SequenceEmpty() : !onnx.sequence<tensor<3xf32>>
+  %matrices = onnx.SequenceEmpty() : !onnx.sequence<tensor<2x3xf32>>
+  %again = onnx.SequenceEmpty() : !onnx.sequence<tensor<3xf32>>
+  return
+}

@@ -8,6 +8,7 @@ Without --data it uses the example inputs that a .pt2 holds, and generated ones:
 sizes, and at several others for each symbol. Types come from the ONNX file, so --input is needed
 only to repeat frozen arguments, or to suggest sizes. Repeat --mode, --outputs and --no-checks too.
 The samples are also run as successive calls of one model, and each output NAME.next is compared.
+The gradients of --grad are compared with those of autograd.
 
 After --dtype or --quantize, which the ONNX file records, it verifies the conversion without them. Then it
 tells what they cost at the outputs, ranks the modules by the error that each adds, and tries an --except.

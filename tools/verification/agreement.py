@@ -15,7 +15,7 @@ from ...dialects.onnx import RANDOM
 from ...frontends.detect import Format, detect_format
 from ...frontends.onnx.messages import nodes_in
 from ...frontends.onnx.parsing import read_outline
-from ...ir import program
+from ...ir import gradients, program
 from ...ir.tensors import Array
 from ...ir.weights import Source
 from ...support.diagnostics import CompileError
@@ -78,6 +78,7 @@ class Verification:
         """The inputs of the ONNX model on which the two have agreed."""
         self.reference = _load_reference(model, method, module)
         self.reference.kept = _kept_outputs(module)
+        self.reference.gradients, self.reference.states = _gradients(module, outputs), self.states
         self.caller = Caller(self.reference, self.interface, self.frozen)
         self.mode_note = _mode_note(module, self.reference)
 
@@ -246,6 +247,9 @@ class Verification:
                 ]
             if not wrong:
                 return ["the file agrees with PyTorch once ONNX Runtime's graph optimisations are turned off"]
+            own = [name for name in self.comparison.names if name not in self.comparison.returned.values()]
+            if {*wrong} <= {*own[len(own) - len(self.reference.gradients) :]}:
+                return ["the model's own outputs agree, but not their gradients"]
             found = Search(tracer, probes, self.tolerance).first(graph.node, values, wrong)
         except (Rejected, RuntimeFailure) as error:
             return [f"the modules' results cannot be compared: {error}"]
@@ -284,6 +288,20 @@ def _kept_outputs(module: ModuleOp) -> list[str] | None:
     run_until(copy := module.clone(), "select-outputs")
     own = own_outputs(program.main_function(copy))
     return [name for name in program.names(copy, program.OUTPUTS) if name in own]
+
+
+def _gradients(module: ModuleOp, in_file: Sequence[str]) -> list[gradients.Request]:
+    """With the model's own name for each output that has been renamed."""
+    if not (requests := gradients.requested(module)):
+        return []
+    run_until(copy := module.clone(), "differentiate")
+    own = own_outputs(program.main_function(copy))
+    names = (
+        dict(zip(in_file, own))
+        | dict(zip(own, own))
+        | dict(zip(program.names(module, program.OUTPUT_NAMES), own))
+    )
+    return [each._replace(output=names.get(each.output, each.output)) for each in requests]
 
 
 def _load_reference(model: Path, method: str | None, module: ModuleOp) -> Reference:

@@ -13,6 +13,7 @@ from xdsl.ir import Attribute
 
 from ...ir.tensors import Array
 from ...support.diagnostics import CompileError
+from .autograd import gradients_of, with_leaves
 from .reference import (
     Feed,
     Guarded,
@@ -91,6 +92,11 @@ class Exported(Reference):
         if unknown := feed.keys() - {*self.names.values(), *self.saved}:
             raise CompileError(f"no argument or attribute is called '{min(unknown)}'")
         self.saved |= {name: like(self.saved[name], feed[name]) for name in feed.keys() & self.saved.keys()}
+        wanted = [each.input for each in self.gradients]
+        feed, leaves = with_leaves(feed, wanted)
+        for name in (each for x in wanted for each in self._tied_to(x)):
+            leaves[name] = self.saved[name].detach().requires_grad_()
+            self.saved[name] = leaves[name].clone()
         pairs = list(zip(self.signature.input_specs, self.program.graph.find_nodes(op="placeholder")))
         inputs = [self._input(feed, spec, node.meta.get("val")) for spec, node in pairs]
         self.given = {
@@ -103,7 +109,7 @@ class Exported(Reference):
         except Exception as error:
             raise Guarded(error) from None
         try:
-            with torch.no_grad():
+            with torch.set_grad_enabled(bool(wanted)):
                 results = interpreter.run(*inputs)
         except Exception as error:
             raise Rejected(str(error).partition("\n\nWhile executing")[0]) from None
@@ -114,7 +120,19 @@ class Exported(Reference):
             elif spec.target in self.saved:
                 self.saved[spec.target] = value
         own = [value for spec, value in outputs if spec.kind.name == "USER_OUTPUT" and value is not None]
-        return flatten(own if self.kept is None else [own[self.outputs.index(name)] for name in self.kept])
+        named = dict(zip(self.outputs, own))
+        slopes = gradients_of(
+            self.gradients, named, lambda name: [leaves[x] for x in self._tied_to(name) or {name} & {*leaves}]
+        )
+        if wanted:  # No gradient reaches back into an earlier call.
+            self.saved = {name: x.detach() if torch.is_tensor(x) else x for name, x in self.saved.items()}
+        return flatten([own if self.kept is None else [named[name] for name in self.kept], slopes])
+
+    def _tied_to(self, name: str) -> list[str]:
+        """Loading makes several tensors of a tied weight, and the graph reads only one of them."""
+        found = {**self.program.state_dict, **self.program.constants}
+        tensors = {key: x for key, x in found.items() if torch.is_tensor(x) and x.layout == torch.strided}
+        return [key for key, x in tensors.items() if name in tensors and x.is_set_to(tensors[name])]
 
     def _input(self, feed: Feed, spec: Any, example: Any) -> Any:
         if spec.kind.name != "USER_INPUT":

@@ -52,6 +52,8 @@ class Job:
                 f"{self.converted} is {found.value}; give the model first, and then its ONNX file"
             )
         outline = read_outline(Source(self.converted))[0]
+        if not (self._is_onnx or self.options.get("grad")) and (named := _gradients_in(outline)):
+            return replace(self, options={**self.options, "grad": named}).run()
         if request := self._request(outline):
             with tempfile.TemporaryDirectory() as folder:
                 convert = Converter(self.model, self._options_for(outline, request), Path(folder))
@@ -153,6 +155,13 @@ class Job:
             f"verified: the conversion is right, and the change of precision costs {percent(found.overall)}"
         )
         return True
+
+
+def _gradients_in(model: ModelProto) -> list[str]:
+    """What `--grad` was given, as far as the names of the outputs tell."""
+    names = [port.name for port in model.graph.output]
+    parts = (name.partition(".grad.") for name in names)
+    return [f"{output}:{source}" for output, _, source in parts if source and output in names]
 
 
 def _port_types(file: OnnxFile) -> list[int]:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias, cast
 import numpy as np
 from xdsl.ir import Attribute
 
+from ...ir.gradients import Request
 from ...ir.tensors import Array
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
@@ -65,6 +66,9 @@ class Reference(ABC):
     recorded: dict[str, Array]
     kept: Sequence[str] | None = None
     """The names of the results that a call gives, if not all."""
+    gradients: Sequence[Request] = ()
+    """Those that a call gives after its results."""
+    states: Sequence[str] = ()
     is_training = False
     """Whether it has modules that are in training mode, and that `eval()` would take out of it."""
 
@@ -107,7 +111,7 @@ def to_array(value: Any) -> Array:
 def to_tensor(value: Any) -> Any:
     """A copy, since the model may write to it."""
     if not isinstance(value, np.ndarray):
-        return torch.tensor(value)
+        return value.clone() if isinstance(value, torch.Tensor) else torch.tensor(value)
     array = cast(Array, value)
     if array.dtype.name == DType.BF16.long:
         return torch.from_numpy(array.astype(np.float32)).bfloat16()

@@ -18,6 +18,7 @@ from ...ir.weights import Source
 from ...support.diagnostics import CompileError
 from ...transforms.torch.specialize.entry.results import output_name
 from ...transforms.torch.specialize.entry.spec_names import is_below
+from .autograd import gradients_of, with_leaves
 from .reference import (
     Feed,
     Guarded,
@@ -77,12 +78,19 @@ class Scripted(Reference):
 
     def call(self, feed: Feed) -> list[Array]:
         function = self.module if self.runs_hooks else getattr(self.module, self.method)
+        wanted = [each.input for each in self.gradients]
+        feed, leaves = with_leaves(feed, [x for x in wanted if any(is_below(x, y) for y in self.arguments)])
         self.given = dict(zip(self.arguments, map(_by_reference, self._bind(feed))))
-        result = _run(function, list(self.given.values()), self.takes_gradients)
-        if self.kept is None:
+        leaves |= {name: self._attribute(name).requires_grad_() for name in wanted if name not in leaves}
+        result = _run(function, list(self.given.values()), self.takes_gradients or bool(wanted))
+        if self.kept is None and not wanted:
             return flatten(result)
         members = dict(_named_results(result, ()))
-        return flatten([members.get(name) for name in self.kept])
+        slopes = gradients_of(self.gradients, members, lambda name: [leaves[name]])
+        for name in self.states if wanted else ():  # No gradient reaches back into an earlier call.
+            if getattr(state := self._attribute(name), "grad_fn", None):
+                _with_part(self.module, name.split("."), state.detach())
+        return flatten([result if self.kept is None else [*map(members.get, self.kept)], slopes])
 
     def probe(self, feed: Feed) -> list[Probe]:
         function, sites = _with_probes(self.graph.copy())
@@ -91,16 +99,21 @@ class Scripted(Reference):
         return [Probe(place, leaves, to_array(tensor)) for (place, leaves), tensor in made]
 
     def state(self, name: str) -> Array | None:
-        value = self.module
-        for label in name.split("."):
-            if (value := _part(value, label)) is None:
-                return None
+        if (value := self._attribute(name)) is None:
+            return None
         is_complex = isinstance(value, torch.Tensor) and value.is_complex()
         return to_array(torch.view_as_real(value) if is_complex else value)
 
     def argument(self, name: str) -> list[Array]:
         members = (each for item in self.arguments.items() for each in _members(*item, self.given[item[0]]))
         return next((found for each, found in members if each == name), list[Array]())
+
+    def _attribute(self, name: str) -> Any:
+        value = self.module
+        for label in name.split("."):
+            if (value := _part(value, label)) is None:
+                return None
+        return value
 
     def _bind(self, feed: Feed) -> list[Any]:
         """Set the attributes that `feed` names, and return the arguments."""
@@ -236,6 +249,8 @@ def _part(holder: Any, label: str) -> Any:
 def _with_part(holder: Any, labels: list[str], value: Any) -> Any:
     """`holder` with the part that `labels` lead to replaced. Modules and objects change in place."""
     if not labels:
+        if isinstance(value, torch.Tensor):
+            return value
         new = like(holder, value)
         if isinstance(holder, torch.Tensor) and getattr(new, "dtype", None) == holder.dtype:
             holder.data = new  # Other attributes may be the same tensor.

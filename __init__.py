@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .transforms.conversion.aten_to_onnx.calling import OnnxBuilder
     from .transforms.conversion.aten_to_onnx.lowering_table import lowers
     from .transforms.decompositions.table import decomposes
+    from .transforms.derivatives.table import derivative, no_gradient
     from .transforms.pass_table import register_pass
     from .transforms.patterns import rewrite
     from .transforms.torch.substitute_functions import SUBSTITUTIONS
@@ -31,7 +32,7 @@ __all__ += ["RunFailure", "check", "run"]
 # For plug-ins.
 __all__ += ["DType", "OnnxBuilder", "Scalar", "Size", "Value"]
 __all__ += ["SUBSTITUTIONS", "lowers", "register_pass", "rewrite"]
-__all__ += ["AtenBuilder", "AtenValue", "Match", "decomposes"]
+__all__ += ["AtenBuilder", "AtenValue", "Match", "decomposes", "derivative", "no_gradient"]
 __all__ += ["Liveness", "Scope", "may_alias", "may_change"]
 
 # Each name is imported on first use, so that `import torchdown` costs nothing.
@@ -50,6 +51,7 @@ _HOMES = {
     "SUBSTITUTIONS": ".transforms.torch.substitute_functions",
     "lowers": ".transforms.conversion.aten_to_onnx.lowering_table",
     "decomposes": ".transforms.decompositions.table",
+    **dict.fromkeys(("derivative", "no_gradient"), ".transforms.derivatives.table"),
     "register_pass": ".transforms.pass_table",
     "rewrite": ".transforms.patterns",
     "Liveness": ".analysis.liveness",

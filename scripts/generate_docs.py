@@ -27,6 +27,7 @@ from torchdown.tools import opt
 from torchdown.transforms import pipeline
 from torchdown.transforms.conversion.aten_to_onnx.lowering_table import lowered_names
 from torchdown.transforms.decompositions.table import decomposed_names
+from torchdown.transforms.derivatives.table import derived_names
 from torchdown.transforms.pass_table import PASSES
 from torchdown.transforms.torch.specialize.core.table import HANDLERS, ON_QUANTIZED, ON_SPARSE
 
@@ -121,7 +122,7 @@ def passes():
 def operators():
     real, for_complex = set(lowered_names()), set(lowered_names(complex=True))
     real |= {name for key in HANDLERS if "quantize" in key for name in spelled_out(key)}
-    decomposed, groups = set(decomposed_names()), {}
+    decomposed, derived, groups = set(decomposed_names()), set(derived_names()), {}
     for name in sorted(real | for_complex):
         groups.setdefault(".".join(name.split(".")[:2]), set()).add(name)
 
@@ -131,12 +132,14 @@ def operators():
         return ", ".join(name[len(operator) + 1 :] or "default" for name in sorted(names))
 
     rows = [
-        [f"`{op}`", *(spelled(op, names & each) for each in (real, for_complex, decomposed))]
+        [f"`{op}`", *(spelled(op, names & each) for each in (real, for_complex, decomposed, derived))]
         for op, names in groups.items()
     ]
     count = f"{len(groups)} operators, with {len(real | for_complex)} overloads, convert to ONNX."
-    count += f" {len(decomposed)} overloads have a [decomposition](decompositions.md)."
-    return f"{count}\n\n{table(['Operator', 'Overloads', 'With complex operands', 'Decomposed'], rows)}"
+    count += f" {len(decomposed)} overloads have a [decomposition](decompositions.md),"
+    count += f" and {len(derived & real)} a [derivative](gradients.md) of their own."
+    head = ["Operator", "Overloads", "With complex operands", "Decomposed", "Derivative"]
+    return f"{count}\n\n{table(head, rows)}"
 
 
 def on_quantized():

@@ -33,7 +33,7 @@ from .remove_dead_code import RemoveDeadCode
 
 @dataclass(frozen=True)
 class Differentiate(ModulePass):
-    """Compute gradients in reverse mode: those of `--grad`, and those of each `aten.grad`.
+    """Compute [gradients](gradients.md) in reverse mode: those of `--grad`, and those of each `aten.grad`.
 
     `grad` adds to the former, as in `grad="output:x"`. The ops that are there stay, and each new one has the
     scope of the op that it differentiates. An op without a derivative is refused if a gradient flows through

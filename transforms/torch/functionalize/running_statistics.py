@@ -40,7 +40,7 @@ def _is_spelled_out(op: AtenOp) -> bool:
 def _spell_out(b: AtenBuilder, op: AtenOp, dtype: DType, rank: int) -> None:
     operands, momentum = list(op.operands), op.operand("momentum")
     wide = DType.F64 if dtype is DType.F64 else DType.F32
-    x = b.cast(operands[0], wide)
+    x = b.cast(b.call("aten.detach", operands[0], type=operands[0].type), wide)  # They get no gradient.
     per_instance = op.schema.base_name == "aten.instance_norm"
     axes = [*([] if per_instance else [0]), *range(2, rank)]
     for i, name in enumerate(RUNNING_STATISTICS):

@@ -3,19 +3,20 @@
 
 // CHECK-LABEL: @batch_norm_in_training
 func.func @batch_norm_in_training(%x: tensor<4x2x3xf32>, %mean: tensor<2xf32>, %var: tensor<2xf32>) -> (tensor<4x2x3xf32>, tensor<2xf32>, tensor<2xf32>) {
+  // CHECK:      %[[DETACHED:.*]] = aten.detach(%x)
   // CHECK:      %[[AXES:.*]] = prim.constant [0, 2]
-  // CHECK-NEXT: %[[SEEN:.*]] = aten.mean.dim(%x, %[[AXES]])
+  // CHECK-NEXT: %[[SEEN:.*]] = aten.mean.dim(%[[DETACHED]], %[[AXES]])
   // CHECK-NEXT: %[[MIXED:.*]] = aten.lerp.Scalar(%mean, %[[SEEN]], %rate)
-  // CHECK-NEXT: %[[COUNT:.*]] = aten.numel(%x)
+  // CHECK-NEXT: %[[COUNT:.*]] = aten.numel(%[[DETACHED]])
   // CHECK-NEXT: %[[ZERO:.*]] = prim.constant 0
   // CHECK-NEXT: aten.gt.int(%[[COUNT]], %[[ZERO]])
   // CHECK:      %[[UNLESS_EMPTY:.*]] = aten.where.self(%{{.*}}, %[[MIXED]], %mean)
   // CHECK-NEXT: %[[MEAN:.*]] = aten.copy(%mean, %[[UNLESS_EMPTY]])
   // CHECK-NEXT: %[[CHANNELS:.*]] = prim.constant 1
-  // CHECK-NEXT: aten.size.int(%x, %[[CHANNELS]])
+  // CHECK-NEXT: aten.size.int(%[[DETACHED]], %[[CHANNELS]])
   // CHECK:      %[[FIRST:.*]] = aten.ones(
   // CHECK:      %[[UNBIASED:.*]] = prim.constant true
-  // CHECK-NEXT: aten.var.dim(%x, %{{.*}}, %[[UNBIASED]])
+  // CHECK-NEXT: aten.var.dim(%[[DETACHED]], %{{.*}}, %[[UNBIASED]])
   // CHECK:      %[[VAR:.*]] = aten.copy(%var,
   // CHECK:      %[[SECOND:.*]] = aten.ones(
   // CHECK-NEXT: %y = aten.batch_norm(%x, %none, %none, %[[FIRST]], %[[SECOND]], %yes, %rate,
@@ -41,7 +42,8 @@ func.func @batch_norm_in_eval(%x: tensor<4x2xf32>, %mean: tensor<2xf32>, %var: t
 // Each instance is measured by itself, in f32, and the batch is averaged afterwards.
 // CHECK-LABEL: @instance_norm_of_halves
 func.func @instance_norm_of_halves(%x: tensor<4x2x3xf16>, %mean: tensor<2xf16>, %var: tensor<2xf16>) -> tensor<2xf16> {
-  // CHECK:      %[[WIDE:.*]] = aten.to.dtype(%x, {{.*}} : tensor<4x2x3xf32>
+  // CHECK:      %[[DETACHED:.*]] = aten.detach(%x)
+  // CHECK:      %[[WIDE:.*]] = aten.to.dtype(%[[DETACHED]], {{.*}} : tensor<4x2x3xf32>
   // CHECK:      aten.mean.dim(%[[WIDE]], {{.*}} : tensor<4x2xf32>
   // CHECK:      %[[EACH:.*]] = aten.where.self
   // CHECK-NEXT: %[[BATCH:.*]] = prim.constant [0]
@@ -58,7 +60,8 @@ func.func @instance_norm_of_halves(%x: tensor<4x2x3xf16>, %mean: tensor<2xf16>, 
 // The form that torch.export writes returns the new statistics, and leaves the old ones alone.
 // CHECK-LABEL: @functional_form
 func.func @functional_form(%x: tensor<4x2xf64>, %mean: tensor<2xf64>, %var: tensor<2xf64>) -> (tensor<2xf64>, tensor<2xf64>) {
-  // CHECK:      %[[SEEN:.*]] = aten.var.dim(%x,
+  // CHECK:      %[[DETACHED:.*]] = aten.detach(%x)
+  // CHECK:      %[[SEEN:.*]] = aten.var.dim(%[[DETACHED]],
   // CHECK-NEXT: %[[MIXED:.*]] = aten.lerp.Scalar(%var, %[[SEEN]], %rate) : tensor<2xf64>
   // CHECK:      %[[NEW:.*]] = aten.where.self(%{{.*}}, %[[MIXED]], %var)
   // CHECK:      return %var, %[[NEW]]

@@ -40,6 +40,7 @@ test_views = differentiated(
 test_slices = differentiated(
     sliced=(lambda x: (x[1:-1], x[-9:2, 3:], x[:, 1::3], x[9:], x[3:1], x.narrow(1, -3, 2)), f32(5, 7)),
     selected=(lambda x: (x[2], x[:, -2], x[-1, 0]), f32(5, 7)),
+    cut=(lambda x, at: x.tensor_split(at, 1)[1:], f32(5, 4), torch.tensor([1, 3])),
     stacked=(lambda x, y: torch.stack([x, y, x], -1), f32(5, 2), f32(5, 2)),
     windows=(lambda x: (x.unfold(0, 3, 2), x.unfold(1, 2, 2), x.unfold(1, 2, 3)), f32(5, 7)),
     written=(written, f32(5, 4), f32(2)),
@@ -53,12 +54,19 @@ test_slices = differentiated(
 REPEATED = torch.tensor([2, 0, 2, 3, 2])
 NEGATIVE = torch.tensor([[-1, 2], [2, 4], [0, -3]])
 
+
+def masked_read_and_write(x, mask, index, values):
+    added = torch._unsafe_masked_index_put_accumulate(x, mask, [index], values)
+    return torch._unsafe_masked_index(added, ~mask, [index], 3), added
+
+
 test_indexing = differentiated(
     index=(lambda x, i: (x[i], x[:, i], x[i, :, i[0]], x.take(i)), f32(5, 7, 5), NEGATIVE),
     mask=(lambda x, m: (x[m], x[m[:, 0]], x.masked_select(m[0])), f32(5, 7), bools(5, 7)),
     put=(lambda x, i, v: x.index_put((i,), v), f32(7, 3), torch.tensor([-1, 2]), f32(3)),
     accumulate=(lambda x, i, v: x.index_put((i,), v, True), f32(7, 3), NEGATIVE, f32(3, 1, 3)),
     put_by_mask=(lambda x, m, v: x.index_put((m,), v), f32(5, 3), bools(5), f32(3)),
+    clamped=(masked_read_and_write, f32(7), bools(5), torch.tensor([-9, 2, 2, 8, 0]), f32(5)),
     select=(lambda x, i: x.index_select(-1, i), f32(2, 7), REPEATED),
     add=(lambda x, i, v: x.index_add(1, i, v, alpha=2), f32(2, 7), REPEATED, f32(2, 5)),
     copy=(lambda x, i, v: x.index_copy(0, i, v), f32(5, 2), torch.tensor([3, 1]), f32(2, 2)),

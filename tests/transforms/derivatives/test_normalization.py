@@ -10,6 +10,12 @@ from support.harness import bools, f32
 IMAGE = f32(5, 4, 2, 7)
 STATISTICS = Fixed(f32(4)), Fixed(f32(4).exp())
 
+
+def tracked(x, mean, variance):
+    mean, variance = mean.clone(), variance.clone()
+    return F.batch_norm(x, mean, variance, training=True), F.batch_norm(x, mean, variance)
+
+
 test_norms = differentiated(
     softmax=(lambda x: (x.softmax(0), x.log_softmax(-1, torch.float64), x[0, 0].softmax(0)), f32(5, 7)),
     layer=(lambda x, *affine: F.layer_norm(x, (2, 3), *affine), f32(5, 7, 2, 3), f32(2, 3), f32(2, 3)),
@@ -18,6 +24,7 @@ test_norms = differentiated(
     group=(lambda x, *affine: F.group_norm(x, 2, *affine), IMAGE, f32(4), f32(4)),
     batch=(F.batch_norm, IMAGE, *STATISTICS, f32(4), f32(4)),
     training=(lambda x, *affine: F.batch_norm(x, None, None, *affine, True), IMAGE, f32(4), f32(4)),
+    tracked=(tracked, IMAGE, *STATISTICS),
     instance=(lambda x, weight: F.instance_norm(x, weight=weight), IMAGE, f32(4)),
     weight=(torch._weight_norm, f32(5, 7), f32(5, 1)),
     dropout=(

@@ -17,15 +17,13 @@ _SUM, _MEAN, _MAX = range(3)
 
 @derivative("aten.index.Tensor", broadcasts=False)
 def index(b: TorchBuilder, grad: AtenValue, x: AtenValue, indices: list[AtenValue | None]) -> Gradients:
-    if [each.dtype.is_integer and each.dtype is not DType.U8 for each in indices if each is not None] == [
-        True
-    ]:
-        axis, positions = next(pair for pair in enumerate(indices) if pair[1] is not None)
-        return _read_along(b, grad, x, axis, positions)
+    given = [(axis, each) for axis, each in enumerate(indices) if each is not None]
+    if len(given) == 1 and given[0][1].dtype not in (DType.BOOL, DType.U8):
+        return _read_along(b, grad, x, *given[0])
     return b.aten.index_put(zeros(b, b.sizes(x), grad.dtype), indices, grad, True)
 
 
-def _read_along(b: TorchBuilder, grad: AtenValue, x: AtenValue, axis: int, positions: Any) -> AtenValue:
+def _read_along(b: TorchBuilder, grad: AtenValue, x: AtenValue, axis: int, positions: AtenValue) -> AtenValue:
     positions, shape = b.aten.flatten(positions), b.sizes(x)
     slices = viewed(b, grad, [*shape[:axis], b.size(positions, 0), *shape[axis + 1 :]])
     return added_at(b, slices, axis, positions, shape[axis])
@@ -44,6 +42,30 @@ def index_put(
     """Every value gets the gradient of its place, also one that another has overwritten."""
     rest = grad if accumulate else lambda: b.aten.index_put(grad, indices, b.to(0, grad.dtype))
     return rest, None, lambda: b.aten.index(grad, indices)
+
+
+@derivative("aten._unsafe_masked_index", broadcasts=False)
+def masked_index(
+    b: TorchBuilder,
+    grad: AtenValue,
+    x: AtenValue,
+    mask: AtenValue,
+    indices: list[AtenValue | None],
+    fill: AtenScalar,
+) -> Gradients:
+    return b.aten._unsafe_masked_index_put_accumulate(b.aten.zeros_like(x), mask, indices, grad)
+
+
+@derivative("aten._unsafe_masked_index_put_accumulate")
+def masked_index_add(
+    b: TorchBuilder,
+    grad: AtenValue,
+    x: AtenValue,
+    mask: AtenValue,
+    indices: list[AtenValue | None],
+    values: AtenValue,
+) -> Gradients:
+    return grad, None, None, b.aten._unsafe_masked_index(grad, mask, indices, 0)
 
 
 @derivative("aten.index_select", broadcasts=False)

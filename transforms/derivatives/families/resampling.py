@@ -67,7 +67,7 @@ def _bin_weights(
     return b.aten.sum(b.aten.where(trailing(b, is_read, 1), nearness, 0), [2]) / b.aten.clamp(count, 1)
 
 
-@derivative("torchvision::roi_align", broadcasts=False)
+@derivative("torchvision.roi_align", broadcasts=False)
 def roi_align(
     b: TorchBuilder,
     grad: AtenValue,

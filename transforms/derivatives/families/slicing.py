@@ -79,6 +79,7 @@ def cat(b: TorchBuilder, grad: AtenValue, tensors: list[AtenValue], dim: int = 0
     "aten.split_with_sizes",
     "aten.split.sizes",
     "aten.chunk",
+    "aten.tensor_split.tensor_indices_or_sections",
     generic=True,
     complex_too=True,
     broadcasts=False,

@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 
 import torchdown
-from support.harness import case, f32, i64, table
+from support.harness import assert_same, case, convert, f32, i64, leaves, run, save, table
 
 
 def overlap(a, b):
@@ -152,3 +152,16 @@ test_vision = table(
     no_regions=case(pooled, f32(2, 12, 8, 9), f32(0, 5)),
     deformable=case(deformed, f32(2, 4, 5, 6), f32(6, 2, 3, 2), f32(2, 24, 3, 4), f32(2, 12, 3, 4), f32(6)),
 )
+
+
+def test_the_gradient_of_roi_align():
+    def total(pool, x, rois):
+        pooled = pool(x, rois, 0.5, 2, 3, 2, False), pool(x, rois, 1.0, 3, 2, -1, True)
+        return sum(each.sin().sum() for each in pooled)
+
+    corners = torch.tensor([[1, 0.3, 1.1, 8.6, 4.2], [0, -3, 2, 2.5, 12], [1, 2, 2, 2.2, 2.4]])
+    archive = save(lambda x, rois: total(vision.roi_align, x, rois), (f32(2, 3, 5, 7), corners))
+    model = convert(archive, ["f32[n,3,h,w]", "f32[r,5]"], grad=["output:argument_1"])
+    for x, rois in (f32(2, 3, 5, 7), corners), (f32(3, 3, 4, 2), corners[1:]), (f32(1, 3, 2, 2), corners[:0]):
+        wanted = torch.autograd.functional.jacobian(lambda x, rois=rois: total(roi_align, x, rois), x)
+        assert_same(run(model, [x, rois])[1:], leaves(wanted))

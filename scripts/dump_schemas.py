@@ -12,7 +12,7 @@ def table() -> str:
     """One schema a line. The overloads of a name stay in the order in which PyTorch tries them."""
     by_name: dict[str, list[str]] = {}
     for schema in torch._C._jit_get_all_schemas():
-        if schema.name.startswith(("aten::", "prim::", "quantized::")):
+        if schema.name.startswith(("aten::", "prim::", "prims::", "quantized::")):
             # PyTorch prints an alias set in any order.
             text = re.sub(r"\w+(\|\w+)+", lambda m: "|".join(sorted(m[0].split("|"))), str(schema))
             by_name.setdefault(schema.name, []).append(text)

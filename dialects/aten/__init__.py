@@ -18,7 +18,7 @@ from ...ir.types import DictType, ListType, OptionalType, TupleType, UnionType, 
 from .effects import traits_of
 from .schema import Schema, SchemaType, find_schema, op_names
 
-NAMESPACES = ("aten", "torchvision", "quantized", "quantized_decomposed", "torchao")
+NAMESPACES = ("aten", "prims", "torchvision", "quantized", "quantized_decomposed", "torchao")
 
 SAFE_SOFTMAX = "safe_softmax"
 """Marks attention that searches its scores for rows of -inf. Any other searches only its mask."""

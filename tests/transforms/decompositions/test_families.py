@@ -497,7 +497,8 @@ UNCALLABLE = {"aten.cuda", "aten.tensor.complex", "aten._batch_norm_with_update"
 
 
 def test_every_overload_has_a_row():
-    others = (runpy.run_path(str(path)) for path in Path(__file__).parent.glob("test_backward*.py"))
+    files = [*Path(__file__).parent.glob("test_backward*.py"), Path(__file__).with_name("test_primitives.py")]
+    others = (runpy.run_path(str(path)) for path in files)
     tests = [test for module in (globals(), *others) for test in module.values()]
     rows = [row for test in tests for row in getattr(test, "__dict__", {}).get("rows", {}).items()]
     tested = {

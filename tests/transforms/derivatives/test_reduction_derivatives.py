@@ -3,7 +3,7 @@
 import torch
 import torch.nn.functional as F
 
-from support.gradients import differentiated
+from support.gradients import Fixed, differentiated
 from support.harness import f32
 
 TIED = torch.tensor([[1.0, 3, 3, -3, 0], [2, 0, 0, 2, 1], [0, 0, 0, 0, 0]])
@@ -36,4 +36,17 @@ test_products = differentiated(
         f32(7, 3),
     ),
     vectors=(lambda x, y: (x.dot(y), x.outer(y), torch.linalg.cross(x, y)), f32(3), f32(3)),
+)
+
+test_losses_and_distances = differentiated(
+    at_the_ends=(F.binary_cross_entropy, torch.tensor([0, 1, 0.3, 1]), Fixed(torch.tensor([1, 0.5, 1, 1]))),
+    of_the_target=(F.binary_cross_entropy, f32(5).sigmoid(), f32(5).sigmoid()),
+    at_kinks=(
+        lambda x, y: [loss(x, y) for loss in (F.l1_loss, F.smooth_l1_loss, F.huber_loss)],
+        TIED,
+        TIED.flip(1),
+    ),
+    classes=(F.cross_entropy, f32(5, 3), Fixed(torch.tensor([0, 2, -100, 1, 1]))),
+    cdist=(lambda x, y: [torch.cdist(x, y, p) for p in (0, 1, 2, 3, torch.inf)], TIED, TIED[None, 1:]),
+    pdist=(lambda x: [torch.pdist(x, p) for p in (1, 2)], f32(5, 7)),
 )

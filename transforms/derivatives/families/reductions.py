@@ -202,13 +202,15 @@ def vector_norm(
     result: AtenValue,
 ) -> Gradients:
     grad, norm = (_kept(b, each, x, dim) for each in (grad, result))
-    if p == 0:
-        return None
-    if p == 1:
-        return grad * b.aten.sign(x)
-    if p == 2:
-        return grad * _over(b, x, norm)
     if math.isinf(p):
         return b.aten.sign(x) * _shared(b, grad, b.aten.eq(abs(x), norm) | b.aten.isnan(x), dim)
-    share = b.aten.where(b.aten.eq(x, 0), 1, _over(b, abs(x), norm))
-    return grad * b.aten.sign(x) * share ** (p - 1)
+    return grad * of_norm(b, x, p, norm) if p else None
+
+
+def of_norm(b: TorchBuilder, x: AtenValue, p: float, norm: AtenValue) -> AtenValue:
+    """The slope of a norm of finite order. It is 0 for an element that is."""
+    if p in (0, 1):
+        return b.aten.sign(x) * p
+    if p == 2:
+        return _over(b, x, norm)
+    return b.aten.sign(x) * b.aten.where(b.aten.eq(x, 0), 1, _over(b, abs(x), norm)) ** (p - 1)

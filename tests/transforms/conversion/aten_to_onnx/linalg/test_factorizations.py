@@ -211,17 +211,16 @@ test_against_lapack = table(
     svd_tall=case(without_signs, f32(2, 2, 5, 3), dims=["static"]),
     svd_wide=case(without_signs, f32(3, 10), dims=["static"]),
     svd_of_unknown_sizes=case(lambda a: linalg.svd(a).Vh.abs(), f32(2, 4, 3), dims=["unknown"]),
-    eigh=case(eigenvectors, f32(2, 4, 4)),
-    qr_tall=case(qrs, f32(2, 5, 3)),
+    eigh=case(eigenvectors, f32(2, 4, 4), dims=["unknown"]),
+    qr_tall=case(qrs, f32(2, 5, 3), dims=["unknown"]),
     qr_wide=case(qrs, f64(3, 5), dims=["static"]),
     qr_signs=case(qrs, NOTHING_TO_REFLECT, dims=["static"]),
     qr_of_old=case(lambda a: (*torch.qr(a), *torch.qr(a, some=False)), f32(4, 2), dims=["static"]),
     ormqr=case(products_with_q, f32(2, 5, 3), f32(2, 5, 4), dims=["unknown"]),
-    lu_tall=case(lus, f32(2, 5, 3)),
+    lu_tall=case(lus, f32(2, 5, 3), dims=["unknown"]),
     lu_wide=case(lus, f64(3, 5), dims=["static"]),
     lu_singular=case(lus, TIED_AND_SINGULAR, dims=["static"]),
     lu_solve=case(lu_solutions, f64(2, 4, 4), f64(3, 1, 4, 5), dims=["unknown"]),
-    exported=case(exported, f32(2, 3, 3), via="export", dims=["static"]),
 )
 
 

@@ -496,6 +496,18 @@ UNCALLABLE = {"aten.cuda", "aten.tensor.complex", "aten._batch_norm_with_update"
 """These need a GPU, refuse all operands, or write to theirs. Each shares a function that is tested."""
 
 
+test_spectrograms = decomposed(
+    {
+        "stft": [
+            (f32(20), 8, {"return_complex": False}),
+            (f32(5, 20), 8, 3, 5, f32(5), True, False, False),
+            (f32(5, 20), 8, 3, 6, f32(6), True, "reflect", False, True, False),
+        ]
+    },
+    keep=("aten.fft_rfft", "aten.fft_fft", "aten.view_as_real", "aten.transpose"),
+)
+
+
 def test_every_overload_has_a_row():
     files = [*Path(__file__).parent.glob("test_backward*.py"), Path(__file__).with_name("test_primitives.py")]
     others = (runpy.run_path(str(path)) for path in files)

@@ -12,27 +12,31 @@ def _alike(b: TorchBuilder, grad: AtenValue, *operands: AtenScalar) -> list[Aten
     return [b.to(x, grad.dtype) for x in operands]
 
 
+def _conjugate(b: TorchBuilder, x: AtenScalar) -> AtenScalar:
+    return b.aten.conj_physical(x) if isinstance(x, AtenValue) and x.dtype.is_complex else x
+
+
 def _only(b: TorchBuilder, where: AtenValue, grad: AtenValue) -> AtenValue:
     return b.aten.where(where, grad, 0)
 
 
-@derivative("aten.add.Tensor", "aten.add.Scalar")
+@derivative("aten.add.Tensor", "aten.add.Scalar", complex_too=True)
 def add(
     b: TorchBuilder, grad: AtenValue, x: AtenScalar, other: AtenScalar, alpha: AtenScalar = 1
 ) -> Gradients:
     return grad, lambda: scaled(b, grad, alpha)
 
 
-@derivative("aten.sub.Tensor", "aten.sub.Scalar")
+@derivative("aten.sub.Tensor", "aten.sub.Scalar", complex_too=True)
 def sub(
     b: TorchBuilder, grad: AtenValue, x: AtenScalar, other: AtenScalar, alpha: AtenScalar = 1
 ) -> Gradients:
     return grad, lambda: -scaled(b, grad, alpha)
 
 
-@derivative("aten.mul.Tensor", "aten.mul.Scalar")
+@derivative("aten.mul.Tensor", "aten.mul.Scalar", complex_too=True)
 def mul(b: TorchBuilder, grad: AtenValue, x: AtenScalar, other: AtenScalar) -> Gradients:
-    return lambda: grad * other, lambda: grad * x
+    return lambda: grad * _conjugate(b, other), lambda: grad * _conjugate(b, x)
 
 
 @derivative("aten.div.Tensor", "aten.div.Scalar", "aten.div.Tensor_mode", "aten.div.Scalar_mode")

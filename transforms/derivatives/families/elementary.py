@@ -13,7 +13,6 @@ _ERF_AT_ZERO, _ROOT_OF_TAU = 2 / math.sqrt(math.pi), math.sqrt(math.tau)
 # From the gradient g of the result, the operand x and the result y, to the gradient of x.
 _CHAINS: dict[str, _Chain] = {
     "neg": lambda b, g, x, y: -g,
-    "abs": lambda b, g, x, y: g * b.aten.sign(x),
     "frac": lambda b, g, x, y: g,
     "square": lambda b, g, x, y: g * (x * 2),
     "reciprocal": lambda b, g, x, y: -g * (y * y),
@@ -68,6 +67,11 @@ def _register(names: str, chain: _Chain) -> None:
 
 for _names, _chain in _CHAINS.items():
     _register(_names, _chain)
+
+
+@derivative("aten.abs", complex_too=True, broadcasts=False)
+def magnitude(b: TorchBuilder, grad: AtenValue, x: AtenValue) -> Gradients:
+    return grad * b.aten.sgn(x)
 
 
 @derivative("aten.round.decimals", broadcasts=False)

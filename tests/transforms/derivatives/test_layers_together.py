@@ -4,6 +4,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
+import torchdown
 from support import harness
 from support.gradients import check_scripted
 from support.harness import f32
@@ -57,3 +58,37 @@ def test_second_derivatives(model):
 
     runs = [(f32(3, 2, 5, 6).double(), f32(2, 2, 3, 3).double())]
     check_scripted(harness.save(squared_slopes, via="script"), ["x:f64[n,2,5,6]", "w:f64[2,2,3,3]"], runs)
+
+
+aten, INDICES = torch.ops.aten, torch.tensor([[0, 0, 1]])
+REFUSED = {
+    "for its base": lambda x: torch.as_strided_scatter(x, x[0] * 2, (3,), (2,)),
+    "scale_grad_by_freq": lambda x: F.embedding_bag(INDICES, x, scale_grad_by_freq=True),
+    "running statistics": lambda x: F.batch_norm(x, x[0], x[1].exp()),
+    "second result": lambda x: aten._weight_norm_interface(x, x[:, :1], 0)[1],
+    "saved statistics": lambda x: aten.native_layer_norm_backward(
+        x, x, [3], x[:, :1] + 1, x[:, :1] + 2, x[0], x[1], [True] * 3
+    )[0],
+}
+
+
+class Refused(harness.Function):
+    def forward(self, x):
+        return REFUSED[self.function](x)
+
+
+@pytest.mark.parametrize("reason", REFUSED)
+def test_refused(reason):
+    with pytest.raises(torchdown.CompileError, match=reason):
+        harness.convert(harness.save(Refused(reason), [f32(2, 3)], "export"), grad=["output:x"])
+
+
+def test_an_unknown_layout_is_refused_though_only_the_gradient_is_left():
+    def slope(x, seed: torch.Tensor | None):
+        x = x.detach().requires_grad_()
+        (found,) = torch.autograd.grad([(x * 2)[1:].as_strided([2, 2], [1, 2], 0)], [x], [seed])
+        assert found is not None
+        return found
+
+    with pytest.raises(torchdown.CompileError, match="lies in memory"):
+        harness.convert(harness.save(slope, via="script"), ["x:f32[3,3]", "seed:f32[2,2]"])

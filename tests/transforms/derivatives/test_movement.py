@@ -1,7 +1,7 @@
 import torch
 import torch.nn.functional as F
 
-from support.gradients import differentiated
+from support.gradients import Fixed, differentiated
 from support.harness import bools, f32, i64
 
 
@@ -45,6 +45,7 @@ test_slices = differentiated(
     windows=(lambda x: (x.unfold(0, 3, 2), x.unfold(1, 2, 2), x.unfold(1, 2, 3)), f32(5, 7)),
     written=(written, f32(5, 4), f32(2)),
     written_with_strides=(written_with_strides, f32(3, 4), f32(2)),
+    scattered=(lambda x, y: torch.as_strided_scatter(x, y, (2, 2), (1, 4), 1), Fixed(f32(3, 4)), f32(2, 2)),
     constant=(lambda x: F.pad(x, (2, -1, 0, 3), value=4), f32(5, 7)),
     reflect=(lambda x: (F.pad(x, (2, 3, 4, -1), "reflect"), F.pad(x, (1, 1), "reflect")), f32(2, 5, 7)),
     replicate=(lambda x: F.pad(x, (2, 0, 6, -1, 0, 1), "replicate"), f32(1, 2, 5, 7)),

@@ -1,6 +1,6 @@
 """Softmax, the normalisations and dropout. Attention has its gradient from its decomposition.
 
-The statistics that an op returns beside its result are constants to autograd. So the rules compute them
+The statistics that an op returns are mostly constants to autograd. So the rules compute them
 again, and a second derivative sees how they vary.
 """
 
@@ -62,8 +62,8 @@ def rms_norm(b: TorchBuilder, grad: AtenValue, schema: Schema, arguments: dict[s
 @derivative("aten.native_group_norm", generic=True, broadcasts=False)
 def group_norm(b: TorchBuilder, grad: Several, schema: Schema, arguments: dict[str, Any]) -> Gradients:
     x, weight, *_, groups, eps = arguments.values()
-    if grad[0] is None:
-        return None, None, None
+    if grad[0] is None or any(each is not None for each in grad[1:]):
+        return NotImplemented  # Unlike those of the other norms, its statistics have gradients.
     statistics = _statistics(b, backward.grouped(b, x, groups), [2, 3], eps)
     return backward.group_gradients(b, grad[0], x, *statistics, weight)
 
@@ -114,6 +114,20 @@ def with_saved_statistics(
     b: TorchBuilder, grad: Several, schema: Schema, arguments: dict[str, Any]
 ) -> Gradients:
     raise CompileError("has no derivative, since it does not say how its saved statistics were computed")
+
+
+@derivative(
+    *(
+        "aten._weight_norm_interface",
+        "aten._fused_rms_norm",
+        "aten._scaled_dot_product_flash_attention_for_cpu",
+    ),
+    generic=True,
+)
+def with_statistics(b: TorchBuilder, grad: Several, schema: Schema, arguments: dict[str, Any]) -> Gradients:
+    if grad[1] is not None:
+        raise CompileError("has no derivative for its second result, which only serves its backward op")
+    return NotImplemented
 
 
 @derivative("aten.native_dropout", broadcasts=False)

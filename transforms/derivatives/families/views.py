@@ -3,6 +3,7 @@
 from typing import Any
 
 from ....dialects.aten.schema import Schema
+from ....support.diagnostics import CompileError
 from ...building.builder import TorchBuilder
 from ...building.value import AtenSize, AtenValue
 from ...decompositions.families.backward_movement import zeros
@@ -114,6 +115,9 @@ def as_strided_scatter(
     size: list[AtenSize],
     stride: list[AtenSize],
     offset: AtenSize | None,
+    *,
+    wanted: tuple[bool, bool],
 ) -> Gradients:
-    places = _places(b, x, size, stride, offset)
-    return b.aten.put(grad, places, zeros(b, size, grad.dtype)), b.aten.take(grad, places)
+    if wanted[0]:
+        raise CompileError("has no derivative for its base, to which PyTorch gives that of the part written")
+    return None, b.aten.take(grad, _places(b, x, size, stride, offset))

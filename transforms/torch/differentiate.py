@@ -8,7 +8,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
-from ...analysis import stages
+from ...analysis import memory_layout, stages
 from ...analysis.typed import describe_value
 from ...dialects import prim
 from ...dialects.aten import AtenOp
@@ -59,6 +59,7 @@ class Differentiate(ModulePass):
         Functionalize().apply(ctx, op)
         RemoveDeadCode().apply(ctx, op)
         b = GradientBuilder(TypeInference())
+        _require_layouts(b, op)
         _spell_out_draws(op)
         untyped = _untyped(b, op)
         wanted = find_wanted(op)
@@ -73,6 +74,13 @@ class Differentiate(ModulePass):
             program.update_signature(function)
         if blockers := dict.fromkeys(filter(None, map(refusal_of, reversed(ops_below(op))))):
             raise CompileError(*(untyped or blockers))
+
+
+def _require_layouts(b: GradientBuilder, module: ModuleOp) -> None:
+    """The gradient of `as_strided` relies on its input's layout too, and may outlive the op."""
+    if blind := memory_layout.blind_reads(module, b.inference):
+        in_order = filter(blind.__contains__, ops_below(module))
+        raise CompileError(*(blocker_at(op, memory_layout.NOT_ADDRESSABLE) for op in in_order))
 
 
 def _spell_out_draws(module: ModuleOp) -> None:

@@ -3,18 +3,20 @@ from dataclasses import dataclass
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from ...analysis import stages
-from ...analysis.liveness import reaching
+from ...analysis.aliases import Aliases
+from ...analysis.liveness import reaching, read_by, with_effects
 from ...analysis.outputs import chosen_outputs, own_outputs
-from ...dialects import caffe2
+from ...dialects import caffe2, prim
 from ...ir import gradients, program
-from ...ir.op import terminator
+from ...ir.op import terminator, yielded
 from ...ir.rewriting import erase_unused, ops_below
 from ...ir.scopes import blocker_at
 from ...support.diagnostics import CompileError
+from ..conversion.aten_to_onnx.aten_types import TypeInference
 from ..conversion.prim_to_onnx.check_tokens import requirement_of, return_tokens
 from ..torch.remove_dead_code import remove_dead_code
 
@@ -60,12 +62,37 @@ def _keep_only(module: ModuleOp, main: FuncOp, names: list[str]) -> None:
     terminator(main.body.block).operands = kept = [outputs[name] for name in names]
     program.put(main, "outputs", names)
     program.update_signature(main)
+    idle = reaching(outputs.values()) - reaching(kept)
     if stages.is_pytorch(module) and not stages.is_past_aten(module):
+        for op in _harmless_custom_ops(main, idle):
+            program.put(op, "pure", True)
         remove_dead_code(main)
         return
-    idle = reaching(outputs.values()) - reaching(kept)
     _keep_checks(main, idle)
     erase_unused(main, lambda each: not idle.isdisjoint(each.results))
+
+
+def _harmless_custom_ops(main: FuncOp, idle: set[SSAValue]) -> set[Operation]:
+    """Those that serve only the others. They may write, so nothing that stays may share their memory."""
+    ops, body = ops_below(main), main.body.block
+    found: set[Operation] = {
+        x for x in ops if isinstance(x, prim.CustomOp) and not idle.isdisjoint(x.results)
+    }
+    aliases = Aliases(body, TypeInference()) if found else None
+    while aliases:
+        running = with_effects(op for op in ops if op not in found)
+        made = (result for op in running if not op.regions for result in op.results)
+        needed = reaching([*yielded(body), *body.args, *read_by(running), *made])
+        seen = {root for value in needed for root in aliases.memory_of(value)}
+        staying = {
+            op
+            for op in found
+            if any(x in needed for x in op.results) or any(seen & aliases.memory_of(x) for x in op.operands)
+        }
+        if not staying:
+            break
+        found -= staying
+    return found
 
 
 def _keep_checks(main: FuncOp, idle: set[SSAValue]) -> None:

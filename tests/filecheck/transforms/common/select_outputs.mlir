@@ -38,3 +38,18 @@ func.func @check_of_another_output(%table: tensor<1xi64>, %index: tensor<i64>) -
   %tied = onnx.Mul(%index, %token) : tensor<i64>
   return %index, %tied : tensor<i64>, tensor<i64>
 }
+
+// -----
+
+// A custom op may write to its operand. It goes only if no kept output could tell.
+// CHECK:      @custom_ops
+// CHECK-NEXT:   %total = aten.relu(%x)
+// CHECK-NEXT:   prim.custom(%total) {operator = "my::shares"}
+// CHECK-NEXT:   return %total
+func.func @custom_ops(%x: tensor<4xf32>) -> (tensor<4xf32>, !prim.tensor, !prim.tensor) attributes {outputs = ["total", "a", "b"]} {
+  %total = aten.relu(%x) : tensor<4xf32>
+  %a = prim.custom(%total) {operator = "my::shares"} : !prim.tensor
+  %own = aten.sin(%total) : tensor<4xf32>
+  %b = prim.custom(%own) {operator = "my::apart"} : !prim.tensor
+  return %total, %a, %b : tensor<4xf32>, !prim.tensor, !prim.tensor
+}

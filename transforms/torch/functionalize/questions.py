@@ -100,8 +100,7 @@ class _Settler:
         if asks_density:
             return self._is_contiguous(geometry, format)
         if op.name == "aten.storage_offset":
-            is_whole = is_argument(tensor) or self.layouts.is_view(tensor) is False
-            return geometry.offset(), is_whole or geometry.has_elements()
+            return geometry.offset(), is_argument(tensor) or geometry.has_elements()
         axis, rank = constant_argument(op, "dim"), geometry.tensor.rank
         return self._stride(geometry, axis % rank) if axis in range(-rank, rank) else (None, True)
 

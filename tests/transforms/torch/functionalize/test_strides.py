@@ -149,6 +149,17 @@ def test_a_stride_that_may_be_any_is_checked_or_refused():
         convert(save(turned_stride, via="script"), ["f32[1,4]"])
 
 
+def offset_of_a_copy(x: Tensor):
+    return x[:, 1:, 1:].contiguous().storage_offset()
+
+
+def test_an_empty_tensor_is_not_copied_so_its_offset_is_checked():
+    model = check(offset_of_a_copy, [f32(2, 3, 4)], inputs=["f32[n,3,4]"], via="script")
+    assert offset_of_a_copy(f32(0, 3, 4)) == 5
+    with pytest.raises(Exception, match="Gather"):
+        run(model, [f32(0, 3, 4)])
+
+
 STEPS = """
     y.transpose(0, -1) | y.movedim(0, -1) | y[1:] | y[..., 1:] | y[..., ::2] | y[:-1] | y[-2:] | y[0]
     y[..., -1] | y * 2 | y + y[:1]

@@ -151,7 +151,9 @@ def _multiply(b: GraphBuilder, operand: _Operand, tokens: list[SSAValue]) -> Non
 def _unchanged(b: GraphBuilder, x: Value, one: Value) -> Value:
     if x.facts.sequence:
         return b.SequenceErase(b.SequenceInsert(x, b.reshape(one, [1] * len(x.facts.shape or ()))))
-    return x & one if x.dtype is DType.BOOL else x * one
+    # Not by the builder, which would fold a product with a known 0, and so lose the checks.
+    product = onnx.op_class("And" if x.dtype is DType.BOOL else "Mul").make([x.ssa, one.ssa], [x.ssa.type])
+    return b.wrap(b.add(product).result)
 
 
 def _insert(b: GraphBuilder, place: Operation, tokens: list[SSAValue]) -> None:

@@ -14,7 +14,7 @@ from torch.export import Dim
 from torch.utils._sympy.value_ranges import ValueRangeError
 
 import torchdown
-from support.harness import Function, assert_same, convert, f32, leaves, load, op_types, run, save
+from support.harness import Function, assert_same, check, convert, f32, leaves, load, op_types, run, save
 
 
 def agree(archive, via, inputs, runs, **options):
@@ -362,3 +362,20 @@ def test_random_conditions(via, pinned, converting):
     converted = [converts_rightly(seed, via) for seed in range(seeds)]
     print(f"{sum(converted)} of {seeds} convert")
     assert sum(converted[:pinned]) == converting
+
+
+def with_a_zero(x):
+    assert bool(x.sum() < 100)
+    return x.relu(), 0
+
+
+def with_a_false(x):
+    assert bool(x.sum() < 100)
+    return x.relu(), False
+
+
+@pytest.mark.parametrize("model", [with_a_zero, with_a_false])
+def test_a_constant_output_does_not_swallow_the_checks(model):
+    converted = check(model, [f32(2, 4)], inputs=["f32[n,4]"], via="script")
+    with pytest.raises(Exception, match="Gather"):
+        run(converted, [f32(3, 4) + 100])

@@ -19,7 +19,7 @@ from ...building.value import AtenSize
 from .measuring import Condition, any_of
 
 _CONDITION = "a tensor with elements, and more than one along an axis whose stride is used"
-_MESSAGE = "else its strides and offset depend on how it was made"
+_MESSAGE = "the strides of an empty tensor, or along an axis of size 1, depend on how it was made"
 
 
 class StrideChecks:
@@ -45,13 +45,13 @@ class StrideChecks:
         if (holds := any_of(ways)) is False:
             raise CompileError(blocker_at(origin, f"needs {_CONDITION}: {_MESSAGE}"))
         if holds is not True:
-            self.b.check(holds, _CONDITION, _MESSAGE)
+            self.b.add(prim.CheckOp.make([holds.ssa], message=_MESSAGE))  # `simplify-checks` spells it.
         for new in self.b.so_far():
             stamp(new, origin)
         self.b.insert_before(place)
 
     def gives_nothing(self, as_strided: Operation) -> list[Condition]:
-        return [self.b.aten.eq(size, 0) for size in self._sizes(as_strided)]
+        return [self.b.aten.eq(size, 0) for size in dict.fromkeys(self._sizes(as_strided))]
 
     def _sizes(self, as_strided: Operation) -> list[AtenSize]:
         operand = as_strided.operand("size") if isinstance(as_strided, AtenOp) else None

@@ -3,15 +3,16 @@
 PROGRAMS=1500 runs more of them.
 """
 
-import io
 import itertools
+import linecache
 import os
 import random
 from collections import Counter
+from contextlib import suppress
 
 import torch
 
-from support.harness import assert_same, convert, leaves, load, run
+from support.harness import assert_same, convert, leaves, load, run, save
 from torchdown import CompileError
 
 COUNT = int(os.environ.get("PROGRAMS", "30"))
@@ -31,16 +32,7 @@ STATEMENTS = """
 """
 HEADS = "if p:", "if not p:", "for _ in range(n):", "for _ in range(2):", "with_no_grad"
 PRELUDE = """
-def slope(y: Tensor, x: Tensor, keep: bool):
-    found = torch.autograd.grad([y.sum()], [x], retain_graph=True, create_graph=keep)[0]
-    assert found is not None
-    return found.clone()
-
-def slope_or_nine(y: Tensor, x: Tensor):
-    found = torch.autograd.grad([y.sum()], [x], retain_graph=True, allow_unused=True)[0]
-    return torch.full([2], 9.0) if found is None else found.clone()
-
-def forward(x: Tensor, p: bool, n: int):
+def forward(x, p: bool, n: int):
     leaf = x.clone().requires_grad_()
     a, b, c, total = leaf, leaf * 2, x * 3, x * 0
 """
@@ -50,6 +42,17 @@ END = """
     return total, slope(total * total + leaf, leaf, False)
 """
 RUNS = [*itertools.product([torch.tensor([0.3, -0.7])], [True, False], [0, 2])]
+
+
+def slope(y, x, keep: bool):
+    found = torch.autograd.grad([y.sum()], [x], retain_graph=True, create_graph=keep)[0]
+    assert found is not None
+    return found.clone()
+
+
+def slope_or_nine(y, x):
+    found = torch.autograd.grad([y.sum()], [x], retain_graph=True, allow_unused=True)[0]
+    return torch.full([2], 9.0) if found is None else found.clone()
 
 
 def block(rng, size, depth=0):
@@ -66,26 +69,27 @@ def block(rng, size, depth=0):
             yield from (f"    {line}" for line in block(rng, rng.randint(1, 3), depth + 1))
 
 
-def results(archive):
+def results(function, runs):
     """For the runs that PyTorch accepts."""
     found = []
-    for args in RUNS:
-        try:
-            with torch.enable_grad(), torch.jit.optimized_execution(False):
-                found.append((args, leaves(load(archive)(*args))))
-        except (RuntimeError, torch.jit.Error):
-            continue
+    for args in runs:
+        with suppress(RuntimeError), torch.enable_grad(), torch.jit.optimized_execution(False):
+            found.append((args, leaves(function(*args))))
     return found
 
 
 def outcome(seed):
-    rng, wanted = random.Random(seed), []
-    while len(wanted) < 2:
+    rng, wanted, name = random.Random(seed), [], f"<program {seed}>"
+    while len(wanted) < 2:  # Most programs raise, which Python finds out sooner than TorchScript.
         source = PRELUDE + "\n".join(f"    {line}" for line in block(rng, rng.randint(3, 6))) + END
-        torch.jit.save(torch.jit.CompilationUnit(source).forward, stream := io.BytesIO())
-        wanted = results(stream.getvalue())
+        exec(compile(source, name, "exec"), names := dict(globals()))
+        wanted = results(names["forward"], RUNS)
+    linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
+    archive = save(names["forward"], via="script")
+    if not (wanted := results(load(archive), [args for args, _ in wanted])):
+        return "never run"
     try:
-        model = convert(stream.getvalue(), ["f32[2]", "bool[]", "i64[]"])
+        model = convert(archive, ["f32[2]", "bool[]", "i64[]"])
         for args, want in wanted:
             assert_same(run(model, args), want)
     except CompileError:

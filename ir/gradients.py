@@ -22,6 +22,8 @@ from . import program
 CALL = "aten.grad"
 WITH_HISTORY = "prim.with_history"
 """The elements of its first operand, whose gradient goes to the second: a write that was not recorded."""
+IS_USED = "prim.is_used"
+"""Of a result of `aten.grad`: whether this run has a path from its input to an output."""
 DOUBT = "doubt"
 """An attribute of an `aten.detach`: why it may or may not be there. No gradient may arrive at it."""
 LOST = "torchdown.gradients_lost"

@@ -31,6 +31,7 @@ from .questions import settle_layouts
 from .resizing import mark_resizes
 from .running_statistics import spell_out_updates
 from .shared_state import writes_to_shared_state
+from .used_inputs import answer_uses
 from .versions import Layer, Versions
 from .views import contiguous_copy
 from .writes import Write
@@ -70,6 +71,7 @@ class Functionalize(ModulePass):
             self._remove_writes(op, function, has_gradients)
             if has_gradients:
                 require_plain_inputs(function)
+                answer_uses(function)
 
     def _remove_writes(self, module: ModuleOp, function: FuncOp, has_gradients: bool) -> None:
         settle_layouts(module, function, has_gradients)

@@ -44,6 +44,17 @@ def unused_inputs(x):
     )
 
 
+def used_in_some_runs(x):
+    x.requires_grad_()
+    y, z = x.detach().requires_grad_() * 2, x.detach().requires_grad_() * 2
+    if x.sum() > 0:
+        y += x
+    last = z
+    for _ in range(x.size(0) - 1):
+        z, last = z + last, x * x
+    return is_unused(y * y, x), is_unused(z, x), is_unused(torch.cat([y, z]), x)
+
+
 def higher_derivatives(x):
     x.requires_grad_()
     first = slope(x * x * x * x, x, True)
@@ -177,7 +188,7 @@ def check_plain_call(archive, runs=RUNS, spec="f32[n]"):
     [
         *(arguments, unused_inputs, higher_derivatives, before_the_flag, cut_off, cleared_and_set_again),
         *(intermediate_tensors, recorded_writes, unrecorded_writes, written_after_detach, descent_in_place),
-        *(descent_by_new_tensors, in_branches, flags, Weights()),
+        *(descent_by_new_tensors, in_branches, flags, used_in_some_runs, Weights()),
     ],
 )
 def test_gradients_are_pytorchs(model):
@@ -243,6 +254,17 @@ def one_of_two(x):
     return slope(chosen * a, chosen)
 
 
+def unused_by_a_gradient(x):
+    return is_unused(slope(x.requires_grad_() * x, x, True), x)
+
+
+def through_earlier_trips(x):
+    y = x.requires_grad_() * 2
+    for _ in range(x.size(0)):
+        y = y * x + slope(y * x, x)
+    return y
+
+
 def for_a_written_view(x):
     y = x.requires_grad_() * 2
     view = y[:1]
@@ -258,6 +280,8 @@ def for_a_written_view(x):
         (perhaps_copied, "may return its very operand"),
         (behind_its_back, "writes through .data"),
         (one_of_two, "may or may not be the same"),
+        (unused_by_a_gradient, "leave allow_unused out"),
+        (through_earlier_trips, "through values that the loop carries"),
         (for_a_written_view, "written in place"),
     ],
 )

@@ -26,7 +26,8 @@ STATEMENTS = """
     {a}.requires_grad_(); {a}.requires_grad_(); {a}.requires_grad_(False)
     {a}.add_({b}.clone()); {a}.mul_(1.5); {a}[0] = {b}[1] * 2; {a}[1:].add_({b}[:1] * 3)
     {a}.detach().add_(0.5); {a}.data.mul_(0.5)
-    {a} = slope({b}, {c}, False); {a} = slope({b} * {b}, {c}, True); total = total + slope({a} + {b}, {c}, False)
+    {a} = slope({b}, {c}, False); {a} = slope({b} * {b}, {c}, True)
+    total = total + slope({a} + {b}, {c}, False)
     total = total + slope({a} * {b}, {c}, False); total = total + float({a}.requires_grad)
     total = total + slope_or_nine({a}, {b})
 """

@@ -6,8 +6,9 @@ from typing import TypeAlias
 from xdsl.ir import Operation
 
 from .....analysis.history import Link
+from .....analysis.typed import Typed
 from .....dialects import prim
-from .....dialects.aten import AtenOp
+from .....dialects.aten import AtenOp, op_class
 from .....ir import gradients, sizes, types
 from .....support.diagnostics import CompileError
 from ..core.builder import Builder
@@ -19,10 +20,6 @@ from ..core.values import Opaque, Runtime, Undecided, Value, expect, tensor_fact
 from .recording import Recorder
 
 _Tensors: TypeAlias = Sequence[Runtime]
-_UNDECIDED = (
-    "with allow_unused it is not known when converting whether an input is used; "
-    "leave allow_unused out, and ask only for inputs that are"
-)
 
 
 @handles(gradients.CALL)
@@ -42,12 +39,12 @@ def grad(interpreter: Interpreter, b: Builder, recorder: Recorder, op: AtenOp, *
     is_resolved = op.result.type == types.ListType(types.TENSOR) or types.dtype_of(op.result) is not None
 
     def taken(create_graph: bool, allow_unused: bool) -> Value:
-        used = [True] * len(inputs)
+        used = [Link.SURELY] * len(inputs)
         if not is_resolved:
             _require_fit(b, recorder, op, outputs, inputs, seeds)
-            used = [_is_used(b, recorder, op, outputs, x, allow_unused) for x in inputs]
+            used = [_use_of(b, recorder, op, outputs, x, allow_unused) for x in inputs]
         found = iter(_call(b, op, outputs, [x for x, y in zip(inputs, used) if y], seeds, create_graph))
-        return b.heap.box([next(found) if is_used else None for is_used in used])
+        return b.heap.box([_or_none(b, next(found), link) if link else None for link in used])
 
     def with_graph(create_graph: bool) -> Value:
         return b.select(arguments[5], lambda: taken(create_graph, True), lambda: taken(create_graph, False))
@@ -92,15 +89,24 @@ def _shapes_differ(*tensors: Value) -> bool:
     return len(first) != len(second) or any(map(sizes.differ, first, second))
 
 
-def _is_used(
+def _use_of(
     b: Builder, recorder: Recorder, op: Operation, outputs: _Tensors, tensor: Runtime, allow_unused: bool
-) -> bool:
+) -> Link:
     links = recorder.links([*map(b.emitter.ssa, outputs)], b.emitter.ssa(tensor))
     if not any(links) and not allow_unused:
         raise Raised(op, "an input of autograd.grad was not used in the graph; set allow_unused=True")
-    if any(links) and allow_unused and not any(Link.SURELY in link for link in links):
-        raise CompileError(_UNDECIDED)
-    return any(links)
+    if allow_unused and any(links):
+        return Link.SURELY if any(Link.SURELY in link for link in links) else Link.MAYBE
+    return Link.SURELY if any(links) else Link.NONE
+
+
+def _or_none(b: Builder, gradient: Value, link: Link) -> Value:
+    if link is Link.SURELY:
+        return gradient
+    question = b.emitter.place(op_class(gradients.IS_USED).make([b.emitter.ssa(gradient)], [types.BOOL]))
+    return b.select(
+        b.heap.runtime(question.result, Typed.of_type(types.BOOL)), lambda: gradient, lambda: None
+    )
 
 
 def _call(

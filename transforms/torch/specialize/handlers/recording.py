@@ -32,7 +32,7 @@ _READ_BEFORE = (
     "a tensor was read before this call, and a gradient may or may not flow through that; "
     "write x = x.detach().requires_grad_()"
 )
-_ALIASED = "stops the gradient of a tensor that a branch, a loop or a list shares; write x = x.detach()"
+_ALIASED = "changes the flag of a tensor that may have another name, as after a branch; write x = x.detach()"
 _FLAGGING = ("aten.requires_grad_", "aten.detach_")
 
 
@@ -175,8 +175,7 @@ class Recorder:
         earlier = {op for outer in self._emitter.so_far() for op in outer.walk()}
         for use in list(value.uses):
             op = use.operation
-            readers = [x.operation for x in op.result.uses] if isinstance(op, prim.ListOp) else [op]
-            keeps_it = any(isinstance(x, prim.YieldOp | prim.LoopOp) or passed_on(x) for x in readers)
+            keeps_it = _passes_on(op)
             if op in earlier and op.name not in histories.DETACHING and (keeps_it or _is_recordable(op)):
                 cut = self._detach(value, _READ_BEFORE if keeps_it or not is_sure else "")
                 stamp(cut, self._emitter.op if cut.get(gradients.DOUBT) else op)
@@ -184,22 +183,28 @@ class Recorder:
 
     def stop_gradient(self, tensor: Runtime) -> None:
         value = self._emitter.ssa(tensor)
-        if not self.links([value])[0]:
+        if self._has_other_names(tensor) and not self.links([value])[0]:
             return
         cut = self._emitter.place(op_class("aten.detach").make([value], [value.type])).result
-        if self.own_flag(value) is True and not may_be(value):
+        if self.own_flag(value) is True:
             self._leaves[cut] = value
         self._rebind(tensor, cut)
 
+    def _has_other_names(self, tensor: Runtime) -> bool:
+        value = self._emitter.ssa(tensor)
+        is_shared = tensor.merged or tensor.taken_from or self._heap.is_outer(tensor.born)
+        return bool(is_shared or may_be(value) or any(_passes_on(use.operation) for use in value.uses))
+
     def _rebind(self, tensor: Runtime, value: SSAValue) -> None:
-        if (
-            tensor.merged
-            or tensor.taken_from
-            or self._heap.is_outer(tensor.born)
-            or may_be(self._emitter.ssa(tensor))
-        ):
+        if self._has_other_names(tensor):
             raise CompileError(_ALIASED)
         tensor.ssa = value
+
+
+def _passes_on(op: Operation) -> bool:
+    """Whether a tensor that it reads may live on under another name."""
+    readers = [use.operation for use in op.result.uses] if isinstance(op, prim.ListOp) else [op]
+    return any(isinstance(x, prim.YieldOp | prim.LoopOp) or passed_on(x) for x in readers)
 
 
 def _is_recordable(op: Operation) -> bool:

@@ -16,7 +16,7 @@ from support.harness import assert_same, convert, leaves, load, run, save
 from torchdown import CompileError
 
 COUNT = int(os.environ.get("PROGRAMS", "30"))
-CONVERTED = 1
+CONVERTED = 25
 """How many of the first 30 programs convert. Raise it when more do."""
 STATEMENTS = """
     {a} = {b} + {c}; {a} = torch.sin({b} + {c}); {a} = {b}.clone() * {c}.clone(); {a} = {b} * 0.5

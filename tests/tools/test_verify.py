@@ -109,6 +109,19 @@ class Cancelling(nn.Module):
         return y - y.mean(1, keepdim=True)
 
 
+class Narrowed(nn.Linear):
+    def forward(self, x):
+        with torch.autocast("cpu", dtype=torch.float16):
+            y = x @ self.weight
+        return y
+
+
+def test_pytorch_runs_a_script_with_its_autocast(verify):
+    archive = save(Narrowed(3, 3).eval(), via="script")
+    status, text = verify(archive, convert(archive, ["f32[2,3]"]))
+    assert status == 0 and "float16[2,3]" in text
+
+
 def test_an_output_may_be_as_far_off_as_rounding_moves_pytorch(verify):
     converted = convert(archive := save(made(Cancelling), [f32(256, 64)]))
     status, report = verify(archive, converted)

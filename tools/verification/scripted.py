@@ -64,6 +64,8 @@ class Scripted(Reference):
         # Once the model has run, PyTorch no longer inlines the calls within calls.
         self.graph = getattr(self.module, self.method).inlined_graph
         self.takes_gradients = any(node.kind() == "aten::grad" for node in _nodes(self.graph))
+        entered = (node.input().type() for node in _nodes(self.graph) if node.kind() == "prim::Enter")
+        self.has_autocast = any("autocast_mode" in str(type) for type in entered)
         self.is_training = any(getattr(each, "training", False) for each in self.module.modules())
 
     def avoid_saturation(self) -> bool:
@@ -82,7 +84,7 @@ class Scripted(Reference):
         feed, leaves = with_leaves(feed, [x for x in wanted if any(is_below(x, y) for y in self.arguments)])
         self.given = dict(zip(self.arguments, map(_by_reference, self._bind(feed))))
         leaves |= {name: self._attribute(name).requires_grad_() for name in wanted if name not in leaves}
-        result = _run(function, list(self.given.values()), self.takes_gradients or bool(wanted))
+        result = self._run(function, list(self.given.values()), records=bool(wanted))
         if self.kept is None and not wanted:
             return flatten(result)
         members = dict(_named_results(result, ()))
@@ -94,7 +96,7 @@ class Scripted(Reference):
 
     def probe(self, feed: Feed) -> list[Probe]:
         function, sites = _with_probes(self.graph.copy())
-        numbers, tensors = _run(function, [self.module._c, *self._bind(feed)], self.takes_gradients)
+        numbers, tensors = self._run(function, [self.module._c, *self._bind(feed)])
         made = zip(map(sites.__getitem__, numbers), tensors)
         return [Probe(place, leaves, to_array(tensor)) for (place, leaves), tensor in made]
 
@@ -114,6 +116,19 @@ class Scripted(Reference):
             if (value := _part(value, label)) is None:
                 return None
         return value
+
+    def _run(self, function: Any, arguments: list[Any], records: bool = False) -> Any:
+        """The optimiser stays off, unless it is needed: it is what adds the casts of autocast."""
+        try:
+            with (
+                torch.set_grad_enabled(records or self.takes_gradients),
+                torch.jit.optimized_execution(self.has_autocast),
+            ):
+                return function(*arguments)
+        except torch.jit.Error as error:  # What a `raise` or `assert` in the model becomes.
+            raise Guarded(error) from None
+        except Exception as error:
+            raise Rejected(error) from None
 
     def _bind(self, feed: Feed) -> list[Any]:
         """Set the attributes that `feed` names, and return the arguments."""
@@ -143,16 +158,6 @@ def _packing_for(engine: str) -> Generator[None]:
     finally:
         if engine != usual:
             torch.backends.quantized.engine = usual
-
-
-def _run(function: Any, arguments: list[Any], records: bool) -> Any:
-    try:
-        with torch.set_grad_enabled(records), torch.jit.optimized_execution(False):
-            return function(*arguments)
-    except torch.jit.Error as error:  # What a `raise` or `assert` in the model becomes.
-        raise Guarded(error) from None
-    except Exception as error:
-        raise Rejected(error) from None
 
 
 def _named_results(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, Any]]:

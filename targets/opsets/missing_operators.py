@@ -6,7 +6,7 @@ import numpy as np
 
 from ...dialects.onnx import OnnxOp, SequenceType
 from ...dialects.onnx.builder import END, Size, Value
-from ...dialects.onnx.matching import Replacement, Rules, numbers_of, operand, remake
+from ...dialects.onnx.matching import Replacement, Rules, numbers_of, operand, producer, remake
 from ...ir import sizes
 from ...ir.types import dtype_of
 from ...support.dtypes import DType
@@ -133,16 +133,31 @@ def scatter_with_reduction(b: Legalizer, op: OnnxOp) -> Replacement:
     if b.target_opset >= since:
         return None
     x, indices, updates = b.inputs(op)
+    if (rows := _rows_of(b, op)) is not None:  # Far fewer targets to sort than there are elements.
+        return [_accumulate(b, combine, x, b.Gather(b.arange(b.size(x, 0)), rows), updates)]
     positions = b.reshape(b.arange(b.numel(x)), b.Shape(x))
     if op.op_type == "ScatterND":
         targets = b.GatherND(positions, indices)
     else:
         targets = b.GatherElements(positions, indices, axis=op.get("axis", 0))
-    return [b.reshape(_accumulate(b, combine, x, targets, updates), b.Shape(x))]
+    flat = [b.Reshape(each, [-1]) for each in (x, targets, updates)]
+    return [b.reshape(_accumulate(b, combine, *flat), b.Shape(x))]
+
+
+def _rows_of(b: Legalizer, op: OnnxOp) -> Value | None:
+    """The index of each row, if the op scatters whole rows."""
+    spread = producer(op.operands[1], "Expand")
+    if op.op_type != "ScatterElements" or op.get("axis", 0) != 0 or spread is None:
+        return None
+    (x, _, updates), index = b.inputs(op), b.inputs(spread)[0]
+    if any(each.facts.shape is None for each in (x, updates, index)) or x.rank < 2:
+        return None
+    is_column = sizes.same_shape(index.shape, (updates.shape[0], *[1] * (x.rank - 1)))
+    return b.Reshape(index, [-1]) if is_column and sizes.same_shape(x.shape[1:], updates.shape[1:]) else None
 
 
 def _accumulate(b: Legalizer, combine: str, x: Value, targets: Value, updates: Value) -> Value:
-    """Combine updates into the flattened `x`. Each trip applies the first that is left for each target."""
+    """Combine updates into the rows of `x`. Each trip applies the first that is left for each target."""
 
     def trip(_: Value, total: Value, targets: Value, updates: Value) -> list[Value]:
         distinct, first = b.several("Unique", 2, targets)
@@ -151,10 +166,11 @@ def _accumulate(b: Legalizer, combine: str, x: Value, targets: Value, updates: V
             b.full_like(targets, True, DType.BOOL), first, b.full_like(first, False, DType.BOOL)
         )
         rest = (b.Compress(each, left, axis=0) for each in (targets, updates))
+        if x.rank > 1:
+            return [b.ScatterND(total, b.unsqueeze(distinct, [1]), combined), *rest]
         return [b.ScatterElements(total, distinct, combined), *rest]
 
-    flat = [b.Reshape(each, [-1]) for each in (x, targets, updates)]
-    return b.loop(END, flat, trip, while_=lambda _, targets, __: b.Size(targets) > 0)[0]  # pyright: ignore[reportUnknownLambdaType, reportUnknownArgumentType]
+    return b.loop(END, [x, targets, updates], trip, while_=lambda _, targets, __: b.Size(targets) > 0)[0]  # pyright: ignore[reportUnknownLambdaType, reportUnknownArgumentType]
 
 
 @MISSING_OPERATORS("Col2Im")

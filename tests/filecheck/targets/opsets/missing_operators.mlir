@@ -152,6 +152,18 @@ func.func @scatter_by_coordinates_that_takes_the_largest(%x: tensor<2x3xf32>, %a
   return %y : tensor<2x3xf32>
 }
 
+// Where each row has one index, the loop sorts rows and not elements.
+// CHECK-LABEL: @scatter_of_whole_rows
+func.func @scatter_of_whole_rows(%x: tensor<2x3xf32>, %rows: tensor<5x1xi64>, %updates: tensor<5x3xf32>) -> tensor<2x3xf32> {
+  %shape = onnx.Constant #prim.dense<i64[2] [5, 3]> : tensor<2xi64>
+  %index = onnx.Expand(%rows, %shape) : tensor<5x3xi64>
+  // OLD: onnx.Loop({{.*}}, %x, %{{.*}}, %updates)
+  // OLD:   onnx.ScatterND
+  // NEW: onnx.ScatterElements(%x, %index, %updates)
+  %y = onnx.ScatterElements(%x, %index, %updates) {reduction = "add"} : tensor<2x3xf32>
+  return %y : tensor<2x3xf32>
+}
+
 // CHECK-LABEL: @plain_scatter
 func.func @plain_scatter(%x: tensor<3xf32>, %index: tensor<2xi64>, %updates: tensor<2xf32>) -> tensor<3xf32> {
   // CHECK-NEXT: %y = onnx.ScatterElements(%x, %index, %updates)

@@ -30,7 +30,8 @@ class Sparse(NamedTuple):
     def tensor(self, b: Builder) -> Object:
         b.heap.has_sparse = True
         slots = {name: getattr(self, name) for name in ("offsets", "indices", "values", "is_coalesced")}
-        return b.heap.object(_TYPES[self.layout], [*slots.items(), *enumerate(self.sizes)])
+        slots |= {f"size{axis}": size for axis, size in enumerate(self.sizes)}
+        return b.heap.object(_TYPES[self.layout], slots.items())
 
     def stored(self, b: Builder) -> Value:
         """How many elements it stores."""

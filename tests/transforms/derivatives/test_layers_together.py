@@ -92,3 +92,11 @@ def test_an_unknown_layout_is_refused_though_only_the_gradient_is_left():
 
     with pytest.raises(torchdown.CompileError, match="lies in memory"):
         harness.convert(harness.save(slope, via="script"), ["x:f32[3,3]", "seed:f32[2,2]"])
+
+
+def test_slices_of_a_rank_that_only_a_run_tells():
+    def model(x):
+        y = x.reshape(x.size(0), 3, 2) if x.size(0) > 2 else x
+        return y[1:, 1::2].select(0, -1).reshape(-1).sin()
+
+    check_scripted(harness.save(model, via="script"), ["x:f32[n,6]"], [(f32(2, 6),), (f32(3, 6),)], ["x"])

@@ -11,12 +11,23 @@ from ..pieces import or_zeros
 from ..table import Gradients, derivative
 
 
+def _by_position(
+    b: TorchBuilder, grad: AtenValue, x: AtenValue, view: Callable[[AtenValue], AtenValue]
+) -> AtenValue:
+    """For any rank: the same view of the elements' positions tells where each gradient belongs."""
+    count = b.aten.numel(x)
+    positions = b.aten.flatten(view(b.aten.reshape_as(b.aten.arange(count), x)))
+    return b.aten.reshape_as(backward.added_at(b, b.aten.flatten(grad), 0, positions, count), x)
+
+
 def _register_part(view: str, put_back: Callable[..., AtenValue], scatter: str | None = None) -> None:
     """The gradient of a view is put back, and that of writing to a view is viewed."""
 
     @derivative(view, generic=True, complex_too=True, broadcasts=False)
     def read(b: TorchBuilder, grad: AtenValue, schema: Schema, arguments: dict[str, Any]) -> Gradients:
         x, *where = arguments.values()
+        if x.facts.shape is None:
+            return _by_position(b, grad, x, lambda positions: b.emit(view, positions, *where))
         return put_back(b, grad, b.sizes(x), *where)
 
     @derivative(*filter(None, [scatter]), generic=True, complex_too=True, broadcasts=False)

@@ -8,6 +8,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ..dialects import prim
 from ..dialects.aten import AtenOp
+from ..dialects.aten.histories import DETACHING
 from ..dialects.aten.layouts import Rule
 from ..ir import types
 from ..ir.op import yielded
@@ -23,10 +24,16 @@ _DEEPEST_CHOICE = 4
 
 class Aliases:
     def __init__(
-        self, body: Block, inference: Inference, conditions: Mapping[SSAValue, SSAValue] = {}
+        self,
+        body: Block,
+        inference: Inference,
+        conditions: Mapping[SSAValue, SSAValue] = {},
+        has_gradients: bool = False,
     ) -> None:
         """`conditions` say when results that may be copies are views."""
         self._conditions = conditions
+        self._unrepeatable = DETACHING if has_gradients else frozenset[str]()
+        """Views that cannot be taken again outside their branch, since they have a history of their own."""
         self.views_or_copies: list[View] = []
         """The views that such results may be, where there is no condition."""
         self.places: dict[SSAValue, Place] = {}
@@ -131,7 +138,7 @@ class Aliases:
                 if value in self.places and not isinstance(value.owner, prim.UninitializedOp)
             ]
             sides = [self.places[value] for value in values]
-            outer = [_is_visible(side, op) for side in sides]
+            outer = [_is_visible(side, op, self._unrepeatable) for side in sides]
             own = [all(is_inside(r.value, op) and given[r] == 1 for r in self.memory_of(x)) for x in values]
             if not types.is_tensor(result.type):  # A list may hold one tensor twice.
                 own = [is_own and not side.roots[0].sources for is_own, side in zip(own, sides)]
@@ -214,13 +221,15 @@ def _origins(root: Root) -> set[tuple[Root, Operation | None]]:
     return found
 
 
-def _is_visible(place: Place, op: Operation, depth: int = 0) -> bool:
+def _is_visible(place: Place, op: Operation, unrepeatable: frozenset[str], depth: int = 0) -> bool:
     """Whether all that is needed to read and write `place` is there after `op`."""
     while isinstance(place, View):
         if any(is_inside(operand, op) for operand in place.step.op.operands[1:]):
+            return False
+        if place.step.op.name in unrepeatable and is_inside(place.value, op):
             return False
         place = place.base
     if isinstance(place, Root):
         return not is_inside(place.value, op)
     shallow = depth < _DEEPEST_CHOICE and not is_inside(place.condition, op)
-    return shallow and all(_is_visible(side, op, depth + 1) for side in place.sides)
+    return shallow and all(_is_visible(side, op, unrepeatable, depth + 1) for side in place.sides)

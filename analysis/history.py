@@ -8,7 +8,7 @@ from enum import IntFlag
 from functools import reduce
 from typing import NamedTuple
 
-from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
+from xdsl.ir import Block, BlockArgument, Operation, OpResult, SSAValue
 
 from ..dialects import prim
 from ..dialects.aten import AtenOp
@@ -17,9 +17,14 @@ from ..ir import gradients, types
 from ..ir.op import Op, yielded
 from ..ir.scopes import blocker_at
 from ..ir.traits import viewed_operands
+from ..support.closure import reachable
 from ..support.diagnostics import Blocker
 from .sharing import converts
 
+TWO_NAMES = (
+    "takes a gradient for a tensor that may or may not be the same as another one that the outputs depend "
+    "on; take it for a clone()"
+)
 _UNVERSIONED = (
     "writes through .data to a tensor that a later gradient may read, which then gets the new elements; "
     "write before the tensor is used, or after the gradient is taken"
@@ -119,7 +124,7 @@ class Histories:
     def _visit_pure(self, op: Operation) -> None:
         link = self.of(*table.linked_operands(op))
         shared = op.operands if isinstance(op, prim.ListOp) else viewed_operands(op)
-        if isinstance(op, Op) and (reason := op.get(gradients.DOUBT)):
+        if reason := _doubt(op):
             link = Link.MAYBE | Link.DOUBTED if self.of(*op.operands) else Link.NONE
             self.doubts |= dict.fromkeys([blocker_at(op, reason)] if link else [])
         elif op.name in table.DETACHING or (isinstance(op, AtenOp) and converts(op)):
@@ -149,6 +154,10 @@ class Histories:
             self._memories[result] = self._memory(target)
         for target in filter(can_have_history, targets):
             base, others = self._memory(target)
+            for maker in (each.owner for each in (base, *others) if link):
+                if isinstance(maker, Operation) and _doubt(maker):  # It may or may not be recorded.
+                    link |= Link.DOUBTED
+                    self.doubts[blocker_at(maker, _doubt(maker))] = None
             if self._source(base) is Link.SURELY:  # What has read it so far leads to an older state.
                 self._change_all(lambda old: old.weakened)
             if not self._saved.isdisjoint(self._behind_data(target)):
@@ -161,14 +170,15 @@ class Histories:
 
     def _behind_data(self, value: SSAValue) -> set[SSAValue]:
         """What a write to it changes behind autograd's back. After any other, PyTorch raises instead."""
-        found, pending = set[SSAValue](), [(value, False)]
-        while pending:
-            value, is_hidden = pending.pop()
-            for each in self._all_memory([value]):
-                found |= {each} if is_hidden else set()
-                if isinstance(op := each.owner, AtenOp) and op.name in table.DETACHING:
-                    pending.append((op.operands[0], is_hidden or op.name == "prim.data"))
-        return found
+
+        def sharing(value: SSAValue) -> list[SSAValue]:
+            op = value.owner
+            detached = op.operands if isinstance(op, AtenOp) and op.name in table.DETACHING else ()
+            return [*self._all_memory([value]), *detached]
+
+        makers = (each.owner for each in reachable([value], sharing))
+        hidden = [op.operands[0] for op in makers if isinstance(op, AtenOp) and op.name == "prim.data"]
+        return reachable(hidden, sharing)
 
     def _change_all(self, change: Callable[[Link], Link]) -> None:
         for links in (self._made, self._written):
@@ -208,6 +218,10 @@ class Histories:
             self._define(result, link, values)
 
 
+def _doubt(op: Operation | Block) -> str:
+    return op.get(gradients.DOUBT, "") if isinstance(op, Op) else ""
+
+
 def _joined(first: dict[SSAValue, Link], second: dict[SSAValue, Link]) -> dict[SSAValue, Link]:
     return {x: first.get(x, Link.NONE).join(second.get(x, Link.NONE)) for x in first | second}
 
@@ -229,7 +243,7 @@ def may_be(value: SSAValue) -> Sequence[SSAValue]:
 
 def passed_on(op: Operation) -> Sequence[SSAValue]:
     """The operands that the op may give back themselves, alone or in a list."""
-    if isinstance(op, prim.ListOp):
+    if isinstance(op, prim.ListOp) or _doubt(op):
         return op.operands
     if not isinstance(op, AtenOp) or converts(op):
         return ()

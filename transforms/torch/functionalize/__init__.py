@@ -80,12 +80,14 @@ class Functionalize(ModulePass):
             return
         use_targets_for_results(function)
         mark_resizes(function)
-        aliases = Aliases(function.body.block, TypeInference())
+        aliases = Aliases(function.body.block, TypeInference(), {}, has_gradients)
         # To decide at run time what is a view takes branches, so see first whether it is needed.
         if _may_reach_copies(aliases, writers):
             trial = function.clone()
-            if _rewrite(trial, Aliases(trial.body.block, TypeInference()), has_gradients):
-                aliases = Aliases(function.body.block, TypeInference(), conditions_for_views(aliases))
+            if _rewrite(trial, Aliases(trial.body.block, TypeInference(), {}, has_gradients), has_gradients):
+                aliases = Aliases(
+                    function.body.block, TypeInference(), conditions_for_views(aliases), has_gradients
+                )
         if not has_gradients and histories_for(aliases, [x for each in writers for x in _targets(each)]):
             gradients.note_loss(module, self.name)
         if blockers := _rewrite(function, aliases, has_gradients):
@@ -233,7 +235,7 @@ class _Rewriter:
         recorded = (versions.histories.get(owner) for place in targets for owner in owners_of(place))
         changed = dict.fromkeys([*writes, *filter(None, recorded)])
         carried = [root for root in changed if not is_inside(root.value, op)]
-        op.operands = [*op.operands, *map(versions.read, carried)]
+        op.operands = [*op.operands, *map(versions.elements, carried)]
         for root, write in writes.items():  # A write late in one trip comes before a read early in the next.
             versions.spoil_suspects(root, write)
         with versions.layer() as layer:

@@ -6,7 +6,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
-from ....analysis.history import Histories, Link, may_be
+from ....analysis.history import TWO_NAMES, Histories, Link, may_be
 from ....analysis.places import is_inside
 from ....dialects import prim
 from ....dialects.aten import AtenOp
@@ -16,10 +16,6 @@ from ....ir.scopes import blocker_at
 from ....support.closure import reachable
 from ....support.diagnostics import CompileError
 
-_TWO_NAMES = (
-    "takes a gradient for a tensor that may or may not be the same as another one that the outputs depend "
-    "on; take it for a clone()"
-)
 _EARLIER_TRIPS = (
     "takes a gradient in a loop, through values that the loop carries, for a tensor from before the loop; "
     "take it after the loop, or detach() what is carried"
@@ -61,7 +57,7 @@ def require_plain_inputs(function: FuncOp) -> None:
         for tensor in prim.items_of(call.operands[1]):
             twins = reachable(may_be(tensor), may_be) - {tensor}
             if twins and _linked(function, twins, barrier=tensor).calls[call]:
-                raise CompileError(blocker_at(call, _TWO_NAMES))
+                raise CompileError(blocker_at(call, TWO_NAMES))
             if carried := _carried_past(tensor, call):
                 found = _linked(function, [tensor])
                 if _linked(function, {x for x in carried if found.of(x)}).calls[call]:

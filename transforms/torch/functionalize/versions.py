@@ -59,7 +59,7 @@ class Versions:
     def read(self, place: Place) -> SSAValue:
         history = self.histories.get(place)
         if isinstance(place, Root) and not (history and place in self.current):
-            return self.current.get(place, place.value)
+            return self.elements(place)
         version = self._version(place)
         if version not in self._taken:
             if isinstance(place, Root):
@@ -72,6 +72,10 @@ class Versions:
                 value = self.b.call(gradients.WITH_HISTORY, value, recorded, type=place.value.type)
             self._taken[version] = value
         return self._taken[version]
+
+    def elements(self, root: Root) -> SSAValue:
+        """What it holds, with whatever history."""
+        return self.current.get(root, root.value)
 
     def assign(self, root: Root, value: SSAValue, write: Operation) -> None:
         self.current[root] = value
@@ -114,7 +118,7 @@ class Versions:
             root for layer in layers for root in layer.current if not is_inside(root.value, op)
         ):
             for block, layer in zip(op.blocks, layers):
-                add_operand(terminator(block), layer.current.get(root) or self.read(root))
+                add_operand(terminator(block), layer.current.get(root) or self.elements(root))
             self.current[root] = add_result(op, root.value.type)
         for layer in layers:
             self.spoiled.update({root: reason for root, reason in layer.spoiled.items() if reason})

@@ -144,6 +144,23 @@ def descent_by_new_tensors(x):
     return x
 
 
+def detached_in_each_trip(x):
+    y = x * 2
+    for _ in range(x.size(0)):
+        y = y.add_(1).detach()
+    return slope(y.requires_grad_() * y, y)
+
+
+def unrecorded_in_regions(x):
+    y = x.requires_grad_() * 2
+    y.detach().add_(1)
+    if x.sum() > 0:
+        y.detach().mul_(2)
+    for _ in range(x.size(0)):
+        y.detach().mul_(3)
+    return slope(y * y, x)
+
+
 def in_branches(x):
     y = x * x
     if x.sum() > 0:
@@ -188,7 +205,15 @@ def check_plain_call(archive, runs=RUNS, spec="f32[n]"):
     [
         *(arguments, unused_inputs, higher_derivatives, before_the_flag, cut_off, cleared_and_set_again),
         *(intermediate_tensors, recorded_writes, unrecorded_writes, written_after_detach, descent_in_place),
-        *(descent_by_new_tensors, in_branches, flags, used_in_some_runs, Weights()),
+        *(
+            descent_by_new_tensors,
+            detached_in_each_trip,
+            unrecorded_in_regions,
+            in_branches,
+            flags,
+            used_in_some_runs,
+            Weights(),
+        ),
     ],
 )
 def test_gradients_are_pytorchs(model):
@@ -254,6 +279,24 @@ def one_of_two(x):
     return slope(chosen * a, chosen)
 
 
+def used_under_another_name(x):
+    return is_unused(x.requires_grad_() * 2, x.contiguous())
+
+
+def perhaps_the_same_under_no_grad(x):
+    x.requires_grad_()
+    with torch.no_grad():
+        same = x.contiguous()
+    return slope(x * same, same)
+
+
+def perhaps_written_before_the_flag(x):
+    y, z = x * 2, x.clone().requires_grad_()
+    if x.sum() > 0:
+        y[0] = z[0]
+    return slope(y.requires_grad_() * z, z)
+
+
 def unused_by_a_gradient(x):
     return is_unused(slope(x.requires_grad_() * x, x, True), x)
 
@@ -280,6 +323,9 @@ def for_a_written_view(x):
         (perhaps_copied, "may return its very operand"),
         (behind_its_back, "writes through .data"),
         (one_of_two, "may or may not be the same"),
+        (used_under_another_name, "may or may not be the same"),
+        (perhaps_the_same_under_no_grad, "may or may not be the same"),
+        (perhaps_written_before_the_flag, "was read before this call"),
         (unused_by_a_gradient, "leave allow_unused out"),
         (through_earlier_trips, "through values that the loop carries"),
         (for_a_written_view, "written in place"),

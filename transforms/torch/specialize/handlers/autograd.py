@@ -5,11 +5,11 @@ from typing import TypeAlias
 
 from xdsl.ir import Operation
 
-from .....analysis.history import Link
+from .....analysis.history import TWO_NAMES, Link
 from .....analysis.typed import Typed
 from .....dialects import prim
 from .....dialects.aten import AtenOp, op_class
-from .....ir import gradients, sizes, types
+from .....ir import gradients, program, sizes, types
 from .....support.diagnostics import CompileError
 from ..core.builder import Builder
 from ..core.compounds import flattened, items_of, swapped
@@ -67,7 +67,7 @@ def _require_fit(
 ) -> None:
     links = recorder.links([*map(b.emitter.ssa, (*outputs, *inputs))])
     for i, (output, seed) in enumerate(zip(outputs, seeds)):
-        if not links[i]:
+        if not links[i] and recorder.flag(output) is False:
             raise Raised(op, f"output {i} of autograd.grad does not require a gradient")
         if seed is None:
             is_scalar = b.emit("aten.eq.int", b.emit("aten.numel", output), 1)
@@ -92,7 +92,10 @@ def _shapes_differ(*tensors: Value) -> bool:
 def _use_of(
     b: Builder, recorder: Recorder, op: Operation, outputs: _Tensors, tensor: Runtime, allow_unused: bool
 ) -> Link:
-    links = recorder.links([*map(b.emitter.ssa, outputs)], b.emitter.ssa(tensor))
+    values, source = [*map(b.emitter.ssa, outputs)], b.emitter.ssa(tensor)
+    links = recorder.links(values, source)
+    if not any(links) and recorder.may_use_other_name(values, source):
+        raise CompileError(TWO_NAMES)
     if not any(links) and not allow_unused:
         raise Raised(op, "an input of autograd.grad was not used in the graph; set allow_unused=True")
     if allow_unused and any(links):
@@ -125,6 +128,17 @@ def _call(
     call = emitter.place(op.make(operands, [listed]))
     results = emitter.place(prim.UnpackOp.make(call.results, [emitter.ssa(x).type for x in inputs])).results
     return [b.heap.runtime(new, x.typed and x.typed.without_contents) for new, x in zip(results, inputs)]
+
+
+@handles("aten.detach")
+def detach(b: Builder, op: AtenOp, tensor: Value) -> Value:
+    """One that an earlier run of this pass has doubted stays so."""
+    if (doubt := op.get(gradients.DOUBT)) is None:
+        return NotImplemented
+    result = b.tensor(op.name, tensor)
+    if isinstance(new := b.emitter.ssa(result).owner, AtenOp):
+        program.put(new, gradients.DOUBT, doubt)
+    return result
 
 
 @handles("aten.retain_grad")

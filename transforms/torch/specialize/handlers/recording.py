@@ -56,6 +56,8 @@ class Recorder:
         self._flags: dict[SSAValue, Slot] = {}
         self._leaves: dict[SSAValue, SSAValue] = {}
         """The leaf that each tensor was until its flag was cleared."""
+        self._perhaps_leaves: set[SSAValue] = set()
+        """They may have had a history when they got the flag."""
         self._made_up: set[SSAValue] = set()
         self._has_flagged_carried = False
         if self.is_needed:
@@ -119,6 +121,11 @@ class Recorder:
         least = Link.MAYBE if self._may_follow_unseen_writes() else Link.NONE
         return [found.of(x) | least if can_have_history(x) else Link.NONE for x in values]
 
+    def may_use_other_name(self, values: Sequence[SSAValue], tensor: SSAValue) -> bool:
+        """Whether they may lead back to an earlier value that may be this very tensor."""
+        names = reachable([tensor], may_be)
+        return any(self._is_carried(x) or (x is not tensor and any(self.links(values, x))) for x in names)
+
     def _is_carried(self, value: SSAValue) -> bool:
         """Whether it is an argument of a loop that is still being interpreted."""
         block = value.owner
@@ -159,11 +166,14 @@ class Recorder:
     def require_gradient(self, tensor: Runtime) -> None:
         value = self._emitter.ssa(tensor)
         if value in self._leaves:  # The leaf goes on where it was.
+            if self._leaves[value] in self._perhaps_leaves:
+                raise CompileError(_READ_BEFORE)
             self._rebind(tensor, self._leaves[value])
             return
         if self.own_flag(value) is True or (link := self.links([value])[0]) is Link.SURELY:
             return
         self._cut_earlier_uses(value, is_sure=not link)
+        self._perhaps_leaves |= {value} if link else set()
         self._heap.write(self._flags.setdefault(value, Slot(False, tensor.born)), True)
         for other in reachable(may_be(value), may_be):
             self._has_flagged_carried |= self._is_carried(other)

@@ -28,3 +28,12 @@ func.func @never_flagged(%x: tensor<f32>) -> !prim.list<!prim.optional<!prim.ten
   %found = aten.grad(%both, %both) : !prim.list<!prim.optional<!prim.tensor>>
   return %found : !prim.list<!prim.optional<!prim.tensor>>
 }
+
+// -----
+
+// CHECK-LABEL: @doubt_stays(
+// CHECK-NEXT:  aten.detach(%x) {doubt = "unknown"}
+func.func @doubt_stays(%x: tensor<f32>) -> !prim.tensor {
+  %y = aten.detach(%x) {doubt = "unknown"} : !prim.tensor
+  return %y : !prim.tensor
+}

@@ -89,4 +89,4 @@ def test_random_programs():
             refused[seed] = str(error)
         except Exception as error:
             raise AssertionError(f"program {seed}:\n{source}") from error
-    assert len(refused) <= PROGRAMS // 14, refused
+    assert len(refused) <= PROGRAMS // 100, refused

@@ -9,6 +9,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
 
 from ...dialects import onnx
+from ...dialects.onnx.matching import data_of
 from ...ir import program, structure
 from ...ir.scopes import root_scope
 from ...ir.weights import Source
@@ -61,7 +62,16 @@ def read(source: Source, inline: bool = False) -> ModuleOp:
     program.put(module, onnx.REST, rest or None)
     structure.verify(module)
     derive_shapes(module)
+    if any(entry.key in program.PRECISIONS for entry in model.metadata_props):
+        _keep_weights_narrow(main)
     return module
+
+
+def _keep_weights_narrow(main: FuncOp) -> None:
+    """What a change of precision has left to be computed on loading would be larger if it were folded."""
+    for op in main.walk():
+        if isinstance(op, onnx.OnnxOp) and op.operands and all(map(data_of, op.operands)):
+            program.put(op, onnx.UNFOLDED, True)
 
 
 def _standard_opset(*imports: Iterable[OperatorSetIdProto]) -> int | None:

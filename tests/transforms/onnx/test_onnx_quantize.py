@@ -197,6 +197,24 @@ def test_a_table_that_no_scale_can_hold_stays(odd):
     np.testing.assert_array_equal(run(converted, [torch.arange(51)])[0], model.weight.detach())
 
 
+def test_a_table_of_few_rows_stays():
+    model, args = nn.Embedding(2, 300), [torch.arange(2)]
+    with pytest.warns(torchdown.ConversionWarning, match="no float weights"):
+        assert error(convert(save(model, args), quantize="int8"), model, args) == 0
+
+
+@pytest.mark.filterwarnings("ignore:.*no float weights")
+@pytest.mark.parametrize("options", [INT4, INT4 | {"dtype": "f16"}, {"dtype": "f16", "except_scopes": ["2"]}])
+def test_converting_the_result_again_keeps_its_weights(options):
+    def weights(converted):
+        return sorted((x.data_type, x.raw_data) for x in converted.graph.initializer if x.dims[1:])
+
+    model = nn.Sequential(nn.Embedding(200, 64), nn.Conv1d(64, 48, 1), nn.Linear(64, 3))
+    first = convert(save(model, [ids(2, 64)]), **options)
+    for again in ({}, options | {"opset": None}):
+        assert weights(convert(first.SerializeToString(), **again)) == weights(first)
+
+
 def test_rotary_tables_and_formulas_stay():
     class Rotary(nn.Module):
         def __init__(self):

@@ -12,15 +12,19 @@ from ....dialects.onnx.matching import RESHAPES, data_of, producer, transpose_or
 from ....ir.computed import Computed
 from ....ir.quantized import Quantized
 from ....ir.tensors import Dense, TensorData
-from ....ir.types import dtype_of, shape_of
+from ....ir.types import dtype_of, shape_of, static_shape_of
 from ....ir.weights import Weight
 from ....support.dtypes import DType
 
 _MOST_LEFT_ALONE = 256
 """Elements. For so few, the nodes take more room than is saved."""
 
+_MOST_KINDS = 4
+"""Rows of a table of token types, say. The error of one is in most tokens, and does not average out."""
+
 _MOVES = frozenset(
-    f"onnx.{name}" for name in (*RESHAPES, "Cast", "Concat", "Expand", "Slice", "Split", "Tile", "Transpose")
+    f"onnx.{name}"
+    for name in (*RESHAPES, "Cast", "Concat", "Expand", "Gather", "Slice", "Split", "Tile", "Transpose")
 )
 
 
@@ -128,12 +132,13 @@ def _is_lookup(reading: Reading, name: str) -> bool:
     op = reading.op
     if not isinstance(op, onnx.OnnxOp) or op.op_type != "Gather" or reading.position != 0:
         return False
-    takes_rows = len(shape_of(op.operands[0]) or ()) == 2 and op.get("axis", 0) in (0, -2)
+    shape = static_shape_of(op.operands[0]) or ()
+    takes_rows = len(shape) == 2 and shape[0] > _MOST_KINDS and op.get("axis", 0) in (0, -2)
     return takes_rows and (name.endswith("weight") or not _multiplies_activations(op.result))
 
 
 def _multiplies_activations(rows: SSAValue) -> bool:
-    """As the sines and cosines of rotary positions do. Such a table is no embedding."""
+    """As the sines and cosines of rotary positions do, or scales. Such a table is no embedding."""
     for op in (use.operation for use in rows.uses):
         if op.name == "onnx.Mul" and not all(
             x is rows or data_of(x) or producer(x, "Gather") for x in op.operands

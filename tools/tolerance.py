@@ -17,6 +17,8 @@ _DEFAULTS = {
     "float64": (1e-6, 1e-12),
 }
 _NOISE_MARGIN = 3
+FURTHEST_NOISE = 10
+"""In tolerances. Beyond that, rounding has more likely tipped a decision, which would excuse anything."""
 
 
 def is_float(array: Array) -> bool:
@@ -75,6 +77,14 @@ class Tolerance:
                 noise = np.stack([(each.astype(np.float64).reshape(-1) - got)[finite] for each in others])
                 ratio = min(ratio, _over_noise(np.maximum(error - allowed, 0), noise))
         return Difference(ratio, f"max error {error.max():.1e} in values up to {size.max():.1e}")
+
+    def moves_as_far(self, twin: Array, got: Array, want: Array) -> bool:
+        """Whether `twin` is about as far from `want` as `got` is.
+
+        That is counted in tolerances, so that the rounding of large elements excuses no fault in small ones.
+        """
+        moved = self.compare(twin, want).ratio if is_float(want) else math.inf
+        return moved <= FURTHEST_NOISE and self.compare(got, want).ratio <= 1 + _NOISE_MARGIN * moved
 
 
 def _over_noise(excess: Array, noise: Array) -> float:

@@ -131,6 +131,37 @@ def test_an_output_may_be_as_far_off_as_rounding_moves_pytorch(verify):
     assert verify(archive, altered(converted, bias))[0] == 1
 
 
+def test_the_rounding_of_large_elements_excuses_no_fault_in_small_ones(verify):
+    class Mixed(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.gain = nn.Parameter(torch.full([64], 100.0))
+
+        def forward(self, x):
+            return torch.cat([x * 1e6, x * self.gain])
+
+    converted = convert(archive := save(Mixed(), [f32(8, 64)]))
+    status, report = verify(archive, altered(converted, "gain"))
+    assert status == 1, report
+
+
+@pytest.mark.parametrize("via", VIAS)
+def test_only_the_halves_of_the_model_widen_the_tolerance(verify, via):
+    class Rounded(nn.Module):
+        def __init__(self, dtype):
+            super().__init__()
+            self.dtype = dtype
+
+        def forward(self, x):
+            return ((x.to(self.dtype) + 3) * 1.7 - 5).float()
+
+    dtypes = torch.float32, torch.bfloat16, torch.float16
+    plain, coarse, half = (save(Rounded(dtype), [f32(8, 64)], via) for dtype in dtypes)
+    assert verify(plain, convert(coarse, ["f32[8,64]"]))[0] == 1
+    status, report = verify(half, convert(half, ["f32[8,64]"]))
+    assert status == 0 and "since the model computes it by way of f16" in report, report
+
+
 class Masked(nn.Module):
     def __init__(self):
         super().__init__()

@@ -29,7 +29,7 @@ from .conditioning import allow_for_rounding
 from .divergence import Search
 from .exported import Exported, register_operators
 from .flips import Verdict
-from .graphs import coarsest_types
+from .halves import coarsest_types
 from .outputs import Comparison, Outputs, wrong_outputs
 from .ports import read_interface
 from .reference import Guarded, Probe, Reference, flatten
@@ -71,7 +71,7 @@ class Verification:
         self.interface = read_interface(self.graph, module, [spec for spec in given if spec.info is None])
         self.ports, self.states, returned = self.interface
         outputs = [port.name for port in self.graph.output]
-        self.comparison = Comparison(outputs, returned, tolerance, coarsest_types(outline))
+        self.comparison = Comparison(outputs, returned, tolerance, coarsest_types(outline, module))
         self.guarded: list[tuple[Sample, str]] = []
         """The samples that the model's assertions or guards reject."""
         self.feeds: list[dict[str, Array]] = []

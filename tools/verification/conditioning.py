@@ -7,11 +7,10 @@ import numpy as np
 
 from ...ir.tensors import Array
 from ..samples import Rejected, Sample
+from ..tolerance import FURTHEST_NOISE
 from .outputs import Comparison, Outputs, Row
 from .succession import Call, Caller
 
-_FURTHEST = 10
-"""In tolerances. Beyond that, a nudge has more likely tipped a decision, which would excuse anything."""
 _NUDGE = 2.0**-22
 
 
@@ -20,7 +19,7 @@ def allow_for_rounding(
 ) -> list[Row]:
     """The rows of the last call, which may be as far off as PyTorch is if the inputs' last bits change."""
     has_floats = any(x.dtype == np.float32 for call in calls for x in call.sample.values.values())
-    if not has_floats or any(row.difference.ratio > _FURTHEST for row in rows):
+    if not has_floats or any(row.difference.ratio > FURTHEST_NOISE for row in rows):
         return rows
     random = np.random.default_rng(0)
 

@@ -12,7 +12,6 @@ from ...frontends.onnx.scopes import recover_scope
 from ...frontends.onnx.types import infer_element_types
 from ...ir.scopes import root_scope
 from ...ir.weights import Source
-from ...support.dtypes import DType
 
 _LARGEST_LOADED = 1 << 16
 """In bytes. ONNX Runtime infers no shapes from a constant in another file."""
@@ -84,15 +83,3 @@ def element_types(model: ModelProto) -> dict[str, int]:
     ports = (port for graph in graphs for port in (*graph.input, *graph.value_info, *graph.output))
     stored = {each.name: each.data_type for graph in graphs for each in graph.initializer}
     return stored | {port.name: port.type.tensor_type.elem_type for port in ports}
-
-
-def coarsest_types(model: ModelProto) -> dict[str, DType]:
-    """The values that are computed by way of a 16-bit float, with the coarser of those types."""
-    types, inner, found = element_types(model), varying(model.graph), dict[str, DType]()
-    for dtype in (DType.F16, DType.BF16):
-        reached = {name for name in inner if types.get(name) == dtype.onnx}
-        for node in model.graph.node if reached else ():
-            if node.op_type != "Shape" and not reached.isdisjoint(read_by(node)):
-                reached.update(node.output)
-        found |= dict.fromkeys(reached, dtype)
-    return found

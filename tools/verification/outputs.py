@@ -10,7 +10,7 @@ import numpy as np
 from ...ir.tensors import Array
 from ...support.dtypes import DType
 from ..samples import type_text
-from ..tolerance import Difference, Tolerance, is_float
+from ..tolerance import Difference, Tolerance
 from .reference import flatten
 from .succession import Call
 
@@ -70,9 +70,12 @@ class Comparison:
         rows: list[Row] = []
         for i, ((name, x), y) in enumerate(zip(got, want)):
             others = [run[i][1] for run in dithered if len(run) == len(got)]
-            if len(twin) == len(want) and is_float(y) and x.shape == y.shape == twin[i].shape:
+            tolerance = replace(self.tolerance, by_way_of=self.coarsest.get(name))
+            if len(twin) == len(want) and tolerance.moves_as_far(twin[i], x, y):
                 with np.errstate(all="ignore"):
                     others.append(x + (twin[i] - y))
-            tolerance = replace(self.tolerance, by_way_of=self.coarsest.get(name))
-            rows.append(Row(name, f"{name} {type_text(x)}", tolerance.compare(x, y, others)))
+            row = Row(name, f"{name} {type_text(x)}", self.tolerance.compare(x, y, others))
+            if tolerance.by_way_of and tolerance.compare(x, y, others).is_tolerable:
+                row = row.excused(f"the model computes it by way of {tolerance.by_way_of}")
+            rows.append(row)
         return rows

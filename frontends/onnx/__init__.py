@@ -6,10 +6,9 @@ from dataclasses import replace
 from onnx import FunctionProto, GraphProto, ModelProto, OperatorSetIdProto, TypeProto, checker, defs, inliner
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, SSAValue
 
 from ...dialects import onnx
-from ...dialects.onnx.matching import data_of
 from ...ir import program, structure
 from ...ir.scopes import root_scope
 from ...ir.weights import Source
@@ -69,9 +68,12 @@ def read(source: Source, inline: bool = False) -> ModuleOp:
 
 def _keep_weights_narrow(main: FuncOp) -> None:
     """What a change of precision has left to be computed on loading would be larger if it were folded."""
+    known = set[SSAValue]()
     for op in main.walk():
-        if isinstance(op, onnx.OnnxOp) and op.operands and all(map(data_of, op.operands)):
-            program.put(op, onnx.UNFOLDED, True)
+        if not op.regions and known.issuperset(op.operands):
+            known.update(op.results)
+            if op.operands and op.results:
+                program.put(op, onnx.UNFOLDED, True)
 
 
 def _standard_opset(*imports: Iterable[OperatorSetIdProto]) -> int | None:

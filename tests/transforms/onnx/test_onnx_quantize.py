@@ -170,6 +170,11 @@ def test_tied_weights_stay_tied(via):
     assert stored(convert(archive, **INT4, except_scopes=["m*"])) == ["UINT4", "FLOAT"]
 
 
+def test_frozen_weights_stay_tied():
+    torch.jit.save(torch.jit.freeze(torch.jit.trace(Tied().eval(), ids(3, 4))), archive := io.BytesIO())
+    assert stored(convert(archive.getvalue(), ["i64[n,t]"], **INT4)) == ["UINT4", "UINT4"]
+
+
 def test_a_mistyped_exception_is_refused():
     with pytest.raises(CompileError, match="cannot except 'heda'.* did you mean head"):
         convert(save(Tied(), [ids(3, 4)]), quantize="int8", except_scopes=["heda"])
@@ -213,6 +218,8 @@ def test_converting_the_result_again_keeps_its_weights(options):
     first = convert(save(model, [ids(2, 64)]), **options)
     for again in ({}, options | {"opset": None}):
         assert weights(convert(first.SerializeToString(), **again)) == weights(first)
+    if "quantize" in options:
+        assert convert(first.SerializeToString(), dtype="f32").ByteSize() < 1.2 * first.ByteSize()
 
 
 def test_rotary_tables_and_formulas_stay():

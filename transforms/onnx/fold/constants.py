@@ -112,6 +112,8 @@ def _may_consume(b: Folder, op: OnnxOp) -> bool:
         if (data := data_of(x)) is None:
             return False
         is_weight = isinstance(x.owner, Operation) and "name" in x.owner.attributes
+        # Frozen weights have no names, and may be tied all the same.
+        is_weight |= isinstance(data, Weight) and op.op_type == "Transpose" and data.numel > INLINE_LIMIT
         return data.numel > b.limit or (
             is_weight and (data.numel > INLINE_LIMIT or op.op_type == "Transpose")
         )

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from itertools import accumulate
@@ -45,6 +46,16 @@ def weight_name(op: Operation) -> str:
     """As the model has it, without the marks of folding. It stands for the ops that read the weight."""
     name = str(op.get("name", "")) if isinstance(op, ConstantBase) else ""
     return re.sub(r"(\.T|\.folded)+$", "", name)
+
+
+def except_flag(paths: Sequence[str]) -> str:
+    joined = ",".join(map(pattern_for, paths))
+    return joined and f"--except{'=' if joined.startswith('-') else ' '}{shlex.quote(joined)}"
+
+
+def pattern_for(path: str) -> str:
+    """The flag would take a comma for the end of the name."""
+    return path.replace(",", "*")
 
 
 def _record(module: ModuleOp, key: str, choice: str, excepted: Sequence[str]) -> None:

@@ -262,3 +262,13 @@ def test_an_onnx_model_needs_no_pytorch(command):
     assert done.returncode == 0 and ranked(done.stdout)[0][0] == "2", done.stderr
     status, report = command("verify", "m.onnx", "m.onnx")
     assert status == 1 and "or --dtype or --quantize" in report
+
+
+def test_the_exception_that_a_refusal_suggests_can_be_pasted(command):
+    model = nn.Sequential()
+    model.add_module("first, large", nn.Linear(8, 8))
+    model[0].weight.data[0, 0] = 1e6
+    torch.jit.trace(model, torch.ones(8)).save("m.pt")
+    words = "convert", "m.pt", "--input=f32[8]", "--dtype=f16"
+    flag = command(*words)[1].partition("; pass ")[2].partition(", or ")[0]
+    assert flag and command(*words, *shlex.split(flag))[0] == 0

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 
 from ....ir.scopes import Scope, child_scope
 from ....support.diagnostics import CompileError
+from ....transforms.exemptions import except_flag, pattern_for
 from ...console import size_text
 from ..runtime import RuntimeFailure
 from .errors import percent
 from .files import Feed
 from .measuring import NEGLIGIBLE, Measurement, Yardstick
 from .ranking import Contribution, rank
-from .request import Request, except_flag, pattern_for
+from .request import Request
 from .weights import Prices
 
 _MOST_SUGGESTED, _SMALLEST_PART, _ENOUGH = 5, 0.05, 0.75

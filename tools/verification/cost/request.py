@@ -1,8 +1,7 @@
 """The change of precision that a file was made with, and the conversions that it is compared with."""
 
 import json
-import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from itertools import count
 from pathlib import Path
@@ -12,6 +11,7 @@ from onnx import ModelProto
 
 from ....ir import program
 from ....support.diagnostics import CompileError
+from ....transforms.exemptions import except_flag, pattern_for
 from ... import api
 
 
@@ -36,16 +36,6 @@ class Request:
     def among(options: Mapping[str, Any]) -> "Request":
         scopes = tuple(options["except_scopes"] or ())
         return Request(options["dtype"], options["keep_io_types"], options["quantize"], scopes)
-
-
-def except_flag(paths: Sequence[str]) -> str:
-    joined = ",".join(map(pattern_for, paths))
-    return joined and f"--except{'=' if joined.startswith('-') else ' '}{shlex.quote(joined)}"
-
-
-def pattern_for(path: str) -> str:
-    """The flag would take a comma for the end of the name."""
-    return path.replace(",", "*")
 
 
 def recorded_in(model: ModelProto, original: ModelProto | None = None) -> Request:

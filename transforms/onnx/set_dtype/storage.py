@@ -4,7 +4,7 @@ from ....ir.scopes import Scope, blocker_at
 from ....support.closure import reachable
 from ....support.diagnostics import Blocker, CompileError
 from ....support.dtypes import DType, largest_finite
-from ...exemptions import weight_name
+from ...exemptions import except_flag, weight_name
 from . import operators as ops
 from .constants import is_bulky, is_large, overflows
 from .groups import Group
@@ -60,7 +60,7 @@ def _readers(weight: Group, natures: Natures) -> tuple[list[Group], list[Group]]
 def _too_large(weight: Group, peak: float, layers: list[Group], target: DType) -> Blocker:
     name = weight_name(weight.op)
     modules = dict.fromkeys(Scope.of(layer.op).path or name for layer in layers)
-    remedies = [" ".join(f"--except {module}" for module in modules)] if all(modules) else []
+    remedies = [" ".join(except_flag([module]) for module in modules)] if all(modules) else []
     remedies += [] if overflows(peak, DType.BF16) else ["--dtype bf16"]
     advice = f"; pass {', or '.join(remedies)}" if remedies else ""
     subject = f"the weight {name!r}" if name else "a weight"

@@ -235,7 +235,7 @@ def test_rotary_tables_and_formulas_stay():
 
     archive = save(Rotary(), [f32(1, 2, 36, 40), ids(1, 36)])
     with pytest.warns(torchdown.ConversionWarning, match="no float weights"):
-        assert convert(archive, quantize="int8") == convert(archive)
+        assert convert(archive, quantize="int8").graph == convert(archive).graph
 
 
 @pytest.mark.parametrize("dtype", ["f16", "bf16"])

@@ -223,6 +223,10 @@ class _Cut:
     def _is_repeatable(self, op: Operation) -> bool:
         if op in self.arithmetic and not is_within(scope_of(op), self.wanted):
             return self._follows_from_inputs(op.results[0])
+        if op.name == "aten.clone" and isinstance(op.operands[0].owner, _LITERALS):  # As of a packed weight.
+            return self.writes.by([self.main]).isdisjoint(
+                self.writes.memory_of(op.operands[0]) | self.writes.memory_of(op.results[0])
+            )
         return op in self.arithmetic or isinstance(op, (*_LITERALS, prim.ListOp))
 
     def _follows_from_inputs(self, value: SSAValue) -> bool:

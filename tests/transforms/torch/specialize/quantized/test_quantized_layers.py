@@ -8,6 +8,7 @@ import torch.ao.nn.intrinsic.quantized as fused
 import torch.ao.nn.quantized as nnq
 from torch import Tensor, nn
 
+from support import harness
 from support.harness import convert, f32, leaves, load, run, save
 from support.quantized_tensors import assert_within_a_step, engine, q, weight
 from support.zips import members, zipped
@@ -204,3 +205,15 @@ def test_an_unknown_format_is_refused(settings):
     archive = in_format((3, settings, [None, weight(6, 4, 3, 2), None]), Version3)
     with pytest.raises(CompileError, match="quantized.conv2d.new: .* saved in an unknown format"):
         convert(archive, ["f32[2,4,7,6]"])
+
+
+def test_an_extracted_layer_keeps_its_weight():
+    quantization = torch.ao.quantization
+    model = torch.nn.Sequential(
+        quantization.QuantStub(), torch.nn.Conv1d(4, 4, 3), quantization.DeQuantStub()
+    )
+    model.qconfig = quantization.get_default_qconfig("x86")
+    model = quantization.prepare(model.eval())
+    model(torch.randn(2, 4, 8))
+    archive = harness.save(quantization.convert(model), via="script")
+    assert len(harness.convert(archive, ["f32[n,4,8]"], extract="1").graph.input) == 1

@@ -12,11 +12,12 @@ from .kernel_faults import KERNEL_FAULTS, KERNEL_REPAIRS
 from .long_sums import LONG_SUMS
 from .optimiser_faults import OPTIMISER_FAULTS, OPTIMISER_REPAIRS
 from .quantized import COMPACT_FORMS, FUSIBLE_FORMS, QUANTIZED_REPAIRS
+from .quantized.arithmetic import AS_ARITHMETIC
 from .randomness import RANDOM_REPAIRS, RANDOMNESS
 
 CPU = Target(
     Kernels("ONNX Runtime", Path(__file__).with_name("kernels.txt")),
-    substitutes=ELEMENT_TYPES + RANDOMNESS,
+    substitutes=ELEMENT_TYPES + RANDOMNESS + AS_ARITHMETIC,
     fusible_forms=FUSIBLE_FORMS,
     guards=[EMPTY_TENSORS, LONG_SUMS],
     repairs=[*INTEGERS, *KERNEL_REPAIRS, *OPTIMISER_REPAIRS, *RANDOM_REPAIRS, *QUANTIZED_REPAIRS],

@@ -92,13 +92,25 @@ LAYERS = {
     "wide_product": lambda: (Formula(lambda w, x: x @ w.float(), 40, 40).half(), [1e6 * f32(5, 40)], 1),
     "residual": lambda: (Formula(lambda w, x: x @ w + x, 40, 40), [f32(5, 40)], 1),
     "matrix_as_bias": lambda: (Formula(lambda w, x: torch.addmm(x, x, w.t()), 40, 40), [f32(5, 40)], 1),
-    "scaled": lambda: (Formula(lambda w, x: torch.addmm(x, x, w, alpha=3, beta=0.5), 40, 40), [f32(5, 40)], 0),
+    "scaled": lambda: (
+        Formula(lambda w, x: torch.addmm(x, x, w, alpha=3, beta=0.5), 40, 40),
+        [f32(5, 40)],
+        0,
+    ),
     "weight_on_the_left": lambda: (Formula(lambda w, x: w @ x, 24, 45), [f32(2, 45, 3)], 0),
     "transposed_on_the_left": lambda: (Formula(lambda w, x: w.t() @ x, 45, 24), [f32(45, 3)], 0),
     "experts": lambda: (Formula(lambda w, x: x @ w, 3, 40, 9), [f32(3, 5, 40)], 0),
-    "einsum": lambda: (Formula(lambda w, x: torch.einsum("oij,bi,bj->bo", w, x, x), 9, 40, 40), [f32(5, 40)], 0),
+    "einsum": lambda: (
+        Formula(lambda w, x: torch.einsum("oij,bi,bj->bo", w, x, x), 9, 40, 40),
+        [f32(5, 40)],
+        0,
+    ),
     "used_twice": lambda: (Formula(lambda w, x: (x @ w).relu() @ w.t(), 40, 36), [f32(5, 40)], 0),
-    "also_read_otherwise": lambda: (Formula(lambda w, x: x @ w + (w * x[0]).sum(1), 40, 40), [f32(2, 5, 40)[:, 0]], None),
+    "also_read_otherwise": lambda: (
+        Formula(lambda w, x: x @ w + (w * x[0]).sum(1), 40, 40),
+        [f32(2, 5, 40)[:, 0]],
+        None,
+    ),
     "conv": lambda: (nn.Sequential(nn.Conv2d(6, 16, 3), nn.BatchNorm2d(16)), [f32(2, 6, 7, 7)], 0),
     "grouped_conv": lambda: (nn.Conv1d(24, 16, 3, groups=2), [f32(2, 24, 7)], 0),
     "transposed_conv": lambda: (nn.ConvTranspose2d(40, 4, 2), [f32(2, 40, 3, 3)], 0),
@@ -108,7 +120,7 @@ LAYERS = {
     "tied": lambda: (Tied(), [ids(3, 4)], 2),
     "f16": lambda: (Tied().half(), [ids(3, 4)], 2),
     "f64": lambda: (Tied().double(), [ids(3, 4)], 0),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", LAYERS)

@@ -39,6 +39,7 @@ test_fake_quantize = table(
     half=case(fake_quantized, f32(2, 3, 4).half(), *PARAMETERS),
     double=case(fake_quantized, f32(2, 3, 4).double(), *PARAMETERS),
     oldest_opset=case(fake_quantized, f32(2, 3, 4), *PARAMETERS, opset=13),
+    newest_opset=case(fake_quantized, f32(2, 3, 4), *PARAMETERS, opset=28),
     masks=case(with_masks, f32(2, 3, 4), *PARAMETERS, torch.tensor([1])),
     disabled=case(with_masks, f32(2, 3, 4), *PARAMETERS, torch.tensor([0])),
     real_zero_points=case(with_real_zero_points, f32(2, 3, 4), PARAMETERS[0], torch.tensor([1.6, -0.3, 99])),

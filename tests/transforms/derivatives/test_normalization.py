@@ -22,6 +22,7 @@ test_norms = differentiated(
     statistics=(lambda x: torch.native_layer_norm(x, (4,), None, None, 0.1), f32(4).double()),
     rms=(lambda x, weight: F.rms_norm(x, (3,), weight), f32(5, 3), f32(3)),
     group=(lambda x, *affine: F.group_norm(x, 2, *affine), IMAGE, f32(4), f32(4)),
+    no_area=(lambda x, *affine: F.group_norm(x, 2, *affine), f32(5, 4, 0), f32(4), f32(4)),
     group_statistics=(lambda x: torch.native_group_norm(x, None, None, 2, 4, 3, 2, 0.1), f32(2, 4, 3)),
     batch=(F.batch_norm, IMAGE, *STATISTICS, f32(4), f32(4)),
     training=(lambda x, *affine: F.batch_norm(x, None, None, *affine, True), IMAGE, f32(4), f32(4)),

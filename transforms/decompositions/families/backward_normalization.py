@@ -78,8 +78,11 @@ def group_gradients(
     assert isinstance(groups, int)
     weight = None if weight is None else b.aten.reshape(weight, [groups, b.size(x, 1) // groups, 1])
     norm = Norm(b, grouped(b, grad, groups), grouped(b, x, groups), mean, inverse, [2, 3], [0, 3])
-    for_x, *for_parameters = norm.gradients(weight)
-    return viewed(b, for_x, b.sizes(x)), *map(b.aten.flatten, for_parameters)
+    for_x, _, for_bias = norm.gradients(weight)
+    # As in the kernel, the area is summed first. If it is empty, the NaN in `inverse` still shows.
+    of_area = total(b, widened(b, norm.grad) * (widened(b, norm.x) - mean), [3], keep=True)
+    for_weight = total(b, of_area * inverse, [0, 3])
+    return viewed(b, for_x, b.sizes(x)), b.aten.flatten(for_weight), b.aten.flatten(for_bias)
 
 
 def _narrowed(

@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from ....dialects.aten import AtenOp
+from ....dialects.aten.histories import is_view
 from ....dialects.aten.schema import Schema
+from ....support.closure import reachable
 from ....support.diagnostics import CompileError
 from ...building.builder import TorchBuilder
 from ...building.value import AtenSize, AtenValue
@@ -79,14 +82,29 @@ def converted(b: TorchBuilder, grad: AtenValue, schema: Schema, arguments: dict[
     return grad, None
 
 
+def _overwritten(b: TorchBuilder, x: AtenValue, result: AtenValue) -> Gradients:
+    """Zeros, which an infinite slope turns into NaN. A part gets them from being put back in its base."""
+    bases = reachable(
+        [x.ssa], lambda each: op.operands[:1] if isinstance(op := each.owner, AtenOp) and is_view(op) else ()
+    )
+    users = (use.operation for use in result.ssa.uses)
+    if any(op.name.endswith(("_scatter", "aten.put")) and op.operands[0] in bases for op in users):
+        return None
+    return lambda: b.aten.zeros_like(x)
+
+
 @derivative("aten.copy", "aten.fill.Tensor", complex_too=True)
-def copy(b: TorchBuilder, grad: AtenValue, x: AtenValue, source: AtenValue) -> Gradients:
-    return None, grad
+def copy(
+    b: TorchBuilder, grad: AtenValue, x: AtenValue, source: AtenValue, *, result: AtenValue
+) -> Gradients:
+    return _overwritten(b, x, result), grad
 
 
 @derivative("aten.fill.Scalar", "aten.zero", generic=True, complex_too=True)
-def fill(b: TorchBuilder, grad: AtenValue, schema: Schema, arguments: dict[str, Any]) -> Gradients:
-    return None
+def fill(
+    b: TorchBuilder, grad: AtenValue, schema: Schema, arguments: dict[str, Any], *, result: AtenValue
+) -> Gradients:
+    return _overwritten(b, arguments["self"], result)
 
 
 def _places(b: TorchBuilder, x: AtenValue, *view: object) -> AtenValue:

@@ -54,7 +54,9 @@ class _Memory(NamedTuple):
 
 
 def can_have_history(value: SSAValue) -> bool:
-    type = value.type.element if isinstance(value.type, types.ListType) else value.type
+    type = value.type
+    while isinstance(type, types.ListType | types.OptionalType):
+        type = type.element
     info = types.tensor_info(type)
     return types.is_tensor(type) if info is None else info.dtype.is_float or info.dtype.is_complex
 

@@ -23,7 +23,10 @@ CALL = "aten.grad"
 WITH_HISTORY = "prim.with_history"
 """The elements of its first operand, whose gradient goes to the second: a write that was not recorded."""
 IS_USED = "prim.is_used"
-"""Of a result of `aten.grad`: whether this run has a path from its input to an output."""
+"""Of a result of `aten.grad`: whether this run has a path from its input to an output.
+
+Where that cannot be told the model is refused, unless `in_doubt` says to assume that it has.
+"""
 DOUBT = "doubt"
 """An attribute of an `aten.detach`: why it may or may not be there. No gradient may arrive at it."""
 LOST = "torchdown.gradients_lost"

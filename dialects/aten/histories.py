@@ -8,7 +8,7 @@ from ...ir import gradients
 from ...ir.types import shape_of
 from . import AtenOp
 from .layouts import MAY_COPY, MEMBERWISE, Rule, rule_of
-from .schema import named
+from .schema import Schema, named
 
 DETACHING = named("detach prim.data")
 """Their results share the operand's memory, but not its history."""
@@ -22,6 +22,34 @@ _IDLE_FOR_SOME = named("""
     atleast_1d atleast_2d atleast_3d broadcast_tensors conj conj_physical real sum_to_size to_dense
     _cast_Half _cast_Float _cast_Double
 """)
+_HANDING_ON = named("add sub subtract rsub addcdiv addcmul frac fmod remainder complex")
+"""Elementwise ops that may give an operand the very gradient of their result."""
+_MAKING_NEW = named("""
+    matmul mm bmm mv dot outer cross linalg_cross cdist pdist
+    mean amax amin logsumexp norm linalg_norm linalg_vector_norm frobenius_norm std var
+    softmax log_softmax layer_norm group_norm batch_norm instance_norm rms_norm prelu log_sigmoid glu
+    conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d
+    avg_pool1d avg_pool2d avg_pool3d max_pool1d max_pool2d max_pool3d
+    select slice narrow index index_select gather embedding masked_fill masked_select
+    mse_loss l1_loss smooth_l1_loss huber_loss
+""")
+_HANDING_ON_TO = {"aten.linear": 2, "aten.addmm": 0, "aten.baddbmm": 0}
+"""These do so only for the operand at this position."""
+
+
+def makes_new_gradient(pure: Schema, position: int) -> bool:
+    """Whether the gradient of that operand is certain to be in new memory."""
+    name = pure.base_name
+    if _is_on_any_list(pure):
+        return False
+    if rule_of(pure) is Rule.ELEMENTWISE:
+        return name not in _HANDING_ON
+    return name in _MAKING_NEW or _HANDING_ON_TO.get(name, position) != position
+
+
+def may_expand_gradient(pure: Schema) -> bool:
+    """Whether an operand's gradient may repeat an element though that of the result does not."""
+    return rule_of(pure) in (None, Rule.CONTIGUOUS, Rule.FOLLOWS)
 
 
 def linked_operands(op: Operation) -> Sequence[SSAValue]:
@@ -37,11 +65,11 @@ def linked_operands(op: Operation) -> Sequence[SSAValue]:
 
 def picks_items(op: Operation) -> bool:
     """Whether a result may stem from only some of the tensors in a list that it takes."""
-    return isinstance(op, AtenOp) and (op.schema.base_name in MEMBERWISE or _is_on_any_list(op))
+    return isinstance(op, AtenOp) and (op.schema.base_name in MEMBERWISE or _is_on_any_list(op.schema))
 
 
-def _is_on_any_list(op: AtenOp) -> bool:
-    return not any(result.type.mentions("Tensor") for result in op.schema.results)
+def _is_on_any_list(schema: Schema) -> bool:
+    return not any(result.type.mentions("Tensor") for result in schema.results)
 
 
 def is_view(op: Operation) -> bool:
@@ -61,6 +89,6 @@ def may_return_operand(op: AtenOp) -> bool:
     name = op.schema.base_name
     if name == "aten.flatten":
         return len({len(shape_of(x) or ()) for x in (op.operands[0], op.result)}) == 1
-    if _is_on_any_list(op):
+    if _is_on_any_list(op.schema):
         return True
     return name in _IDLE_FOR_SOME or (rule_of(op.schema) is Rule.SAME and name not in _NEW_OBJECTS)

@@ -30,6 +30,7 @@ from .histories import histories_for, input_of, lists_inputs, owners_of
 from .questions import settle_layouts
 from .resizing import mark_resizes
 from .running_statistics import spell_out_updates
+from .shared_gradients import writes_to_shared_gradients
 from .shared_state import writes_to_shared_state
 from .used_inputs import answer_uses
 from .versions import Layer, Versions
@@ -81,6 +82,8 @@ class Functionalize(ModulePass):
         use_targets_for_results(function)
         mark_resizes(function)
         aliases = Aliases(function.body.block, TypeInference(), {}, has_gradients)
+        if has_gradients and (shared := dict.fromkeys(writes_to_shared_gradients(aliases, function))):
+            raise CompileError(*shared)
         # To decide at run time what is a view takes branches, so see first whether it is needed.
         if _may_reach_copies(aliases, writers):
             trial = function.clone()

@@ -1,4 +1,4 @@
-"""`allow_unused`, where branches and loops decide: a bool goes along with each value that may be linked."""
+"""Whether an input is used, where branches and loops decide: a bool goes along with each linked value."""
 
 from collections.abc import Iterable, Sequence
 
@@ -30,7 +30,8 @@ def answer_uses(function: FuncOp) -> None:
         assert isinstance(gradient, OpResult)
         call = gradient.op.operands[0].owner
         assert isinstance(call, Operation)
-        flags = _Flags(function, call, prim.items_of(call.operands[1])[gradient.index])
+        in_doubt = any(map(prim.constant_of, question.operands[1:]))
+        flags = _Flags(function, call, prim.items_of(call.operands[1])[gradient.index], in_doubt)
         flags.visit(function.body.block.ops)
         replace(question, [flags.of([call.operands[0]], question)])
     if questions:
@@ -38,8 +39,8 @@ def answer_uses(function: FuncOp) -> None:
 
 
 class _Flags:
-    def __init__(self, function: FuncOp, call: Operation, source: SSAValue) -> None:
-        self._b, self._call, self._source = AtenBuilder(), call, source
+    def __init__(self, function: FuncOp, call: Operation, source: SSAValue, in_doubt: bool) -> None:
+        self._b, self._call, self._source, self._in_doubt = AtenBuilder(), call, source, in_doubt
         self._links = Histories(function.body.block.ops, lambda x: Link.SURELY if x is source else Link.NONE)
         read = reaching([call.operands[0]], lambda x: self._links.of(x) in (Link.NONE, Link.SURELY))
         self._open = {x for x in read if self._links.of(x) not in (Link.NONE, Link.SURELY)}
@@ -66,7 +67,7 @@ class _Flags:
                     for end in map(terminator, op.blocks):
                         add_operand(end, self.of([end.operands[result.index]], end))
                     self._flags[result] = add_result(op, types.BOOL)
-            elif results and _hides_links(op):
+            elif results and _hides_links(op) and not self._in_doubt:
                 raise CompileError(blocker_at(self._call, _UNDECIDED))
             elif results:
                 self._flags.update(dict.fromkeys(results, self.of(linked_operands(op), op)))

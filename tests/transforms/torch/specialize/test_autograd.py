@@ -182,6 +182,33 @@ def flags(x):
     return [each.requires_grad for each in tensors], torch.is_grad_enabled()
 
 
+def written_gradients(x):
+    a, b = x.requires_grad_(), (x.detach() + 1).requires_grad_()
+    seeds: list[Optional[Tensor]] = [torch.ones_like(x)]  # noqa: UP045
+    found = torch.autograd.grad([a + 2 * b], [a, b], seeds)
+    first, second = found[0], found[1]
+    assert first is not None and second is not None
+    first[0] = 5.0
+    second.neg_()
+    third, fourth = slope((a - a.mean()).sin(), a), slope(a + a * a, a)
+    third[0] = 0.0
+    fourth *= -1
+    return first, second, third, fourth
+
+
+def for_a_seed(x):
+    seed = torch.zeros_like(x).requires_grad_()
+    seeds: list[Optional[Tensor]] = [seed]  # noqa: UP045
+    found = torch.autograd.grad([x.requires_grad_().sin()], [x], seeds, create_graph=True)[0]
+    assert found is not None
+    return slope(found * x, seed)
+
+
+def overwritten(x):
+    root = (x.requires_grad_() * 0).sqrt()
+    return [slope(y + x, x) for y in (root.clone().copy_(x), root.clone().fill_(1), root.clone().zero_())]
+
+
 class Weights(nn.Module):
     def __init__(self):
         super().__init__()
@@ -212,6 +239,7 @@ def check_plain_call(archive, runs=RUNS, spec="f32[n]"):
             in_branches,
             flags,
             used_in_some_runs,
+            *(written_gradients, for_a_seed, overwritten),
             Weights(),
         ),
     ],
@@ -244,6 +272,23 @@ def test_what_pytorch_rejects_is_refused(model, message):
         load(archive, "script")(f32(2))
     with pytest.raises(CompileError, match=message):
         convert(archive, ["f32[n]"])
+
+
+def needed_in_some_runs(x):
+    y = x.detach().requires_grad_() * 2
+    x.requires_grad_()
+    if x.sum() > 0:
+        y = y * x
+    return slope(y, x)
+
+
+def test_an_input_that_goes_unused_fails_the_run():
+    archive = save(needed_in_some_runs, via="script")
+    check_plain_call(archive, RUNS[:1])
+    with pytest.raises(RuntimeError, match="not have been used"), torch.enable_grad():
+        load(archive, "script")(*copy.deepcopy(RUNS[1]))
+    with pytest.raises(Exception, match="was not used in the graph"):
+        run(convert(archive, ["f32[n]"]), RUNS[1])
 
 
 def by_backward(x):
@@ -315,9 +360,51 @@ def for_a_written_view(x):
     return slope(view * view, view)
 
 
+def one_gradient_for_two(x):
+    a, b = x.requires_grad_(), x.detach().requires_grad_()
+    y = a.clone()
+    y += b
+    found = torch.autograd.grad([y.sin().sum()], [a, b])
+    first = found[0]
+    assert first is not None
+    first.neg_()
+    return found
+
+
+def the_seed_itself(x):
+    seed, found = x * 2, x
+    for _ in range(x.size(0)):
+        seed.add_(1)
+        seeds: list[Optional[Tensor]] = [seed]  # noqa: UP045
+        a = x.detach().requires_grad_()
+        new = torch.autograd.grad([a + 1], [a], seeds)[0]
+        assert new is not None
+        found = found + new if x.sum() > 0 else new
+    return found
+
+
+def a_known_seed(x):
+    seed, y = torch.tensor(2.0), x.requires_grad_().sum()
+    seeds: list[Optional[Tensor]] = [seed]  # noqa: UP045
+    found = torch.autograd.grad([y + 1], [y], seeds)[0]
+    assert found is not None
+    found.mul_(3)
+    return x * float(seed)
+
+
+def part_of_an_expanded_gradient(x):
+    found = slope(x.requires_grad_() + 1, x)
+    found[0] = 2.0
+    return found
+
+
 @pytest.mark.parametrize(
     ("model", "message"),
     [
+        (one_gradient_for_two, "same memory as another"),
+        (the_seed_itself, "same memory as another"),
+        (a_known_seed, "same memory as another"),
+        (part_of_an_expanded_gradient, "elements may share memory"),
         (by_backward, "write torch.autograd.grad"),
         (in_a_run_time_mode, "known only at run time"),
         (perhaps_copied, "may return its very operand"),

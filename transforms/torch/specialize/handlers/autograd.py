@@ -20,6 +20,7 @@ from ..core.values import Opaque, Runtime, Undecided, Value, expect, tensor_fact
 from .recording import Recorder
 
 _Tensors: TypeAlias = Sequence[Runtime]
+_UNUSED = "an input of autograd.grad was not used in the graph; set allow_unused=True"
 
 
 @handles(gradients.CALL)
@@ -44,7 +45,8 @@ def grad(interpreter: Interpreter, b: Builder, recorder: Recorder, op: AtenOp, *
             _require_fit(b, recorder, op, outputs, inputs, seeds)
             used = [_use_of(b, recorder, op, outputs, x, allow_unused) for x in inputs]
         found = iter(_call(b, op, outputs, [x for x, y in zip(inputs, used) if y], seeds, create_graph))
-        return b.heap.box([_or_none(b, next(found), link) if link else None for link in used])
+        unused = None if allow_unused else Raised(op, _UNUSED)
+        return b.heap.box([_if_used(b, next(found), link, unused) if link else None for link in used])
 
     def with_graph(create_graph: bool) -> Value:
         return b.select(arguments[5], lambda: taken(create_graph, True), lambda: taken(create_graph, False))
@@ -97,19 +99,23 @@ def _use_of(
     if not any(links) and recorder.may_use_other_name(values, source):
         raise CompileError(TWO_NAMES)
     if not any(links) and not allow_unused:
-        raise Raised(op, "an input of autograd.grad was not used in the graph; set allow_unused=True")
-    if allow_unused and any(links):
-        return Link.SURELY if any(Link.SURELY in link for link in links) else Link.MAYBE
-    return Link.SURELY if any(links) else Link.NONE
+        raise Raised(op, _UNUSED)
+    if any(Link.SURELY in link for link in links):
+        return Link.SURELY
+    return Link.MAYBE if any(links) else Link.NONE
 
 
-def _or_none(b: Builder, gradient: Value, link: Link) -> Value:
+def _if_used(b: Builder, gradient: Value, link: Link, unused: Raised | None) -> Value:
+    """In a run that does not use the input, the gradient is None, or else the call raises `unused`."""
     if link is Link.SURELY:
         return gradient
-    question = b.emitter.place(op_class(gradients.IS_USED).make([b.emitter.ssa(gradient)], [types.BOOL]))
-    return b.select(
-        b.heap.runtime(question.result, Typed.of_type(types.BOOL)), lambda: gradient, lambda: None
-    )
+    operands = [*map(b.emitter.ssa, (gradient, unused is not None))]
+    question = b.emitter.place(op_class(gradients.IS_USED).make(operands, [types.BOOL]))
+    is_used = b.heap.runtime(question.result, Typed.of_type(types.BOOL))
+    if unused is None:
+        return b.select(is_used, lambda: gradient, lambda: None)
+    b.require(is_used, True, unused)
+    return gradient
 
 
 def _call(
@@ -127,7 +133,11 @@ def _call(
     ]
     call = emitter.place(op.make(operands, [listed]))
     results = emitter.place(prim.UnpackOp.make(call.results, [emitter.ssa(x).type for x in inputs])).results
-    return [b.heap.runtime(new, x.typed and x.typed.without_contents) for new, x in zip(results, inputs)]
+    # A gradient may be a seed itself, so a write to it ends what is known of that seed's contents.
+    known = frozenset(m for x in seeds if isinstance(x, Runtime) for m in x.memories if not m.attribute)
+    return [
+        b.heap.runtime(new, x.typed and x.typed.without_contents, known) for new, x in zip(results, inputs)
+    ]
 
 
 @handles("aten.detach")

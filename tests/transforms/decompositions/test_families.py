@@ -486,10 +486,22 @@ test_matrices = decomposed(
         "linalg_matrix_norm": [(X, "fro"), (X, -inf), (CUBE, 2, [2, 0], True), (EMPTY, 1)],
         "nuclear_norm": [(SMALL,), (CUBE, [0, 2])],
         "linalg_cond": [(SMALL,), (SQUARE, "fro")],
+        "linalg_vander vander": [(X[0],), (WHOLE[0], {"N": 3})],
         "linalg_tensorinv": [(SQUARE[:4, :4].reshape(2, 2, 4),)],
         "linalg_tensorsolve": [(SQUARE[:4, :4].reshape(2, 2, 4), f32(4), [0, 1])],
     },
-    keep=("linalg_svdvals", "linalg_inv", "linalg_inv_ex", "linalg_solve"),
+    keep=("linalg_svdvals", "linalg_inv", "linalg_inv_ex", "linalg_solve", "cumprod"),
+)
+
+test_quantiles = decomposed(
+    {
+        "quantile nanquantile": [
+            *((X, 0.4, 1, {"interpolation": way}) for way in ("lower", "higher", "nearest", "midpoint")),
+            (HOLES, torch.tensor([0, 0.3, 1]), -1, True),
+            (CUBE, torch.tensor(0.5), None, True),
+            (POINT, 0.5),
+        ]
+    }
 )
 
 UNCALLABLE = {"aten.cuda", "aten.tensor.complex", "aten._batch_norm_with_update"}

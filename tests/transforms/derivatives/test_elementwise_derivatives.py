@@ -63,3 +63,24 @@ test_activations = differentiated(
     prelu=(F.prelu, EDGES.reshape(2, 3, 2), f32(3)),
     far_out=(lambda x: (F.elu(x), F.softplus(x), F.logsigmoid(x), F.mish(x), F.gelu(x)), EDGES * 100),
 )
+
+test_bits_and_draws = differentiated(
+    bits=(
+        lambda x, y: (torch.frexp(x * 9)[0], torch.nextafter(x, y), x.nextafter(x.detach())),
+        f32(5),
+        f32(2, 5),
+    ),
+    draws=(
+        lambda x, y: [
+            x + noise
+            for noise in (
+                torch.normal(x, y.abs()),
+                torch.normal(x),
+                x.sigmoid().bernoulli(),
+                (x * 2).uniform_(),
+            )
+        ],
+        f32(5),
+        f32(5),
+    ),
+)

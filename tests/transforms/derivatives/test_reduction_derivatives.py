@@ -17,6 +17,12 @@ test_reductions = differentiated(
     extremes=(lambda x: (x.amax(1), x.amin([0, 1], True), x.max(), x.min(), x.median()), TIED),
     first_extremes=(lambda x: (x.max(1)[0], x.min(0, True)[0], x.cummax(1)[0], x.cummin(0)[0]), TIED),
     orders=(lambda x: (x.median(0)[0], x.kthvalue(2, 1)[0], x.nanmedian(1, True)[0]), f32(5, 7)),
+    quantiles=(
+        lambda x, q: (x.quantile(q, 1), x.nanquantile(0.3), x.quantile(0.5, 0, interpolation="nearest")),
+        TIED,
+        torch.tensor([0, 0.4, 1]),
+    ),
+    powers=(lambda x: torch.linalg.vander(x, N=3), TIED),
     running=(lambda x: (x.cumsum(1), x.cumprod(1), x.cumprod(0), x.logcumsumexp(1)), TIED),
     products=(lambda x: (x.prod(1), x.prod(0, True), x[:1].prod()), TIED),
     smooth=(lambda x: (x.logsumexp(1), x.var(0), x.nansum(1), x.nanmean(), x.cumprod(1)), f32(5, 7)),

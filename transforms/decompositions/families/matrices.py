@@ -1,4 +1,4 @@
-"""Norms and condition numbers of matrices, and tensors that stand for matrices."""
+"""Norms and condition numbers of matrices, tensors that stand for matrices, and matrices of powers."""
 
 import math
 
@@ -6,8 +6,8 @@ from ....ir import sizes
 from ....support.diagnostics import invalid
 from ....support.dtypes import DType
 from ...building.builder import TorchBuilder
-from ...building.value import AtenValue
-from ..pieces import product, unsqueezed
+from ...building.value import AtenSize, AtenValue
+from ..pieces import product, unsqueezed, with_rank
 from ..table import decomposes
 
 
@@ -85,3 +85,12 @@ def tensor_solve(b: TorchBuilder, a: AtenValue, rhs: AtenValue, dims: list[int] 
     shape = b.sizes(a)[rhs.rank :]
     n = product(shape)
     return b.aten.reshape(b.aten.linalg_solve(b.aten.reshape(a, [n, n]), b.aten.reshape(rhs, [n, 1])), shape)
+
+
+@decomposes("aten.linalg_vander", "aten.vander")
+def vander(b: TorchBuilder, x: AtenValue, N: AtenSize | None, increasing: bool = True) -> AtenValue:
+    x = with_rank(b, x, 1)
+    exponents = b.aten.arange(b.size(x, -1) if N is None else N)
+    x = b.aten.unsqueeze(x if x.dtype.is_float else b.to(x, DType.I64), -1)
+    powers = b.aten.cumprod(b.aten.where(exponents > 0, x, 1), -1)
+    return powers if increasing else b.aten.flip(powers, [-1])

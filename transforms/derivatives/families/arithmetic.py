@@ -113,6 +113,11 @@ def copysign(
     return grad * _only(b, b.aten.ne(x, 0), result / x), lambda: b.aten.zeros_like(grad)
 
 
+@derivative("aten.nextafter")
+def nextafter(b: TorchBuilder, grad: AtenValue, x: AtenValue, other: AtenValue) -> Gradients:
+    return _only(b, b.aten.ne(x, other), grad), lambda: b.aten.zeros_like(grad)
+
+
 def _register_log_of_sum(name: str, power: str) -> None:
     @derivative(name)
     def log_of_sum(b: TorchBuilder, grad: AtenValue, x: AtenValue, other: AtenValue) -> Gradients:

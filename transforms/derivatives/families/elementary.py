@@ -79,6 +79,13 @@ def round_(b: TorchBuilder, grad: AtenValue, x: AtenValue, decimals: int) -> Gra
     return b.aten.zeros_like(grad)
 
 
+@derivative("aten.frexp.Tensor", broadcasts=False)
+def frexp(
+    b: TorchBuilder, grad: tuple[AtenValue, None], x: AtenValue, *, result: tuple[AtenValue, AtenValue]
+) -> Gradients:
+    return grad[0] / b.aten.exp2(result[1])
+
+
 @derivative("aten.nan_to_num", broadcasts=False)
 def nan_to_num(
     b: TorchBuilder,

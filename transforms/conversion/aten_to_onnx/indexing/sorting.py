@@ -7,7 +7,6 @@ import math
 
 from .....dialects.onnx.builder import Size, Value, dim_of
 from .....ir import sizes
-from .....support.diagnostics import invalid
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -110,42 +109,3 @@ def mode(b: OnnxBuilder, x: Value, dim: int, keepdim: bool) -> Picked:
     starts = b.refine_like(b.Where(repeats, 0, positions), x)
     (run_starts,) = scan(b, [starts], dim, lambda earlier, later: [b.Max(earlier[0], later[0])])
     return _pick(b, ordered, argmax(b, positions - run_starts, dim, keepdim=True), dim, keepdim)
-
-
-_ROUNDINGS = {"lower": "Floor", "higher": "Ceil", "nearest": "Round"}
-
-
-def _quantiles(b: OnnxBuilder, rows: Value, q: Value, interpolation: str, skip_nan: bool) -> Value:
-    """Along the last axis, for a 1-D `q`."""
-    ordered, _ = sort(b, rows)
-    numbers = count_true(b, ~b.IsNaN(rows), -1, keepdim=True)
-    rank = q * b.cast(b.Max(numbers - 1, 0), q.dtype)
-    if not skip_nan:
-        rank = b.Where(numbers < b.size(rows, -1), b.cast(numbers, q.dtype), rank)
-
-    def at(rounding: str) -> Value:
-        return b.GatherElements(ordered, b.cast(b.one(rounding, rank), DType.I64), axis=-1)
-
-    if interpolation in _ROUNDINGS:
-        return at(_ROUNDINGS[interpolation])
-    if interpolation not in ("linear", "midpoint"):
-        raise invalid(f"there is no interpolation {interpolation!r}")
-    weight = rank - b.Floor(rank) if interpolation == "linear" else 0.5
-    return b.call("aten.lerp.Tensor", at("Floor"), at("Ceil"), weight)
-
-
-def _lower_quantile(name: str, skip_nan: bool) -> None:
-    @lowers(name)
-    def quantile(
-        b: OnnxBuilder, x: Value, q: Value, dim: int | None, keepdim: bool, interpolation: str
-    ) -> Value:
-        whole = dim is None or x.rank == 0
-        rows = b.reshape(x, [-1]) if whole else b.move_axis(x, dim or 0, -1)
-        found = _quantiles(b, rows, b.reshape(b.cast(q, x.dtype), [-1]), interpolation, skip_nan)
-        found = b.move_axis(found, -1, 0) if q.rank else b.squeeze(found, [-1])
-        reduced = range(x.rank) if whole else [x.axis(dim or 0)]
-        return b.unsqueeze(found, [axis + q.rank for axis in reduced]) if keepdim else found
-
-
-_lower_quantile("aten.quantile.*", skip_nan=False)
-_lower_quantile("aten.nanquantile.*", skip_nan=True)

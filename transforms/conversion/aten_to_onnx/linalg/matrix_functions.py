@@ -2,7 +2,7 @@
 
 import math
 
-from .....dialects.onnx.builder import END, Size, Value
+from .....dialects.onnx.builder import Value
 from .....support.dtypes import DType
 from ..calling import OnnxBuilder
 from ..lowering_table import lowers
@@ -43,12 +43,3 @@ def matrix_exp(b: OnnxBuilder, a: Value) -> Value:
     most = b.ReduceMax(b.Concat(b.reshape(halvings, [-1]), [0.0], axis=0), keepdims=0)
     [result] = b.loop(b.cast(most, DType.I64), b.loop(_TAYLOR_TERMS, [identity], horner), square)
     return b.cast(result, a.dtype)
-
-
-@lowers("aten.linalg_vander", "aten.vander")
-def vander(b: OnnxBuilder, x: Value, N: Size | None, increasing: bool = True) -> Value:
-    x = x if x.rank else b.unsqueeze(x, [0])
-    count = b.size(x, -1) if N is None else N
-    x = b.unsqueeze(x if x.dtype.is_float else b.cast(x, DType.I64), [-1])
-    powers: Value = b.call("aten.cumprod", b.Where(b.arange(count) > 0, x, 1), -1)
-    return powers if increasing else b.slice(powers, -1, -1, -END, -1)

@@ -1,10 +1,21 @@
-// RUN: torchdown-opt %s -p 'decompose{ops=linalg_matrix_norm,nuclear_norm,linalg_cond,linalg_tensorinv,linalg_tensorsolve}' --split-input-file --verify-diagnostics | filecheck %s
+// RUN: torchdown-opt %s -p 'decompose{ops=linalg_matrix_norm,nuclear_norm,linalg_cond,linalg_tensorinv,linalg_tensorsolve,vander}' --split-input-file --verify-diagnostics | filecheck %s
 
 // CHECK-LABEL: @frobenius(
 // CHECK:       %y = aten.linalg_vector_norm(%a,
 func.func @frobenius(%a: tensor<3x2xf32>) -> tensor<f32> {
   %y = aten.linalg_matrix_norm.str_ord(%a) : tensor<f32>
   return %y : tensor<f32>
+}
+
+// A running product over [1, x], with the highest power first.
+// CHECK-LABEL: @vander(
+// CHECK:       %[[FACTORS:.*]] = aten.where.{{.*}} : tensor<3x2xi64>
+// CHECK:       %[[POWERS:.*]] = aten.cumprod(%[[FACTORS]],
+// CHECK:       %y = aten.flip(%[[POWERS]],
+func.func @vander(%x: tensor<3xi32>) -> tensor<3x2xi64> {
+  %N = prim.constant 2 : !prim.int
+  %y = aten.vander(%x, %N) : tensor<3x2xi64>
+  return %y : tensor<3x2xi64>
 }
 
 // CHECK-LABEL: @largest_column_sum(

@@ -93,3 +93,15 @@ func.func @of_two(%x: tensor<3xf32>, %y: tensor<3xf32>) -> (tensor<3xf32>, tenso
   %dx, %dy = prim.unpack(%all) : tensor<3xf32>, tensor<3xf32>
   return %dx, %dy : tensor<3xf32>, tensor<3xf32>
 }
+
+// CHECK-LABEL: @next_after(
+// CHECK:       %[[MOVES:.*]] = aten.ne.Tensor(%x, %other)
+// CHECK:       aten.where.{{.*}}(%[[MOVES]],
+func.func @next_after(%x: tensor<3xf32>, %other: tensor<3xf32>) -> (tensor<3xf32>) {
+  %y = aten.nextafter(%x, %other) : tensor<3xf32>
+  %outputs = prim.list(%y) : !prim.list<!prim.tensor>
+  %inputs = prim.list(%x) : !prim.list<!prim.tensor>
+  %all = aten.grad(%outputs, %inputs) : !prim.list<!prim.tensor>
+  %dx = prim.unpack(%all) : tensor<3xf32>
+  return %dx : tensor<3xf32>
+}

@@ -52,3 +52,15 @@ func.func @special(%x: tensor<3xf32>) -> (tensor<3xf32>) {
   %dx = prim.unpack(%all) : tensor<3xf32>
   return %dx : tensor<3xf32>
 }
+
+// CHECK-LABEL: @mantissa(
+// CHECK:       %[[POWER:.*]] = aten.exp2(%exponent)
+// CHECK:       aten.div.Tensor(%{{.*}}, %[[POWER]])
+func.func @mantissa(%x: tensor<3xf32>) -> (tensor<3xf32>) {
+  %y, %exponent = aten.frexp.Tensor(%x) : tensor<3xf32>, tensor<3xi32>
+  %outputs = prim.list(%y) : !prim.list<!prim.tensor>
+  %inputs = prim.list(%x) : !prim.list<!prim.tensor>
+  %all = aten.grad(%outputs, %inputs) : !prim.list<!prim.tensor>
+  %dx = prim.unpack(%all) : tensor<3xf32>
+  return %dx : tensor<3xf32>
+}

@@ -1,4 +1,4 @@
-// RUN: torchdown-opt %s -p convert-aten-to-onnx,onnx-cse,onnx-dce --split-input-file --verify-diagnostics | filecheck %s
+// RUN: torchdown-opt %s -p convert-aten-to-onnx,onnx-cse,onnx-dce | filecheck %s
 
 // CHECK-LABEL: @topk(
 // CHECK:       %[[K:.*]] = onnx.Constant #prim.dense<i64[1] [2]>
@@ -152,61 +152,6 @@ func.func @mode(%x: tensor<2xf32>) -> !prim.tensor {
   return %values : !prim.tensor
 }
 
-// CHECK-LABEL: @quantile(
-// CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
-// CHECK:       %[[X_FLAT:.*]] = onnx.Reshape(%x, %[[SHAPE]]) : tensor<5xf32>
-// CHECK:       %[[K:.*]] = onnx.Constant #prim.dense<i64[1] [5]>
-// CHECK:       %[[SORTED:.*]], %{{.*}} = onnx.TopK(%[[X_FLAT]], %[[K]]) {axis = 0, largest = 0}
-// CHECK:       %[[IS_NAN:.*]] = onnx.IsNaN(%[[X_FLAT]])
-// CHECK:       %[[INVERTED:.*]] = onnx.Not(%[[IS_NAN]])
-// CHECK:       %[[AS_I64:.*]] = onnx.Cast(%[[INVERTED]]) {to = 7} : tensor<5xi64>
-// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
-// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%[[AS_I64]], %[[AXES]]) {keepdims = 1}
-// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
-// CHECK:       %[[DIFFERENCE:.*]] = onnx.Sub(%[[TOTAL]], %[[ONE]])
-// CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<i64[] [0]>
-// CHECK:       %[[MAX:.*]] = onnx.Max(%[[DIFFERENCE]], %[[ZERO]])
-// CHECK:       %[[AS_F32:.*]] = onnx.Cast(%[[MAX]]) {to = 1} : tensor<1xf32>
-// CHECK:       %[[FACTOR:.*]] = onnx.Constant #prim.dense<f32[1] [0.25]>
-// CHECK:       %[[PRODUCT:.*]] = onnx.Mul(%[[FACTOR]], %[[AS_F32]])
-// CHECK:       %[[FIVE:.*]] = onnx.Constant #prim.dense<i64[] [5]>
-// CHECK:       %[[IS_LESS:.*]] = onnx.Less(%[[TOTAL]], %[[FIVE]])
-// CHECK:       %[[AS_F32_2:.*]] = onnx.Cast(%[[TOTAL]]) {to = 1} : tensor<1xf32>
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[IS_LESS]], %[[AS_F32_2]], %[[PRODUCT]])
-// CHECK:       %[[CEIL:.*]] = onnx.Ceil(%[[CHOSEN]])
-// CHECK:       %[[AS_I64_2:.*]] = onnx.Cast(%[[CEIL]]) {to = 7} : tensor<1xi64>
-// CHECK:       %[[PICKED:.*]] = onnx.GatherElements(%[[SORTED]], %[[AS_I64_2]]) {axis = -1}
-// CHECK:       %y = onnx.Squeeze(%[[PICKED]], %[[SHAPE]]) : tensor<f32>
-func.func @quantile(%x: tensor<5xf32>) -> !prim.tensor {
-  %q = prim.constant 0.25 : !prim.float
-  %none = prim.constant none : !prim.none
-  %keepdim = prim.constant false : !prim.bool
-  %higher = prim.constant "higher" : !prim.str
-  %y = aten.quantile.scalar(%x, %q, %none, %keepdim, %higher) : !prim.tensor
-  return %y : !prim.tensor
-}
-
-// The rank lies between two elements, and its fraction weighs them.
-// CHECK-LABEL: @linear_quantile(
-// CHECK:       %[[K:.*]] = onnx.Constant #prim.dense<i64[1] [5]>
-// CHECK:       %[[SORTED:.*]], %{{.*}} = onnx.TopK(%{{.*}}, %[[K]]) {axis = 0, largest = 0}
-// CHECK:       %[[RANK:.*]] = onnx.Mul(%{{.*}}, %{{.*}})
-// CHECK:       %[[FLOOR:.*]] = onnx.Floor(%[[RANK]])
-// CHECK:       %[[WEIGHT:.*]] = onnx.Sub(%[[RANK]], %[[FLOOR]])
-// CHECK:       %[[LOWER:.*]] = onnx.Cast(%[[FLOOR]]) {to = 7} : tensor<2xi64>
-// CHECK:       %[[BELOW:.*]] = onnx.GatherElements(%[[SORTED]], %[[LOWER]]) {axis = -1}
-// CHECK:       %[[CEIL:.*]] = onnx.Ceil(%[[RANK]])
-// CHECK:       %[[UPPER:.*]] = onnx.Cast(%[[CEIL]]) {to = 7} : tensor<2xi64>
-// CHECK:       %[[ABOVE:.*]] = onnx.GatherElements(%[[SORTED]], %[[UPPER]]) {axis = -1}
-// CHECK:       %[[SPAN:.*]] = onnx.Sub(%[[ABOVE]], %[[BELOW]])
-// CHECK:       %[[PART:.*]] = onnx.Mul(%[[WEIGHT]], %[[SPAN]])
-// CHECK:       onnx.Add(%[[BELOW]], %[[PART]])
-// CHECK:       return {{.*}} : tensor<2xf32>
-func.func @linear_quantile(%x: tensor<5xf32>, %q: tensor<2xf32>) -> !prim.tensor {
-  %y = aten.nanquantile(%x, %q) : !prim.tensor
-  return %y : !prim.tensor
-}
-
 // CHECK-LABEL: @sort_number(
 // CHECK:       %indices = onnx.Constant #prim.dense<i64[] [0]>
 // CHECK:       return %x, %indices
@@ -228,16 +173,4 @@ func.func @sort_number(%x: tensor<f32>) -> (!prim.tensor, !prim.tensor) {
 func.func @median_of_any_length(%x: tensor<?xf32>) -> !prim.tensor {
   %y = aten.median(%x) : !prim.tensor
   return %y : !prim.tensor
-}
-
-// -----
-
-func.func @refused(%x: tensor<5xf32>) {
-  %q = prim.constant 0.25 : !prim.float
-  %none = prim.constant none : !prim.none
-  %keepdim = prim.constant false : !prim.bool
-  %cubic = prim.constant "cubic" : !prim.str
-  // expected-error @+1 {{there is no interpolation 'cubic'}}
-  %0 = aten.quantile.scalar(%x, %q, %none, %keepdim, %cubic) : !prim.tensor
-  return
 }

@@ -67,22 +67,6 @@ func.func @matrix_exp(%a: tensor<2x2xf32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
-// A running product over [1, x], with the highest power first.
-// CHECK-LABEL: @vander(
-// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
-// CHECK:       %[[MASK:.*]] = onnx.Constant #prim.dense<bool[2] [false, true]>
-// CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<i64[] [1]>
-// CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[MASK]], %{{.*}}, %[[ONE]])
-// CHECK:       %[[CHOSEN2:.*]] = onnx.Where(%[[MASK]], %{{.*}}, %[[CHOSEN]])
-// CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [-9223372036854775807]>
-// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
-// CHECK:       %y = onnx.Slice(%[[CHOSEN2]], %[[STARTS]], %[[ENDS]], %[[AXES]], %[[STARTS]]) : tensor<3x2xi64>
-func.func @vander(%x: tensor<3xi64>) -> !prim.tensor {
-  %N = prim.constant 2 : !prim.int
-  %y = aten.vander(%x, %N) : !prim.tensor
-  return %y : !prim.tensor
-}
-
 // CHECK-LABEL: @first_power(
 // CHECK:       return %a
 func.func @first_power(%a: tensor<2x2xf32>) -> !prim.tensor {

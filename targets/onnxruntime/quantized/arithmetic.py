@@ -34,4 +34,5 @@ def without_kernel(b: Legalizer, op: OnnxOp) -> Replacement:
         return [b.cast((b.cast(x, DType.F32) - zero) * scale, dtype)]
     limits = np.iinfo(dtype.numpy)
     levels = b.Round(b.cast(x, DType.F32) / scale) + zero
-    return [b.cast(b.Clip(levels, float(limits.min), float(limits.max)), dtype)]
+    levels = b.Where(levels > float(limits.min), levels, float(limits.min))  # NaN too, as in the kernel.
+    return [b.cast(b.Min(levels, float(limits.max)), dtype)]

@@ -84,7 +84,7 @@ def stored_levels(b: OnnxBuilder, whole: Value, low: int, high: int, dtype: DTyp
     """As `to_levels`, but those of a weight are spelled so that they fold however large it is."""
     if dtype not in _BYTES or not is_fixed(whole):
         return to_levels(b, whole, low, high, dtype)
-    return quantize(b, b.Min(b.Max(whole, low), high), 1.0, 0, dtype)
+    return quantize(b, whole, 1.0, 0, dtype, low=low, high=high)
 
 
 def byte_type(low: int, high: int) -> DType | None:

@@ -31,7 +31,7 @@ from .folder import FOLDS, Folder
 
 # Whatever the elements are, these succeed. So does all arithmetic in floats.
 _MOVES = frozenset({*RESHAPES, "Transpose", "Slice", "Concat", "Gather"})
-_TO_INTEGERS = _MOVES | {"Clip", "QuantizeLinear"}
+_TO_INTEGERS = _MOVES | {"Clip", "IsNaN", "QuantizeLinear"}
 # ONNX Runtime passes the f16 results of these on unrounded, and a model may depend on that.
 _INEXACT = frozenset({"Exp", "Log", "Sin", "Cos", "Tanh"})
 _FOLDABLE = frozenset(f"onnx.{op_type}" for op_type in (*OPERATORS, "Split", "Identity"))

@@ -16,15 +16,21 @@ def fake_quantize(
     if low > high:
         raise invalid(f"there are no levels from {low} to {high}")
     if (dtype := byte_type(low, high)) is None:
-        whole = b.Clip(_unbounded(b, x, step, zero, axis), float(low), float(high))
+        whole = b.Clip(_without_nan(b, _unbounded(b, x, step, zero, axis), low), float(low), float(high))
         step, zero = (along(b, b.cast(each, whole.dtype), x, axis) for each in (step, zero))
         return b.cast((whole - zero) * step, x.dtype)
     # Only such an activation can be fused. All else is rounded as PyTorch does it, ties included.
     if axis is None and x.dtype is not DType.F64 and is_fixed(step) and not is_fixed(x):
         levels = quantize(b, x, step, zero, dtype, low=low, high=high)
     else:
-        levels = stored_levels(b, _unbounded(b, x, step, zero, axis), low, high, dtype)
+        whole = _unbounded(b, x, step, zero, axis)
+        levels = stored_levels(b, whole if is_fixed(whole) else _without_nan(b, whole, low), low, high, dtype)
     return b.cast(dequantize(b, levels, step, zero, axis=axis), x.dtype)
+
+
+def _without_nan(b: OnnxBuilder, whole: Value, low: int) -> Value:
+    """It gets the lowest level, as it does from QuantizeLinear."""
+    return b.Where(b.IsNaN(whole), float(low), whole)
 
 
 def is_in_range(

@@ -63,3 +63,31 @@ class Rounded(torch.nn.Module):
 def test_a_weight_is_stored_as_the_levels_that_pytorch_gives_it(rows):
     model = check(Rounded(rows).eval(), [f32(100)])
     assert op_types(model) == ["DequantizeLinear", "Add"]
+
+
+NOT_FINITE = torch.tensor([torch.nan, torch.inf, -torch.inf, 0.3]).repeat(3, 9)
+
+
+def all_quantizers(x, scales, zeros):
+    return (
+        *(torch.fake_quantize_per_tensor_affine(x, 0.1, 3, -most, most) for most in (7, 127, 1000)),
+        torch.fake_quantize_per_tensor_affine(x, scales[:1], zeros[:1], -8, 7),
+        torch.fake_quantize_per_tensor_affine(NOT_FINITE, 0.1, 3, -8, 7),
+        torch.fake_quantize_per_channel_affine(x.clamp(-9, 9), scales, zeros, 0, -8, 7),
+        torch.quantize_per_tensor(NOT_FINITE, 0.1, 3, torch.qint8).int_repr(),
+        *(torch.quantize_per_tensor(x, 0.1, 3, dtype).int_repr() for dtype in (torch.quint8, torch.qint8)),
+        torch.quantize_per_channel(x[:, 1:4], scales, zeros, 0, torch.qint8).int_repr(),
+    )
+
+
+@pytest.mark.parametrize("opset", [20, 28])
+def test_nan_and_infinities_get_the_levels_that_pytorch_gives_them(opset):
+    check(all_quantizers, [NOT_FINITE, *PARAMETERS], opset=opset)
+
+
+def test_a_large_weight_that_the_program_quantizes_is_stored_as_levels():
+    weight = f32(700, 100).index_fill(0, torch.tensor([1]), torch.nan)
+    model = check(
+        lambda x: x + torch.quantize_per_tensor(weight, 0.1, 3, torch.qint8).dequantize(), [f32(100)]
+    )
+    assert op_types(model) == ["DequantizeLinear", "Add"]

@@ -74,6 +74,7 @@ def test_quantized_torchscript(qconfig):
 def test_every_kind_of_range(reduce_range):
     x = f32(3, 16)
     inputs = [x, x.abs(), -x.abs(), x.abs() + 5, x * 0, x * 1e-3, x * 1e-4, x * 1e-39, x * 1e30, x[:0]]
+    inputs.append(torch.eye(3, 16) * torch.tensor([[3e38], [-2e38], [0]]))
     model = Packed(per_tensor(seven_bits(6, 16)), reduce_range)
     check(model, *((each,) for each in inputs), form="script", inputs=["f32[n,16]"])
 

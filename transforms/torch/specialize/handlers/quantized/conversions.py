@@ -1,5 +1,7 @@
 """The ops that make quantized tensors, and those that take them apart."""
 
+import math
+
 from ......dialects.aten import SAVED, AtenOp
 from ......support.diagnostics import CompileError
 from ......support.dtypes import DType
@@ -56,7 +58,9 @@ def _per_channel(b: Builder, dtype: DType, scales: Value, zero_points: Value, ax
 def quantize_per_tensor(b: Builder, x: Value, scale: Value, zero_point: Value, dtype: Value) -> Value:
     if tensor_facts(scale):
         scale, zero_point = b.emit("aten.Float.Tensor", scale), b.emit("aten.Int.Tensor", zero_point)
-    return quantize(b, x, Grid(integer_type(dtype), scale, zero_point))
+    if (levels := integer_type(dtype)) is not DType.I32:  # NaN gets the highest byte, which ONNX leaves open.
+        x = b.emit("aten.where.ScalarSelf", b.emit("aten.isnan", x), math.inf, x)
+    return quantize(b, x, Grid(levels, scale, zero_point))
 
 
 @handles("aten.quantize_per_tensor.tensors")

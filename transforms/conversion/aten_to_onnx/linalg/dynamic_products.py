@@ -12,7 +12,7 @@ from ..calling import OnnxBuilder
 from ..levels import lies_within
 from ..lowering_table import lowers
 from ..results import as_number
-from .products import transposed
+from .products import byte_product, transposed
 
 _LARGEST_HALF = 65504.0
 _FINEST_SCALE = 6.1e-5
@@ -59,7 +59,7 @@ def scaled_linear(b: OnnxBuilder, x: Value, weight: Value, bias: Value | None, s
         # Rounding can reach 128, and no more. Saying so tells a target that 16 bits hold two products.
         levels = b.Clip(levels, None, 128)
     weight_zero = None if lies_within(scaling.zero_point, 0, 0) else b.cast(scaling.zero_point, DType.I8)
-    sums = b.MatMulInteger(levels, transposed(b, weight), zero, weight_zero)
+    sums = byte_product(b, levels, transposed(b, weight), zero, weight_zero)
     product = b.cast(sums, DType.F32) * (step * b.cast(scaling.scale, DType.F32))
     return product if bias is None else product + bias
 

@@ -33,11 +33,23 @@ def matmul_as(b: OnnxBuilder, x: Value, y: Value, out_dtype: DType) -> Value:
     return b.MatMul(b.cast(x, out_dtype), b.cast(y, out_dtype))
 
 
+def byte_product(
+    b: OnnxBuilder, x: Value, y: Value, x_zero: Value | None = None, y_zero: Value | None = None
+) -> Value:
+    """In i32. A runtime's kernel for bytes may leave an empty sum unwritten."""
+    if sizes.differ(y.size_at(0), 0) or sizes.differ(x.size_at(-1), 0):
+        return b.MatMulInteger(x, y, x_zero, y_zero)
+
+    def centred(levels: Value, zero: Value | None) -> Value:
+        wide = b.cast(levels, DType.I32)
+        return wide if zero is None else wide - b.cast(zero, DType.I32)
+
+    return b.MatMul(centred(x, x_zero), centred(y, y_zero))
+
+
 @lowers("aten._int_mm")
 def int_mm(b: OnnxBuilder, x: Value, y: Value) -> Value:
-    has_terms = sizes.differ(x.size_at(-1), 0) or sizes.differ(y.size_at(0), 0)
-    # A runtime's kernel for bytes may leave an empty sum unwritten.
-    return b.MatMulInteger(x, y) if has_terms else matmul_as(b, x, y, DType.I32)
+    return byte_product(b, x, y)
 
 
 @lowers("aten._weight_int8pack_mm")

@@ -96,6 +96,22 @@ def test_the_largest_products_do_not_saturate(reduce_range):
     harness.assert_same(harness.run(converted, (x,)), harness.leaves(x @ weight.dequantize().T + bias))
 
 
+def test_an_empty_sum_leaves_the_bias():
+    """As QNNPACK does. The x86 engine leaves the result unwritten."""
+
+    def layer(x, levels, bias):
+        weight = torch._make_per_tensor_quantized_tensor(levels, 0.01, 2)
+        return torch.ops.quantized.linear_dynamic(x, torch.ops.quantized.linear_prepack(weight, bias), True)
+
+    bias = f32(4)
+    options = {"via": "script", "inputs": ["f32[n,k]", "i8[m,k]", "f32[m]"]}
+    model = harness.check(layer, (f32(2, 3), seven_bits(4, 3), bias), **options)
+    assert "MatMulInteger" not in op_types(model)
+    np.testing.assert_array_equal(
+        harness.run(model, (f32(2, 0), seven_bits(4, 0), bias))[0], bias.expand(2, 4)
+    )
+
+
 def test_a_tie_costs_at_most_one_step():
     """Both ends of a symmetric range lie midway between two levels, and kernels may round either way."""
     model = Packed(torch._make_per_tensor_quantized_tensor(torch.eye(16, dtype=torch.int8), 1.0, 0))

@@ -14,6 +14,7 @@ from ....ir import gradients
 from ....ir.op import terminator
 from ....ir.rewriting import add_operand, add_result
 from ....ir.scopes import blocker_at
+from ....ir.types import dtype_of
 from ....support.diagnostics import Blocker
 from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
 from .views import replay
@@ -21,6 +22,10 @@ from .views import replay
 _UNDECIDED = (
     "this write may or may not change a tensor that is read later, since whether they share memory is "
     "not known when converting; write to a clone(), or use the operator that returns a new tensor"
+)
+_REINTERPRETED = (
+    "this write may change a tensor that is read later under another dtype, which cannot be followed; "
+    "make a new tensor and view that again, as in y = (y.view(torch.int32) & mask).view(y.dtype)"
 )
 _Version: TypeAlias = tuple[Place | SSAValue | None, ...]
 
@@ -30,6 +35,12 @@ class Layer(NamedTuple):
 
     current: dict[Root, SSAValue]
     spoiled: dict[Root, Blocker | None]
+
+
+def _differ_in_type(*roots: Root) -> bool:
+    """Apart from the real view of a complex tensor."""
+    dtypes = {dtype_of(root.value) for root in roots}
+    return len(dtypes) > 1 and all(dtype and not dtype.is_complex for dtype in dtypes)
 
 
 class Versions:
@@ -83,7 +94,10 @@ class Versions:
 
     def spoil_suspects(self, root: Root, write: Operation) -> None:
         if suspects := list(self.aliases.suspects(root)):
-            self.spoiled.update(dict.fromkeys(suspects, blocker_at(write, _UNDECIDED)))
+            undecided, reinterpreted = blocker_at(write, _UNDECIDED), blocker_at(write, _REINTERPRETED)
+            self.spoiled.update(
+                {x: reinterpreted if _differ_in_type(x, root) else undecided for x in suspects}
+            )
 
     def spoil(self, place: Place, reason: Blocker) -> None:
         """Refuse the program if it reads this memory again."""

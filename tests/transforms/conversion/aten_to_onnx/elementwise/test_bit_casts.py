@@ -100,8 +100,12 @@ def writes_the_input(x):
 
 @pytest.mark.parametrize("program", [writes_the_view, writes_the_base, writes_the_input])
 def test_a_write_that_is_read_under_another_dtype_is_refused(program):
-    with pytest.raises(CompileError, match="share memory"):
+    with pytest.raises(CompileError, match="under another dtype.*view that again"):
         check(program, [i64(3)], via="export")
+
+
+def test_what_that_refusal_advises_converts():
+    check(lambda y: (y.view(torch.int32) & 5).view(y.dtype), [i64(3)], via="export")
 
 
 class Viewed(torch.nn.Module):

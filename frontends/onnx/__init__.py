@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from onnx import FunctionProto, GraphProto, ModelProto, OperatorSetIdProto, TypeProto, checker, defs, inliner
+from onnx import FunctionProto, GraphProto, ModelProto, OperatorSetIdProto, TypeProto, defs
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, SSAValue
@@ -16,6 +16,7 @@ from ...support.diagnostics import CompileError
 from ...support.protobuf_text import message_text
 from .derived_shapes import derive_shapes
 from .graph import GraphReader, Values
+from .inlining import inlined
 from .messages import STANDARD_DOMAINS, checked_text, damaged, graphs_in
 from .parsing import LARGEST_INLINE, read_outline
 from .tensors import TensorReader
@@ -36,7 +37,7 @@ def read(source: Source, inline: bool = False) -> ModuleOp:
     for graph in graphs_in(model.graph):
         for tensor in graph.initializer:
             tensors.inline(tensor, LARGEST_INLINE)  # Shape inference may need the values.
-    model = _inlined(model) if inline and model.functions else model
+    model = inlined(model) if inline and model.functions else model
     symbols = name_axes_apart(model.graph)
     model = infer_element_types(model)
 
@@ -82,13 +83,6 @@ def _standard_opset(*imports: Iterable[OperatorSetIdProto]) -> int | None:
     if opset is not None and not 1 <= opset <= newest:
         raise CompileError(f"the model has opset {opset}, and the installed onnx package knows 1 to {newest}")
     return opset
-
-
-def _inlined(model: ModelProto) -> ModelProto:
-    try:
-        return inliner.inline_local_functions(model)
-    except (checker.ValidationError, ValueError, RuntimeError) as error:  # What C++ exceptions become.
-        raise damaged(f"its local functions cannot be inlined: {error}") from None
 
 
 def _rest_of_model(model: ModelProto) -> str:

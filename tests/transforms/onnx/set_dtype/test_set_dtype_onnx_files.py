@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 from onnx import TensorProto
+from torch import nn
 
 import torchdown
+from support import harness
 from support.onnx_models import load, parse, run, to_model
 
 RANDOM = np.random.default_rng(0)
@@ -87,3 +89,14 @@ def test_a_function_that_calls_itself_is_refused():
         <domain: "local", opset_import: ["" : 20, "local" : 1]> F (a) => (b) { b = local.F(a) }"""
     with pytest.raises(torchdown.CompileError, match="cannot be inlined"):
         load(parse(text), dtype="f16")
+
+
+@pytest.mark.parametrize("change", [{"dtype": "f16"}, {"quantize": "int8"}], ids=["dtype", "quantize"])
+@pytest.mark.parametrize(("excepted", "floats"), [("1", {"1.0", "1.2"}), ("0.2", {"0.2"})])
+def test_a_module_that_is_a_local_function_can_be_excepted(change, excepted, floats):
+    blocks = (nn.Sequential(nn.Linear(40, 40), nn.ReLU(), nn.Linear(40, 40)) for _ in range(2))
+    archive = harness.save(nn.Sequential(*blocks).eval(), [harness.f32(3, 40)])
+    model = harness.convert(archive, ["f32[3,40]"], outline=["Sequential", "Linear"])
+    weights = changed(model, **change, except_scopes=[excepted]).graph.initializer
+    assert len(model.functions) == 3
+    assert {x.name[:3] for x in weights if x.dims == [40, 40] and x.data_type == TensorProto.FLOAT} == floats

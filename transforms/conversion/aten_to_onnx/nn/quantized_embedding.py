@@ -73,6 +73,7 @@ def _through(b: OnnxBuilder, lookup: _Lookup, mapping: Value | None, indices: Va
 def _bags(
     b: OnnxBuilder,
     lookup: _Lookup,
+    bits: int,
     indices: Value,
     offsets: Value | None,
     weights: Value | None,
@@ -86,9 +87,10 @@ def _bags(
         rows *= b.reshape(b.cast(weights, DType.F32), [*b.sizes(indices), 1])
     if offsets is None:
         return b.ReduceSum(rows, [1], keepdims=0)
-    return embedding_bag(
-        b, rows, b.arange(b.size(rows, 0)), offsets, False, 0, False, None, include_last_offset
-    )[0]
+    positions = b.arange(b.size(rows, 0))
+    if bits == 8:  # Only that kernel skips what lies before the first offset.
+        positions += b.ReduceSum(b.cast(b.slice(offsets, 0, 0, 1), DType.I64))
+    return embedding_bag(b, rows, positions, offsets, False, 0, False, None, include_last_offset)[0]
 
 
 @lowers("quantized.embedding_bag.unpacked")
@@ -109,7 +111,7 @@ def bags(
 ) -> Value:
     lookup = partial(embedding, b, levels, scales, lowest, bits)
     lookup = partial(_through, b, lookup, mapping) if pruned_weights else lookup
-    return _bags(b, lookup, indices, offsets, per_sample_weights, include_last_offset)
+    return _bags(b, lookup, bits, indices, offsets, per_sample_weights, include_last_offset)
 
 
 def _parameter_type(bits: int) -> DType:
@@ -164,7 +166,7 @@ def _register(name: str, bits: int) -> None:
             return _unfuse(b, _gather(b, weight, wanted), bits)
 
         lookup = partial(_through, b, rows, mapping) if pruned_weights else rows
-        return _bags(b, lookup, indices, offsets, per_sample_weights, include_last_offset)
+        return _bags(b, lookup, bits, indices, offsets, per_sample_weights, include_last_offset)
 
     @lowers(f"quantized.embedding_bag_{name}_unpack")
     def unpack(b: OnnxBuilder, weight: Value) -> Value:

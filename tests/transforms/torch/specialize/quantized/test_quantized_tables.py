@@ -77,6 +77,7 @@ def test_bags(bits, options):
     model = quantize(Bag(**options), QCONFIGS[bits])
     model.bag.include_last_offset = "include_last_offset" in options
     runs = (indices(7), torch.tensor([0, 2, 2, 7]), f32(7)), (indices(3), torch.tensor([0, 3]), f32(3))
+    runs += ((indices(6), torch.tensor([2, 4, 6]), f32(6)),)
     check(model, *runs, form="script" if bits == 4 else "trace", inputs=["i64[n]", "i64[m]", "f32[n]"])
 
 

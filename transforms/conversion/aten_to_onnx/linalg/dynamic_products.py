@@ -35,7 +35,7 @@ def choose_grid(b: OnnxBuilder, x: Value, reduce_range: bool) -> tuple[Value, Va
         raise invalid(f"only f32 can be quantized dynamically, and this is {x.dtype}")
     below, above = -b.Min(b.ReduceMin(x, keepdims=0), 0.0), b.Max(b.ReduceMax(x, keepdims=0), 0.0)
     step = (above / 2 + below / 2) / (63.5 if reduce_range else 127.5)  # The whole range may not fit f32.
-    step = b.Where(step > _NO_RANGE, step, 0.1)
+    step = b.Where(step <= _NO_RANGE, 0.1, step)  # NaN stays, and reaches the result.
     return b.Max(step, _FINEST_SCALE), b.QuantizeLinear(below, step, b.constant(0, DType.U8))
 
 

@@ -96,6 +96,15 @@ def test_the_largest_products_do_not_saturate(reduce_range):
     harness.assert_same(harness.run(converted, (x,)), harness.leaves(x @ weight.dequantize().T + bias))
 
 
+@pytest.mark.parametrize("value", [torch.inf, -torch.inf])
+def test_an_infinite_input_gives_no_finite_result(value):
+    """In no engine of PyTorch. They differ in whether they raise, or give infinities or NaN."""
+    x = f32(2, 16)
+    model = harness.convert(harness.save(quantize(mlp()), [x]), ["f32[2,16]"])
+    x[0, 5] = value
+    assert not np.isfinite(harness.run(model, [x])[0]).any()
+
+
 def test_an_empty_sum_leaves_the_bias():
     """As QNNPACK does. The x86 engine leaves the result unwritten."""
 

@@ -264,6 +264,14 @@ def test_an_onnx_model_needs_no_pytorch(command):
     assert status == 1 and "or --dtype or --quantize" in report
 
 
+def test_the_local_functions_of_an_onnx_model_do_not_change_the_ranking(command):
+    write(with_outliers())
+    command("convert", "m.pt", SPEC)
+    command("convert", "m.pt", SPEC, "--outline=Sequential,Linear", "-o", "outlined.onnx")
+    flat, outlined = (ranked(command("verify", x, "--quantize=int8")[1]) for x in ("m.onnx", "outlined.onnx"))
+    assert flat[0][0] == "2" and outlined == flat
+
+
 def test_the_exception_that_a_refusal_suggests_can_be_pasted(command):
     model = nn.Sequential()
     model.add_module("first, large", nn.Linear(8, 8))

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from onnx import GraphProto, ModelProto, NodeProto, TensorProto, ValueInfoProto, helper
 
+from ....frontends.onnx.inlining import inlined
 from ....frontends.onnx.messages import graphs_in
 from ....frontends.onnx.types import DTYPES
 from ....ir.tensors import Array
@@ -22,7 +23,8 @@ _CALLS_WITH_STATE = 3
 
 class OnnxFile:
     def __init__(self, path: Path) -> None:
-        self.path, self.model = path, load_graph(path)
+        model = load_graph(path)
+        self.path, self.model = path, inlined(model) if model.functions else model  # A call hides modules.
         self.graph = self.model.graph
         self.inputs = {port.name: DTYPES.get(port.type.tensor_type.elem_type) for port in self.graph.input}
         self.outputs = [port.name for port in self.graph.output]

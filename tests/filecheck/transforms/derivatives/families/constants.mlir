@@ -1,8 +1,8 @@
 // RUN: torchdown-opt %s -p differentiate | filecheck %s
 
 // CHECK-LABEL: @mean_of_a_draw(
-// CHECK:       %[[ZEROS:.*]] = aten.zeros_like(
-// CHECK:       return %[[ZEROS]]
+// CHECK:       %dx = aten.zeros_like(
+// CHECK:       return %dx
 func.func @mean_of_a_draw(%x: tensor<3xf32>) -> (tensor<3xf32>) {
   %y = aten.normal.Tensor_float(%x) : tensor<3xf32>
   %outputs = prim.list(%y) : !prim.list<!prim.tensor>

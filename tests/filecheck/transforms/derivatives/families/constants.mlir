@@ -1,8 +1,8 @@
 // RUN: torchdown-opt %s -p differentiate | filecheck %s
 
 // CHECK-LABEL: @mean_of_a_draw(
-// CHECK:       %dx = aten.zeros_like(
-// CHECK:       return %dx
+// CHECK:       %[[ZEROS:.*]] = aten.zeros_like(
+// CHECK:       %dx = aten.detach(%[[ZEROS]])
 func.func @mean_of_a_draw(%x: tensor<3xf32>) -> (tensor<3xf32>) {
   %y = aten.normal.Tensor_float(%x) : tensor<3xf32>
   %outputs = prim.list(%y) : !prim.list<!prim.tensor>

@@ -128,6 +128,20 @@ def test_out_of_bounds_fails():
             run(model, [x, stride, offset])
 
 
+def frames(x: Tensor):
+    return x.as_strided([x.size(0) - 3, 4], [1, 1])
+
+
+def test_a_negative_size_fails():
+    model = check(frames, [f32(6)], [f32(3)], inputs=["f32[n]"], via="script")
+    with pytest.raises(RuntimeError):
+        frames(f32(2))
+    with pytest.raises(Exception, match="no negative size"):
+        run(model, [f32(2)])
+    with pytest.raises(CompileError, match="no negative size"):
+        convert(save(frames, via="script"), ["f32[2]"])
+
+
 def plain_strides(x: Tensor):
     return x.stride(), x.storage_offset()
 

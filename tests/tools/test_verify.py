@@ -473,3 +473,37 @@ def test_a_mismatch_in_a_model_with_eigenvectors_says_that_their_signs_are_free(
     archive = save(lambda a: torch.linalg.eigh(a).eigenvectors, [torch.eye(9)])
     status, report = verify(archive, convert(archive, ["f32[9,9]"]))
     assert status == 1 and "note: svd and eigh may give a vector another sign" in report, report
+
+
+class SparseLayer(nn.Module):
+    def __init__(self, a, change):
+        super().__init__()
+        self.register_buffer("a", a)
+        self.change = change
+
+    def forward(self, x):
+        y = self.a @ x
+        if self.change == "write":
+            self.a.values().mul_(2)
+        elif self.change == "replace":
+            self.a = torch.sparse_coo_tensor(self.a._indices().flip(1), self.a._values() + x.sum(), [3, 3])
+        return y.sin()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("layout", "change", "grad"),
+    [
+        (torch.sparse_coo, "", ["output:a.values"]),
+        (torch.sparse_csr, "", ["output:a.values"]),
+        (torch.sparse_csr, "write", None),
+        (torch.sparse_coo, "replace", ["output:a.values"]),
+    ],
+)
+def test_parts_of_a_sparse_tensor(verify, layout, change, grad):
+    archive = save(SparseLayer(f32(3, 3).triu().to_sparse(layout=layout), change), via="script")
+    status, report = verify(archive, converted := convert(archive, ["f32[3,2]"], grad=grad))
+    assert status == 0, report
+    assert ("ok    a.values.next" in report) == bool(change)
+    assert ("ok    output.grad.a.values" in report) == bool(grad)
+    assert verify(archive, altered(converted, "a.values"))[0] == 1

@@ -34,6 +34,7 @@ from .reference import (
     to_tensor,
     torch,
 )
+from .sparse_parts import is_sparse, parts_of, with_parts
 
 _CALL = re.compile(r"([^.()]+)\([^()]*\)")
 _NOT_MODULES = ("SELF", "UNKNOWN_INSTANCE")
@@ -83,15 +84,16 @@ class Scripted(Reference):
         wanted = [each.input for each in self.gradients]
         feed, leaves = with_leaves(feed, [x for x in wanted if any(is_below(x, y) for y in self.arguments)])
         self.given = dict(zip(self.arguments, map(_by_reference, self._bind(feed))))
-        leaves |= {name: self._attribute(name).requires_grad_() for name in wanted if name not in leaves}
+        leaves |= {name: self._differentiable(name) for name in dict.fromkeys(wanted) if name not in leaves}
         result = self._run(function, list(self.given.values()), records=bool(wanted))
         if self.kept is None and not wanted:
             return flatten(result)
         members = dict(_named_results(result, ()))
         slopes = gradients_of(self.gradients, members, lambda name: [leaves[name]])
         for name in self.states if wanted else ():  # No gradient reaches back into an earlier call.
-            if getattr(state := self._attribute(name), "grad_fn", None):
-                _with_part(self.module, name.split("."), state.detach())
+            whole = self._sparse_holder(name) or name
+            if getattr(state := self._attribute(whole), "grad_fn", None):
+                _with_part(self.module, whole.split("."), state.detach())
         return flatten([result if self.kept is None else [*map(members.get, self.kept)], slopes])
 
     def probe(self, feed: Feed) -> list[Probe]:
@@ -117,6 +119,26 @@ class Scripted(Reference):
                 return None
         return value
 
+    def _sparse_holder(self, name: str) -> str | None:
+        """The name of the sparse tensor that this is a part of."""
+        stem = name.rpartition(".")[0]
+        return stem if stem and is_sparse(self._attribute(stem)) else None
+
+    def _differentiable(self, name: str) -> Any:
+        """An attribute, which now requires a gradient."""
+        if not self._sparse_holder(name):
+            return self._attribute(name).requires_grad_()
+        self._set(name, {name: (leaf := self._attribute(name).detach().requires_grad_())})
+        return leaf
+
+    def _set(self, name: str, feed: Feed) -> None:
+        value = feed[name]
+        if whole := self._sparse_holder(name):
+            parts = {label: feed[f"{whole}.{label}"] for label in _labels(feed, whole)}
+            with torch.enable_grad():
+                name, value = whole, with_parts(self._attribute(whole), parts)
+        _with_part(self.module, name.split("."), value)
+
     def _run(self, function: Any, arguments: list[Any], records: bool = False) -> Any:
         """The optimiser stays off, unless it is needed: it is what adds the casts of autocast."""
         try:
@@ -132,10 +154,10 @@ class Scripted(Reference):
 
     def _bind(self, feed: Feed) -> list[Any]:
         """Set the attributes that `feed` names, and return the arguments."""
-        for name, value in feed.items():
+        for name in feed:
             if not any(is_below(name, argument) for argument in self.arguments):
                 try:
-                    _with_part(self.module, name.split("."), value)
+                    self._set(name, feed)
                 except (AttributeError, LookupError, RuntimeError, ValueError) as error:
                     raise CompileError(f"PyTorch cannot set the attribute '{name}': {error}") from None
         declared = getattr(self.module, self.method).schema.arguments[1:]
@@ -247,6 +269,8 @@ def _key(holder: Any, label: str) -> Any:
 
 
 def _part(holder: Any, label: str) -> Any:
+    if is_sparse(holder):
+        return parts_of(holder)[label]
     items: Any = holder
     return items[_key(items, label)] if isinstance(holder, (dict, list, tuple)) else getattr(holder, label)
 

@@ -54,12 +54,14 @@ _OPERATORS = {
         addbmm addmm baddbmm bmm linear matmul mm
         embedding gather index_select masked_fill masked_select one_hot repeat tile
         layer_norm native_layer_norm log_softmax softmax _log_softmax _softmax
+        aten.pow.Scalar aten.float_power.Scalar
     """,
     Rule.ELEMENTWISE: """
-        abs absolute add addcdiv addcmul angle ceil clamp clamp_max clamp_min clip copysign deg2rad div divide
+        abs absolute add addcdiv addcmul ceil clamp clamp_max clamp_min clip copysign deg2rad div divide
         fix float_power floor floor_divide fmax fmin fmod frac frexp gcd heaviside hypot lcm lerp maximum
         minimum mul multiply nan_to_num neg negative nextafter pow rad2deg reciprocal remainder round rsqrt
-        rsub sgn sign signbit sqrt square sub subtract true_divide trunc where complex polar
+        rsub sgn sign signbit sqrt square sub subtract true_divide trunc complex polar
+        aten.where.self aten.where.Scalar aten.where.ScalarSelf aten.where.ScalarOther
         acos acosh arccos arccosh arcsin arcsinh arctan arctan2 arctanh asin asinh atan atan2 atanh cos cosh
         exp exp2 expm1 log log10 log1p log2 logaddexp logaddexp2 logit sin sinc sinh tan tanh xlogy
         digamma erf erfc erfinv i0 igamma igammac lgamma polygamma
@@ -91,7 +93,7 @@ _OPERATORS = {
         trace var var_mean linalg_vector_norm linalg_norm
         frobenius_norm special_logsumexp cummax cummin cumprod cumsum logcumsumexp cumulative_trapezoid diff
         trapezoid trapz argsort kthvalue msort sort topk bincount bucketize histc isin searchsorted
-        isclose isfinite isinf isreal ldexp mvlgamma special_multigammaln special_ndtr
+        angle isclose isfinite isinf isreal ldexp mvlgamma special_multigammaln special_ndtr
         addmv addr bilinear cdist cross dot ger inner kron linalg_cross linalg_matmul linalg_vecdot mv outer
         pairwise_distance pdist tensordot vdot cosine_similarity det logdet _cdist_forward _euclidean_dist
         _pdist_forward _trilinear

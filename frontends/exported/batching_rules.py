@@ -51,8 +51,8 @@ class Call:
 
 
 _POINTWISE = named("""
-    alias clone contiguous copy detach dropout fill isfinite isinf lift_fresh lift_fresh_copy log_sigmoid
-    masked_fill to _to_copy empty_like full_like ones_like zero zeros_like
+    alias angle clone contiguous copy detach dropout fill isfinite isinf lift_fresh lift_fresh_copy
+    log_sigmoid masked_fill to _to_copy empty_like full_like ones_like zero zeros_like
 """)
 _REDUCTIONS = named(
     "all amax amin any linalg_vector_norm logsumexp mean nansum std std_mean sum var var_mean"
@@ -77,7 +77,7 @@ def _pointwise(call: Call) -> Results:
     dtypes = {batch.dtype for batch in call.tensors} - {DType.BOOL}
     if len(dtypes) > 1 and any(batch.levels and not batch.rank for batch in call.tensors):
         return None  # A 0-d sample has less say in promotion than its batch would.
-    if call.schema.op_name in ("aten.where", "aten.to.other"):
+    if call.schema.op_name == "aten.to.other":
         return None
     rank = max(batch.rank for batch in call.tensors)
     return call.again(call.each(lambda x: x.aligned(call.emit, call.levels, rank) if x.levels else x))

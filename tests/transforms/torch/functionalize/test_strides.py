@@ -142,6 +142,16 @@ def test_a_negative_size_fails():
         convert(save(frames, via="script"), ["f32[2]"])
 
 
+def power_of_a_number(x: Tensor):
+    y = torch.pow(2, x.t())
+    y.reshape(-1)[1:].zero_()
+    return y, y.stride(), y.is_contiguous(), y.as_strided([2], [1])
+
+
+def test_the_power_of_a_number_is_contiguous():
+    check(power_of_a_number, [f32(3, 4)], via="script")
+
+
 def plain_strides(x: Tensor):
     return x.stride(), x.storage_offset()
 

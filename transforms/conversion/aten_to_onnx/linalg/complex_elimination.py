@@ -8,6 +8,7 @@ from ..calling import OnnxBuilder
 from ..elementwise.complex_math import direction, divide, magnitude
 from ..elementwise.complex_parts import each_part
 from ..lowering_table import lowers
+from .elimination import by_substitution
 from .matrices import column_at, first_failure, identity_like, is_vectors, order_of, row_at, shaped, swap_rows
 
 
@@ -69,11 +70,24 @@ def inverse(b: OnnxBuilder, a: Complex) -> Complex:
     return inverse_and_info(b, a)[0]
 
 
+def _as_real_system(b: OnnxBuilder, a: Complex, rhs: Complex, left: bool) -> Complex:
+    """The solution, from a system of twice the order."""
+    n, across = order_of(b, a.real), -2 if left else -1
+    upper, lower = (-a.imag, a.imag) if left else (a.imag, -a.imag)
+    blocks = b.concat([b.concat([a.real, upper], -1), b.concat([lower, a.real], -1)], -2)
+    both, _ = by_substitution(b, blocks, b.concat([rhs.real, rhs.imag], across), left)
+    shape = (*both.shape[:-2], *rhs.real.shape[-2:])
+    return Complex(b.refine(b.slice(both, across, 0, n), shape), b.refine(b.slice(both, across, n), shape))
+
+
 @lowers("aten.linalg_solve_ex", complex=True)
 def solve_and_info(b: OnnxBuilder, a: Complex, rhs: Complex, *, left: bool) -> tuple[Complex, Value]:
     found, axes = _eliminate(b, a), [-1] if is_vectors(a.real, rhs.real) else []
-    factors = found.inverse, each_part(_cast(b, rhs, DType.F64), lambda part: b.unsqueeze(part, axes))
-    solution: Complex = b.call("aten.matmul", *(factors if left else factors[::-1]))
+    rhs = each_part(_cast(b, rhs, DType.F64), lambda part: b.unsqueeze(part, axes))
+    if a.real.dtype is DType.F64:
+        solution = _as_real_system(b, a, rhs, left)
+    else:
+        solution: Complex = b.call("aten.matmul", *((found.inverse, rhs) if left else (rhs, found.inverse)))
     return _cast(b, each_part(solution, lambda part: b.squeeze(part, axes)), a.real.dtype), found.info
 
 

@@ -70,13 +70,23 @@ def inverse(b: OnnxBuilder, a: Value) -> Value:
     return inverse_and_info(b, a)[0]
 
 
+def by_substitution(b: OnnxBuilder, a: Value, rhs: Value, left: bool) -> tuple[Value, Value]:
+    """In f64 there are no digits to spare: the residual of a product with the inverse grows with cond(a)."""
+    order_of(b, a)
+    packed, pivots, info = b.call("aten.linalg_lu_factor_ex", a)
+    return b.call("aten.linalg_lu_solve", packed, pivots, rhs, left=left), info
+
+
 @lowers("aten.linalg_solve_ex")
 def solve_and_info(b: OnnxBuilder, a: Value, rhs: Value, *, left: bool) -> tuple[Value, Value]:
     vectors = is_vectors(a, rhs)
     rhs = b.unsqueeze(rhs, [-1]) if vectors else rhs
-    inverted, info = inverse_and_info(b, b.cast(a, DType.F64))
-    factors = inverted, b.cast(rhs, DType.F64)
-    solution = b.cast(b.MatMul(*(factors if left else factors[::-1])), a.dtype)
+    if a.dtype is DType.F64:
+        solution, info = by_substitution(b, a, b.cast(rhs, DType.F64), left)
+    else:
+        inverted, info = inverse_and_info(b, b.cast(a, DType.F64))
+        factors = inverted, b.cast(rhs, DType.F64)
+        solution = b.cast(b.MatMul(*(factors if left else factors[::-1])), a.dtype)
     return b.squeeze(solution, [-1]) if vectors else solution, info
 
 

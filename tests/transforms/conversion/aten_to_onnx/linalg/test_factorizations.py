@@ -281,6 +281,21 @@ test_complex = table(
 )
 
 
+@pytest.mark.parametrize("is_complex", [False, True])
+def test_an_ill_conditioned_system_in_f64_leaves_no_residual(is_complex):
+    def held(x):
+        return torch.view_as_complex(x) if is_complex else x[..., 0]
+
+    def residuals(a, x):
+        a, x = held(a), held(x)
+        sides = [a @ linalg.solve(a, a @ x) - a @ x, linalg.solve(a, x.mT @ a, left=False) @ a - x.mT @ a]
+        return [each.abs() for each in sides]
+
+    left, right = (linalg.qr(held(f64(2, 6, 6, 2))).Q for _ in range(2))
+    a = torch.view_as_real(left * graded(6, 6.5) / 10**6.5 @ right + 0j)
+    check(residuals, [a, f64(6, 3, 2)], [a[:0], f64(6, 3, 2)], inputs=["f64[b,n,n,2]", "f64[n,3,2]"])
+
+
 def test_complex_singular_vectors_are_refused():
     with pytest.raises(CompileError, match="no lowering for complex"):
         convert(save(lambda x: linalg.svd(torch.view_as_complex(x)).S, [f32(3, 3, 2)]), ["f32[3,3,2]"])

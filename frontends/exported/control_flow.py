@@ -10,11 +10,13 @@ from ...dialects import aten, prim
 from ...ir.types import BOOL, INT, TENSOR
 from ...support.diagnostics import CompileError
 from ...support.limits import MAX_CONDITION_NESTING
+from .arguments import decode
 from .arithmetic import convert
 from .batches import Batch
 from .context import Context
 from .document import Json
 from .emitter import Emitter, plain_type
+from .stacks import Stack
 
 _FOREVER = 2**63 - 1
 
@@ -81,17 +83,18 @@ def _scan(graph: Graph, body: Json, initial: Json, scanned: Json, captured: Json
     if not sequences:
         raise scanned.damaged("has nothing to scan over")
     trips = emit.call("aten.size.int", INT, sequences[0], zero)
-    stacks = [emit.new_list([]) for _ in body.choice()[1]["graph"]["outputs"].items()[len(carried) :]]
+    inner = body.choice()[1]["graph"]
+    stacks = [Stack(emit, inner, decode(row)) for row in inner["outputs"].items()[len(carried) :]]
     with emit.region([INT, *types]) as block:
         rows = [emit.call("aten.select.int", TENSOR, sequence, zero, block.args[0]) for sequence in sequences]
         results = graph.inline(body, [*block.args[1:], *rows, *extra])
         if len(results) != len(carried) + len(stacks):
             raise body.damaged("does not give one value for each of its outputs")
         for stack, row in zip(stacks, results[len(carried) :]):
-            emit.call("aten.append.t", stack.type, stack, row)
+            stack.append(row)
         emit.end([always, *results[: len(carried)]])
     loop = emit.add(prim.LoopOp.make([trips, always, *carried], types, [block]))
-    return [*loop.results, *(emit.call("aten.stack", TENSOR, stack) for stack in stacks)]
+    return [*loop.results, *(stack.whole() for stack in stacks)]
 
 
 def _associative_scan(graph: Graph, combine: Json, scanned: Json, captured: Json) -> Sequence[SSAValue]:

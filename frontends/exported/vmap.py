@@ -14,11 +14,12 @@ from ...ir.traits import written_operands
 from ...ir.types import INT, TENSOR
 from ...support.diagnostics import CompileError
 from .arguments import Argument, Items, Literal, Reference, decode, leaves, type_of
-from .batches import FLATTEN, Batch, Operand, sizes_of
+from .batches import FLATTEN, Batch, Operand, batches_in, sizes_of
 from .batching_rules import Call, at_once
 from .context import Context
 from .document import Json, info_of
 from .emitter import Emitter
+from .stacks import Stack
 
 MARKERS = "torch._functorch.predispatch."
 _UNSUPPORTED = f"is not supported inside vmap; {FLATTEN}"
@@ -102,6 +103,10 @@ class Vmap:
             return self._run(find_schema(name) or schema, operands, outputs)
 
         operands = {x.name: self._operand(x, given.get(x.name)) for x in schema.arguments}
+        if schema.op_name == "aten.index_select" and not batches_in(operands.values())[-1].rank:
+            raise CompileError(
+                "inside vmap, PyTorch repeats what a 0-d index selects; give the index an axis"
+            )
         call, named = Call(self._emit, schema, operands, run), [x for each in outputs for x in leaves(each)]
         for leaf, result in zip(named, at_once(call) or self._one_by_one(call, named)):
             if isinstance(leaf, Reference) and leaf.type == TENSOR:
@@ -168,18 +173,18 @@ class Vmap:
             return emit.call("aten.constant_pad_nd", TENSOR, rows, padding)
 
         samples = {x: listed(x) for x in call.tensors if x.levels}
-        stacks, always = [emit.new_list([]) for _ in named], emit.constant(True)
+        stacks, always = [Stack(emit, self._graph.json, leaf) for leaf in named], emit.constant(True)
         with emit.region([INT]) as block:
             rows = {
                 x: emit.call("aten.select.int", TENSOR, y, zero, block.args[0]) for x, y in samples.items()
             }
             for stack, row in zip(stacks, call.again(call.each(lambda x: rows.get(x, x)))):
-                emit.call("aten.append.t", stack.type, stack, row)
+                stack.append(row)
             emit.end([always])
         emit.add(prim.LoopOp.make([trips, always], [], [block]))
         shape, results = emit.new_list(list(sizes.values()), INT), list[SSAValue]()
         for stack, leaf in zip(stacks, named):
-            kept = emit.call("aten.narrow", TENSOR, emit.call("aten.stack", TENSOR, stack), zero, zero, count)
+            kept = emit.call("aten.narrow", TENSOR, stack.whole(), zero, zero, count)
             if isinstance(leaf, Reference):  # vmap promotes two 0-d operands otherwise than a sample would.
                 kept = emit.call(
                     "aten.to.dtype", TENSOR, kept, emit.constant(self.recorded(leaf, kept, ()).dtype.torch)

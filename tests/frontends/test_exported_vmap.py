@@ -167,3 +167,23 @@ def test_scan_with_several_carries_and_trees():
         return scan(step, start, {"a": x, "b": x.sum(2)}, reverse=True)
 
     check_lengths(scanned, 2, 3, lengths=(4, 7, 2))
+
+
+def test_complex_rows():
+    def spectra(x):
+        rows = vmap(lambda row: torch.fft.fft(row))(x)
+        _, states = scan(lambda state, row: (state * row + 1, state * 2), rows[0].clone(), rows.clone())
+        return torch.view_as_real(states), vmap(torch.angle)(rows + 9)
+
+    check_lengths(spectra, 3, lengths=(4, 2))
+
+
+def test_an_index_without_axes_is_refused():
+    def picked(m):
+        return m.index_select(0, m[:, 0].argmax())
+
+    x = f32(2, 3, 4)
+    assert vmap(picked)(x)[0].shape != picked(x[0]).shape
+    with pytest.raises(CompileError, match="give the index an axis"):
+        check(vmap(picked), [x], via="export")
+    check(vmap(lambda m: m.index_select(0, m[:, 0].argmax()[None])), [x], via="export")

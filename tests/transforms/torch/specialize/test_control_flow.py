@@ -379,3 +379,23 @@ def test_a_transformer_encoder_zeroes_its_padding_as_pytorch_does(via):
         return f32(*padding.shape, 8), padding
 
     check(Encoder().eval(), batch(5, 3), batch(2, 7, 4), inputs=["f32[n,t,8]", "bool[n,t]"], via=via)
+
+
+def spectra_in_a_list(x):
+    rows = []
+    for i in range(x.size(0)):
+        rows.append(torch.fft.fft(x[i]))
+    return torch.stack(rows).abs()
+
+
+def pairs_in_a_list(x):
+    rows = []
+    for i in range(x.size(0)):
+        rows.append(torch.view_as_real(torch.fft.fft(x[i])))
+    return torch.view_as_complex(torch.stack(rows)).abs()
+
+
+def test_a_list_of_varying_length_takes_complex_numbers_only_as_pairs():
+    with pytest.raises(CompileError, match=r"cannot hold complex numbers; use torch\.view_as_real"):
+        check(spectra_in_a_list, [f32(3, 4)], inputs=["f32[n,4]"], via="script")
+    check(pairs_in_a_list, [f32(3, 4)], inputs=["f32[n,4]"], via="script")

@@ -40,6 +40,7 @@ from .values import (
 )
 
 _MOST_OPTIONS = 6
+_COMPLEX_LIST = "a list whose length varies at run time cannot hold complex numbers; use torch.view_as_real"
 
 
 @dataclass(frozen=True)
@@ -220,6 +221,8 @@ class Joiner:
         elements = [x.typed.element if x.typed.role is Role.LIST else x.typed for x in holes if x.typed]
         if len({(x.role, x.facts.dtype) for x in elements}) != 1:
             return self._opaque(UNLIKE)
+        if elements[0].facts.dtype.is_complex:
+            return self._opaque(_COMPLEX_LIST)
         facts = reduce(Facts.join, (element.facts for element in elements))
         return Hole(Typed(elements[0].role, facts).listed, frozenset(m for x in holes for m in x.memories))
 

@@ -84,6 +84,25 @@ def test_a_large_matrix_stays_sparse(frozen, tmp_path):
     assert model.ByteSize() < 40 * count
 
 
+class Scaled(torch.nn.Module):
+    def __init__(self, a):
+        super().__init__()
+        self.register_buffer("a", a)
+
+    def forward(self, x):
+        a, factor = self.a, x.sum().double()
+        copies = [(1 - 0.1) * a, factor * a, a * factor, -a, a.clone()]
+        if a.is_sparse:
+            copies += [a / 4, a / factor]
+        return [each @ x for each in copies], [each._nnz() for each in copies]
+
+
+@pytest.mark.parametrize("layout", [torch.sparse_coo, torch.sparse_csr])
+def test_scaled_copies(layout):
+    a = unsorted() if layout == torch.sparse_coo else unsorted().to_sparse_csr()
+    check(Scaled(a), [f32(5, 2)], via="script")
+
+
 def test_a_wrong_size_fails():
     archive = save(Layer(unsorted()), via="script")
     with pytest.raises(CompileError, match="sizes of the factors must match"):
@@ -171,6 +190,7 @@ def test_refusals_and_their_advice():
             r"aten.relu: is not supported on a sparse tensor.*to_dense\(\) first",
         ),
         (lambda x: (built(x) @ built(x)).to_dense(), "two sparse tensors"),
+        (lambda x: (built(x) * x[0]) @ x, "aten.mul.Tensor: is not supported on a sparse tensor"),
         (lambda x: x.add_(built(x)), "aten.add_.Tensor: is not supported on a sparse tensor"),
     ]:
         with pytest.raises(CompileError, match=message):

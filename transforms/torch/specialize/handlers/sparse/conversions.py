@@ -1,11 +1,11 @@
-"""A sparse tensor as a dense one, with another dtype, transposed or coalesced."""
+"""A sparse tensor as a dense one, with another dtype, scaled, transposed or coalesced."""
 
 from ......dialects.aten import AtenOp
 from ......support.diagnostics import CompileError
 from ...core.builder import Builder
 from ...core.interpreter import Interpreter
 from ...core.table import handles, on_sparse
-from ...core.values import Layout, Value, is_sparse
+from ...core.values import Layout, Value, is_sparse, tensor_facts
 from .values import Sparse, flat_positions, product_of, summed_at
 
 
@@ -37,6 +37,21 @@ def with_other_values(interpreter: Interpreter, b: Builder, op: AtenOp, x: Value
         others[at] = None
     (values,) = interpreter.apply(op, [a.values, *others])
     return x if values is a.values else a._replace(values=values).tensor(b)
+
+
+@on_sparse(
+    "aten.clone", "aten.neg", "aten.mul.Scalar", "aten.mul.Tensor", "aten.div.Scalar", "aten.div.Tensor"
+)
+def scaled(interpreter: Interpreter, b: Builder, op: AtenOp, *operands: Value) -> Value:
+    """A copy, times a number or a 0-d tensor."""
+    at = int(op.name == "aten.mul.Tensor" and not is_sparse(operands[0]))
+    others = [*operands[:at], *operands[at + 1 :]]
+    if any(is_sparse(x) or ((facts := tensor_facts(x)) and facts.shape != ()) for x in others):
+        return NotImplemented
+    a = Sparse.of(operands[at])
+    (values,) = interpreter.apply(op, [*others[:at], a.values, *others[at:]])
+    offsets, indices = (x if x is None else b.emit("aten.clone", x) for x in (a.offsets, a.indices))
+    return a._replace(offsets=offsets, indices=indices, values=values).tensor(b)
 
 
 def transposed(b: Builder, a: Sparse, first: int = 0, second: int = 1) -> Sparse:

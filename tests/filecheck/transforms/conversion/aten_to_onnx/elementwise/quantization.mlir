@@ -21,7 +21,8 @@ func.func @activation(%x: tensor<4xf32>) -> (!prim.tensor, !prim.tensor) {
 // CHECK:       onnx.Mul(%w, %[[FOUR]])
 // CHECK:       %[[ONE:.*]] = onnx.Constant #prim.dense<f32[] [1.0]>
 // CHECK:       %[[LEVELS:.*]] = onnx.QuantizeLinear({{.*}}, %[[ONE]], {{.*}}) : tensor<2xui8>
-// CHECK:       %y = onnx.DequantizeLinear(%[[LEVELS]],
+// CHECK:       %[[CLAMPED:.*]] = onnx.Clip(%[[LEVELS]],
+// CHECK:       %y = onnx.DequantizeLinear(%[[CLAMPED]],
 func.func @weight() -> !prim.tensor {
   %w = prim.constant #prim.dense<f32[2] [0.3, 0.7]> : tensor<2xf32>
   %scale = prim.constant 0.25 : !prim.float

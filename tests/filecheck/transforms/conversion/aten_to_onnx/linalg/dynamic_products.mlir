@@ -5,10 +5,11 @@
 // CHECK:       %[[LEAST:.*]] = onnx.ReduceMin(%x) {keepdims = 0}
 // CHECK:       %[[LOW:.*]] = onnx.Min(%[[LEAST]],
 // CHECK:       %[[BELOW:.*]] = onnx.Neg(%[[LOW]])
-// CHECK:       %[[SPAN:.*]] = onnx.Add(%{{.*}}, %[[BELOW]])
-// CHECK:       %[[TOP:.*]] = onnx.Constant #prim.dense<f32[] [255.0]>
+// CHECK:       %[[HALF:.*]] = onnx.Div(%[[BELOW]],
+// CHECK:       %[[SPAN:.*]] = onnx.Add(%{{.*}}, %[[HALF]])
+// CHECK:       %[[TOP:.*]] = onnx.Constant #prim.dense<f32[] [127.5]>
 // CHECK:       %[[RAW:.*]] = onnx.Div(%[[SPAN]], %[[TOP]])
-// CHECK:       %[[STEP:.*]] = onnx.Where(%{{.*}}, %[[RAW]],
+// CHECK:       %[[STEP:.*]] = onnx.Where({{.*}}, %[[RAW]])
 // CHECK:       %[[FINEST:.*]] = onnx.Constant #prim.dense<f32[] [6.1e-05]>
 // CHECK:       onnx.Max(%[[STEP]], %[[FINEST]])
 // CHECK:       onnx.QuantizeLinear(%[[BELOW]], %[[STEP]], {{.*}} : tensor<ui8>
@@ -19,7 +20,7 @@ func.func @choose_qparams(%x: tensor<2x3xf32>) -> (!prim.float, !prim.int) {
 
 // With seven bits, a Clip states the bound. A weight's zero point of 0 is left out.
 // CHECK-LABEL: @seven_bits(
-// CHECK:       onnx.Constant #prim.dense<f32[] [127.0]>
+// CHECK:       onnx.Constant #prim.dense<f32[] [63.5]>
 // CHECK:       %[[LEVELS:.*]] = onnx.QuantizeLinear(%x, %[[STEP:[^,]*]], %[[ZERO:[^)]*]])
 // CHECK:       %[[BOUND:.*]] = onnx.Constant #prim.dense<u8[] [128]>
 // CHECK:       %[[BOUNDED:.*]] = onnx.Clip(%[[LEVELS]], %{{.*}}, %[[BOUND]])

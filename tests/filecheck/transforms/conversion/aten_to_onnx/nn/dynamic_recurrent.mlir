@@ -42,7 +42,7 @@ func.func @packed_gru(%x: tensor<7x2xf32>, %sizes: tensor<3xi64>, %h: tensor<1x3
 
 // Cells always have seven bits. The two simple ones share their products here.
 // CHECK-LABEL: @simple_cells(
-// CHECK:       onnx.Constant #prim.dense<f32[] [127.0]>
+// CHECK:       onnx.Constant #prim.dense<f32[] [63.5]>
 // CHECK:       onnx.QuantizeLinear(%x,
 // CHECK:       onnx.QuantizeLinear(%h,
 // CHECK:       %tanh = onnx.Tanh(%[[SUM:.*]])

@@ -3,12 +3,13 @@
 // A layer is a float op between dequantize and quantize, all in its scope. Its ReLU has no level to clamp.
 // CHECK-LABEL: @linear(
 func.func @linear(%x: tensor<2x4xf32>, %w: tensor<3x4xi8>, %bias: tensor<3xf32>) -> !prim.tensor {
+  // CHECK: %[[NO_NAN:.*]] = aten.where.ScalarSelf({{.*}}, %x)
   // CHECK: %[[HALF:.*]] = prim.constant 0.5 :
   %half = prim.constant 0.5 : !prim.float
   %quarter = prim.constant 0.25 : !prim.float
   %zero = prim.constant 0 : !prim.int
   %quint8 = prim.constant 13 : !prim.int
-  // CHECK: %[[LEVELS:.*]] = quantized_decomposed.quantize_per_tensor(%x, %[[HALF]], {{.*}} : tensor<2x4xui8>
+  // CHECK: %[[LEVELS:.*]] = quantized_decomposed.quantize_per_tensor(%[[NO_NAN]], %[[HALF]], {{.*}} : tensor<2x4xui8>
   %qx = aten.quantize_per_tensor(%x, %half, %zero, %quint8) : !prim.tensor
   %qw = aten._make_per_tensor_quantized_tensor(%w, %half, %zero) : !prim.tensor
   %packed = quantized.linear_prepack(%qw, %bias) : !prim.object<"LinearPackedParamsBase">
@@ -32,7 +33,7 @@ func.func @on_integers(%x: tensor<2x4xf32>) -> !prim.tensor {
   %seven = prim.constant 7 : !prim.int
   %quint8 = prim.constant 13 : !prim.int
   // CHECK:      %[[SEVEN:.*]] = prim.constant 7 :
-  // CHECK:      %[[LEVELS:.*]] = quantized_decomposed.quantize_per_tensor(%x,
+  // CHECK:      %[[LEVELS:.*]] = quantized_decomposed.quantize_per_tensor(
   %q = aten.quantize_per_tensor(%x, %half, %seven, %quint8) : !prim.tensor
   // CHECK-NEXT: %[[VIEW:.*]] = aten.t(%[[LEVELS]]) : tensor<4x2xui8>
   %view = aten.t(%q) : !prim.tensor

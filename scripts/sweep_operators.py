@@ -116,6 +116,9 @@ class Gradient(Call):
     def obstacle(self):
         return super().obstacle() or (None if self.varied else "no input has a gradient")
 
+    def describe(self):
+        return f"{super().describe()} for the tensors {self.varied}"
+
     def forward(self, *tensors):
         results = self.sample.output_process_fn_grad(self.call([x.clone() for x in tensors]))
         floats = [x.double().flatten() for x in real_leaves(results) if x.is_floating_point()]

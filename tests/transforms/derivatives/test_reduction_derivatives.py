@@ -26,8 +26,11 @@ test_reductions = differentiated(
     running=(lambda x: (x.cumsum(1), x.cumprod(1), x.cumprod(0), x.logcumsumexp(1)), TIED),
     products=(lambda x: (x.prod(1), x.prod(0, True), x[:1].prod()), TIED),
     smooth=(lambda x: (x.logsumexp(1), x.var(0), x.nansum(1), x.nanmean(), x.cumprod(1)), f32(5, 7)),
-    deviations=(lambda x: (x.std(1), x.std(), x.std(0, correction=0, keepdim=True)), TIED),
-    norms=(lambda x: [x.norm(p, 1) for p in (1, 2, 3, 1.5, 0.5, torch.inf, -torch.inf)], TIED),
+    deviations=(
+        lambda x: (x.std(1), *torch.std_mean(x, 1), x.std(), x.std(0, correction=0, keepdim=True)),
+        TIED,
+    ),
+    norms=(lambda x: [x.norm(p, 1) for p in (1, 2, 3, 1.5, 0.5, -1, torch.inf, -torch.inf)], TIED),
     normalized=(lambda x, y: (F.normalize(x), F.cosine_similarity(x, y), x.dist(y)), f32(5, 7), f32(5, 7)),
 )
 

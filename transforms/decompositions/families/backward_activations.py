@@ -81,10 +81,11 @@ def elu(
     is_result: bool,
     x: AtenValue,
 ) -> AtenValue:
+    negative = b.aten.where(x < 0, x, 0)  # Unlike a clamp, it gives a second derivative of 0 at 0.
     if is_result:
-        below = scaled(b, x + alpha * scale, input_scale)
+        below = scaled(b, negative + alpha * scale, input_scale)
     else:
-        curve = b.aten.exp(scaled(b, b.aten.clamp(x, None, 0), input_scale))
+        curve = b.aten.exp(scaled(b, negative, input_scale))
         below = scaled(b, curve, alpha * scale * input_scale)
     return grad * b.aten.where(x <= 0, below, scale)
 

@@ -24,7 +24,9 @@ def mse(b: TorchBuilder, grad: AtenValue, x: AtenValue, target: AtenValue, reduc
 def huber(
     b: TorchBuilder, grad: AtenValue, x: AtenValue, target: AtenValue, reduction: int, delta: float
 ) -> AtenValue:
-    return for_each_loss(b, grad, x, reduction) * b.aten.clamp(x - target, -delta, delta)
+    error = x - target  # Unlike a clamp, the `where` gives a second derivative of 0 at delta.
+    slope = b.aten.where(abs(error) >= delta, b.aten.sign(error) * delta, error)
+    return for_each_loss(b, grad, error, reduction) * slope
 
 
 @decomposes("aten.smooth_l1_loss_backward")
@@ -32,7 +34,7 @@ def smooth_l1(
     b: TorchBuilder, grad: AtenValue, x: AtenValue, target: AtenValue, reduction: int, beta: float
 ) -> AtenValue:
     if beta == 0:
-        return for_each_loss(b, grad, x, reduction) * b.aten.sign(x - target)
+        return for_each_loss(b, grad, error := x - target, reduction) * b.aten.sign(error)
     return huber(b, grad, x, target, reduction, beta) / beta
 
 

@@ -131,8 +131,9 @@ def _register_spread(name: str, *overloads: str) -> None:
         keepdim: bool = False,
     ) -> AtenValue | tuple[AtenValue, AtenValue]:
         lost = int(unbiased) if correction is None else correction
-        found = b.aten.var.correction(x, _listed(dim), correction=lost, keepdim=keepdim)
-        found = b.aten.sqrt(found) if name.startswith("std") else found
+        spread = b.aten.std if name == "std_mean" else b.aten.var  # `std` has a derivative of its own.
+        found = spread.correction(x, _listed(dim), correction=lost, keepdim=keepdim)
+        found = b.aten.sqrt(found) if name == "std" else found
         return (found, b.aten.mean(x, _listed(dim), keepdim)) if name.endswith("_mean") else found
 
 

@@ -2,6 +2,7 @@
 
 from ...building.builder import TorchBuilder
 from ...building.value import AtenScalar, AtenValue
+from ..pieces import or_zeros
 from ..table import Gradients, derivative
 
 
@@ -47,3 +48,25 @@ def softplus(b: TorchBuilder, grad: AtenValue, x: AtenValue, beta: float, thresh
 @derivative("aten.softshrink", broadcasts=False)
 def softshrink(b: TorchBuilder, grad: AtenValue, x: AtenValue, lambd: AtenScalar) -> Gradients:
     return b.aten.softshrink_backward(grad, x, lambd)
+
+
+@derivative("aten._prelu_kernel")
+def prelu(b: TorchBuilder, grad: AtenValue, x: AtenValue, weight: AtenValue) -> Gradients:
+    return tuple(b.aten._prelu_kernel_backward(grad, x, weight))
+
+
+@derivative("aten._prelu_kernel_backward")
+def prelu_backward(
+    b: TorchBuilder,
+    grad: tuple[AtenValue | None, AtenValue | None],
+    incoming: AtenValue,
+    x: AtenValue,
+    weight: AtenValue,
+) -> Gradients:
+    """PyTorch counts 0 to the positive side here, and to the negative one in the first derivative."""
+    of_x, of_weight = (or_zeros(b, each, incoming) for each in grad)
+    return (
+        lambda: b.aten.where(x >= 0, of_x, of_x * weight + of_weight * x),
+        lambda: b.aten.where(x >= 0, 0, incoming * of_weight),
+        lambda: b.aten.where(x >= 0, 0, incoming * of_x),
+    )

@@ -1,7 +1,9 @@
 """Losses and distances whose gradient is not that of their formula. The others decompose."""
 
 import math
+from typing import Any
 
+from ....dialects.aten.schema import Schema
 from ...building.builder import TorchBuilder
 from ...building.value import AtenValue
 from ...decompositions.families.backward_losses import for_each_loss
@@ -23,6 +25,19 @@ def binary_cross_entropy(
         lambda: b.aten.binary_cross_entropy_backward(grad, x, target, weight, reduction),
         lambda: -b.aten.logit(x) * (each if weight is None else each * weight),
     )
+
+
+def _register_rounded_l1(name: str) -> None:
+    """The `abs` in its formula would give a second derivative of 0 for an error of 0."""
+
+    @derivative(name, generic=True)
+    def rule(b: TorchBuilder, grad: AtenValue, schema: Schema, arguments: dict[str, Any]) -> Gradients:
+        slope = b.emit(f"{name}_backward", grad, *arguments.values())
+        return slope, lambda: -slope
+
+
+_register_rounded_l1("aten.smooth_l1_loss")
+_register_rounded_l1("aten.huber_loss")
 
 
 @derivative("aten._cdist_forward", "aten._euclidean_dist")

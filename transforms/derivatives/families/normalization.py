@@ -117,17 +117,41 @@ def with_saved_statistics(
 
 
 @derivative(
-    *(
-        "aten._weight_norm_interface",
-        "aten._fused_rms_norm",
-        "aten._scaled_dot_product_flash_attention_for_cpu",
-    ),
+    "aten._fused_rms_norm",
+    "aten._scaled_dot_product_flash_attention_for_cpu",
     generic=True,
 )
 def with_statistics(b: TorchBuilder, grad: Several, schema: Schema, arguments: dict[str, Any]) -> Gradients:
     if grad[1] is not None:
         raise CompileError("has no derivative for its second result, which only serves its backward op")
     return NotImplemented
+
+
+@derivative("aten._weight_norm")
+def weight_norm(b: TorchBuilder, grad: AtenValue, v: AtenValue, g: AtenValue, dim: int) -> Gradients:
+    if dim not in (0, v.rank - 1):
+        return NotImplemented
+    return backward.weight_norm_backward(b, grad, v, g, b.aten._weight_norm_interface(v, g, dim)[1], dim)
+
+
+@derivative("aten._weight_norm_interface", broadcasts=False)
+def fused_weight_norm(
+    b: TorchBuilder,
+    grad: Several,
+    v: AtenValue,
+    g: AtenValue,
+    dim: int,
+    *,
+    result: tuple[AtenValue, AtenValue],
+    wanted: tuple[bool, bool],
+) -> Gradients:
+    if grad[1] is not None and wanted[0]:
+        raise CompileError(
+            "has no derivative for its norms, which PyTorch's second derivative takes as constants"
+        )
+    if grad[0] is None:
+        return None, None
+    return backward.weight_norm_backward(b, grad[0], v, g, result[1], dim)
 
 
 @derivative("aten.native_dropout", broadcasts=False)

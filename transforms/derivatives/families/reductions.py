@@ -114,14 +114,19 @@ def cumsum(b: TorchBuilder, grad: AtenValue, x: AtenValue, dim: int, dtype: DTyp
 
 @derivative("aten.cumprod", broadcasts=False)
 def cumprod(b: TorchBuilder, grad: AtenValue, x: AtenValue, dim: int, dtype: DType | None) -> Gradients:
-    """Before the first zero a product can be divided. That zero gets the products that leave it out."""
+    """A product can be divided by all but a zero, which gets the products that leave it out.
+
+    Those of the second zero are 0, but their derivative for the first is not.
+    """
     x = b.to(x, grad.dtype)
     is_zero = b.aten.eq(x, 0)
     zeros = b.aten.cumsum(is_zero, dim)
-    is_first = is_zero & b.aten.eq(zeros, 1)
-    divided = _from_the_end(b, grad * b.aten.cumprod(x, dim), dim) / b.aten.where(is_zero, 1, x)
-    without = _from_the_end(b, grad * b.aten.cumprod(b.aten.where(is_first, 1, x), dim), dim)
-    return b.aten.where(is_first, without, divided)
+    found = _from_the_end(b, grad * b.aten.cumprod(x, dim), dim) / b.aten.where(is_zero, 1, x)
+    for count in (1, 2):
+        is_it = is_zero & b.aten.eq(zeros, count)
+        without = _from_the_end(b, grad * b.aten.cumprod(b.aten.where(is_it, 1, x), dim), dim)
+        found = b.aten.where(is_it, without, found)
+    return found
 
 
 @derivative("aten.prod", "aten.prod.dim_int", broadcasts=False)
@@ -213,4 +218,6 @@ def of_norm(b: TorchBuilder, x: AtenValue, p: float, norm: AtenValue) -> AtenVal
         return b.aten.sign(x) * p
     if p == 2:
         return _over(b, x, norm)
-    return b.aten.sign(x) * b.aten.where(b.aten.eq(x, 0), 1, _over(b, abs(x), norm)) ** (p - 1)
+    is_flat = b.aten.eq(x, 0) | b.aten.eq(norm, 0)  # One zero makes a norm of negative order 0.
+    share = b.aten.where(is_flat, 1, _over(b, abs(x), norm))
+    return b.aten.where(is_flat, 0, b.aten.sign(x) * share ** (p - 1))

@@ -23,7 +23,7 @@ func.func @gates(%grad: tensor<3xf32>, %x: tensor<3xf32>) -> (tensor<3xf32>, ten
 
 // The side that is dropped cannot overflow.
 // CHECK-LABEL: @elu(
-// CHECK-DAG:   %[[LOW:.*]] = aten.clamp(%x,
+// CHECK-DAG:   %[[LOW:.*]] = aten.where.self(%{{.*}}, %x,
 // CHECK-DAG:   aten.exp(%[[LOW]])
 func.func @elu(%grad: tensor<3xf32>, %x: tensor<3xf32>) -> (tensor<3xf32>, tensor<3xf32>) {
   %0 = prim.constant 1 : !prim.int

@@ -30,7 +30,7 @@ test_activations = decomposed(
         "celu leaky_relu": [*UNARY, (EDGES, -0.3), (EDGES.double(), 0.1)],
         "gelu": [*in_floats(FINITE), *in_floats(FINITE, {"approximate": "tanh"}), (POINT,), (EMPTY,)],
         "softplus": [*UNARY, (EDGES, 2, 3)],
-        "log_sigmoid_forward": [First(EDGES)],
+        "log_sigmoid_forward": [(EDGES,)],
         "prelu": [*in_floats(CUBE, f32(5)), (POINT, f32(1)), (EDGES, POINT)],
         "_prelu_kernel": [(X, ROW)],
         "rrelu": [(EDGES, 0.1, 0.3), (EDGES, 0.25, 0.25, True)],

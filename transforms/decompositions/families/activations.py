@@ -94,8 +94,8 @@ def log_sigmoid(b: TorchBuilder, x: AtenValue) -> AtenValue:
 
 
 @decomposes("aten.log_sigmoid_forward")
-def log_sigmoid_forward(b: TorchBuilder, x: AtenValue) -> tuple[AtenValue, None]:
-    return b.aten.log_sigmoid(x), None
+def log_sigmoid_forward(b: TorchBuilder, x: AtenValue) -> tuple[AtenValue, AtenValue]:
+    return b.aten.log_sigmoid(x), b.aten.detach(b.aten.exp(-abs(x)))  # What the CPU kernel keeps.
 
 
 @decomposes("aten.leaky_relu", "aten._prelu_kernel")

@@ -1,8 +1,8 @@
 import torch
 
 from support import harness
-from support.gradients import differentiated
-from support.harness import f32
+from support.gradients import check_scripted, differentiated
+from support.harness import f32, save
 
 test_basics = differentiated(
     add=(lambda x, y: torch.add(x, y, alpha=3) + 1, f32(5, 3), f32(7, 1, 3)),
@@ -25,3 +25,13 @@ def test_a_symbolic_size_may_be_broadcast_at_run_time():
         x, y = f32(n).requires_grad_(), f32(m).requires_grad_()
         wanted = [x * y, *torch.autograd.grad((x * y).sum(), [x, y])]
         harness.assert_same(harness.run(model, [x, y]), harness.leaves(wanted))
+
+
+def squeezed(x, w):
+    y = x.squeeze()
+    return (y * w.squeeze() + y).sin().sum() + (y * w[0]).mean() + (w * y).cos().sum()
+
+
+def test_a_rank_that_only_a_run_can_tell():
+    runs = [(f32(n, 1), f32(m, 1)) for n, m in ((3, 3), (1, 3), (3, 1), (1, 1))]
+    check_scripted(save(squeezed, via="script"), ["f32[n,1]", "f32[m,1]"], runs)

@@ -32,7 +32,7 @@ def sum_(
     *,
     dtype: DType | None = None,
 ) -> Gradients:
-    return _kept(b, grad, x, dim)
+    return grad if x.facts.shape is None and grad.facts.shape == () else _kept(b, grad, x, dim)
 
 
 @derivative("aten.mean", "aten.mean.dim", broadcasts=False)
@@ -45,6 +45,8 @@ def mean(
     *,
     dtype: DType | None = None,
 ) -> Gradients:
+    if grad.facts.shape == () and x.facts.shape is None:
+        return grad / b.aten.numel(x)
     return _kept(b, grad, x, dim) / product([b.size(x, axis) for axis in _axes(x, dim)])
 
 

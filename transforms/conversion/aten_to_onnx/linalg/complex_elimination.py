@@ -9,7 +9,17 @@ from ..elementwise.complex_math import direction, divide, magnitude
 from ..elementwise.complex_parts import each_part
 from ..lowering_table import lowers
 from .elimination import by_substitution
-from .matrices import column_at, first_failure, identity_like, is_vectors, order_of, row_at, shaped, swap_rows
+from .matrices import (
+    column_at,
+    first_failure,
+    identity_like,
+    is_vectors,
+    order_of,
+    pivot_row,
+    row_at,
+    shaped,
+    swap_rows,
+)
 
 
 class _Elimination(NamedTuple):
@@ -34,7 +44,7 @@ def _eliminate(b: OnnxBuilder, a: Complex) -> _Elimination:
         k: Value, real: Value, imag: Value, x: Value, y: Value, log_size: Value, info: Value
     ) -> list[Value]:
         sizes = b.Abs(column_at(b, real, k)) + b.Abs(column_at(b, imag, k))
-        best = b.ArgMax(b.Where(rows < k, -1, sizes), axis=like.rank - 2)
+        best = pivot_row(b, sizes, rows, k)
         work = each_part(Complex(real, imag), lambda part: swap_rows(b, part, rows, k, best))
         column, row = (each_part(work, lambda part, at=at: at(b, part, k)) for at in (column_at, row_at))
         pivot = each_part(row, lambda part: column_at(b, part, k))

@@ -16,6 +16,7 @@ from .matrices import (
     identity_like,
     is_vectors,
     order_of,
+    pivot_row,
     row_at,
     swap_rows,
     with_batch_of,
@@ -38,8 +39,7 @@ def eliminate(b: OnnxBuilder, a: Value, rhs: Value) -> Elimination:
     start = b.concat([b.cast(a, DType.F64), b.cast(rhs, DType.F64)], -1)
 
     def step(k: Value, work: Value, pivots: Value, info: Value) -> list[Value]:
-        candidates = b.Where(rows < k, -1, b.Abs(column_at(b, work, k)))
-        best = b.ArgMax(candidates, axis=a.rank - 2)
+        best = pivot_row(b, b.Abs(column_at(b, work, k)), rows, k)
         work = swap_rows(b, work, rows, k, best)
         row = row_at(b, work, k)
         pivot = column_at(b, row, k)

@@ -13,6 +13,7 @@ from .matrices import (
     identity,
     nothing,
     order_of,
+    pivot_row,
     row_at,
     shaped,
     sides_of,
@@ -32,7 +33,7 @@ def factor_and_info(b: OnnxBuilder, a: Value, *, pivot: bool) -> tuple[Value, Va
     rows, columns, steps = b.unsqueeze(b.arange(m), [1]), b.arange(n), b.arange(count)
 
     def step(k: Value, work: Value, pivots: Value, info: Value) -> list[Value]:
-        best = b.ArgMax(b.Where(rows < k, -1, b.Abs(column_at(b, work, k))), axis=a.rank - 2)
+        best = pivot_row(b, b.Abs(column_at(b, work, k)), rows, k)
         work = swap_rows(b, work, rows, k, best)
         row = row_at(b, work, k)
         divisor = column_at(b, row, k)

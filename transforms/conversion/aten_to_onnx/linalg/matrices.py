@@ -1,5 +1,7 @@
 """Batches of matrices: their sizes, their parts, and the steps that eliminations share."""
 
+import math
+
 from .....dialects.onnx.builder import Size, Value, broadcast_shapes, dim_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError, invalid
@@ -55,6 +57,12 @@ def total(b: OnnxBuilder, x: Value, *dims: int) -> Value:
 
 def is_any(b: OnnxBuilder, flags: Value) -> Value:
     return b.ReduceSum(b.cast(flags, DType.I32), keepdims=0) > 0
+
+
+def pivot_row(b: OnnxBuilder, magnitudes: Value, rows: Value, k: Value) -> Value:
+    """Where a column is largest, from row k on. A NaN wins: left to ArgMax, it may give an earlier row."""
+    candidates = b.Where(rows < k, -1, b.Where(b.IsNaN(magnitudes), math.inf, magnitudes))
+    return b.ArgMax(candidates, axis=magnitudes.rank - 2)
 
 
 def swap_rows(b: OnnxBuilder, x: Value, rows: Value, one: Value, other: Value) -> Value:

@@ -296,6 +296,16 @@ def test_an_ill_conditioned_system_in_f64_leaves_no_residual(is_complex):
     check(residuals, [a, f64(6, 3, 2)], [a[:0], f64(6, 3, 2)], inputs=["f64[b,n,n,2]", "f64[n,3,2]"])
 
 
+def test_a_nan_anywhere_reaches_the_determinant():
+    def determinants(a):
+        z, diagonal = torch.complex(a, a), linalg.lu_factor_ex(a).LU.diagonal(0, 1, 2)
+        found = linalg.det(a), linalg.det(a.float()), linalg.det(z).abs(), diagonal.prod(1)
+        return *found, linalg.slogdet(a.float()).logabsdet
+
+    a = torch.where(torch.eye(9).view(9, 3, 3) > 0, torch.nan, f64(3, 3))
+    check(determinants, [a])
+
+
 def test_complex_singular_vectors_are_refused():
     with pytest.raises(CompileError, match="no lowering for complex"):
         convert(save(lambda x: linalg.svd(torch.view_as_complex(x)).S, [f32(3, 3, 2)]), ["f32[3,3,2]"])

@@ -5,8 +5,8 @@
 // CHECK:       %[[A_F64:.*]] = onnx.Cast(%a) {to = 11} : tensor<2x2xf64>
 // CHECK:       %[[IDENTITY:.*]] = onnx.Constant #prim.dense<f64[2,2] [1.0, 0.0, 0.0, 1.0]>
 // CHECK:       %[[START:.*]] = onnx.Concat(%[[A_F64]], %[[IDENTITY]]) {axis = -1}
-// CHECK:       %[[ROWS:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
 // CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [0]>
+// CHECK:       %[[ROWS:.*]] = onnx.Constant #prim.dense<i64[2,1] [0, 1]>
 // CHECK:       %[[MINUS_ONE:.*]] = onnx.Constant #prim.dense<f64[] [-1.0]>
 // CHECK:       %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[2] [2, 4]>
 // CHECK:       %[[ZERO:.*]] = onnx.Constant #prim.dense<f64[] [0.0]>
@@ -14,11 +14,13 @@
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
 // CHECK:       %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[START]])
 // CHECK:       ^bb{{.*}}(%[[K:[0-9]+]]: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %[[WORK:[0-9]+]]: {{.*}})
-// CHECK:         %[[IS_DONE:.*]] = onnx.Less(%[[ROWS]], %[[K]])
 // CHECK:         %[[AT_K:.*]] = onnx.Unsqueeze(%[[K]], %[[AXES]])
 // CHECK:         %[[COLUMN:.*]] = onnx.Gather(%[[WORK]], %[[AT_K]]) {axis = -1}
 // CHECK:         %[[SIZES:.*]] = onnx.Abs(%[[COLUMN]])
-// CHECK:         %[[CANDIDATES:.*]] = onnx.Where(%[[IS_DONE]], %[[MINUS_ONE]], %[[SIZES]])
+// CHECK:         %[[IS_DONE:.*]] = onnx.Less(%[[ROWS]], %[[K]])
+// CHECK:         %[[IS_NAN:.*]] = onnx.IsNaN(%[[SIZES]])
+// CHECK:         %[[ORDERED:.*]] = onnx.Where(%[[IS_NAN]], %{{.*}}, %[[SIZES]])
+// CHECK:         %[[CANDIDATES:.*]] = onnx.Where(%[[IS_DONE]], %[[MINUS_ONE]], %[[ORDERED]])
 // CHECK:         %[[BEST:.*]] = onnx.ArgMax(%[[CANDIDATES]]) {axis = 0}
 // CHECK:         %[[IS_K:.*]] = onnx.Equal(%[[ROWS]], %[[K]])
 // CHECK:         %[[IS_BEST:.*]] = onnx.Equal(%[[ROWS]], %[[BEST]])

@@ -19,7 +19,7 @@ from ..ir.scopes import blocker_at
 from ..ir.traits import viewed_operands
 from ..support.closure import reachable
 from ..support.diagnostics import Blocker
-from .sharing import converts
+from .sharing import converts, pure_form
 
 TWO_NAMES = (
     "takes a gradient for a tensor that may or may not be the same as another one that the outputs depend "
@@ -82,6 +82,13 @@ class Histories:
         """The link of any of these, after the last op."""
         return reduce(Link.__or__, map(self._link, values), Link.NONE)
 
+    def when_made(self, value: SSAValue) -> Link:
+        """Its link before any write."""
+        return self._made.get(value, Link.NONE)
+
+    def _followed(self, op: Operation, operands: Sequence[SSAValue]) -> Sequence[SSAValue]:
+        return operands
+
     def _link(self, value: SSAValue) -> Link:
         if value is self._barrier:
             return Link.NONE
@@ -124,7 +131,7 @@ class Histories:
                 self._visit_pure(op)
 
     def _visit_pure(self, op: Operation) -> None:
-        link = self.of(*table.linked_operands(op))
+        link = self.of(*self._followed(op, table.linked_operands(op)))
         shared = op.operands if isinstance(op, prim.ListOp) else viewed_operands(op)
         if reason := _doubt(op):
             link = Link.MAYBE | Link.DOUBTED if self.of(*op.operands) else Link.NONE
@@ -150,7 +157,7 @@ class Histories:
             self._memories[result] = _Memory(result if base is source else base, others)
 
     def _visit_write(self, op: AtenOp) -> None:
-        link, targets = self.of(*op.operands), [op.operands[i] for i in op.schema.written]
+        link, targets = self.of(*self._followed(op, op.operands)), [op.operands[i] for i in op.schema.written]
         for result, target in zip(op.results, targets):
             self._define(result, self.of(target))
             self._memories[result] = self._memory(target)
@@ -218,6 +225,33 @@ class Histories:
             self._written = _joined(before, self._written)
         for result, link, *values in zip(op.results, links, first, last):
             self._define(result, link, values)
+
+
+class _HandedOn(Histories):
+    """Only along paths on which a gradient may stay the same tensor."""
+
+    def _followed(self, op: Operation, operands: Sequence[SSAValue]) -> Sequence[SSAValue]:
+        return _handing_on(op, operands)
+
+
+def _handing_on(op: Operation, operands: Sequence[SSAValue]) -> Sequence[SSAValue]:
+    pure = (pure_form(op.schema) or op.schema) if isinstance(op, AtenOp) else None
+    return [x for i, x in enumerate(operands) if pure is None or not table.makes_new_gradient(pure, i)]
+
+
+def may_hand_on(ops: Sequence[Operation], output: SSAValue, tensor: SSAValue) -> bool:
+    """Whether the gradient of `tensor` may be the very seed of `output`. A second path adds to it."""
+
+    def start(value: SSAValue) -> Link:
+        return Link.SURELY if value is tensor else Link.NONE
+
+    def behind_new(value: SSAValue) -> Link:
+        op = value.owner
+        is_new = isinstance(op, AtenOp) and not op.schema.written and not _handing_on(op, op.operands)
+        return linked.when_made(value) if is_new else Link.NONE
+
+    linked = Histories(ops, start)
+    return bool(_HandedOn(ops, start).of(output)) and Link.SURELY not in Histories(ops, behind_new).of(output)
 
 
 def _doubt(op: Operation | Block) -> str:

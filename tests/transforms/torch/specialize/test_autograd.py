@@ -201,7 +201,7 @@ def for_a_seed(x):
     seeds: list[Optional[Tensor]] = [seed]  # noqa: UP045
     found = torch.autograd.grad([x.requires_grad_().sin()], [x], seeds, create_graph=True)[0]
     assert found is not None
-    return slope(found * x, seed)
+    return slope(found * x, seed), torch.autograd.grad([x + x.sin()], [x], seeds)
 
 
 def overwritten(x):
@@ -377,7 +377,7 @@ def the_seed_itself(x):
         seed.add_(1)
         seeds: list[Optional[Tensor]] = [seed]  # noqa: UP045
         a = x.detach().requires_grad_()
-        new = torch.autograd.grad([a + 1], [a], seeds)[0]
+        new = torch.autograd.grad([a + 1], [a], seeds, create_graph=True)[0]
         assert new is not None
         found = found + new if x.sum() > 0 else new
     return found
@@ -392,6 +392,13 @@ def a_known_seed(x):
     return x * float(seed)
 
 
+def a_seed_with_a_history(x):
+    seeds: list[Optional[Tensor]] = [x.requires_grad_() * 2]  # noqa: UP045
+    found = torch.autograd.grad([x + 1], [x], seeds)[0]
+    assert found is not None
+    return slope(found * x, x)
+
+
 def part_of_an_expanded_gradient(x):
     found = slope(x.requires_grad_() + 1, x)
     found[0] = 2.0
@@ -404,6 +411,7 @@ def part_of_an_expanded_gradient(x):
         (one_gradient_for_two, "same memory as another"),
         (the_seed_itself, "same memory as another"),
         (a_known_seed, "same memory as another"),
+        (a_seed_with_a_history, "keeps its history"),
         (part_of_an_expanded_gradient, "elements may share memory"),
         (by_backward, "write torch.autograd.grad"),
         (in_a_run_time_mode, "known only at run time"),

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from xdsl.ir import Operation
 
-from .....analysis.history import TWO_NAMES, Link
+from .....analysis.history import TWO_NAMES, Link, may_hand_on
 from .....analysis.typed import Typed
 from .....dialects import prim
 from .....dialects.aten import AtenOp, op_class
@@ -20,6 +20,10 @@ from ..core.values import Opaque, Runtime, Undecided, Value, expect, tensor_fact
 from .recording import Recorder
 
 _Tensors: TypeAlias = Sequence[Runtime]
+_KEPT_HISTORY = (
+    "may return one of its grad_outputs itself, which keeps its history even without create_graph; "
+    "detach() that tensor first"
+)
 _UNUSED = "an input of autograd.grad was not used in the graph; set allow_unused=True"
 
 
@@ -43,6 +47,8 @@ def grad(interpreter: Interpreter, b: Builder, recorder: Recorder, op: AtenOp, *
         used = [Link.SURELY] * len(inputs)
         if not is_resolved:
             _require_fit(b, recorder, op, outputs, inputs, seeds)
+            if not create_graph:
+                _require_no_kept_history(b, recorder, outputs, inputs, seeds)
             used = [_use_of(b, recorder, op, outputs, x, allow_unused) for x in inputs]
         found = iter(_call(b, op, outputs, [x for x, y in zip(inputs, used) if y], seeds, create_graph))
         unused = None if allow_unused else Raised(op, _UNUSED)
@@ -82,6 +88,17 @@ def _require_fit(
             raise flag.refusal()
         unflagged = Raised(op, f"input {i} of autograd.grad does not require a gradient")
         b.require(flag or bool(link), True, unflagged)
+
+
+def _require_no_kept_history(
+    b: Builder, recorder: Recorder, outputs: _Tensors, inputs: _Tensors, seeds: Sequence[Value]
+) -> None:
+    ssa = b.emitter.ssa
+    for output, seed in zip(outputs, seeds):
+        if isinstance(seed, Runtime) and recorder.links([ssa(seed)])[0]:
+            ops = list(b.emitter.so_far())
+            if any(may_hand_on(ops, ssa(output), ssa(x)) for x in inputs):
+                raise CompileError(_KEPT_HISTORY)
 
 
 def _shapes_differ(*tensors: Value) -> bool:

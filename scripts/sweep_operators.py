@@ -189,10 +189,15 @@ def mismatches(got, want):
     return ~np.isclose(got.astype(float), want.astype(float), *TOLERANCES[want.dtype.name], equal_nan=True)
 
 
-def in_single_precision(call, inputs):
-    """The results for the same f16 values held as f32, or None if the op will not take them."""
+def in_higher_precision(call, inputs, result):
+    """The results for f16 values held as f32, and gradients for f32 ones as f64. Otherwise None."""
+    if result.dtype != np.float16 and not isinstance(call, Gradient):
+        return None
+    narrow, wide = (torch.half, torch.float) if result.dtype == np.float16 else (torch.float, torch.double)
     try:
-        return harness.leaves(call(*(x.float() if x.dtype == torch.float16 else x for x in inputs)))
+        return harness.leaves(
+            call.results_of(call, [x.to(wide if x.dtype == narrow else x.dtype, copy=True) for x in inputs])
+        )
     except RuntimeError:
         return None
 
@@ -209,11 +214,11 @@ def difference(name, call, inputs, got, want, types_only):
         got, want = without_signs(name, got), without_signs(name, want)
     for i, (ours, theirs) in enumerate(zip(got, want)):
         bad = mismatches(ours, theirs)
-        if bad.any() and theirs.dtype == np.float16 and (precise := in_single_precision(call, inputs)):
+        if bad.any() and (precise := in_higher_precision(call, inputs, theirs)):
             # PyTorch rounds after each step of a composite. To be nearer to the unrounded result is no fault.
             exact = precise[i].astype(float)
             nearer = abs(ours - exact) <= abs(theirs - exact)
-            bad = bad & ~nearer & mismatches(ours, exact.astype(np.float16))
+            bad = bad & ~nearer & mismatches(ours, exact.astype(theirs.dtype))
         if bad.any():
             at = tuple(np.argwhere(bad)[0].tolist())
             return (

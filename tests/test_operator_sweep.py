@@ -25,6 +25,12 @@ lowers("aten.kthvalue")(
 )
 sys.exit(sweep_operators.main())
 """
+STEEPER = """
+import sweep_operators, torchdown
+
+torchdown.derivative("aten.tanh")(lambda b, grad, x: b.aten.tanh_backward(grad, b.aten.tanh(x)) * 1.01)
+sweep_operators.main()
+"""
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the sweep forks")
 
@@ -44,6 +50,12 @@ def test_a_slice_of_the_samples_is_right_when_emptied():
     chosen = ops, "--max-samples=3", "--dtypes=f32", "--dims=named", "--empty"
     done = python("sweep_operators.py", *chosen, "--opset=13", "--at-least=43")
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_gradients_are_right_but_for_a_planted_fault():
+    ops = "tanh|softmax|native_layer_norm|logcumsumexp|lu_solve|gather|nn.functional.conv1d"
+    done = python("-c", STEEPER, ops, "--gradients", "--max-samples=2")
+    assert "tanh: 1 wrong" in done.stdout and "total: 14 ok, 1 wrong" in done.stdout, done.stdout
 
 
 def test_refusing_everything_fails():

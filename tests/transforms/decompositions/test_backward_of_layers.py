@@ -24,7 +24,7 @@ test_movement = decomposed(
         "masked_scatter_backward": [(X, bools(5, 7), [6, 6])],
         "embedding_dense_backward": [(f32(5, 2, 7), INDICES, 6, 1, True)],
         "embedding_backward": [(f32(5, 2, 7).half(), INDICES, 6, -1, False, False)],
-        "native_dropout_backward": [(X, bools(5, 7), 1.5)],
+        "native_dropout_backward": [(X, bools(5, 7), 1.5), (i64(3), bools(3), 1.0), (X.half(), X, 2.5)],
     }
 )
 

@@ -3,15 +3,21 @@
 from collections.abc import Sequence
 
 from ....ir import sizes
+from ....support.diagnostics import invalid
 from ....support.dtypes import DType
 from ...building.builder import TorchBuilder
 from ...building.value import AtenScalar, AtenSize, AtenValue
-from ..pieces import dim_of, expanded, from_start, in_f32, least, most, product, scaled, trailing, viewed
+from ..pieces import dim_of, expanded, from_start, in_f32, least, most, product, trailing, viewed
 from ..table import decomposes
 
 
 def zeros(b: TorchBuilder, shape: Sequence[AtenSize], dtype: DType) -> AtenValue:
     return b.aten.full(list(shape), 0, dtype=dtype)
+
+
+def require_rank(grad: AtenValue, rank: int) -> None:
+    if grad.rank != rank:
+        raise invalid(f"the gradient {grad} must have {rank} dimensions")
 
 
 def placed(b: TorchBuilder, x: AtenValue, axis: int, start: AtenSize, size: AtenSize) -> AtenValue:
@@ -39,6 +45,7 @@ def slice_backward(
     end: AtenSize | None,
     step: AtenSize,
 ) -> AtenValue:
+    require_rank(grad, len(shape))
     if step != 1:
         return b.aten.slice_scatter(zeros(b, shape, grad.dtype), grad, dim, start, end, step)
     size = shape[axis := grad.axis(dim)]
@@ -50,6 +57,7 @@ def slice_backward(
 def select_backward(
     b: TorchBuilder, grad: AtenValue, shape: list[AtenSize], dim: int, index: AtenSize
 ) -> AtenValue:
+    require_rank(grad, len(shape) - 1)
     row = b.aten.unsqueeze(grad, dim)
     return placed(b, row, row.axis(dim), from_start(b, index, shape[dim]), shape[dim])
 
@@ -63,6 +71,8 @@ def diagonal_backward(
 
 @decomposes("aten.trace_backward")
 def trace_backward(b: TorchBuilder, grad: AtenValue, shape: list[AtenSize]) -> AtenValue:
+    if len(shape) != 2:
+        raise invalid("only a matrix has a trace")
     return diagonal_backward(b, expanded(b, grad, [least(b, *shape)]), shape, 0, 0, 1)
 
 
@@ -84,6 +94,7 @@ def unfold_backward(
 def pad_backward(
     b: TorchBuilder, grad: AtenValue, shape: Sequence[AtenSize], padding: Sequence[AtenSize], mirrors: bool
 ) -> AtenValue:
+    require_rank(grad, len(shape))
     for axis, before, after in zip(reversed(range(grad.rank)), padding[::2], padding[1::2]):
         if (before, after) != (0, 0):
             positions, last = b.aten.arange(b.size(grad, axis)) - before, shape[axis] - 1
@@ -151,4 +162,4 @@ def embedding_backward(
 
 @decomposes("aten.native_dropout_backward")
 def dropout_backward(b: TorchBuilder, grad: AtenValue, mask: AtenValue, scale: AtenScalar) -> AtenValue:
-    return scaled(b, grad * b.to(mask, grad.dtype), scale)
+    return grad * mask * scale

@@ -6,6 +6,7 @@ from operator import mul
 from typing import Any, NamedTuple
 
 from ....dialects.aten.schema import Schema
+from ....support.diagnostics import invalid
 from ....support.dtypes import DType
 from ...building.builder import TorchBuilder
 from ...building.value import AtenSize, AtenValue
@@ -133,6 +134,8 @@ def grid_sampler_backward(
     align_corners: bool,
     output_mask: list[bool],
 ) -> tuple[AtenValue, AtenValue]:
+    if x.rank not in (4, 5) or not x.rank == grid.rank == grad.rank:
+        raise invalid(f"cannot sample {x} at {grid} for the gradient {grad}")
     (batch, channels, *spatial), count = b.sizes(x), x.rank - 2
     points = b.aten.transpose(b.aten.flatten(grid, 1, -2), 1, 2)
     taps, inside, flat = list[_Taps](), list[AtenValue](), b.to(0, DType.I64)

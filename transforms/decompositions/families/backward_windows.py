@@ -10,7 +10,7 @@ from ...building.parameters import leaves
 from ...building.value import AtenSize, AtenValue
 from ..pieces import dim_of, expanded, in_f32, most, product, trailing, viewed
 from ..table import decomposes
-from .backward_movement import added_at, placed, unfold_backward, zeros
+from .backward_movement import added_at, placed, require_rank, unfold_backward, zeros
 from .layers import per_axis
 
 
@@ -108,6 +108,7 @@ def max_pool_backward(
 def average_pool_backward(
     b: TorchBuilder, grad: AtenValue, x: AtenValue, count: int, arguments: dict[str, Any]
 ) -> AtenValue:
+    require_rank(grad, x.rank)
     given = arguments["kernel_size"], arguments["stride"] or arguments["kernel_size"], arguments["padding"]
     windows = (per_axis(leaves(each), count) for each in given)
     axes = list(zip(range(x.rank - count, x.rank), *windows))

@@ -249,9 +249,9 @@ def test_the_options_of_the_pass_do_what_the_settings_do():
 
 
 def test_no_cast_hides_the_strides_that_the_program_reads():
-    model, x = Layers(lambda m, x: (x * 2)[:, 3:].as_strided([2, 32], [16, 1])), f32(2, 32)
-    with pytest.raises(torchdown.CompileError, match="how its input lies in memory"):
-        convert(save(model, [x.half()]), ["f16[2,32]"], dtype="f32")
+    model, x = Layers(lambda m, x: (x * 2)[:, 3:].as_strided([2, 32], [16, 1])), f32(2, 32).half()
+    widened = convert(save(model, [x]), ["f16[2,32]"], dtype="f32")
+    np.testing.assert_array_equal(run(widened, [x.float()])[0], model(x.float()))
 
 
 def test_f16_from_bf16_and_from_mixed_precision():

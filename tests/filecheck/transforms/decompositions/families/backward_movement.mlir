@@ -83,8 +83,8 @@ func.func @frequencies(%grad: tensor<2x3xf32>, %i: tensor<2xi64>) -> tensor<4x3x
 }
 
 // CHECK-LABEL: @dropout(
-// CHECK:       aten.to.dtype(%mask
-// CHECK:       %y = aten.mul.Scalar(
+// CHECK:       %[[KEPT:.*]] = aten.mul.Tensor(%grad, %mask)
+// CHECK:       %y = aten.mul.Scalar(%[[KEPT]],
 func.func @dropout(%grad: tensor<2xf32>, %mask: tensor<2xi1>) -> tensor<2xf32> {
   %scale = prim.constant 2.0 : !prim.float
   %y = aten.native_dropout_backward(%grad, %mask, %scale) : tensor<2xf32>

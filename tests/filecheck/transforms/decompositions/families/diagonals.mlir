@@ -34,9 +34,9 @@ func.func @triu(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
 }
 
 // CHECK-LABEL: @diag(
+// CHECK:       %[[ONE:.*]] = prim.constant 1 :
 // CHECK:       %[[PAD:.*]] = prim.constant [1, 0] :
 // CHECK:       aten.constant_pad_nd(%x, %[[PAD]])
-// CHECK:       %[[ONE:.*]] = prim.constant 1 :
 // CHECK:       %[[EQUAL:.*]] = aten.eq.Scalar(%{{.*}}, %[[ONE]])
 // CHECK:       %y = aten.where.self(%[[EQUAL]], {{.*}}) : tensor<5x5xf32>
 func.func @diag(%x: tensor<4xf32>) -> tensor<5x5xf32> {

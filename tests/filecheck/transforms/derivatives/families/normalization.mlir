@@ -101,7 +101,7 @@ func.func @main(%x: tensor<2x4x3xf32>) -> tensor<2x4x3xf32> {
 // Dropout uses its mask again.
 // CHECK-LABEL: @main(
 // CHECK:       aten.ones_like(
-// CHECK:       aten.to.dtype(%mask
+// CHECK:       aten.mul.Tensor(%{{.*}}, %mask)
 func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {
   %p = prim.constant 0.5 : !prim.float
   %true = prim.constant true : !prim.bool

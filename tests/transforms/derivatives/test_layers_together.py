@@ -65,7 +65,7 @@ REFUSED = {
     "for its base": lambda x: torch.as_strided_scatter(x, x[0] * 2, (3,), (2,)),
     "scale_grad_by_freq": lambda x: F.embedding_bag(INDICES, x, scale_grad_by_freq=True),
     "running statistics": lambda x: F.batch_norm(x, x[0], x[1].exp()),
-    "second result": lambda x: aten._weight_norm_interface(x, x[:, :1], 0)[1],
+    "for its norms": lambda x: aten._weight_norm_interface(x, x[:, :1], 0)[1],
     "saved statistics": lambda x: aten.native_layer_norm_backward(
         x, x, [3], x[:, :1] + 1, x[:, :1] + 2, x[0], x[1], [True] * 3
     )[0],

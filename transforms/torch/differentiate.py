@@ -62,11 +62,10 @@ class Differentiate(ModulePass):
         _require_layouts(b, op)
         _spell_out_draws(op)
         untyped = _untyped(b, op)
-        wanted = find_wanted(op)
         for call in ops_below(op):
             if isinstance(call, AtenOp) and call.name == gradients.CALL:
                 _resolve(b, call)
-        if wanted:
+        if wanted := find_wanted(op):  # Only now, since an output may be the result of a call.
             _add_outputs(b, program.main_function(op), wanted)
         program.put(op, program.GRAD, None)
         RemoveDeadCode().apply(ctx, op)

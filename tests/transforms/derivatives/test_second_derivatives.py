@@ -4,6 +4,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
+from support.gradients import check_scripted
 from support.harness import assert_same, convert, f32, leaves, load, run, save
 from torchdown import CompileError
 
@@ -28,6 +29,17 @@ def test_second_derivatives_are_pytorchs():
     with torch.enable_grad(), torch.jit.optimized_execution(False):
         want = leaves(load(archive)(POINTS.clone()))
     assert_same(run(convert(archive, ["f32[3,4]"]), [POINTS]), want)
+
+
+def slope(x, w):
+    found = torch.autograd.grad([(x.requires_grad_() * w).sin().sum()], [x], create_graph=True)[0]
+    assert found is not None
+    return found
+
+
+def test_an_added_gradient_of_an_output_that_is_itself_one():
+    with torch.enable_grad():
+        check_scripted(save(slope, via="script"), ["f32[n]", "f32[n]"], [(f32(3), f32(3))])
 
 
 def normed(v, g):

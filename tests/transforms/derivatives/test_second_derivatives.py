@@ -5,7 +5,7 @@ import torch
 import torch.nn.functional as F
 
 from support.gradients import check_scripted
-from support.harness import assert_same, convert, f32, leaves, load, run, save
+from support.harness import assert_same, convert, f32, leaves, load, run, save, session
 from torchdown import CompileError
 
 POINTS = torch.tensor([[0, 1, -1, 0.5], [2, 0, 3, 0], [0, 0, -2, 1]])
@@ -29,6 +29,25 @@ def test_second_derivatives_are_pytorchs():
     with torch.enable_grad(), torch.jit.optimized_execution(False):
         want = leaves(load(archive)(POINTS.clone()))
     assert_same(run(convert(archive, ["f32[3,4]"]), [POINTS]), want)
+
+
+def thrice(x):
+    x.requires_grad_()
+    y = x.cumprod(1) + x.prod(1, True)
+    for _ in range(3):
+        found = torch.autograd.grad([(y * (x.detach().flip(1) + 1)).sum()], [x], create_graph=True)[0]
+        assert found is not None
+        y = found
+    return y
+
+
+def test_a_product_of_zeros_has_derivatives_of_any_order():
+    archive, rows = save(thrice, via="script"), torch.tensor([[0.0, 0, 0, 2, 0], [0, 3, 0, 0, -1]])
+    runner = session(convert(archive, ["f32[2,n]"]))
+    for x in (rows, rows[:, :3].clone(), rows[:, :4].clone()):
+        with torch.enable_grad(), torch.jit.optimized_execution(False):
+            want = leaves(load(archive)(x.clone()))
+        assert_same(runner.run(None, {"x": x.numpy()}), want)
 
 
 def slope(x, w):

@@ -1,4 +1,4 @@
-"""Sums, extremes, norms and running totals along axes."""
+"""Sums, extremes and norms along axes."""
 
 import math
 
@@ -17,7 +17,7 @@ def _axes(x: AtenValue, dim: Dims) -> list[int]:
     return sorted(map(x.axis, listed)) if listed and x.rank else list(range(x.rank))
 
 
-def _kept(b: TorchBuilder, reduced: AtenValue, x: AtenValue, dim: Dims) -> AtenValue:
+def kept(b: TorchBuilder, reduced: AtenValue, x: AtenValue, dim: Dims) -> AtenValue:
     """With the rank of `x` again, so that the two broadcast."""
     return reduced if reduced.rank == x.rank else unsqueezed(b, reduced, _axes(x, dim))
 
@@ -32,7 +32,7 @@ def sum_(
     *,
     dtype: DType | None = None,
 ) -> Gradients:
-    return grad if x.facts.shape is None and grad.facts.shape == () else _kept(b, grad, x, dim)
+    return grad if x.facts.shape is None and grad.facts.shape == () else kept(b, grad, x, dim)
 
 
 @derivative("aten.mean", "aten.mean.dim", broadcasts=False)
@@ -47,11 +47,11 @@ def mean(
 ) -> Gradients:
     if grad.facts.shape == () and x.facts.shape is None:
         return grad / b.aten.numel(x)
-    return _kept(b, grad, x, dim) / product([b.size(x, axis) for axis in _axes(x, dim)])
+    return kept(b, grad, x, dim) / product([b.size(x, axis) for axis in _axes(x, dim)])
 
 
 def _shared(b: TorchBuilder, grad: AtenValue, is_chosen: AtenValue, dim: Dims) -> AtenValue:
-    return _kept(b, grad, is_chosen, dim) / total(b, is_chosen, _axes(is_chosen, dim), keep=True) * is_chosen
+    return kept(b, grad, is_chosen, dim) / total(b, is_chosen, _axes(is_chosen, dim), keep=True) * is_chosen
 
 
 def _is_or_nan(b: TorchBuilder, x: AtenValue, y: AtenValue) -> AtenValue:
@@ -62,7 +62,7 @@ def _is_or_nan(b: TorchBuilder, x: AtenValue, y: AtenValue) -> AtenValue:
 def extreme(
     b: TorchBuilder, grad: AtenValue, x: AtenValue, dim: Dims, keepdim: bool, *, result: AtenValue
 ) -> Gradients:
-    return _shared(b, grad, b.aten.eq(x, _kept(b, result, x, dim)), dim)
+    return _shared(b, grad, b.aten.eq(x, kept(b, result, x, dim)), dim)
 
 
 @derivative("aten.max", "aten.min", "aten.median", "aten.nanmedian", broadcasts=False)
@@ -88,88 +88,15 @@ def chosen_by_index(
     assert isinstance(x, AtenValue)
     if not x.rank or not isinstance(dim, int):
         return NotImplemented if x.rank else grad[0]
-    indices, values = (_kept(b, each, x, dim) for each in (result[1], grad[0]))
+    indices, values = (kept(b, each, x, dim) for each in (result[1], grad[0]))
     return b.aten.scatter(b.aten.zeros_like(x), dim, indices, values)
-
-
-@derivative("aten.cummax", "aten.cummin", broadcasts=False)
-def running_extreme(
-    b: TorchBuilder,
-    grad: tuple[AtenValue, None],
-    x: AtenValue,
-    dim: int,
-    *,
-    result: tuple[AtenValue, AtenValue],
-) -> Gradients:
-    return b.aten.scatter_add(b.aten.zeros_like(x), dim, result[1], grad[0]) if x.rank else grad[0]
-
-
-def _from_the_end(b: TorchBuilder, x: AtenValue, dim: int) -> AtenValue:
-    """Running sums, backward."""
-    return b.aten.flip(b.aten.cumsum(b.aten.flip(x, [dim]), dim), [dim]) if x.rank else x
-
-
-@derivative("aten.cumsum", broadcasts=False)
-def cumsum(b: TorchBuilder, grad: AtenValue, x: AtenValue, dim: int, dtype: DType | None) -> Gradients:
-    return _from_the_end(b, grad, dim)
-
-
-@derivative("aten.cumprod", broadcasts=False)
-def cumprod(b: TorchBuilder, grad: AtenValue, x: AtenValue, dim: int, dtype: DType | None) -> Gradients:
-    """A product can be divided by all but a zero, which gets the products that leave it out.
-
-    Those of the second zero are 0, but their derivative for the first is not.
-    """
-    x = b.to(x, grad.dtype)
-    is_zero = b.aten.eq(x, 0)
-    zeros = b.aten.cumsum(is_zero, dim)
-    found = _from_the_end(b, grad * b.aten.cumprod(x, dim), dim) / b.aten.where(is_zero, 1, x)
-    for count in (1, 2):
-        is_it = is_zero & b.aten.eq(zeros, count)
-        without = _from_the_end(b, grad * b.aten.cumprod(b.aten.where(is_it, 1, x), dim), dim)
-        found = b.aten.where(is_it, without, found)
-    return found
-
-
-@derivative("aten.prod", "aten.prod.dim_int", broadcasts=False)
-def prod(
-    b: TorchBuilder,
-    grad: AtenValue,
-    x: AtenValue,
-    dim: int | None = None,
-    keepdim: bool = False,
-    *,
-    dtype: DType | None = None,
-) -> Gradients:
-    """The product of the elements before each, times that of those after it. No zero is divided by."""
-    if not x.rank:
-        return grad
-    line, axis = (b.aten.flatten(x), 0) if dim is None else (x, x.axis(dim))
-
-    def before(each: AtenValue) -> AtenValue:
-        padded = b.aten.constant_pad_nd(each, [*[0, 0] * (each.rank - 1 - axis), 1, 0], 1)
-        return b.aten.narrow(b.aten.cumprod(padded, axis, dtype=dtype), axis, 0, b.size(each, axis))
-
-    others = before(line) * b.aten.flip(before(b.aten.flip(line, [axis])), [axis])
-    return _kept(b, grad, x, dim) * b.aten.reshape(others, b.sizes(x))
 
 
 @derivative("aten.logsumexp", promote=FLOATING, broadcasts=False)
 def logsumexp(
     b: TorchBuilder, grad: AtenValue, x: AtenValue, dim: Dims, keepdim: bool, *, result: AtenValue
 ) -> Gradients:
-    return _kept(b, grad, x, dim) * b.aten.exp(x - _kept(b, result, x, dim))
-
-
-@derivative("aten.logcumsumexp", "aten._logcumsumexp", broadcasts=False)
-def logcumsumexp(b: TorchBuilder, grad: AtenValue, x: AtenValue, dim: int, *, result: AtenValue) -> Gradients:
-    """The sums are of logarithms, lest they overflow, and so are taken for each sign apart."""
-
-    def of_positive(part: AtenValue) -> AtenValue:
-        logs = b.aten.where(part > 0, b.aten.log(b.aten.where(part > 0, part, 1)) - result, -math.inf)
-        return b.aten.exp(b.aten.flip(b.aten.logcumsumexp(b.aten.flip(logs, [dim]), dim), [dim]) + x)
-
-    return of_positive(grad) - of_positive(-grad) if x.rank else grad
+    return kept(b, grad, x, dim) * b.aten.exp(x - kept(b, result, x, dim))
 
 
 @derivative("aten.std", "aten.std.dim", "aten.std.correction", broadcasts=False)
@@ -187,7 +114,7 @@ def deviation(
     """It is 0 where all elements are equal."""
     axes, lost = _axes(x, dim), int(unbiased) if correction is None else correction
     freedom = b.aten.clamp(b.to(product([b.size(x, axis) for axis in axes]), x.dtype) - lost, 0)
-    return _kept(b, _over(b, grad, result), x, dim) * (x - b.aten.mean(x, axes, True)) / freedom
+    return kept(b, _over(b, grad, result), x, dim) * (x - b.aten.mean(x, axes, True)) / freedom
 
 
 def _over(b: TorchBuilder, x: AtenValue, divisor: AtenValue) -> AtenValue:
@@ -208,7 +135,7 @@ def vector_norm(
     *,
     result: AtenValue,
 ) -> Gradients:
-    grad, norm = (_kept(b, each, x, dim) for each in (grad, result))
+    grad, norm = (kept(b, each, x, dim) for each in (grad, result))
     if math.isinf(p):
         return b.aten.sign(x) * _shared(b, grad, b.aten.eq(abs(x), norm) | b.aten.isnan(x), dim)
     return grad * of_norm(b, x, p, norm) if p else None

@@ -48,6 +48,7 @@ test_functions = differentiated(
     exponential=(linalg.matrix_exp, f64(2, 3, 3)),
     powers=(lambda a: (a.matrix_power(3), a.matrix_power(-2), a.matrix_power(0)), f64(3, 3)),
     norms=(norms, f64(2, 3, 4)),
+    norm_of_zeros=(lambda a: linalg.matrix_norm(a, 2), torch.zeros(5, 5)),
     tied_norms=(lambda a: linalg.matrix_norm(a, 1), torch.ones(2, 3)),
     conditions=(lambda a: (linalg.cond(a), linalg.cond(a, "nuc")), f64(5, 5)),
 )

@@ -36,10 +36,10 @@ def matrix_norm(
         norms = b.aten.sum(terms, [-1])
     elif ord < 0:
         norms = b.aten.amin(terms, [-1])
-    else:  # The largest of no terms is 0.
-        norms = b.aten.amax(
-            terms if sizes.differ(terms.shape[-1], 0) else b.aten.constant_pad_nd(terms, [0, 1]), [-1]
-        )
+    elif sizes.differ(terms.shape[-1], 0):
+        norms = b.aten.amax(terms, [-1])
+    else:  # The largest of no terms is 0. A further term of 0 would take a share of the gradient.
+        norms = b.aten.clamp(b.aten.amax(b.aten.constant_pad_nd(terms, [0, 1], -1), [-1]), 0)
     return unsqueezed(b, norms, sorted(axes)) if keepdim else norms
 
 

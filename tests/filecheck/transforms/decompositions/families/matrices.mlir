@@ -36,11 +36,12 @@ func.func @least_row_sum(%a: tensor<3x2xf32>) -> tensor<f32> {
   return %y : tensor<f32>
 }
 
-// A 0 stands in if there are no singular values.
+// It is 0 if there are no singular values.
 // CHECK-LABEL: @spectral_norm(
 // CHECK:       %[[VALUES:.*]] = aten.linalg_svdvals(
 // CHECK:       %[[PADDED:.*]] = aten.constant_pad_nd(%[[VALUES]],
-// CHECK:       %y = aten.amax(%[[PADDED]],
+// CHECK:       %[[LARGEST:.*]] = aten.amax(%[[PADDED]],
+// CHECK:       %y = aten.clamp(%[[LARGEST]],
 func.func @spectral_norm(%a: tensor<?x2xf32>) -> tensor<f32> {
   %ord = prim.constant 2 : !prim.int
   %y = aten.linalg_matrix_norm(%a, %ord) : tensor<f32>

@@ -90,6 +90,7 @@ def scattered(reduce):
 
 
 test_scattering = differentiated(
+    gather_nothing=(lambda x, i: (x, x.gather(0, i[:, : i.size(0) - 5])), f32(7), i64(5, 2)),
     gather=(lambda x, i: x.gather(1, i), f32(7, 4), i64(3, 5, low=0, high=4)),
     scatter=(
         lambda x, i, v: (x.scatter(1, i, v), x.scatter(1, i, 2)),

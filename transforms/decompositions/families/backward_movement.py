@@ -122,7 +122,9 @@ def index_select_backward(
 
 @decomposes("aten.gather_backward")
 def gather_backward(b: TorchBuilder, grad: AtenValue, x: AtenValue, dim: int, index: AtenValue) -> AtenValue:
-    return b.aten.scatter_add(zeros(b, b.sizes(x), grad.dtype), dim, index, grad)
+    blank = zeros(b, b.sizes(x), grad.dtype)
+    is_empty = max(index.rank, 1) != max(x.rank, 1)  # No other index may differ in rank.
+    return blank if is_empty else b.aten.scatter_add(blank, dim, index, grad)
 
 
 @decomposes("aten.masked_select_backward")

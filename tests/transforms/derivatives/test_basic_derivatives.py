@@ -1,8 +1,13 @@
+import runpy
+from pathlib import Path
+from unittest import mock
+
 import torch
 
 from support import harness
 from support.gradients import check_scripted, differentiated
 from support.harness import f32, save
+from torchdown.transforms.derivatives import table
 
 test_basics = differentiated(
     add=(lambda x, y: torch.add(x, y, alpha=3) + 1, f32(5, 3), f32(7, 1, 3)),
@@ -35,3 +40,13 @@ def squeezed(x, w):
 def test_a_rank_that_only_a_run_can_tell():
     runs = [(f32(n, 1), f32(m, 1)) for n, m in ((3, 3), (1, 3), (3, 1), (1, 1))]
     check_scripted(save(squeezed, via="script"), ["f32[n,1]", "f32[m,1]"], runs)
+
+
+def test_no_operator_has_a_rule_in_two_families():
+    known = set(table.derived_names())
+    found = []
+    for path in Path(table.__file__).with_name("families").glob("[!_]*.py"):
+        with mock.patch.object(table, "_OURS", {}):
+            runpy.run_path(str(path), run_name=f"{table.__package__}.families.{path.stem}")
+            found += table.derived_names()
+    assert sorted(found) == sorted(known)

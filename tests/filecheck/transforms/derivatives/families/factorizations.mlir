@@ -104,3 +104,87 @@ func.func @lstsq(%a: tensor<3x2xf32>, %b: tensor<3xf32>) -> tensor<3x2xf32> {
   %slope = prim.unpack(%all) : tensor<3x2xf32>
   return %slope : tensor<3x2xf32>
 }
+
+// The gradient of the eigenvalues needs the vectors.
+// CHECK-LABEL: @eigenvalues_alone(
+// CHECK:       %{{.*}}, %[[VECTORS:.*]] = aten.linalg_eigh(%x
+// CHECK:       aten.mul.Tensor(%[[VECTORS]],
+func.func @eigenvalues_alone(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  %y = aten.linalg_eigvalsh(%x) : tensor<2xf32>
+  %outputs = prim.list(%y) : !prim.list<!prim.tensor>
+  %inputs = prim.list(%x) : !prim.list<!prim.tensor>
+  %all = aten.grad(%outputs, %inputs) : !prim.list<!prim.tensor>
+  %slope = prim.unpack(%all) : tensor<2x2xf32>
+  return %slope : tensor<2x2xf32>
+}
+
+// Packed factors are unpacked first.
+// CHECK-LABEL: @packed_factors(
+// CHECK:       %[[PERMUTATION:[^,]*]], {{.*}} = aten.lu_unpack(%y, %pivots
+// CHECK:       aten.matmul(%[[PERMUTATION]],
+func.func @packed_factors(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  %y, %pivots = aten.linalg_lu_factor(%x) : tensor<2x2xf32>, tensor<2xi32>
+  %outputs = prim.list(%y) : !prim.list<!prim.tensor>
+  %inputs = prim.list(%x) : !prim.list<!prim.tensor>
+  %all = aten.grad(%outputs, %inputs) : !prim.list<!prim.tensor>
+  %slope = prim.unpack(%all) : tensor<2x2xf32>
+  return %slope : tensor<2x2xf32>
+}
+
+// The ones on the diagonal of L are not stored, so they pass nothing on.
+// CHECK-LABEL: @unpacked_lower(
+// CHECK:       %[[ONES:.*]] = aten.ones_like(%l)
+// CHECK:       %[[BELOW:.*]] = prim.constant -1
+// CHECK:       aten.tril(%[[ONES]], %[[BELOW]])
+// CHECK-NOT:   aten.triu
+// CHECK:       func.return
+func.func @unpacked_lower(%x: tensor<2x2xf32>, %pivots: tensor<2xi32>) -> tensor<2x2xf32> {
+  %p, %l, %u = aten.lu_unpack(%x, %pivots) : tensor<2x2xf32>, tensor<2x2xf32>, tensor<2x2xf32>
+  %outputs = prim.list(%l) : !prim.list<!prim.tensor>
+  %inputs = prim.list(%x) : !prim.list<!prim.tensor>
+  %all = aten.grad(%outputs, %inputs) : !prim.list<!prim.tensor>
+  %slope = prim.unpack(%all) : tensor<2x2xf32>
+  return %slope : tensor<2x2xf32>
+}
+
+// The same factors solve for the gradient. Each triangle gets its own part.
+// CHECK-LABEL: @solved_with_factors(
+// CHECK:       aten.linalg_lu_solve(%x, %pivots,
+// CHECK:       %[[LOWER:.*]] = aten.tril(
+// CHECK:       %[[UPPER:.*]] = aten.triu(
+// CHECK:       aten.add.Tensor(%[[LOWER]], %[[UPPER]])
+func.func @solved_with_factors(%x: tensor<2x2xf32>, %pivots: tensor<2xi32>, %b: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  %y = aten.lu_solve(%b, %x, %pivots) : tensor<2x2xf32>
+  %outputs = prim.list(%y) : !prim.list<!prim.tensor>
+  %inputs = prim.list(%x) : !prim.list<!prim.tensor>
+  %all = aten.grad(%outputs, %inputs) : !prim.list<!prim.tensor>
+  %slope = prim.unpack(%all) : tensor<2x2xf32>
+  return %slope : tensor<2x2xf32>
+}
+
+// The columns beyond the square are only multiplied by Q.
+// CHECK-LABEL: @qr_of_a_wide_matrix(
+// CHECK:       %[[BEYOND:.*]] = aten.matmul(%q, {{.*}} : tensor<2x3xf32>
+// CHECK:       %[[SQUARE:.*]] = aten.linalg_solve_triangular(
+// CHECK:       prim.list(%[[SQUARE]], %[[BEYOND]])
+func.func @qr_of_a_wide_matrix(%x: tensor<2x5xf32>) -> tensor<2x5xf32> {
+  %q, %r = aten.linalg_qr(%x) : tensor<2x2xf32>, tensor<2x5xf32>
+  %outputs = prim.list(%r) : !prim.list<!prim.tensor>
+  %inputs = prim.list(%x) : !prim.list<!prim.tensor>
+  %all = aten.grad(%outputs, %inputs) : !prim.list<!prim.tensor>
+  %slope = prim.unpack(%all) : tensor<2x5xf32>
+  return %slope : tensor<2x5xf32>
+}
+
+// No product is a square of the long side.
+// CHECK-LABEL: @pseudoinverse_of_a_wide_matrix(
+// CHECK-NOT:   tensor<5x5xf32>
+// CHECK:       func.return
+func.func @pseudoinverse_of_a_wide_matrix(%x: tensor<2x5xf32>) -> tensor<2x5xf32> {
+  %y = aten.pinverse(%x) : tensor<5x2xf32>
+  %outputs = prim.list(%y) : !prim.list<!prim.tensor>
+  %inputs = prim.list(%x) : !prim.list<!prim.tensor>
+  %all = aten.grad(%outputs, %inputs) : !prim.list<!prim.tensor>
+  %slope = prim.unpack(%all) : tensor<2x5xf32>
+  return %slope : tensor<2x5xf32>
+}

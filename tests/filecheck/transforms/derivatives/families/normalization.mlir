@@ -108,3 +108,14 @@ func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {
   %y, %mask = aten.native_dropout(%x, %p, %true) : tensor<3xf32>, tensor<3xi1>
   return %y : tensor<3xf32>
 }
+
+// -----
+
+// The gradient of a weight norm divides by the norms, which only the fused op returns.
+// CHECK-LABEL: @main(
+// CHECK:       %{{.*}}, %[[NORMS:.*]] = aten._weight_norm_interface(%x, %g
+// CHECK:       aten.div.Tensor(%{{.*}}, %[[NORMS]])
+func.func @main(%x: tensor<2x3xf32>, %g: tensor<2x1xf32>) -> tensor<2x3xf32> {
+  %y = aten._weight_norm(%x, %g) : tensor<2x3xf32>
+  return %y : tensor<2x3xf32>
+}

@@ -54,9 +54,7 @@ class _Memory(NamedTuple):
 
 
 def can_have_history(value: SSAValue) -> bool:
-    type = value.type
-    while isinstance(type, types.ListType | types.OptionalType):
-        type = type.element
+    type = types.innermost(value.type)
     info = types.tensor_info(type)
     return types.is_tensor(type) if info is None else info.dtype.is_float or info.dtype.is_complex
 

@@ -217,6 +217,13 @@ def is_tensor(type: Attribute) -> bool:
     return type.__class__ in _TENSOR_CLASSES
 
 
+def innermost(type: Attribute) -> Attribute:
+    """What lies within any lists and optionals."""
+    while isinstance(type, ListType | OptionalType):
+        type = type.element
+    return type
+
+
 def is_number(type: Attribute) -> bool:
     return type.__class__ in _NUMBER_CLASSES
 

@@ -19,10 +19,7 @@ from .table import Derivative
 
 
 def holds_tensors(value: SSAValue) -> bool:
-    type = value.type
-    while isinstance(type, types.ListType | types.OptionalType):
-        type = type.element
-    return types.is_tensor(type)
+    return types.is_tensor(types.innermost(value.type))
 
 
 def tensor_arguments(op: Operation) -> list[SSAValue | None]:

@@ -27,17 +27,11 @@ def binary_cross_entropy(
     )
 
 
-def _register_rounded_l1(name: str) -> None:
+@derivative("aten.smooth_l1_loss", "aten.huber_loss", generic=True)
+def rounded_l1(b: TorchBuilder, grad: AtenValue, schema: Schema, arguments: dict[str, Any]) -> Gradients:
     """The `abs` in its formula would give a second derivative of 0 for an error of 0."""
-
-    @derivative(name, generic=True)
-    def rule(b: TorchBuilder, grad: AtenValue, schema: Schema, arguments: dict[str, Any]) -> Gradients:
-        slope = b.emit(f"{name}_backward", grad, *arguments.values())
-        return slope, lambda: -slope
-
-
-_register_rounded_l1("aten.smooth_l1_loss")
-_register_rounded_l1("aten.huber_loss")
+    slope = b.emit(f"{schema.op_name}_backward", grad, *arguments.values())
+    return slope, lambda: -slope
 
 
 @derivative("aten._cdist_forward", "aten._euclidean_dist")

@@ -7,11 +7,12 @@ from xdsl.ir import Attribute, BlockArgument
 from xdsl.rewriter import Rewriter
 
 from ..dialects import onnx
-from ..ir import program
-from ..ir.sizes import Dim, Expr, evaluate, symbol
+from ..ir import program, wildcards
+from ..ir.equations import solve
+from ..ir.sizes import Dim, Expr, evaluate, symbol, symbols
 from ..ir.specs import Spec
 from ..ir.tensors import DenseAttr, tensor_data
-from ..ir.types import TensorInfo, tensor_info, tensor_type
+from ..ir.types import TensorInfo, shape_in, tensor_info, tensor_type
 from ..support.diagnostics import CompileError
 from ..support.dtypes import Kind
 from .onnx.derived_shapes import derive_shapes
@@ -26,8 +27,8 @@ def narrow_inputs(module: ModuleOp, specs: list[Spec]) -> None:
     for state in program.names(main, "states"):
         if state in bound and bound[state].info is None:
             raise CompileError(f"{state} is state by now; freeze it when converting the original model")
-    sizes: dict[str, Dim] = {}
-    wanted = {name: _wanted(name, spec, arguments[name], sizes) for name, spec in bound.items()}
+    wanted = {name: _wanted(name, spec, arguments[name]) for name, spec in bound.items()}
+    sizes = _sizes(bound, arguments, wanted)
     if onnx.IR_VERSION in module.attributes:
         _keep_apart(module, sizes, [spec.info for spec in bound.values() if spec.info])
     _substitute(main, sizes)
@@ -61,12 +62,12 @@ def narrow_inputs(module: ModuleOp, specs: list[Spec]) -> None:
 def _keep_apart(module: ModuleOp, sizes: dict[str, Dim], given: list[TensorInfo]) -> None:
     """An axis that no spec describes equals no other, even if a spec happens to use its name."""
 
-    def symbols(infos: list[TensorInfo | None]) -> set[str]:
+    def symbols_in(infos: list[TensorInfo | None]) -> set[str]:
         dims = (dim for info in infos if info for dim in info.shape or ())
-        return {dim.name for dim in dims if isinstance(dim, Expr) and dim.name}
+        return {name for dim in dims for name in symbols(dim)}
 
-    own = symbols([tensor_info(type) for type in program.main_function(module).body.block.arg_types])
-    used = symbols([*given])
+    own = symbols_in([tensor_info(type) for type in program.main_function(module).body.block.arg_types])
+    used = symbols_in([*given])
     spelling = {
         name: old for name, old in program.pairs(module, onnx.AXIS_NAMES).items() if name not in sizes
     }
@@ -79,6 +80,7 @@ def _keep_apart(module: ModuleOp, sizes: dict[str, Dim], given: list[TensorInfo]
 
 
 def _bind(specs: list[Spec], names: list[str], required: list[str]) -> dict[str, Spec]:
+    specs = wildcards.expand(specs, required, names)
     named = {spec.name for spec in specs}
     in_order = (name for name in dict.fromkeys([*required, *names]) if name not in named)
     bound: dict[str, Spec] = {}
@@ -91,12 +93,34 @@ def _bind(specs: list[Spec], names: list[str], required: list[str]) -> dict[str,
     return bound
 
 
-def _wanted(name: str, spec: Spec, argument: BlockArgument, sizes: dict[str, Dim]) -> TensorInfo | DenseAttr:
-    """What the spec makes of the input. Notes in `sizes` what that makes of the model's symbols."""
-    known = tensor_info(argument.type)
-    contradiction = CompileError(
-        f"the spec '{spec}' contradicts the model, where {name} is {known or argument.type}"
-    )
+def _contradiction(name: str, spec: Spec, argument: BlockArgument) -> CompileError:
+    known = tensor_info(argument.type) or argument.type
+    return CompileError(f"the spec '{spec}' contradicts the model, where {name} is {known}")
+
+
+def _sizes(
+    bound: dict[str, Spec], arguments: dict[str, BlockArgument], wanted: dict[str, TensorInfo | DenseAttr]
+) -> dict[str, Dim]:
+    """What the specs make of the model's symbols."""
+    equations: list[tuple[Dim, Dim]] = []
+    sizes: dict[str, Dim] | None = {}
+    for name, given in wanted.items():
+        shape = given.data.shape if isinstance(given, DenseAttr) else given.shape
+        equations += zip(shape_in(arguments[name].type) or (), shape or ())
+        if (sizes := solve(equations)) is None:
+            raise _contradiction(name, bound[name], arguments[name])
+    for old, new in equations:
+        if new not in (None, old) and (unsettled := symbols(old) - sizes.keys()):
+            raise CompileError(
+                f"the specs make {new} of the model's size {old}, which leaves {min(unsettled)} open; "
+                "give specs for the other inputs too, or convert the original model"
+            )
+    return sizes
+
+
+def _wanted(name: str, spec: Spec, argument: BlockArgument) -> TensorInfo | DenseAttr:
+    """What the spec makes of the input."""
+    known, contradiction = tensor_info(argument.type), _contradiction(name, spec, argument)
     if known is None:
         raise contradiction
     frozen = None if spec.info else _frozen(spec.value, known, contradiction)
@@ -104,11 +128,6 @@ def _wanted(name: str, spec: Spec, argument: BlockArgument, sizes: dict[str, Dim
     shape = shape or ()
     if dtype is not known.dtype or (known.shape is not None and len(known.shape) != len(shape)):
         raise contradiction
-    for old, new in zip(known.shape or (), shape):
-        if new is None or old is None:
-            continue
-        if (sizes.setdefault(old.name, new) if isinstance(old, Expr) and old.name else old) != new:
-            raise contradiction
     return frozen or TensorInfo(dtype, shape)
 
 

@@ -312,9 +312,7 @@ _FUNCTIONS: dict[object, Callable[[Dim, Dim], Dim]] = {
 }
 
 
-def evaluate(text: str, values: Mapping[str, Dim]) -> Dim:
-    """The size that `text` spells, with `values` for its symbols. Text that is no expression is a name."""
-
+def _value_of(text: str, values: Mapping[str, Dim]) -> Dim:
     def visit(node: ast.expr) -> Dim:
         match node:
             case ast.Constant(int(number)) if abs(number) < 2**64:
@@ -330,10 +328,23 @@ def evaluate(text: str, values: Mapping[str, Dim]) -> Dim:
             case _:
                 raise SyntaxError
 
+    return visit(ast.parse(text, mode="eval").body)
+
+
+def formula(text: str) -> Dim:
+    """The size that `text` spells, or None if it is no expression."""
+    try:
+        return _value_of(text, {}) if len(text) <= _LONGEST_TEXT else None
+    except (SyntaxError, ValueError):
+        return None
+
+
+def evaluate(text: str, values: Mapping[str, Dim]) -> Dim:
+    """The size that `text` spells, with `values` for its symbols. Text that is no expression is a name."""
     if not text:
         return None
     try:
-        return visit(ast.parse(text, mode="eval").body) if len(text) <= _LONGEST_TEXT else symbol(text)
+        return _value_of(text, values) if len(text) <= _LONGEST_TEXT else symbol(text)
     except (SyntaxError, ValueError):
         return values.get(text, symbol(text))
 

@@ -8,12 +8,13 @@ from typing import Any, cast
 from ..support.diagnostics import CompileError
 from ..support.dtypes import DType
 from ..support.limits import MAX_RANK
-from .sizes import Dim, symbol
+from .sizes import Dim, Expr, bounds, formula, symbol
 from .types import TensorInfo
 
 _TYPED = re.compile(r"(?:(.*):)?\s*(\w+)\s*\[([^\[\]]*)\]", re.DOTALL)
 _FROZEN = re.compile(r"([^=\[]*)=(.*)", re.DOTALL)
 _INFINITY = re.compile(r"([\[(, -])inf(?=[\]), ])")
+_SYMBOL = re.compile(r"'[^']*'|\b[^\W\d]\w*\b(?!\s*\()")
 _ALIASES = {"half": "f16", "float": "f32", "double": "f64", "int": "i32", "long": "i64"}
 _WORDS = {"true": True, "false": False, "none": None, "inf": float("inf"), "-inf": float("-inf")}
 _FORM = "expected [NAME:]DTYPE[DIM,...], such as ids:i64[batch,128], or NAME=LITERAL"
@@ -30,10 +31,13 @@ class Spec:
     def __str__(self) -> str:
         if self.info is None:
             return f"{self.name}={self.value!r}"
-        dims = (
-            "?" if dim is None else getattr(dim, "name", None) or str(dim) for dim in self.info.shape or ()
-        )
+        dims = map(_spelled, self.info.shape or ())
         return f"{self.name}{':' * bool(self.name)}{self.info.dtype}[{','.join(dims)}]"
+
+
+def _spelled(dim: Dim) -> str:
+    name = dim.name if isinstance(dim, Expr) else None
+    return "?" if dim is None else name if name and name.isidentifier() else str(dim)
 
 
 def parse_spec(text: str) -> Spec:
@@ -55,10 +59,19 @@ def _parse(text: str) -> Spec:
         dtype = DType.named(_ALIASES.get(typed[2], typed[2]))
     except CompileError:
         raise ValueError(f"{typed[2]} is none of f16 bf16 f32 f64 i8 i16 i32 i64 u8 bool") from None
-    dims = [_dim(dim.strip()) for dim in typed[3].split(",")] if typed[3].strip() else []
+    dims = [_dim(dim) for dim in _dims(typed[3])] if typed[3].strip() else []
     if len(dims) > MAX_RANK:
         raise ValueError(f"a tensor has at most {MAX_RANK} dimensions")
     return Spec((typed[1] or "").strip(), TensorInfo(dtype, tuple(dims)))
+
+
+def _dims(text: str) -> list[str]:
+    """Splits at the commas, except those of `min(n,512)`."""
+    dims: list[str] = []
+    for part in text.split(","):
+        is_open = dims and dims[-1].count("(") > dims[-1].count(")")
+        dims.append(f"{dims.pop()},{part}" if is_open else part)
+    return [dim.strip() for dim in dims]
 
 
 def _dim(text: str) -> Dim:
@@ -66,9 +79,17 @@ def _dim(text: str) -> Dim:
         return int(text)
     if text == "?":
         return None
-    if not text.isidentifier():
-        raise ValueError(f"the dimension {text!r} is neither a size nor a name such as batch")
-    return symbol(text)
+    if text.isidentifier():
+        return symbol(text)
+    # In quotes, a symbol may be one of Python's keywords.
+    size = formula(_SYMBOL.sub(lambda found: "({!r})".format(found[0].strip("'")), text))
+    low, high = bounds(size)
+    if size is None or high < 0 or low >= 10**18:
+        raise ValueError(
+            f"the dimension {text!r} is neither a size nor a name such as batch, "
+            "nor a formula of those with + - * // % min max, such as past+seq"
+        )
+    return size
 
 
 def _literal(text: str) -> Any:

@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from ..ir.equations import solve
 from ..ir.sizes import Expr, Shape, evaluate, shape_text, symbol, symbols
 from ..ir.tensors import Array
 from ..support.diagnostics import CompileError
@@ -59,13 +60,10 @@ def type_text(array: Array) -> str:
 
 
 def agree_on_symbols(ports: Sequence[Port], values: Mapping[str, Array]) -> bool:
-    """Whether the values fit their ports, with one size for each symbol."""
-    sizes: dict[Expr, int] = {}
+    """Whether the values fit their ports, with one size for each symbol, in formulas too."""
     given = [(port, values[port.name].shape) for port in ports if port.name in values]
     pairs = (pair for port, shape in given for pair in zip(port.shape, shape))
-    return all(port.takes(shape) for port, shape in given) and all(
-        sizes.setdefault(dim, size) == size for dim, size in pairs if isinstance(dim, Expr)
-    )
+    return all(port.takes(shape) for port, shape in given) and solve(pairs) is not None
 
 
 def read_arrays(path: Path) -> dict[str, Array]:
@@ -130,8 +128,11 @@ class Sampler(Generic[_T]):
         self.fixed: set[str] = set()
         """The sizes among those known that are not to be varied."""
         self.is_leading: dict[str, bool] = {}
+        self.formulas: list[tuple[Expr, int]] = []
         for port in self.ports:
             self._learn(port, [hints.get(port.name), getattr(recorded.get(port.name), "shape", None)])
+        solved = solve([*((symbol(name), size) for name, size in self.known.items()), *self.formulas])
+        self.known |= {name: size for name, size in (solved or {}).items() if isinstance(size, int)}
 
     def _learn(self, port: Port, examples: list[Shape | None]) -> None:
         shape = self.shapes[port.name] = []
@@ -146,6 +147,8 @@ class Sampler(Generic[_T]):
                 self.is_leading[name] = self.is_leading.get(name, True) and axis == 0 < len(port.shape) - 1
                 if size is not None and dim == symbol(name):
                     self.known.setdefault(name, size)
+                elif size is not None and isinstance(dim, Expr):
+                    self.formulas.append((dim, size))
 
     def __iter__(self) -> Iterator[tuple[Sample, _T]]:
         values = {port.name: self.recorded[port.name] for port in self.ports if self._is_recorded(port)}

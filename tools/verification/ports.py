@@ -80,9 +80,7 @@ def specs_before_change(graph: GraphProto, module: ModuleOp, *, is_retyped: bool
     usual, specs = _usual_float(module), list[Spec]()
     for port in (port for port in read_interface(graph, module, frozen).ports if not port.has_default):
         dtype = dtypes.get(port.name, usual) if is_retyped and port.dtype.is_float else port.dtype
-        # A formula has no spelling in a spec.
-        shape = tuple(dim if str(dim).isidentifier() or isinstance(dim, int) else None for dim in port.shape)
-        specs.append(Spec(port.name, TensorInfo(dtype, shape)))
+        specs.append(Spec(port.name, TensorInfo(dtype, port.shape)))
     return [str(spec) for spec in (*specs, *frozen)]
 
 

@@ -10,7 +10,7 @@ from xdsl.passes import ModulePass
 
 from ....dialects import caffe2
 from ....dialects.caffe2 import BLOB, IfOp, NetOp, UnsetOp, WhileOp
-from ....ir import program
+from ....ir import program, wildcards
 from ....ir.literals import to_attribute
 from ....ir.scopes import stamp
 from ....support.diagnostics import Blocker, CompileError, warn
@@ -35,7 +35,20 @@ class Caffe2SsaRewrite(ModulePass):
         for function in sorted(caffe2.nets(op, caffe2.BLOBS), key=caffe2.is_init, reverse=True):
             inits = list(filter(caffe2.is_init, caffe2.nets(op, caffe2.SSA)))
             filled = {name for init in inits for name in program.names(init, "outputs")}
-            _rewrite_net(function, [spec.name for spec in program.specs(op)], filled if inits else None)
+            _rewrite_net(function, _fed(op, function, filled), filled if inits else None)
+
+
+def _fed(module: ModuleOp, net: FuncOp, filled: set[str]) -> list[str]:
+    """The name of each spec, with the blobs that a wildcard stands for in its place."""
+    names = [spec.name for spec in program.specs(module)]
+    if not (patterns := [name for name in names if "*" in name]):
+        return names
+    blobs = {*program.names(net, caffe2.EXTERNAL_INPUT), *Liveness(net.body.block, []).at_start}
+    fed = [name for name in names if name not in patterns]
+    for pattern in patterns:
+        found = {blob for blob in blobs if wildcards.matches(pattern, blob)}
+        fed += sorted((found - filled or found).difference(fed))
+    return fed
 
 
 def _rewrite_net(function: FuncOp, fed: list[str], filled: set[str] | None) -> None:

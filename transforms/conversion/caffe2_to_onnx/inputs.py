@@ -7,7 +7,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
 from ....dialects.caffe2 import IfOp, NetOp, WhileOp
-from ....ir import program
+from ....ir import program, wildcards
 from ....ir.op import yielded
 from ....ir.specs import Spec
 from ....support.diagnostics import Blocker, BlockerKind, CompileError
@@ -19,6 +19,12 @@ def match_specs(specs: Sequence[Spec], main: FuncOp, init: FuncOp | None) -> dic
     """The spec of each input that has one, in the order of the specs."""
     arguments = dict(zip(program.input_names(main), main.body.block.args))
     filled = dict(zip(program.output_names(init), yielded(init.body.block))) if init else {}
+    data = [
+        name
+        for name, argument in arguments.items()
+        if name not in filled or (_is_dummy(filled[name]) and _is_read_as_data(argument))
+    ]
+    specs = wildcards.expand(specs, data, list(arguments))
     named = [spec.name for spec in specs if spec.name]
     for name in named:
         if name not in arguments:
@@ -28,7 +34,7 @@ def match_specs(specs: Sequence[Spec], main: FuncOp, init: FuncOp | None) -> dic
             raise CompileError(f"the input '{name}' has two specs; give one")
     left = [name for name in arguments if name not in named]
     free = [name for name in left if name not in filled]
-    dummies = [name for name in left if _is_dummy(filled.get(name)) and _is_read_as_data(arguments[name])]
+    dummies = [name for name in left if name in filled and name in data]
     count = len(specs) - len(named)
     used = [name for name in free if arguments[name].first_use is not None]
     choices = free, [name for name in left if name in free or name in dummies], used

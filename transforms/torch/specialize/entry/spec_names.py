@@ -1,14 +1,14 @@
 """Which argument each spec is for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
 
 from .....dialects import prim
-from .....ir import program, types
+from .....ir import program, types, wildcards
 from .....ir.specs import Spec
-from .....ir.types import TupleType
+from .....ir.types import DictType, ListType, OptionalType, TupleType
 from .....support.diagnostics import CompileError
 
 
@@ -39,6 +39,8 @@ def name_specs(main: FuncOp, given: Sequence[Spec], recorded: Sequence[Spec]) ->
             continue  # Its value is baked in, so no spec by position can mean it.
         inner = [spec.name for spec in recorded if is_below(spec.name, name)]
         places += inner or [leaf for leaf, _ in tuple_leaves(name, arg.type)]
+    if patterns := [spec.name for spec in given if "*" in spec.name]:
+        given = wildcards.expand(given, _members(main, places, patterns), _saved_tensors(main))
     named = [spec.name for spec in given if spec.name]
     free = (place for place in places if not _overlaps(place, named))
     specs = [spec if spec.name else Spec(next(free, ""), spec.info) for spec in given]
@@ -52,10 +54,49 @@ def name_specs(main: FuncOp, given: Sequence[Spec], recorded: Sequence[Spec]) ->
     return specs + [spec for spec in typed if not _overlaps(spec.name, [each.name for each in specs])]
 
 
+def _members(main: FuncOp, places: list[str], patterns: list[str]) -> list[str]:
+    """What a wildcard can match: the places, or their members as far as their types and the patterns tell."""
+    type_of = {
+        leaf: type
+        for name, arg in zip(program.input_names(main), main.body.block.args)
+        for leaf, type in tuple_leaves(name, arg.type)
+    }
+    return [member for place in places for member in _leaves(place, type_of.get(place), patterns)]
+
+
+def _leaves(name: str, type: Attribute | None, patterns: list[str]) -> Iterator[str]:
+    depth = name.count(".") + 1
+    split = (pattern.split(".") for pattern in patterns)
+    labels = [x[depth] for x in split if x[depth:] and wildcards.matches(".".join(x[:depth]), name)]
+    type = type.element if isinstance(type, OptionalType) else type
+    if labels and isinstance(type, TupleType):
+        for label, element in zip(type.field_names or range(len(type.elements)), type.elements):
+            yield from _leaves(f"{name}.{label}", element, patterns)
+    elif labels and isinstance(type, ListType | DictType):
+        if any("*" in label for label in labels):
+            first = "0" if isinstance(type, ListType) else "KEY"
+            raise CompileError(
+                f"the file does not record which members '{name}' has, so a * cannot stand for them; "
+                f"name each, as in {name}.{first}, or trace or export the model"
+            )
+        element = type.element if isinstance(type, ListType) else type.value
+        for label in dict.fromkeys(labels):
+            yield from _leaves(f"{name}.{label}", element, patterns)
+    else:
+        yield name
+
+
+def _saved_tensors(main: FuncOp) -> list[str]:
+    return [
+        name for op in main.body.block.ops if isinstance(op, prim.ConstantOp) and (name := op.get("name"))
+    ]
+
+
 def _adopt_names(main: FuncOp, given: Sequence[Spec]) -> None:
     """An argument whose name an old tracer has lost takes that of a spec that matches no other."""
     names = program.input_names(main)
     specified = [spec.name.partition(".")[0] for spec in given if spec.name]
+    specified = [name for name in specified if "*" not in name]
     nameless = [name for name in program.names(main, "nameless") if name not in specified]
     adopted = dict(zip(nameless, dict.fromkeys(name for name in specified if name not in names)))
     program.put(main, "nameless", None)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import FileLineColLoc
 
 from ...ir.scopes import child_scope, root_scope, source_line
+from ..call_stacks import Frame, own_frame
 from .document import Json
 
-_FRAME = re.compile(r'^ *File "(.*)", line (\d{1,9})\b', re.MULTILINE)
+_FRAME = re.compile(r'^ *File "(.*)", line (\d{1,9})\b(?:, in (.*))?(?:\n {4}(.*))?', re.MULTILINE)
 _TORCH_FILE = re.compile(r"(-packages|pytorch)[/\\]torch[/\\]|^<eval_with_key>")
 _FIELD = re.compile(r"(?:\([^()]{0,200}\)|[^,])*+,")  # A path can hold `slice(None, 2, None)`.
 _ROOT_VARIABLE = re.compile(r"^L\['\w+'\]")
@@ -72,7 +73,10 @@ def _dotted(path: str) -> str:
     return ".".join(step for step in path.split(".") if step and step != "_modules")
 
 
+def frames_of(trace: str) -> list[Frame]:
+    return [Frame(file, int(line), function, text) for file, line, function, text in _FRAME.findall(trace)]
+
+
 def _location(trace: str) -> FileLineColLoc | None:
-    frames = [(frame[1], int(frame[2])) for frame in _FRAME.finditer(trace)]
-    own = [frame for frame in frames if not _TORCH_FILE.search(frame[0])]
-    return source_line(*own[-1]) if own else None
+    own = own_frame(frames_of(trace), _TORCH_FILE.search)
+    return own and source_line(own.file, own.line)

@@ -184,7 +184,7 @@ class Library:
     def source_map(self, path: str) -> SourceMap:
         key = fingerprint(self.archive.read(path)) if path in self.archive else b""
         if key not in self._source_maps:
-            self._source_maps[key] = SourceMap(key and load_debug_pickle(self.archive, path))
+            self._source_maps[key] = SourceMap(key and load_debug_pickle(self.archive, path), path)
         return self._source_maps[key]
 
     def _load(self, name: str) -> Class | Function | None:

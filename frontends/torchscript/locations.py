@@ -2,16 +2,22 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 from xdsl.dialects.builtin import FileLineColLoc
 
 from ...ir.scopes import source_line
+from ..call_stacks import Frame, own_frame
 
 _STRING_TABLE = "FORMAT_WITH_STRING_TABLE"
-_FRAME = re.compile(r"^(.*)\((\d{1,9})\): \S+$", re.MULTILINE)
+_FRAME = re.compile(r"^(.*)\((\d{1,9})\): (\S+)$", re.MULTILINE)
 _TORCH_FILE = re.compile(r"(?:^|(?<=[/\\]))torch[/\\](?=jit[/\\]|nn[/\\])")
 _SERIAL_NUMBER = re.compile(rb"\x87(?:K.|M..|J....)\x87", re.DOTALL)
+_WRAPPING_DECORATOR = re.compile(
+    r"(?:[ \t]*@.*\n){0,8}?[ \t]*@(?!.*(?:jit|script|export|method|property|setter|overload|override|final))"
+)
+_MODULE = re.compile(r"code/__torch__/?(.*?)(?:/?___torch_mangle_\d+)?\.py\.debug_pkl")
 _LONGEST_SOURCE = 1 << 18
 
 
@@ -21,18 +27,20 @@ def fingerprint(record: bytes) -> bytes:
 
 
 class _Source(NamedTuple):
-    """A function of the author's, with the byte offsets of its line ends, or one frame of a call stack."""
+    """A function of the author's, with the byte offsets of its line ends, or a line and its call stack."""
 
     file: str
     first_line: int
     line_ends: list[int]
     text: str = ""
+    stack: str = ""
 
 
 class SourceMap:
     """A `.debug_pkl` record. The model's meaning does not rest on it, so a malformed entry gives no line."""
 
-    def __init__(self, record: Any) -> None:
+    def __init__(self, record: Any, path: str = "") -> None:
+        self._path = path
         self._strings: Any = None
         self._found: dict[int, FileLineColLoc | None] = {}
         self._sources: dict[int, _Source | None] = {}
@@ -61,20 +69,33 @@ class SourceMap:
                     self._found[index] = None
         return self._found[index]
 
-    def quoted_lines(self) -> list[tuple[str, int, str]]:
-        """The file, number and text of each line of the author's that the record holds."""
-        for offset in self._offsets:
-            self.line_at(offset)
-        return [
-            (source.file, source.first_line + index, text)
-            for source in self._sources.values()
-            if source and source.text
+    def frames(self) -> list[Frame]:
+        """All that the record tells of the author's files: lines with their text, or else their function."""
+        sources = [self._in_own_file(source) for source in self._all_sources]
+        stacks = {source.stack for source in sources}
+        return [frame for stack in stacks for frame in _frames_of(stack)] + [
+            Frame(source.file, source.first_line + index, "", text)
+            for source in sources
+            if source.text
             for index, text in enumerate(source.text.removesuffix("\n").split("\n"))
         ]
 
+    @cached_property
+    def _all_sources(self) -> list[_Source]:
+        found: dict[int, _Source | None] = {}
+        for entry in self._entries:
+            match entry[1]:
+                case [[text, file, int(first_line)] as saved, _, _] if id(saved) not in found:
+                    found[id(saved)] = self._source(text, file, first_line)
+                case _:
+                    pass
+        return [*filter(None, found.values())]
+
     def _line(self, saved: Any, start: int) -> FileLineColLoc | None:
         if id(saved) not in self._sources:
-            self._sources[id(saved)] = self._source(*saved)
+            source = self._source(*saved)
+            self._sources[id(saved)] = source and self._in_own_file(source)
+            self.is_trace |= bool(source and source.stack)
         source = self._sources[id(saved)]
         if source is None:
             return None
@@ -82,6 +103,18 @@ class SourceMap:
         if place not in self._lines:
             self._lines[place] = source_line(*place)
         return self._lines[place]
+
+    def _in_own_file(self, source: _Source) -> _Source:
+        """PyTorch records the lines of a decorated function with the file of the decorator's wrapper."""
+        named = _WRAPPING_DECORATOR.match(source.text) and _MODULE.fullmatch(self._path)
+        if not named or _is_file_of(named[1], source.file):
+            return source
+        plain = [x.file for x in self._all_sources if x.text and not _WRAPPING_DECORATOR.match(x.text)]
+        if source.file in plain:
+            return source
+        # The main script has no module's name, but it is no installed file either.
+        own = (x for x in plain if (_is_file_of(named[1], x) if named[1] else "-packages" not in x))
+        return source._replace(file=next(own, f"{named[1] or '__main__'}.py"))
 
     def _source(self, text: Any, file: Any, first_line: int) -> _Source | None:
         pieces = [text]
@@ -96,17 +129,26 @@ class SourceMap:
             return None
         text = "".join(pieces)
         if _FRAME.match(text):
-            self.is_trace = True
-            file, line = _authors_frame(_FRAME.findall(text))
-            return _Source(file, int(line), [])
+            frame = _authors_frame(_frames_of(text))
+            return _Source(frame.file, frame.line, [], stack=text)
         if not (text and file and isinstance(file, str)) or file == "<string>":  # That is a built-in.
             return None
         line_ends = [found.start() for found in re.finditer(b"\n", text.encode())]
         return _Source(file, max(first_line, 0), line_ends, text)
 
 
-def _authors_frame(frames: list[tuple[str, str]]) -> tuple[str, str]:
-    """The innermost frame outside the torch package, or else the innermost."""
-    inside = next(filter(None, (_TORCH_FILE.search(file) for file, _ in reversed(frames))), None)
+def _is_file_of(module: str, file: str) -> bool:
+    return f"/{file}".replace("\\", "/").endswith((f"/{module}.py", f"/{module}/__init__.py"))
+
+
+def _frames_of(stack: str) -> list[Frame]:
+    return [Frame(file, int(line), function) for file, line, function in reversed(_FRAME.findall(stack))]
+
+
+def _authors_frame(stack: list[Frame]) -> Frame:
+    """The model's own, or else the line that has traced it, or else the innermost."""
+    inside = next(filter(None, (_TORCH_FILE.search(frame.file) for frame in stack)), None)
     package = inside.string[: inside.end()] if inside else ()
-    return next((frame for frame in frames if not frame[0].startswith(package)), frames[0])
+    tracer = next((i for i, frame in enumerate(stack) if frame.file.endswith("_trace.py")), 0)
+    own = (own_frame(part, lambda file: file.startswith(package)) for part in (stack[tracer:], stack))
+    return next(filter(None, own), stack[-1])

@@ -49,7 +49,7 @@ def _saved_lines(source: Source) -> dict[str, str]:
             with Archive(source) as archive:
                 library = Library(archive)
                 maps = {library.source_map(name) for name in archive.names if name.endswith(".debug_pkl")}
-                found |= {f"{file}:{line}": text for each in maps for file, line, text in each.quoted_lines()}
+                found |= {f"{x.file}:{x.line}": x.text for each in maps for x in each.frames() if x.text}
         elif format is Format.EXPORTED:
             with Archive(source) as archive:
                 nodes = records.load(archive).program["graph_module"]["graph"]["nodes"].items()

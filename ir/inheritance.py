@@ -16,9 +16,11 @@ def inheriting(root: Operation) -> Generator[None]:
 
     Those that replace nothing get them from their user, or else from the op that they follow.
     """
-    settled = set(ops_below(root))
+    settled, outer = set(ops_below(root)), ON_REPLACEMENT.get()
 
     def hand_down(origin: Operation, value: SSAValue) -> None:
+        if outer:
+            outer(origin, value)
         values = [value]
         while values:
             op = values.pop().owner

@@ -7,6 +7,7 @@ Inside a name, the characters `%/[]` and control characters are percent-encoded.
 import re
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
+from contextvars import ContextVar
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
@@ -130,8 +131,14 @@ def source_of(op: Operation) -> str:
     return f"{at.filename.data}:{at.line.data}" if at else ""
 
 
+ON_STAMP = ContextVar[Callable[[Operation, Operation], None] | None]("on_stamp", default=None)
+"""Is told of each new op, and of the op that it was made for."""
+
+
 def stamp(op: Operation, origin: Operation) -> None:
     """Give `op`, and the ops in its regions, the scope and location of `origin` where they have none."""
+    if listener := ON_STAMP.get():
+        listener(op, origin)
     scope = origin.attributes.get(SCOPE)
     for new in op.walk() if op.regions else (op,):
         if scope is not None:

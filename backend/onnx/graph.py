@@ -29,6 +29,7 @@ class ModelState:
     root_scope: str
     source_paths: bool
     node_names: Names = field(default_factory=Names)
+    named: dict[Operation, str] = field(default_factory=dict[Operation, str])
     domains: set[str] = field(default_factory=set[str])
     node_count: int = 0
     checks: list[str] = field(default_factory=list[str])
@@ -99,6 +100,7 @@ class GraphWriter:
             self.model.checks.append(str(notes[onnx.CHECK_KEY]))
             notes.setdefault(onnx.NAME_NOTE, f"check: {notes[onnx.CHECK_KEY]}")
         node = self._new_node(graph, op_type, inputs, scope, str(notes.pop(onnx.NAME_NOTE, "")))
+        self.model.named[op] = node.name
         for key, note in notes.items():
             if key == onnx.DOC_NOTE:
                 node.doc_string = str(note)

@@ -30,6 +30,7 @@ class Model:
     initializers: list[Initializer]
     node_count: int
     checks: list[str]
+    node_names: dict[Operation, str]
 
 
 def build_model(module: ModuleOp, *, source_paths: bool = False) -> Model:
@@ -64,7 +65,7 @@ def build_model(module: ModuleOp, *, source_paths: bool = False) -> Model:
             helper.make_opsetid(*each) for each in imports.items() if each[0] not in own
         )
     proto.ir_version = _ir_version(module, proto)
-    return Model(proto, initializers, state.node_count, list(dict.fromkeys(state.checks)))
+    return Model(proto, initializers, state.node_count, list(dict.fromkeys(state.checks)), state.named)
 
 
 def _refuse_leftovers(ops: list[Operation]) -> None:

@@ -35,6 +35,8 @@ def _wraps(frame: Frame, callee: Frame | None) -> bool:
     """By its name, or since it hands all its arguments on, or calls a `forward` in the module's stead."""
     if _WRAPPER_NAME.search(frame.function) or _PASSES_ALL_ON.search(frame.text):
         return True
-    # An export leaves out the frames of a module's call, so there `self.layer(x)` also leads to a forward.
-    is_direct = not frame.text or "(self," in frame.text
-    return is_direct and frame.function != "forward" and bool(callee and callee.function == "forward")
+    if frame.function == "forward":
+        return False
+    if frame.text:  # An export leaves out the frames of a module's call, and a strict one all of PyTorch's.
+        return "(self," in frame.text and (callee is None or callee.function == "forward")
+    return callee is not None and callee.function == "forward"

@@ -38,12 +38,33 @@ def node_prefix(scope: str) -> str:
     return "/" + "".join(f"{call.attribute}/" for call in calls_of(scope)[1:])
 
 
+def wanted_input_names(module: ModuleOp) -> list[str]:
+    """The stored names, with the user's in place of the first."""
+    stored, given = (
+        program.input_names(program.main_function(module)),
+        program.names(module, program.INPUT_NAMES),
+    )
+    if len(given) > len(stored):
+        found = ", ".join(stored)
+        raise CompileError(f"{len(given)} input names are given, but the model has {len(stored)}: {found}")
+    names = [*given, *stored[len(given) :]]
+    for name in given:
+        if not name or names.count(name) > 1:
+            raise CompileError(f"the input name {name!r} is empty or taken; choose another")
+    return names
+
+
 def wanted_output_names(module: ModuleOp, inputs: list[str]) -> list[str]:
-    """The stored names, with the user's in place of the first of the model's own."""
+    """The stored names, with the user's in place of the first of the model's own.
+
+    `NAME.next` follows its input, whose name in the file is in `inputs`.
+    """
     main = program.main_function(module)
-    names, given = program.output_names(main), program.names(module, program.OUTPUT_NAMES)
-    following = {f"{name}.next" for name in program.input_names(main)}
-    own = [index for index, name in enumerate(names) if name not in following]
+    stored, given = program.output_names(main), program.names(module, program.OUTPUT_NAMES)
+    renamed = dict(zip(program.input_names(main), inputs))
+    following = {f"{old}.next": f"{new}.next" for old, new in renamed.items()}
+    names = [following.get(name, name) for name in stored]
+    own = [index for index, name in enumerate(stored) if name not in following]
     if len(given) > len(own):
         found = ", ".join(names[index] for index in own)
         raise CompileError(f"{len(given)} output names are given, but the model has {len(own)}: {found}")
@@ -52,4 +73,7 @@ def wanted_output_names(module: ModuleOp, inputs: list[str]) -> list[str]:
     for name in given:
         if not name or name in inputs or names.count(name) > 1:
             raise CompileError(f"the output name {name!r} is empty or taken; choose another")
+    for old, new in zip(renamed, program.names(module, program.INPUT_NAMES)):
+        if new != old and (new in names or names.count(f"{new}.next") > (f"{old}.next" in stored)):
+            raise CompileError(f"the input name {new!r} is taken by an output; choose another")
     return [name or "output" for name in names]

@@ -11,6 +11,8 @@ On the module:
     torchdown.no_checks     true if assertions and guards are still to be left out
     torchdown.outputs       the outputs to keep, by name, key or position, until the others have gone
     torchdown.output_names  the user's names for the model's own outputs, which the writer applies
+    torchdown.input_names   the same for the inputs
+    torchdown.metadata      `[key, text]` for each entry that the writer adds to the file's metadata
     torchdown.extract       the submodule that is still to become the whole model
     torchdown.outline       the module classes that are still to become local functions
     torchdown.grad          `OUTPUT:INPUT` for each gradient that is still to become an output
@@ -60,6 +62,8 @@ MODE = "torchdown.mode"
 NO_CHECKS = "torchdown.no_checks"
 OUTPUTS = "torchdown.outputs"
 OUTPUT_NAMES = "torchdown.output_names"
+INPUT_NAMES = "torchdown.input_names"
+METADATA = "torchdown.metadata"
 EXTRACT = "torchdown.extract"
 OUTLINE = "torchdown.outline"
 DTYPE = "torchdown.dtype"
@@ -110,6 +114,13 @@ def entries(op: Operation, attribute: str) -> list[tuple[str, Any]]:
 
 def pairs(op: Operation, attribute: str) -> dict[str, Any]:
     return dict(entries(op, attribute))
+
+
+def metadata(module: ModuleOp) -> dict[str, str]:
+    found = pairs(module, METADATA)
+    if not all(isinstance(text, str) for text in found.values()):
+        raise CompileError(f"each value in {METADATA} must be a string")
+    return found
 
 
 def precision(attribute: str, choice: object) -> str:

@@ -3,7 +3,7 @@
 import inspect
 import io
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
@@ -34,14 +34,16 @@ _NO_PASS = "each pass is a name or an instance of a ModulePass"
 def convert(
     model: object,
     output: File,
-    inputs: Sequence[str] | None = None,
+    inputs: Sequence[PathLike] | PathLike | None = None,
     *,
     opset: int | None = None,
     method: str | None = None,
     init_net: File | None = None,
     remove_ops: Sequence[str] | None = None,
     outputs: Sequence[str | int] | None = None,
+    input_names: Sequence[str] | None = None,
     output_names: Sequence[str] | None = None,
+    metadata: Mapping[str, str] | None = None,
     keep_custom_ops: bool = False,
     checks: bool = True,
     mode: str | None = None,
@@ -64,13 +66,15 @@ def convert(
 
     model            a path, a binary file object, a ScriptModule, an ExportedProgram, or an nn.Module
     output           a path or a binary file object
-    inputs           specs such as "ids:i64[batch,seq]", or "sr=16000" to freeze an argument
+    inputs           specs such as "ids:i64[batch,seq]", "sr=16000" to freeze an argument, or "@FILE" of specs
     opset            the ONNX opset; 20 unless given
     method           the method of a TorchScript module to convert, in place of `forward`
     init_net         the net that fills the weights of a Caffe2 model
     remove_ops       operators to remove, such as "Dropout", "aten.dropout" or "onnx.Identity"
     outputs          the only outputs to keep, each by its name, key or position
+    input_names      names for the graph's inputs, in order
     output_names     names for the model's own outputs, in order
+    metadata         text to store in the file's `metadata_props`, by key
     keep_custom_ops  write operators that have no lowering as custom nodes
     checks           False leaves out the run-time checks of assertions and guards
     mode             "eval" or "saved", for a model whose training mode changes its result
@@ -121,14 +125,16 @@ def convert(
 
 def load(
     model: object,
-    inputs: Sequence[str] | None = None,
+    inputs: Sequence[PathLike] | PathLike | None = None,
     *,
     opset: int | None = None,
     method: str | None = None,
     init_net: File | None = None,
     remove_ops: Sequence[str] | None = None,
     outputs: Sequence[str | int] | None = None,
+    input_names: Sequence[str] | None = None,
     output_names: Sequence[str] | None = None,
+    metadata: Mapping[str, str] | None = None,
     keep_custom_ops: bool = False,
     checks: bool = True,
     mode: str | None = None,
@@ -174,6 +180,7 @@ def load(
         settings.store(
             module, specs, opset, remove_ops, output_names, keep_custom_ops, checks, mode, extract, outline
         )
+        settings.store_labels(module, input_names, metadata)
         settings.store_gradients(module, grad)
         settings.store_outputs(module, outputs)
         settings.store_precision(module, dtype, keep_io_types, quantize, except_scopes)

@@ -7,9 +7,9 @@ from typing import Any
 
 from ..analysis import modes
 from ..ir import gradients, program
-from ..ir.specs import parse_spec
 from ..support.diagnostics import CompileError
 from .settings import check_opset
+from .spec_files import spec_texts
 
 
 def _usage(check: Callable[[Any], object], value: Any) -> Any:
@@ -20,8 +20,12 @@ def _usage(check: Callable[[Any], object], value: Any) -> Any:
     return value
 
 
-def _spec(text: str) -> str:
-    return _usage(parse_spec, text)
+def _specs(text: str) -> list[str]:
+    """A file is read here and only here, since it may be a pipe."""
+    try:
+        return spec_texts(text)
+    except CompileError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _gradient(text: str) -> str:
@@ -57,14 +61,25 @@ class _AddPasses(argparse.Action):
         args.after = after | {step: [*after.get(step, ()), passes]}
 
 
+class _AddMetadata(argparse.Action):
+    def __call__(
+        self, parser: argparse.ArgumentParser, args: argparse.Namespace, text: Any, *_: Any, **__: Any
+    ) -> None:
+        key, separator, value = text.partition("=")
+        if not (key and separator):
+            raise argparse.ArgumentError(self, f"expected KEY=VALUE, as in license=MIT, not {text!r}")
+        args.metadata = {**(args.metadata or {}), key: value}
+
+
 # Each option's `dest` is the name of an argument of `torchdown.load`.
 _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
     "--input": {
         "dest": "inputs",
         "metavar": "SPEC",
-        "action": "append",
-        "type": _spec,
-        "help": "an argument's type, such as 'ids:i64[batch,seq]', or NAME=LITERAL to freeze it; repeatable",
+        "action": "extend",
+        "type": _specs,
+        "help": "an argument's type, such as 'ids:i64[batch,seq]', NAME=LITERAL to freeze it, "
+        "or @FILE with one spec a line; repeatable",
     },
     "--opset": {
         "dest": "opset",
@@ -79,12 +94,25 @@ _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
         "type": _some_names,
         "help": "keep only these outputs, by name, key or position; the others cannot block the conversion",
     },
+    "--input-names": {
+        "dest": "input_names",
+        "metavar": "A,B",
+        "action": "extend",
+        "type": _names,
+        "help": "names for the graph's inputs, in order; specs use the model's own",
+    },
     "--output-names": {
         "dest": "output_names",
         "metavar": "A,B",
         "action": "extend",
         "type": _names,
         "help": "names for the model's outputs, in order",
+    },
+    "--metadata": {
+        "dest": "metadata",
+        "metavar": "KEY=VALUE",
+        "action": _AddMetadata,
+        "help": "text to store in the metadata_props of the ONNX file; repeatable",
     },
     "--method": {"dest": "method", "metavar": "NAME", "help": "the TorchScript method (default: forward)"},
     "--init-net": {

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
+from os import PathLike
 from types import UnionType
 from typing import Any, TypeAlias
 
@@ -13,6 +14,7 @@ from ..dialects import onnx
 from ..ir import gradients, program
 from ..ir.specs import Spec, parse_spec
 from ..support.diagnostics import CompileError
+from .spec_files import spec_texts
 
 Additions: TypeAlias = Mapping[str, str | ModulePass | Sequence[str | ModulePass]]
 
@@ -37,8 +39,10 @@ def _texts(items: Any, what: str) -> list[str]:
     return found
 
 
-def parse_specs(inputs: Sequence[str] | None) -> list[Spec]:
-    return [parse_spec(text) for text in _texts(inputs, "each input is a spec such as 'x:f32[batch,3]'")]
+def parse_specs(inputs: object) -> list[Spec]:
+    for each in (given := listed(inputs)):
+        require(each, str | PathLike, "each input is a spec such as 'x:f32[batch,3]'")
+    return [parse_spec(text) for each in given for text in spec_texts(each)]
 
 
 def check_opset(opset: object) -> None:
@@ -101,6 +105,34 @@ def store(
             program.put(module, name, value)
     _store_behaviour(module, checks, mode)
     _store_scopes(module, extract, outline)
+
+
+def store_labels(
+    module: ModuleOp, input_names: Sequence[str] | None, metadata: Mapping[str, str] | None
+) -> None:
+    """What the writer adds to the file. Metadata joins that which IR text already has."""
+    if names := _texts(input_names, "each input name is a string"):
+        program.put(module, program.INPUT_NAMES, [_unicode(name, "the input name") for name in names])
+    require(metadata, Mapping | None, 'metadata maps keys to text, as in {"license": "MIT"}')
+    for key, value in (metadata or {}).items():
+        require(key, str, "each key of the metadata is a string")
+        require(value, str, f"the metadata {key!r} must be a string")
+        _unicode(f"{key}={value}", "the metadata")
+        if not key or key.startswith("torchdown."):
+            raise CompileError(
+                f"the metadata key {key!r} is empty, or starts with torchdown.; choose another"
+            )
+    if metadata:
+        program.put(module, program.METADATA, [*{**program.metadata(module), **metadata}.items()])
+
+
+def _unicode(text: str, what: str) -> str:
+    """A command line can hold any bytes, but ONNX's strings cannot."""
+    try:
+        text.encode()
+    except UnicodeError:
+        raise CompileError(f"{what} {text!r} is not valid UTF-8") from None
+    return text
 
 
 def store_gradients(module: ModuleOp, grad: Sequence[str] | None) -> None:

@@ -17,7 +17,7 @@ from ...ir.types import tensor_info
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 from ...support.protobuf_text import merge_text
-from ..names import wanted_output_names
+from ..names import wanted_input_names, wanted_output_names
 from . import protos
 from .declared import restore_declarations
 from .graph import GraphWriter, ModelState
@@ -53,6 +53,8 @@ def build_model(module: ModuleOp, *, source_paths: bool = False) -> Model:
     proto = ModelProto(producer_name="torchdown")
     proto.graph.name = calls_of(root)[0].class_name
     merge_text(program.get(module, onnx.REST), proto)
+    if metadata := program.metadata(module):
+        helper.set_model_props(proto, {each.key: each.value for each in proto.metadata_props} | metadata)
     initializers = _write_main(proto.graph, module, ops, state)
     if onnx.IR_VERSION in module.attributes:
         restore_declarations(proto.graph, module)
@@ -84,7 +86,7 @@ def _write_main(
     if not results:
         raise CompileError("the model returns no tensor or number, and an ONNX graph needs an output")
     stored = program.input_names(main)
-    inputs = writer.taken.fresh_all([name or "input" for name in stored])
+    inputs = writer.taken.fresh_all([name or "input" for name in wanted_input_names(module)])
     writer.names.update(zip(block.args, inputs))
 
     outputs = _name_outputs(wanted_output_names(module, inputs), results, writer)
@@ -118,6 +120,9 @@ def _write_main(
                 type = onnx.OptionalType(type)  # The one kind of output that need not declare a rank.
                 writer.returned_as_optional.add(value)
             ports.append(protos.port(name, type, declared.get(old_name)))
+    for port, old_name, _ in zip(graph.input, stored, program.names(module, program.INPUT_NAMES)):
+        if port.name != old_name and onnx.FORMER_NAME_KEY not in (x.key for x in port.metadata_props):
+            port.metadata_props.add(key=onnx.FORMER_NAME_KEY, value=old_name)
     writer.write(graph, block, outputs, state.root_scope)
     return [*_defaults(main, dict(zip(reversed(stored), reversed(inputs)))), *constants]
 

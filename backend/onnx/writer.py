@@ -135,6 +135,8 @@ def port_types(module: ModuleOp, model: Model) -> tuple[dict[str, str], dict[str
 def _summary(module: ModuleOp, model: Model, size: int, data_file: Path | None) -> Summary:
     inputs, outputs = port_types(module, model)
     optional = tuple(each.name for each in model.initializers if each.name in inputs)
-    states = tuple(program.names(program.main_function(module), "states"))
+    main = program.main_function(module)
+    renamed = dict(zip(program.input_names(main), inputs))
+    states = tuple(renamed.get(name, name) for name in program.names(main, "states"))
     opset, checks = onnx.opset_of(module), tuple(model.checks)
     return Summary(inputs, outputs, states, optional, model.node_count, opset, size, data_file, checks)

@@ -7,10 +7,10 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...ir import program
 from ...ir.tensors import tensor_data
-from ...support.diagnostics import CompileError, blaming
+from ...support.diagnostics import CompileError, blaming, warn
 from ...targets import iree
 from .. import files
-from ..names import wanted_output_names
+from ..names import wanted_input_names, wanted_output_names
 from .function import Body, Value, typed, types_of
 from .literals import Literals
 from .spelling import quoted
@@ -24,6 +24,8 @@ def write_torch_mlir(
         main = program.main_function(module)
         if blockers := iree.blockers(main):
             raise CompileError(*blockers).reworded(after="; run to-torch-mlir first")
+        if program.METADATA in module.attributes:
+            warn("--metadata is for an ONNX file, and has no effect on torch-mlir's dialect")
         literals = Literals()
         lines = [*_main(module, Body(literals, source_paths)), *_defaults(module, Body(literals, False))]
         with files.replacing(output) as temporary, temporary.open("wb") as file:
@@ -33,7 +35,7 @@ def write_torch_mlir(
 
 def _main(module: ModuleOp, body: Body) -> Iterator[str]:
     main = program.main_function(module)
-    inputs = program.input_names(main)
+    inputs = wanted_input_names(module)
     arguments = [body.define(each) for each in main.body.block.args]
     results = body.write(main.body.block)
     ports = _names("inputs", inputs), _names("outputs", wanted_output_names(module, inputs))
@@ -44,7 +46,8 @@ def _defaults(module: ModuleOp, body: Body) -> Iterator[str]:
     """A function has no optional arguments, so the caller gets their saved values from here."""
     main = program.main_function(module)
     saved = program.pairs(main, "defaults")
-    found = {name: data for name in program.input_names(main) if (data := tensor_data(saved.get(name)))}
+    names = zip(program.input_names(main), wanted_input_names(module))
+    found = {name: data for stored, name in names if (data := tensor_data(saved.get(stored)))}
     if found:
         results = [body.tensor(data, name) for name, data in found.items()]
         yield from _function("defaults", [], body, results, [_names("outputs", found)])

@@ -63,6 +63,8 @@ SCOPE_KEY, SOURCE_KEY = "namespace", "source"
 NAME_NOTE, DOC_NOTE = ":name", ":doc"
 CHECK_KEY = "check"
 """The metadata of a node that fails for inputs which the model rejects. It says what is required."""
+FORMER_NAME_KEY = "torchdown.name"
+"""The metadata of an input that has been renamed: what the model calls it."""
 
 ABSENT = NoneType()
 

@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 from xdsl.passes import ModulePass
 
-from ...backend.names import wanted_output_names
+from ...backend.names import wanted_input_names, wanted_output_names
 from ...backend.onnx.check import check_model
 from ...backend.onnx.model import build_model
 from ...backend.onnx.writer import port_types
@@ -146,11 +146,12 @@ def _compile(module: ModuleOp, found: _Findings) -> None:
 
 def _note_ports(module: ModuleOp, found: _Findings) -> None:
     main = program.main_function(module)
-    names = program.input_names(main)
+    names = wanted_input_names(module)
     found.inputs = dict(zip(names, map(_type_text, main.body.block.args)))
     found.outputs = dict(zip(wanted_output_names(module, names), map(_type_text, yielded(main.body.block))))
     # An ONNX file does not tell state from an argument that is written.
-    states = names if onnx.IR_VERSION in module.attributes else program.names(main, "states")
+    own = [new for old, new in zip(program.input_names(main), names) if old in program.names(main, "states")]
+    states = names if onnx.IR_VERSION in module.attributes else own
     found.state = [name for name in states if f"{name}.next" in found.outputs]
 
 

@@ -52,6 +52,7 @@ def read(source: Source, args: argparse.Namespace, *, pinned: bool) -> ModuleOp:
     stored = {name: value for name, value in given.items() if name not in _FOR_READING}
     precision = {name: stored.pop(name) for name in ("dtype", "keep_io_types", "quantize", "except_scopes")}
     settings.store_gradients(module, stored.pop("grad"))
+    settings.store_labels(module, stored.pop("input_names"), stored.pop("metadata"))
     outputs = stored.pop("outputs")
     settings.store(module, settings.parse_specs(args.inputs), **stored)
     settings.store_outputs(module, outputs)

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+from onnx import GraphProto
 from xdsl.dialects.builtin import ModuleOp
 
 from ...analysis import modes
@@ -31,7 +32,7 @@ from .exported import Exported, register_operators
 from .flips import Verdict
 from .halves import coarsest_types
 from .outputs import Comparison, Outputs, wrong_outputs
-from .ports import read_interface
+from .ports import former_names, read_interface
 from .reference import Guarded, Probe, Reference, flatten
 from .runtime import RuntimeFailure, Session, Tracer
 from .scripted import Scripted
@@ -78,7 +79,7 @@ class Verification:
         """The inputs of the ONNX model on which the two have agreed."""
         self.reference = _load_reference(model, method, module)
         self.reference.kept = _kept_outputs(module)
-        self.reference.gradients, self.reference.states = _gradients(module, outputs), self.states
+        self.reference.gradients, self.reference.states = _gradients(module, self.graph), self.states
         self.caller = Caller(self.reference, self.interface, self.frozen)
         self.mode_note = _mode_note(module, self.reference)
 
@@ -185,9 +186,11 @@ class Verification:
                 reasons = self._explain(feed, calls[: number + 1], verdict)
                 self.say("mismatch: " + "\n".join([*reasons, *self._hints()]))
                 return False
-            state = {name: outputs[f"{name}.next"] for name in self.states}
+            following = {name: self.interface.returned[name] for name in self.states}
+            state = {name: outputs[output] for name, output in following.items()}
             if self.is_quantized:  # Else a flip would spread from call to call.
                 state |= {name: x for name in self.states for x in calls[number].following.get(name, ())}
+            state = {following[name].removesuffix(".next"): x for name, x in state.items()}
         return True
 
     def _saturates(self, feed: Mapping[str, Array], outputs: Outputs) -> bool:
@@ -290,18 +293,19 @@ def _kept_outputs(module: ModuleOp) -> list[str] | None:
     return [name for name in program.names(copy, program.OUTPUTS) if name in own]
 
 
-def _gradients(module: ModuleOp, in_file: Sequence[str]) -> list[gradients.Request]:
-    """With the model's own name for each output that has been renamed."""
+def _gradients(module: ModuleOp, graph: GraphProto) -> list[gradients.Request]:
+    """With the model's own name for each output and input that has been renamed."""
     if not (requests := gradients.requested(module)):
         return []
     run_until(copy := module.clone(), "differentiate")
     own = own_outputs(program.main_function(copy))
     names = (
-        dict(zip(in_file, own))
+        dict(zip((port.name for port in graph.output), own))
         | dict(zip(own, own))
         | dict(zip(program.names(module, program.OUTPUT_NAMES), own))
     )
-    return [each._replace(output=names.get(each.output, each.output)) for each in requests]
+    inputs = former_names(graph)
+    return [gradients.Request(names.get(y, y), inputs.get(x, x)) for y, x in requests]
 
 
 def _load_reference(model: Path, method: str | None, module: ModuleOp) -> Reference:

@@ -23,7 +23,7 @@ from .cost.measuring import Yardstick
 from .cost.original import agreeing_feeds
 from .cost.request import Converter, Request, recorded_in, settle
 from .graphs import opset_of
-from .ports import specs_before_change
+from .ports import former_names, specs_before_change
 from .runtime import RuntimeFailure
 
 _NARROW = (TensorProto.FLOAT16, TensorProto.BFLOAT16)
@@ -97,7 +97,9 @@ class Job:
         module = api.load(self.model, **options)
         specs = specs_before_change(outline.graph, module, is_retyped=bool(request.dtype))
         opset = min(max(opset_of(outline), program.OLDEST_OPSET), program.NEWEST_OPSET)
-        return options | {"inputs": specs, "opset": opset}
+        names = [port.name for port in outline.graph.input]
+        is_renamed = names != list(former_names(outline.graph).values())
+        return options | {"inputs": specs, "opset": opset} | ({"input_names": names} if is_renamed else {})
 
     def _feeds_that_agree(self, file: Path) -> Sequence[Feed] | None:
         if self._is_onnx:

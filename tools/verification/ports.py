@@ -6,6 +6,7 @@ from typing import NamedTuple
 from onnx import GraphProto, ValueInfoProto
 from xdsl.dialects.builtin import ModuleOp
 
+from ...dialects.onnx import FORMER_NAME_KEY
 from ...frontends.onnx.types import DTYPES
 from ...ir import program
 from ...ir.sizes import parse_dim
@@ -25,13 +26,21 @@ class Interface(NamedTuple):
     """The output that gives back each piece of state, and each argument that the model changes."""
 
 
+def former_names(graph: GraphProto) -> dict[str, str]:
+    """What the model calls each input of the graph, which `--input-names` may have renamed."""
+    return {
+        port.name: next((x.value for x in port.metadata_props if x.key == FORMER_NAME_KEY), port.name)
+        for port in graph.input
+    }
+
+
 def read_interface(graph: GraphProto, module: ModuleOp, frozen: list[Spec]) -> Interface:
     arguments = program.input_names(program.main_function(module))
-    stems = {
-        port.name.removesuffix(".next"): port.name for port in graph.output if port.name.endswith(".next")
-    }
+    former = former_names(graph)
+    following = (port.name.removesuffix(".next") for port in graph.output if port.name.endswith(".next"))
+    stems = {former.get(name, name): f"{name}.next" for name in following}
     changed = {name for name in stems if any(is_below(name, each) for each in arguments)}
-    states = [port.name for port in graph.input if port.name in stems and port.name not in changed]
+    states = [name for name in former.values() if name in stems and name not in changed]
     returned = {name: output for name, output in stems.items() if name in changed or name in states}
     return Interface(_ports(graph, module, frozen, states), states, returned)
 
@@ -39,16 +48,20 @@ def read_interface(graph: GraphProto, module: ModuleOp, frozen: list[Spec]) -> I
 def _ports(graph: GraphProto, module: ModuleOp, frozen: list[Spec], states: list[str]) -> list[Port]:
     """The graph's inputs, which become the module's specs. One with a foreign name goes by position."""
     main, defaults = program.main_function(module), {each.name for each in graph.initializer}
-    inputs = [port for port in graph.input if port.name in states or port.name not in defaults]
+    former = former_names(graph)
+    inputs = [port for port in graph.input if former[port.name] in states or port.name not in defaults]
     specs: list[Spec] = []
     for port in inputs:
-        known = port.name in states or any(is_below(port.name, name) for name in program.input_names(main))
-        specs.append(Spec(port.name if known else "", _info(port)))
+        name = former[port.name]
+        known = name in states or any(is_below(name, each) for each in program.input_names(main))
+        specs.append(Spec(name if known else "", _info(port)))
     if clash := {spec.name for spec in frozen} & {spec.name for spec in specs}:
         raise CompileError(f"'{min(clash)}' is an input of the ONNX model, so it was not frozen")
     specs = name_specs(main, [*specs, *frozen], program.specs(module, program.RECORDED))[: len(specs)]
     if not program.specs(module):
-        program.put(module, program.SPECS, [str(x) for x in specs if x.name not in defaults])
+        program.put(
+            module, program.SPECS, [str(x) for x, port in zip(specs, inputs) if port.name not in defaults]
+        )
     return [
         Port(
             spec.name,

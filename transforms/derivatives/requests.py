@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from itertools import takewhile
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import SSAValue
+from xdsl.ir import BlockArgument, SSAValue
 
 from ...dialects import prim
 from ...ir import gradients, program, types
@@ -32,6 +33,7 @@ def find_wanted(module: ModuleOp) -> list[Wanted]:
     main = program.main_function(module)
     inputs, outputs = program.ports(main)
     renamed = dict(zip(program.names(module, program.OUTPUT_NAMES), outputs.values()))
+    inputs |= _renamed_inputs(module, inputs)
     weights, found, faults = _weights(main), list[Wanted](), list[str]()
     for request in requests:
         try:
@@ -44,6 +46,13 @@ def find_wanted(module: ModuleOp) -> list[Wanted]:
     if faults:
         raise CompileError(*faults)
     return found
+
+
+def _renamed_inputs(module: ModuleOp, inputs: Mapping[str, BlockArgument]) -> dict[str, BlockArgument]:
+    """Only those whose position is final: state with a default may yet turn out to reach no result."""
+    defaults = program.pairs(program.main_function(module), "defaults")
+    final = () if program.EXTRACT in module.attributes else takewhile(lambda x: x not in defaults, inputs)
+    return {new: inputs[old] for new, old in zip(program.names(module, program.INPUT_NAMES), final)}
 
 
 def _weights(main: FuncOp) -> dict[str, list[prim.ConstantOp]]:

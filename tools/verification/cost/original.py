@@ -8,7 +8,7 @@ from ....ir.tensors import Array
 from ....support.diagnostics import CompileError
 from ...samples import Rejected, Sample, Sampler, read_sample
 from ...tolerance import Tolerance
-from ..ports import own_ports
+from ..ports import former_names, own_ports
 from ..runtime import RuntimeFailure, Session
 from .errors import tensors_in
 from .files import Feed, OnnxFile
@@ -27,15 +27,18 @@ def agreeing_feeds(
     say: Callable[[str], None],
 ) -> list[Feed] | None:
     """The inputs that were tried, or None if the two disagree on one."""
-    ports = own_ports(OnnxFile(plain).graph)
+    ports = own_ports(graph := OnnxFile(plain).graph)
     try:
         reference = Session(original)
     except RuntimeFailure as failure:
         raise CompileError(f"{original}: {failure}") from None
 
+    before = {former: name for name, former in former_names(OnnxFile(original).graph).items()}
+    names = {name: before.get(former, name) for name, former in former_names(graph).items()}
+
     def run(sample: Sample) -> dict[str, Any]:
         try:
-            return reference.run(sample.values)
+            return reference.run({names[name]: value for name, value in sample.values.items()})
         except RuntimeFailure as failure:
             raise Rejected(failure.reason) from None
 

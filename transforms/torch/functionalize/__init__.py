@@ -117,6 +117,7 @@ def _rewrite(function: FuncOp, aliases: Aliases, has_gradients: bool) -> list[Bl
     histories = histories_for(aliases, [x for op in ops for x in _targets(op)]) if has_gradients else {}
     rewriter = _Rewriter(aliases, ops, histories)
     rewriter.visit(function.body.block)
+    rewriter.versions.deferred.settle()
     program.update_signature(function)
     remove_dead_code(function)
     return shared + rewriter.blockers + rewriter.needed_doubts(function)

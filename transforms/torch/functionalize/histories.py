@@ -29,18 +29,20 @@ def _is_detached(place: Place) -> bool:
 
 def owners_of(place: Place) -> Iterator[Place]:
     """The tensors whose history a write to the place changes."""
+    while isinstance(place, View) and not _is_detached(place):
+        place = place.base
     if isinstance(place, Chosen):
         yield from (owner for side in place.sides for owner in owners_of(side))
-    elif isinstance(place, Root) or _is_detached(place):
-        yield place
     else:
-        yield from owners_of(place.base)
+        yield place
 
 
 def histories_for(aliases: Aliases, targets: Iterable[SSAValue]) -> dict[Place, Root]:
     written = [aliases.places[x] for x in targets if x in aliases.places]
     roots = {root for place in written for root in place.roots}
     detached = [x for x in aliases.places.values() if _is_detached(x) and not roots.isdisjoint(x.roots)]
+    if not detached:
+        return {}
     unrecorded = [root for place in written for x in owners_of(place) if _is_detached(x) for root in x.roots]
     return {place: Root(place.value, place.layout) for place in (*detached, *unrecorded)}
 

@@ -17,6 +17,7 @@ from ....ir.scopes import blocker_at
 from ....ir.types import dtype_of
 from ....support.diagnostics import Blocker
 from ...conversion.aten_to_onnx.aten_builder import AtenBuilder
+from .deferred import DeferredWrites
 from .views import replay
 
 _UNDECIDED = (
@@ -47,6 +48,7 @@ class Versions:
     def __init__(self, aliases: Aliases, b: AtenBuilder, histories: Mapping[Place, Root]) -> None:
         """`histories` has, for places that can be written unrecorded, where their gradients go."""
         self.aliases, self.b, self.histories = aliases, b, histories
+        self.deferred = DeferredWrites(b)
         # Each region adds a layer to these, and drops it at its end.
         self.current = ChainMap[Root, SSAValue]()
         self.spoiled = ChainMap[Root, Blocker | None]()

@@ -7,6 +7,7 @@ from xdsl.ir import Attribute, SSAValue
 from ....analysis.memory_layout.views import Step
 from ....dialects import prim
 from ....dialects.aten.layouts import CONTIGUOUS_FORMAT, Rule
+from ....dialects.prim.operands import UNKNOWN, constant_argument
 from ....ir import types
 from ....ir.types import shape_of
 from ....support.dtypes import DType
@@ -24,6 +25,25 @@ def contiguous_copy(b: AtenBuilder, tensor: SSAValue) -> SSAValue:
     return b.call("aten.clone", tensor, CONTIGUOUS_FORMAT, type=tensor.type)
 
 
+def _as_piece(step: Step) -> tuple[str, tuple[int, ...]] | None:
+    """The view that gives only this member of a list, and its arguments, if the sizes are known."""
+    name, whole = step.name.removeprefix("unsafe_"), shape_of(step.op.operands[0])
+    if step.unpack is None or not whole or name not in ("unbind", "chunk", "split", "split_with_sizes"):
+        return None
+    axis, index = constant_argument(step.op, "dim"), step.index
+    if shape_of(step.result) is None or not isinstance(axis, int) or not isinstance(size := whole[axis], int):
+        return None
+    if name == "unbind":
+        return "aten.select.int", (axis, index)
+    given = constant_argument(step.op, step.op.schema.arguments[1].name)
+    if given is UNKNOWN or not given:
+        return None
+    if isinstance(given, int):
+        length = -(-size // given) if name == "chunk" else given
+        return "aten.slice.Tensor", (axis, index * length, (index + 1) * length, 1)
+    return "aten.slice.Tensor", (axis, sum(given[:index]), sum(given[: index + 1]), 1)
+
+
 def replay(b: AtenBuilder, step: Step, base: SSAValue, dtype: DType | None = None) -> SSAValue:
     """The same view of another tensor, whose dtype may differ."""
     if step.rule is Rule.SAME or step.op.name == "aten.view.dtype":  # It is followed only to its own dtype.
@@ -35,6 +55,8 @@ def replay(b: AtenBuilder, step: Step, base: SSAValue, dtype: DType | None = Non
         info = types.tensor_info(type)
         return types.tensor_type(dtype, info.shape) if dtype and info else type
 
+    if piece := _as_piece(step):
+        return b.call(piece[0], base, *piece[1], type=retyped(step.result.type))
     base = contiguous_copy(b, base) if step.name == "as_strided" else base
     view = b.call(step.op.name, base, *step.op.operands[1:], type=retyped(step.op.result.type))
     if step.unpack is None:
@@ -67,4 +89,6 @@ def write_back(b: AtenBuilder, step: Step, base: SSAValue, view: SSAValue) -> SS
         return b.call("prim.list_insert", others, position, view, type=base.type)
     if step.op.name in _SCATTERS:
         return b.call(_SCATTERS[step.op.name], base, view, *step.op.operands[1:], type=base.type)
+    if piece := _as_piece(step):
+        return b.call(_SCATTERS[piece[0]], base, view, *piece[1], type=base.type)
     return b.call("aten.put", base, positions(b, base, [step]), view, type=base.type)

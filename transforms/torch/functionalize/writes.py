@@ -22,7 +22,7 @@ from ....ir.scopes import blocker_at
 from ....ir.types import shape_of
 from ....support.diagnostics import CompileError
 from ....support.dtypes import DType
-from . import checks
+from . import checks, deferred
 from .indices import picked_by
 from .overlap import Meeting, judge, may_meet, paths_to
 from .resizing import fails_at_first
@@ -171,7 +171,7 @@ class Write:
                 checks.check_distinct(self.b, base, path.steps)
         return True
 
-    def _store(self, place: Place, update: _Update) -> None:
+    def _store(self, place: Place, update: _Update, depth: int = 0) -> None:
         """Scatter into the first place on the way to the root whose elements do not overlap."""
         b, versions = self.b, self.versions
         values, _, steps, mask, is_recorded = update
@@ -203,11 +203,14 @@ class Write:
             return
         if isinstance(place, Chosen):
             versions.choose(place, lambda side: self._store(side, update) or [], [])
+        elif depth >= deferred.STEPS_AT_ONCE and not versions.histories and versions.deferred.can_take(place):
+            (root,) = place.roots
+            versions.assign(root, versions.deferred.add(place, values, versions.elements(root)), self.op)
         elif is_whole and place.step.rule not in (Rule.PART, Rule.SPREAD):
             values_of_base = write_back(b, place.step, versions.read(place.base), values)
-            self._store(place.base, update._replace(values=values_of_base))
+            self._store(place.base, update._replace(values=values_of_base), depth + 1)
         else:
-            steps = (place.step, *update.steps)
-            self._store(place.base, update._replace(values=values, tolerated=Overlap.NONE, steps=steps))
+            update = update._replace(values=values, tolerated=Overlap.NONE, steps=(place.step, *update.steps))
+            self._store(place.base, update, depth + 1)
         if is_whole and is_recorded:
             versions.remember(place, values)

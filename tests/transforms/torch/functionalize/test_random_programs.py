@@ -14,6 +14,7 @@ from support import stock_passes
 from support.harness import assert_same, convert, leaves, load, run
 from support.writing_programs import RUNS, VOCABULARIES, Generator
 from torchdown import CompileError
+from torchdown.transforms.torch.functionalize import deferred
 
 COUNT = int(os.environ.get("PROGRAMS", "60"))
 CONVERTED = {"plain": 48, "overlapping": 37, "transposed": 51}
@@ -54,6 +55,14 @@ def test_programs_are_right_or_refused(vocabulary):
     outcomes = [outcome(seed, vocabulary) for seed in range(max(COUNT, 60))]
     print(Counter(outcomes))
     assert outcomes[:60].count("right") == CONVERTED[vocabulary]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("steps", [0, 1])
+def test_deferring_more_writes_keeps_results(monkeypatch, steps):
+    monkeypatch.setattr(deferred, "STEPS_AT_ONCE", steps)
+    outcomes = [outcome(seed, "plain") for seed in range(max(COUNT // 5, 12))]
+    assert outcomes[:12].count("right") == 10
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -22,7 +22,11 @@ def split_with_sizes(b: OnnxBuilder, x: Value, lengths: list[Size] | Value, dim:
         raise invalid(f"the lengths do not add up to the size of dimension {dim} of {x.facts.info}")
     if len(lengths) < 2:
         return [x] * len(lengths)
-    return b.several("Split", len(lengths), x, lengths, axis=axis)
+    pieces = b.several("Split", len(lengths), x, lengths, axis=axis)
+    if (shape := x.facts.shape) is None or pieces[0].facts.shape is not None:
+        return pieces
+    # The builder does not follow the elements of so long a vector.
+    return [b.refine(y, (*shape[:axis], dim_of(n), *shape[axis + 1 :])) for y, n in zip(pieces, lengths)]
 
 
 def _in_steps(b: OnnxBuilder, x: Value, dim: int, step: Size, count: Size) -> Pieces:

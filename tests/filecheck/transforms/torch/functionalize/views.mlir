@@ -48,22 +48,22 @@ func.func @diagonal_of_a_slice(%x: tensor<3x2xf32>) -> (tensor<3x2xf32>, tensor<
   return %x, %diagonal : tensor<3x2xf32>, tensor<2xf32>
 }
 
-// There is no scatter for a chunk, so the same view of the positions says where it goes.
+// Where a chunk starts is not known here, so the same view of the positions says where it goes.
 // CHECK-LABEL: @one_of_several_views
-func.func @one_of_several_views(%x: tensor<4xf32>) -> tensor<2xf32> {
+func.func @one_of_several_views(%x: tensor<?xf32>) -> tensor<?xf32> {
   // CHECK:      %[[NEW:.*]] = aten.neg(%right)
-  // CHECK:      %[[POSITIONS:.*]] = aten.reshape_as(%{{.*}}, %x) : tensor<4xi64>
+  // CHECK:      %[[POSITIONS:.*]] = aten.reshape_as(%{{.*}}, %x) : tensor<?xi64>
   // CHECK-NEXT: %[[CHUNKS:.*]] = aten.chunk(%[[POSITIONS]], %two)
-  // CHECK-NEXT: %{{.*}}, %[[WHERE:.*]] = prim.unpack(%[[CHUNKS]]) : tensor<2xi64>, tensor<2xi64>
+  // CHECK-NEXT: %{{.*}}, %[[WHERE:.*]] = prim.unpack(%[[CHUNKS]]) : tensor<?xi64>, tensor<?xi64>
   // CHECK-NEXT: %[[BASE:.*]] = aten.put(%x, %[[WHERE]], %[[NEW]])
   // CHECK-NEXT: %[[AGAIN:.*]] = aten.chunk(%[[BASE]], %two)
   // CHECK-NEXT: %[[LEFT:.*]], %{{.*}} = prim.unpack(%[[AGAIN]])
   // CHECK-NEXT: return %[[LEFT]]
   %two = prim.constant 2 : !prim.int
-  %chunks = aten.chunk(%x, %two) : !prim.list<tensor<2xf32>>
-  %left, %right = prim.unpack(%chunks) : tensor<2xf32>, tensor<2xf32>
-  %same = aten.neg_(%right) : tensor<2xf32>
-  return %left : tensor<2xf32>
+  %chunks = aten.chunk(%x, %two) : !prim.list<tensor<?xf32>>
+  %left, %right = prim.unpack(%chunks) : tensor<?xf32>, tensor<?xf32>
+  %same = aten.neg_(%right) : tensor<?xf32>
+  return %left : tensor<?xf32>
 }
 
 // CHECK-LABEL: @element_of_a_list
@@ -222,4 +222,18 @@ func.func @part_of_a_carried_tensor_that_overlaps(%x: tensor<3xf32>, %like: tens
   // expected-error@below {{writes to a tensor whose elements may share memory}}
   %same = aten.neg_(%row) : tensor<3xf32>
   return %last : tensor<2x3xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @one_piece_is_a_slice
+func.func @one_piece_is_a_slice(%x: tensor<5xf32>) -> tensor<5xf32> {
+  // CHECK-DAG: %[[START:.*]] = prim.constant 3
+  // CHECK-DAG: %[[NEW:.*]] = aten.neg(%second)
+  // CHECK:     aten.slice_scatter(%x, %[[NEW]], %{{.*}}, %[[START]],
+  %two = prim.constant 2 : !prim.int
+  %pieces = aten.chunk(%x, %two) : !prim.list<!prim.tensor>
+  %first, %second = prim.unpack(%pieces) : tensor<3xf32>, tensor<2xf32>
+  %same = aten.neg_(%second) : tensor<2xf32>
+  return %x : tensor<5xf32>
 }

@@ -14,6 +14,8 @@ from . import program
 from .op import terminator
 from .scopes import blaming_op, refusal_at, stamp
 from .traits import HasSSA, ssa_of
+from .xdsl_internals import erase as erase
+from .xdsl_internals import place
 
 _first_use = attrgetter("first_use")
 _Op = TypeVar("_Op", bound=Operation)
@@ -50,7 +52,7 @@ class Emitter:
         try:
             yield
         finally:
-            block.add_ops(self._open.pop())
+            place(self._open.pop(), block)
 
     def so_far(self) -> list[Operation]:
         """The collected ops that have run by the time the next one does."""
@@ -67,9 +69,10 @@ class Emitter:
     def insert_before(self, op: Operation) -> None:
         """Put the collected ops in front of `op`, with its scope and location."""
         assert op.parent is not None
-        for new in self.take():
-            stamp(new, op)
-            op.parent.insert_op_before(new, op)
+        if ops := self.take():
+            for new in ops:
+                stamp(new, op)
+            place(ops, op.parent, op)
 
 
 _E = TypeVar("_E", bound=Emitter)
@@ -183,12 +186,6 @@ def drop_results(op: Operation, dead: Sequence[int]) -> None:
         result.name_hint = old.name_hint
         old.replace_all_uses_with(result)
     erase(op)
-
-
-def erase(op: Operation) -> None:
-    """Remove an op whose results have no uses."""
-    op.detach()
-    op.drop_all_references()
 
 
 def is_unused(op: Operation) -> bool:

@@ -1,5 +1,7 @@
 """All that we do with xDSL's private fields and methods, which is why its minor version is pinned."""
 
+# pyright: reportPrivateUsage=false
+
 import re
 import traceback
 from abc import ABCMeta
@@ -55,7 +57,7 @@ def blamed_op(error: BaseException) -> Operation | None:
 
 def retype(value: SSAValue, type: Attribute) -> None:
     """xDSL's own way makes a new value, which would leave stale ones in the tables of a pass."""
-    value._type = type  # pyright: ignore[reportPrivateUsage]
+    value._type = type
 
 
 class _PlainInstanceCheck(ABCMeta):
@@ -86,7 +88,11 @@ class _Result(OpResult):
     def replace_all_uses_with(self, value: SSAValue) -> None:
         if listener := ON_REPLACEMENT.get():
             listener(self.op, value)
-        OpResult.replace_all_uses_with(self, value)
+        if value is not self:
+            while (use := self.first_use) is not None:
+                use._operation.operands[use._index] = value
+            if self._name is not None and value._name is None:
+                value.name_hint = self._name
 
     def replace_uses_with_if(self, value: SSAValue, predicate: Callable[[Use], bool]) -> None:
         if listener := ON_REPLACEMENT.get():
@@ -96,6 +102,7 @@ class _Result(OpResult):
     if not TYPE_CHECKING:
         __hash__, __eq__ = object.__hash__, object.__eq__
         type, owner = property(attrgetter("_type")), property(attrgetter("op"))
+        name_hint = property(attrgetter("_name"), OpResult.name_hint.fset)
 
 
 class QuickOperation(Operation, metaclass=_PlainInstanceCheck):
@@ -119,10 +126,14 @@ class QuickOperation(Operation, metaclass=_PlainInstanceCheck):
         regions: Sequence[Region] = (),
     ) -> Self:
         op = cls.__new__(cls)
-        op.properties, op.attributes = dict(properties), dict(attributes)
+        op.properties, op.attributes = {**properties}, {**attributes}
         op.location = UNKNOWN_LOC if location is None else location
-        op.results = _Values([_Result(each, op, i) for i, each in enumerate(result_types)])
-        op._set_operands(operands)
+        if len(result_types) == 1:
+            op.results = _Values((_Result(result_types[0], op, 0),))
+        else:
+            op.results = _Values([_Result(each, op, i) for i, each in enumerate(result_types)])
+        if operands:
+            op._link(_Operands(operands))
         if successors:
             op.successors = successors
         for region in regions:
@@ -133,10 +144,17 @@ class QuickOperation(Operation, metaclass=_PlainInstanceCheck):
         operands = _Operands(values)
         for operand, use in zip(self._operands, self._operand_uses):
             operand.remove_use(use)
-        operands.op, self._operands = self, operands
-        self._operand_uses = uses = tuple([Use(self, i) for i in range(len(operands))])
-        for operand, use in zip(operands, uses):
-            operand.add_use(use)
+        self._link(operands)
+
+    def _link(self, operands: _Operands) -> None:
+        uses: list[Use] = []
+        for operand in operands:
+            first = operand.first_use
+            operand.first_use = use = Use(self, len(uses), None, first)
+            if first is not None:
+                first._prev_use = use
+            uses.append(use)
+        operands.op, self._operands, self._operand_uses = self, operands, tuple(uses)
 
     def set_operand(self, index: int, value: SSAValue) -> None:
         values, use = list(self._operands), self._operand_uses[index]
@@ -148,6 +166,41 @@ class QuickOperation(Operation, metaclass=_PlainInstanceCheck):
 
     def is_ancestor(self, op: Any) -> bool:
         return super().is_ancestor(op) if self.regions else op is self
+
+
+def place(ops: Iterable[Operation], block: Block, before: Operation | None = None) -> None:
+    """Put ops that are in no block in front of one in `block`, or at its end."""
+    last = block._last_op if before is None else before._prev_op
+    for op in ops:
+        if op.parent is not None:
+            raise ValueError(f"{op.name} is in a block already")
+        op.parent, op._prev_op, op._next_op = block, last, before
+        if last is None:
+            block._first_op = op
+        else:
+            last._next_op = op
+        last = op
+    if before is None:
+        block._last_op = last
+    else:
+        before._prev_op = last
+
+
+def erase(op: Operation) -> None:
+    """Remove an op whose results have no uses."""
+    block, earlier, later = op.parent, op._prev_op, op._next_op
+    assert block is not None
+    if earlier is None:
+        block._first_op = later
+    else:
+        earlier._next_op = later
+    if later is None:
+        block._last_op = earlier
+    else:
+        later._prev_op = earlier
+    op.parent = op._prev_op = op._next_op = None
+    if op._operand_uses or op.regions or op._successors:
+        op.drop_all_references()
 
 
 class _Lexer(MLIRLexer):

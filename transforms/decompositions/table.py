@@ -101,6 +101,10 @@ def is_common(name: str) -> bool:
     return found is not None and found.function.__module__.rpartition(".")[2] in _COMMON
 
 
+def has_plugins() -> bool:
+    return bool(_THEIRS)
+
+
 def plugged_in(name: str) -> Decomposition | None:
     for key in table_keys(name):
         if found := _THEIRS.get(key):

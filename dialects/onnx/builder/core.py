@@ -41,7 +41,9 @@ class CoreBuilder(Emitter):
         super().__init__()
         self.opset = opset
         self._made = 0
-        self._facts: dict[SSAValue, Facts | None] = {}
+        self.facts: dict[SSAValue, Facts | None] = {}
+        self.has_shown_ir = False
+        """Whether a value has been asked for its `ssa`, from which more can be learnt than its facts."""
 
     def __getattr__(self, op_type: str) -> Emit:
         if not op_type[0].isupper():
@@ -68,7 +70,7 @@ class CoreBuilder(Emitter):
         if count == 1 and (array := results[0].array) is not None:
             return [Value(self, array, results[0])]
         op = onnx.op_class(op_type).create(
-            operands=[self.no_value() if x is None else x.ssa for x in operands],
+            operands=[self.no_value() if x is None else x.as_operand() for x in operands],
             result_types=[result.type for result in results],
             attributes={key: to_attribute(value) for key, value in items},
         )
@@ -85,7 +87,7 @@ class CoreBuilder(Emitter):
 
     def _results(self, op: Operation, facts: Sequence[Facts]) -> list[Value]:
         self.add(op)
-        self._facts.update(zip(op.results, facts))
+        self.facts.update(zip(op.results, facts))
         return [Value(self, result, known) for result, known in zip(op.results, facts)]
 
     def _operands(self, op_type: str, inputs: Sequence[Input]) -> list[Value | None]:
@@ -139,8 +141,8 @@ class CoreBuilder(Emitter):
 
     def facts_of(self, ssa: SSAValue, depth: int = 0) -> Facts | None:
         """What the type of an existing value says, and the contents that follow from its producers."""
-        if ssa in self._facts:
-            return self._facts[ssa]
+        if ssa in self.facts:
+            return self.facts[ssa]
         facts, op = Facts.of_type(ssa.type), ssa.owner
         if facts is not None and isinstance(op, ConstantBase) and (data := tensor_data(op.value)):
             facts = Facts.of_data(data)
@@ -149,7 +151,7 @@ class CoreBuilder(Emitter):
                 return facts
             inputs = [self.facts_of(operand, depth + 1) for operand in op.operands]
             facts = contents_of(op.op_type, op.onnx_attributes, inputs, facts)
-        self._facts[ssa] = facts
+        self.facts[ssa] = facts
         return facts
 
     def refine(self, x: Value, shape: Shape) -> Value:
@@ -157,12 +159,12 @@ class CoreBuilder(Emitter):
         facts = x.facts.refined(shape)
         if facts == x.facts:
             return x
-        op = x.ssa.owner
+        op = x.as_operand().owner
         if isinstance(op, Operation) and op.parent is None and not op.regions and len(op.results) == 1:
             return self._results(
                 op.create(operands=op.operands, result_types=[facts.type], attributes=op.attributes), [facts]
             )[0]
-        return self._results(onnx.op_class("Identity").make([x.ssa], [facts.type]), [facts])[0]
+        return self._results(onnx.op_class("Identity").make([x.as_operand()], [facts.type]), [facts])[0]
 
     def branch(
         self,

@@ -23,6 +23,8 @@ UNKNOWN_RANK = (
 class Maker(Protocol):
     """What a value needs of the builder that made it."""
 
+    has_shown_ir: bool
+
     def add_outermost(self, op: ConstantOp, /) -> ConstantOp: ...
 
     def constant(self, value: float, dtype: DType, /) -> "Value": ...
@@ -80,6 +82,11 @@ class Value(ValueBase):
 
     @property
     def ssa(self) -> SSAValue:
+        self.builder.has_shown_ir = True
+        return self.as_operand()
+
+    def as_operand(self) -> SSAValue:
+        """For code that only hands it to a new op, and does not look at what makes it or what uses it."""
         if not isinstance(self._source, SSAValue):  # A constant is emitted when it is first needed.
             self._source = self.builder.add_outermost(ConstantOp.of(DenseAttr.of(self._source))).result
         return self._source

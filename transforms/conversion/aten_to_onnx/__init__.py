@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 from xdsl.context import Context
@@ -27,6 +27,7 @@ from . import bridging
 from .aten_types import TypeInference, lower
 from .calling import NO_LOWERING, OnnxBuilder, no_lowering
 from .lowering_table import find_lowering
+from .replaying import Replayer
 from .results import as_number
 
 _ONLY_FOR_CHECKS = "; only an assertion needs it, which --no-checks leaves out"
@@ -43,16 +44,15 @@ class ConvertAtenToOnnx(ModulePass):
     needs = ("inline", "specialize", "differentiate")
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        keep_custom = bool(program.get(op, program.KEEP_CUSTOM))
-        rewrite(
-            op, OnnxBuilder(), _Conversion(op, keep_custom, memory_layout.blind_reads(op, TypeInference()))
-        )
+        keep_custom, b = bool(program.get(op, program.KEEP_CUSTOM)), OnnxBuilder()
+        rewrite(op, b, _Conversion(op, keep_custom, Replayer(b)))
         bridging.erase_leftovers(op)
 
 
 class _Conversion:
-    def __init__(self, module: ModuleOp, keep_custom: bool, blind_reads: set[Operation]) -> None:
-        self.module, self.keep_custom, self.blind_reads = module, keep_custom, blind_reads
+    def __init__(self, module: ModuleOp, keep_custom: bool, replayer: Replayer) -> None:
+        self.module, self.keep_custom, self.replayer = module, keep_custom, replayer
+        self.blind_reads = memory_layout.blind_reads(module, TypeInference())
         # What follows from a refused op cannot be judged, and would only add noise to the report.
         self.doubtful: set[SSAValue] = set()
         integers = Integers(TypeInference())
@@ -111,6 +111,11 @@ class _Conversion:
             raise CompileError(NO_LOWERING).reworded(
                 after=", or keep it as a custom node with --keep-custom-ops"
             )
+        if isinstance(op, AtenOp):
+            return self.replayer.lowered(op, partial(self._lower, b, op, name))
+        return self._lower(b, op, name)
+
+    def _lower(self, b: OnnxBuilder, op: Operation, name: str) -> Sequence[SSAValue]:
         arguments = [bridging.argument(b, operand) for operand in op.operands]
         if isinstance(op, prim.UnpackOp):
             lowered = _unpack(b, arguments[0], len(op.results))

@@ -61,7 +61,7 @@ def _parts(b: GraphBuilder, value: SSAValue, typed: Typed) -> Sequence[SSAValue]
     if isinstance(op, Bridge):
         return op.operands
     if isinstance(op, prim.ListOp):
-        return [list_value(b, [], typed).ssa]
+        return [list_value(b, [], typed).as_operand()]
     return b.add(Bridge.create(operands=[value], result_types=[x.type for x in held_in(typed)])).results
 
 
@@ -82,7 +82,9 @@ def to_onnx(b: GraphBuilder, value: SSAValue, typed: Typed) -> list[SSAValue]:
         held = list_value(b, cast("Sequence[Any]", held), typed)
     elif not isinstance(held, (Value, Complex)):
         held = convert(b, held, typed.facts.dtype)
-    return [held.real.ssa, held.imag.ssa] if isinstance(held, Complex) else [held.ssa]
+    return (
+        [held.real.as_operand(), held.imag.as_operand()] if isinstance(held, Complex) else [held.as_operand()]
+    )
 
 
 def from_onnx(b: GraphBuilder, parts: Sequence[SSAValue], type: Attribute) -> SSAValue:
@@ -100,14 +102,14 @@ def result(b: GraphBuilder, lowered: Any, declared: Attribute) -> SSAValue:
         made = declared if Typed.of_type(declared) else list_type([item.type for item in items])
         return b.add(prim.ListOp.make(items, [made])).result
     if isinstance(lowered, Complex):
-        parts = [as_declared(b, part.ssa, declared) for part in (lowered.real, lowered.imag)]
+        parts = [as_declared(b, part.as_operand(), declared) for part in (lowered.real, lowered.imag)]
         return from_onnx(b, parts, lowered.facts.refined(shape_in(declared)).type)
     if not isinstance(lowered, Value):
         return b.add(prim.ConstantOp.of(lowered)).result
     typed = describe(lowered, listed=isinstance(declared, ListType))
     if typed.role is Role.TENSOR:
-        return as_declared(b, lowered.ssa, declared)
-    return from_onnx(b, [lowered.ssa], typed.type)
+        return as_declared(b, lowered.as_operand(), declared)
+    return from_onnx(b, [lowered.as_operand()], typed.type)
 
 
 def cancel(b: GraphBuilder, op: Operation) -> Sequence[SSAValue] | None:
@@ -129,4 +131,4 @@ def erase_leftovers(module: ModuleOp) -> None:
 
 def check(b: GraphBuilder, holds: Value, condition: str, message: str) -> None:
     """Have a run fail unless the flag `holds`."""
-    b.add(prim.CheckOp.make([from_onnx(b, [holds.ssa], BOOL)], condition=condition, message=message))
+    b.add(prim.CheckOp.make([from_onnx(b, [holds.as_operand()], BOOL)], condition=condition, message=message))

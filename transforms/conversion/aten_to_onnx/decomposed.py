@@ -82,7 +82,9 @@ class LoweringBuilder(TorchBuilder):
         if dtype.is_complex or not isinstance(x := self.to_onnx(value), Value | int | float):
             return super().to(value, dtype)
         tensor = self._onnx.cast(x, dtype)
-        return self.to_aten(Value(self._onnx, tensor.ssa, tensor.facts) if tensor.is_number else tensor)
+        return self.to_aten(
+            Value(self._onnx, tensor.as_operand(), tensor.facts) if tensor.is_number else tensor
+        )
 
     def weight(self, array: Array, name: str | None = None) -> AtenValue:
         if not DType.from_numpy(array.dtype).is_complex:

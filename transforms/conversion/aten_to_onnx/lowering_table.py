@@ -130,6 +130,11 @@ def is_plugged_in(name: str) -> bool:
     return any(map(_THEIRS.get, keys)) or decompositions.plugged_in(name) is not None
 
 
+def has_plugins() -> bool:
+    """Whether a plug-in has a lowering or a decomposition of any op."""
+    return bool(_THEIRS) or decompositions.has_plugins()
+
+
 def lowered_names(complex: bool = False) -> list[str]:
     """The name of every op that reaches ONNX, by a lowering or a decomposition."""
     _load_all()

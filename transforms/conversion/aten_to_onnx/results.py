@@ -34,12 +34,12 @@ def conform(b: GraphBuilder, result: Any, declared: SchemaType) -> Any:
     if declared.kind == "Tensor" and not isinstance(result, (Value, Complex)):
         return convert(b, result, number_dtype(result))
     if declared.kind == "Tensor" and isinstance(result, Value) and result.is_number:
-        return Value(b, result.ssa, result.facts)
+        return Value(b, result.as_operand(), result.facts)
     return result
 
 
 def as_number(value: Value) -> Value:
-    number = Value(value.builder, value.ssa, value.facts)
+    number = Value(value.builder, value.as_operand(), value.facts)
     number.is_number = True
     return number
 

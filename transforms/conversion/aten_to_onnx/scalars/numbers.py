@@ -46,7 +46,7 @@ def _common(b: OnnxBuilder, numbers: list[Scalar], least: DType = DType.BOOL) ->
 
 def _on_tensors(b: OnnxBuilder, name: str, *numbers: Value) -> Value:
     """As 0-d tensors, floats stay f64. Promotion would take numbers alone to f32."""
-    return b.call(name, *(Value(b, x.ssa, x.facts) for x in numbers))
+    return b.call(name, *(Value(b, x.as_operand(), x.facts) for x in numbers))
 
 
 def _register(

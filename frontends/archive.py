@@ -73,6 +73,14 @@ class Archive:
             raise self.damaged(f"the record {name} fails its checksum")
         return content
 
+    def read_if_open(self, record: Record) -> bytes | None:
+        """The bytes of one of its records. None leaves it to the record to read them, or to say why not."""
+        if self._file.closed or record.deflated:
+            return None
+        self._file.seek(record.offset)
+        content = self._file.read(record.size)
+        return content if len(content) == record.size and zlib.crc32(content) == record.crc else None
+
     def record(self, name: str) -> Record:
         """Where a member's bytes are. They are checked when they are read."""
         if name not in self._records:

@@ -5,7 +5,7 @@ Python's own cannot read TorchScript's enums, and a small file can make it crash
 
 import struct
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, cast
 
@@ -72,7 +72,7 @@ class _Global:
         return self.name.startswith("__torch__.")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Storage:
     archive: Archive
     member: str
@@ -106,11 +106,13 @@ def _short(value: Any, *kinds: type) -> Any:
 
 
 def _integers(values: Any) -> tuple[int, ...]:
-    return tuple(_checked(value, int) for value in _short(values, tuple, list))
+    if not {int}.issuperset(map(type, _short(values, tuple, list))):
+        raise ValueError
+    return tuple(values)
 
 
 def _view(
-    storage: Any, kind: str | None, start: Any, shape: Any, strides: Any, bits: Any
+    storage: Any, kind: str | None, start: Any, shape: Any, strides: Any, bits: Any, is_trained: bool = False
 ) -> Tensor | Unsupported:
     if _checked(storage, _Storage).device == "meta":
         return Unsupported("a tensor on the meta device, which has no values")
@@ -121,12 +123,12 @@ def _view(
         return Tensor.zeros(_DTYPES[kind], _integers(shape), record.source)  # PyTorch kept only the type.
     weight = Weight(_DTYPES[kind], _integers(shape), record, _checked(start, int), _integers(strides))
     bits = _checked(bits or {}, dict)
-    return Tensor.view(storage.archive, weight, bool(bits.get("conj")), bool(bits.get("neg")))
+    return Tensor.view(storage.archive, weight, bool(bits.get("conj")), bool(bits.get("neg")), is_trained)
 
 
 def _tensor(storage: Any, start: Any, shape: Any, strides: Any, *rest: Any) -> object:
-    view = _view(storage, None, start, shape, strides, rest[2] if len(rest) > 2 else None)
-    return replace(view, requires_grad=True) if isinstance(view, Tensor) and rest[:1] == (True,) else view
+    bits = rest[2] if len(rest) > 2 else None
+    return _view(storage, None, start, shape, strides, bits, rest[:1] == (True,))
 
 
 def _tensor_with_dtype(storage: Any, start: Any, shape: Any, strides: Any, *rest: Any) -> object:
@@ -341,10 +343,11 @@ class _Machine:
             count, height = 1, 0
             for item in self._items(value):
                 if type(item) in _LEAVES:
-                    below = 1 + (len(item) // _CHARACTERS_PER_VALUE if isinstance(item, str) else 0), 0
+                    count += 1 + (len(item) // _CHARACTERS_PER_VALUE if type(item) is str else 0)
+                    height = height or 1
                 else:
                     below = self.count_values(item, depth + 1, known)
-                count, height = count + below[0], max(height, below[1] + 1)
+                    count, height = count + below[0], max(height, below[1] + 1)
             known[id(value)] = count, height
         count, height = known[id(value)]
         if depth + height > MAX_PICKLE_NESTING:
@@ -397,7 +400,6 @@ class _SubclassMachine(_Machine):
 
 def _key(value: Any) -> object:
     """Hashing a nested tuple can take any time, and any depth of stack."""
-    items: Any = _short(value, tuple) if value.__class__ is tuple else (value,)
-    if not all(type(item) in _LEAVES for item in items):
+    if type(value) not in _LEAVES and not _LEAVES.issuperset(map(type, _short(value, tuple))):
         raise ValueError
     return value

@@ -2,6 +2,8 @@
 
 from xdsl.ir import Block, Operation
 
+from ..ir.xdsl_internals import place
+
 
 class Prologue:
     def __init__(self, entry: Block) -> None:
@@ -9,10 +11,5 @@ class Prologue:
         self._last: Operation | None = None
 
     def add(self, op: Operation) -> None:
-        if self._last is not None:
-            self._entry.insert_op_after(op, self._last)
-        elif self._entry.first_op is not None:
-            self._entry.insert_op_before(op, self._entry.first_op)
-        else:
-            self._entry.add_op(op)
+        place([op], self._entry, self._entry.first_op if self._last is None else self._last.next_op)
         self._last = op

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..ir.tensors import INLINE_LIMIT, DenseAttr, TensorAttr
+from ..ir.tensors import INLINE_LIMIT, Array, DenseAttr, TensorAttr, contiguous_strides
 from ..ir.weights import Record, Source, Weight, WeightAttr
 from ..support.dtypes import DType
 from ..support.limits import MAX_RANK
@@ -24,15 +24,26 @@ class Tensor:
     negated: bool = False
     on_file: bool = field(default=True, compare=False)
     requires_grad: bool = field(default=False, compare=False)
+    archive: Archive | None = field(default=None, compare=False, repr=False)
+
+    def __hash__(self) -> int:
+        weight = self.weight  # That of a weight goes through five objects.
+        return hash((weight.record.offset, weight.start, weight.shape, weight.strides))
 
     @staticmethod
-    def view(archive: Archive, weight: Weight, conjugated: bool = False, negated: bool = False) -> "Tensor":
+    def view(
+        archive: Archive,
+        weight: Weight,
+        conjugated: bool = False,
+        negated: bool = False,
+        requires_grad: bool = False,
+    ) -> "Tensor":
         """Refuses shapes that NumPy cannot hold, and counts what `expand` makes of a small storage."""
         if len(weight.shape) > MAX_RANK or math.prod(size or 1 for size in weight.shape) >= 2**58:
             raise archive.damaged("a tensor has an impossible shape")
         if weight.nbytes > weight.record.size or conjugated or negated:
             archive.count_unpacked(weight.nbytes)
-        return Tensor(weight, conjugated, negated, archive.on_file)
+        return Tensor(weight, conjugated, negated, archive.on_file, requires_grad, archive)
 
     @staticmethod
     def zeros(dtype: DType, shape: tuple[int, ...], source: Source) -> "Tensor":
@@ -53,12 +64,20 @@ class Tensor:
         small = weight.numel <= INLINE_LIMIT
         if self.on_file and not (small or self.conjugated or self.negated):
             return WeightAttr(weight)
-        array = weight.read()
+        array = self._elements()
         if self.conjugated and self.dtype.is_complex:
             array = np.conjugate(array)
         if self.negated and self.dtype is not DType.BOOL:
             array = np.negative(array)
         return DenseAttr.of(np.asarray(array), weight.placement)
+
+    def _elements(self) -> Array:
+        """Opening the file anew would take longer than all else that is done for a small tensor."""
+        weight = self.weight
+        is_whole = weight.nbytes == weight.record.size and weight.strides == contiguous_strides(weight.shape)
+        if is_whole and self.archive and (raw := self.archive.read_if_open(weight.record)):
+            return np.frombuffer(raw, weight.dtype.numpy).reshape(weight.shape)
+        return weight.read()
 
 
 def overlapping(tensors: Iterable[Tensor]) -> set[Tensor]:
@@ -68,7 +87,7 @@ def overlapping(tensors: Iterable[Tensor]) -> set[Tensor]:
         if tensor.weight.numel:
             by_storage.setdefault(tensor.weight.record, []).append(tensor)
     found: set[Tensor] = set()
-    for group in by_storage.values():
+    for group in (each for each in by_storage.values() if len(each) > 1):
         furthest, *rest = sorted(group, key=lambda tensor: tensor.weight.span)
         for tensor in rest:
             if tensor.weight.span[0] < furthest.weight.span[1]:

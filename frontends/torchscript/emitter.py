@@ -16,6 +16,7 @@ from ...dialects.aten.schema import Argument, overloads
 from ...ir.literals import to_attribute
 from ...ir.op import Op
 from ...ir.types import BOOL, COMPLEX, FLOAT, INT, NUMBER, TENSOR, ListType, TupleType, is_tensor
+from ...ir.xdsl_internals import place
 from ..prologue import Prologue
 from .overloads import default_type, resolve
 
@@ -90,7 +91,7 @@ class Emitter:
             location=self.location,
             regions=[Region(block) for block in blocks],
         )
-        self.block.add_op(op)
+        place([op], self.block)
         return [Value(result, result.type) for result in op.results]
 
     def value(self, kind: type[Op], operands: Sequence[Value], type: Attribute, **attributes: str) -> Value:

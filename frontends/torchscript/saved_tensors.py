@@ -13,6 +13,8 @@ from ...ir.literals import to_attribute
 from ...ir.types import tensor_type
 from ..saved import Instance, QuantizedTensor, SparseTensor, Tensor, overlapping
 
+_PLAIN = frozenset({bool, int, float, str, type(None)})
+
 
 def walk(value: object, path: str = "") -> Iterator[tuple[str, object]]:
     """The objects and tensors in a saved value, with their paths."""
@@ -21,8 +23,8 @@ def walk(value: object, path: str = "") -> Iterator[tuple[str, object]]:
         path, value = stack.pop()
         if isinstance(value, (Instance, Tensor, QuantizedTensor, SparseTensor)):
             yield path, value
-        inside = [item for item in _items(value) if not isinstance(item[1], int | float | str | None)]
-        stack += [(_join(path, key), item) for key, item in reversed(inside)]
+        if not isinstance(value, Tensor):
+            stack += [(_join(path, key), x) for key, x in reversed(_items(value)) if type(x) not in _PLAIN]
 
 
 def _join(path: str, key: object) -> str:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from xdsl.dialects.builtin import ModuleOp
 
 from ..ir import program
-from ..ir.scopes import calls_of
+from ..ir.scopes import attributes_of
 from ..support.diagnostics import CompileError
 
 
@@ -35,7 +35,7 @@ class Names:
 @lru_cache(maxsize=1024)
 def node_prefix(scope: str) -> str:
     """`/features/0/` for `Net/Sequential[features]/Conv2d[0]`."""
-    return "/" + "".join(f"{call.attribute}/" for call in calls_of(scope)[1:])
+    return "/" + "".join([f"{attribute}/" for attribute in attributes_of(scope)])
 
 
 def wanted_input_names(module: ModuleOp) -> list[str]:

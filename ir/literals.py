@@ -36,6 +36,8 @@ def _integer(value: int) -> Attribute:
 def to_attribute(value: object) -> Attribute:
     """None, a bool, an int, a float, text, bytes, an attribute, or a list or tuple of these."""
     match value:
+        case str():
+            return StringAttr(value)
         case None:
             return _NONE
         case bool():
@@ -44,8 +46,6 @@ def to_attribute(value: object) -> Attribute:
             return _integer(int(value))
         case float():
             return FloatAttr(float(value), f64)
-        case str():
-            return StringAttr(value)
         case bytes():
             try:
                 return StringAttr(value.decode())
@@ -64,7 +64,7 @@ def from_attribute(attribute: Attribute | None) -> Any:
     kind: object = type(attribute)
     held: Any = attribute
     if kind is IntegerAttr:
-        return bool(held.value.data) if held.type.bitwidth == 1 else held.value.data
+        return held.value.data if held.type is i64 or held.type.bitwidth != 1 else bool(held.value.data)
     if kind is StringAttr or kind is BytesAttr:
         return held.data
     if kind is ArrayAttr:

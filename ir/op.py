@@ -35,8 +35,8 @@ class Op(QuickOperation):
         return cls.create(
             operands=operands,
             result_types=types,
-            attributes={name: to_attribute(value) for name, value in attributes.items()},
-            regions=[Region(block) for block in blocks],
+            attributes=dict(zip(attributes, map(to_attribute, attributes.values()))) if attributes else {},
+            regions=[*map(Region, blocks)] if blocks else (),
         )
 
     def get(self, name: str, default: Any = None) -> Any:

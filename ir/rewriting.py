@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import contextmanager
-from operator import attrgetter
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -15,9 +14,9 @@ from .op import terminator
 from .scopes import blaming_op, refusal_at, stamp
 from .traits import HasSSA, ssa_of
 from .xdsl_internals import erase as erase
+from .xdsl_internals import ops_below as ops_below
 from .xdsl_internals import place
 
-_first_use = attrgetter("first_use")
 _Op = TypeVar("_Op", bound=Operation)
 
 
@@ -127,20 +126,6 @@ def replacements(given: Sequence[SSAValue | HasSSA] | SSAValue | HasSSA) -> list
     return [*map(ssa_of, values)]
 
 
-def ops_below(root: Operation) -> list[Operation]:
-    """In order, each op after those in its regions."""
-    found: list[Operation] = []
-    for region in root.regions:
-        for block in region.blocks:
-            op = block.first_op
-            while op is not None:
-                if op.regions:
-                    found += ops_below(op)
-                found.append(op)
-                op = op.next_op
-    return found
-
-
 def replace(op: Operation, values: Iterable[SSAValue]) -> None:
     for old, new in zip(op.results, values, strict=True):
         old.replace_all_uses_with(new)
@@ -189,7 +174,10 @@ def drop_results(op: Operation, dead: Sequence[int]) -> None:
 
 
 def is_unused(op: Operation) -> bool:
-    return not any(map(_first_use, op.results))
+    for result in op.results:  # noqa: SIM110 - This takes a third of the time of `all`.
+        if result.first_use is not None:
+            return False
+    return True
 
 
 def erase_unused(root: Operation, removable: Callable[[Operation], bool]) -> None:

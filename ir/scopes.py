@@ -27,6 +27,7 @@ from xdsl.ir import Attribute, Operation
 from ..support.diagnostics import Blocker, CompileError, blaming
 from .literals import from_attribute
 from .positions import pinned_position
+from .xdsl_internals import ops_below
 
 SCOPE = "scope"
 
@@ -43,6 +44,7 @@ class Call(NamedTuple):
     attribute: str
 
 
+@lru_cache(maxsize=1024)
 def _escape(name: str) -> str:
     return _RESERVED.sub(lambda found: f"%{ord(found[0]):02X}", name) or "_"
 
@@ -65,9 +67,15 @@ def calls_of(scope: str) -> list[Call]:
     return [Call(unquote(class_name), unquote(attribute)) for class_name, _, attribute in steps]
 
 
+def attributes_of(scope: str) -> list[str]:
+    """The attribute of each call below the root."""
+    found = [step.removesuffix("]").partition("[")[2] for step in scope.split("/")[1:]]
+    return [*map(unquote, found)] if "%" in scope else found
+
+
 def module_path(scope: str) -> str:
     """The attribute path of a scope, such as `features.0`. It is empty for the root."""
-    return ".".join(call.attribute for call in calls_of(scope)[1:])
+    return ".".join(attributes_of(scope))
 
 
 def is_within(scope: str, wanted: str) -> bool:
@@ -140,7 +148,7 @@ def stamp(op: Operation, origin: Operation) -> None:
     if listener := ON_STAMP.get():
         listener(op, origin)
     scope = origin.attributes.get(SCOPE)
-    for new in op.walk() if op.regions else (op,):
+    for new in (op, *ops_below(op)) if op.regions else (op,):
         if scope is not None:
             new.attributes.setdefault(SCOPE, scope)
         if new.location is UNKNOWN_LOC:  # An equal one may be pinned to its position.

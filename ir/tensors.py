@@ -1,7 +1,7 @@
 """Constant tensors. `TensorAttr` is what they all offer; `DenseAttr` holds its elements in the IR."""
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
@@ -36,8 +36,11 @@ def contiguous_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
 
 
 @dataclass(frozen=True)
-class TensorData(ABC):
-    """The elements of a constant tensor, wherever they are. Equal instances have equal elements."""
+class TensorData:
+    """The elements of a constant tensor, wherever they are. Equal instances have equal elements.
+
+    It is no `ABC`, which would slow down `isinstance`, the question that is asked of every constant.
+    """
 
     dtype: DType
     shape: tuple[int, ...]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
@@ -136,7 +136,15 @@ def is_unknown(op: Operation) -> bool:
 
 def has_effect(op: Operation) -> bool:
     """Whether it must run though nothing needs its results. The ops in its regions do not count."""
+    if _is_harmless(op.traits.traits):
+        return False
     return not all(map(is_temporary, written_operands(op))) or Raises.holds(op) or is_unknown(op)
+
+
+@cache
+def _is_harmless(traits: frozenset[OpTrait]) -> bool:
+    doubtful = (Writes, Raises, UnknownEffects)
+    return bool(_first(traits, MemoryEffect)) and not any(isinstance(trait, doubtful) for trait in traits)
 
 
 def is_temporary(tensor: SSAValue) -> bool:
@@ -157,7 +165,7 @@ class HasSSA(Protocol):
 
 
 def ssa_of(value: SSAValue | HasSSA) -> SSAValue:
-    return value if isinstance(value, SSAValue) else value.ssa
+    return cast(SSAValue, getattr(value, "ssa", value))
 
 
 def may_change(value: SSAValue | HasSSA) -> bool:

@@ -7,7 +7,7 @@ import traceback
 from abc import ABCMeta
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self
 
@@ -103,6 +103,7 @@ class _Result(OpResult):
         __hash__, __eq__ = object.__hash__, object.__eq__
         type, owner = property(attrgetter("_type")), property(attrgetter("op"))
         name_hint = property(attrgetter("_name"), OpResult.name_hint.fset)
+        extract_valid_name = staticmethod(lru_cache(maxsize=1024)(OpResult.extract_valid_name))
 
 
 class QuickOperation(Operation, metaclass=_PlainInstanceCheck):
@@ -166,6 +167,22 @@ class QuickOperation(Operation, metaclass=_PlainInstanceCheck):
 
     def is_ancestor(self, op: Any) -> bool:
         return super().is_ancestor(op) if self.regions else op is self
+
+
+def ops_below(root: Operation) -> list[Operation]:
+    """In order, each op after those in its regions."""
+    found: list[Operation] = []
+    for region in root.regions:
+        block = region._first_block
+        while block is not None:
+            op = block._first_op
+            while op is not None:
+                if op.regions:
+                    found += ops_below(op)
+                found.append(op)
+                op = op._next_op
+            block = block._next_block
+    return found
 
 
 def place(ops: Iterable[Operation], block: Block, before: Operation | None = None) -> None:

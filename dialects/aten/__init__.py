@@ -6,7 +6,6 @@ The operators of the other `NAMESPACES`, and the `prim` ones that have a schema,
 """
 
 from functools import cache
-from typing import ClassVar
 
 from xdsl.ir import Attribute, Dialect, OpTraits, SSAValue
 from xdsl.traits import OpTrait
@@ -27,14 +26,11 @@ SAVED = "saved"
 
 
 class AtenOp(Op):
-    _schemas: ClassVar[dict[str, Schema]] = {}
-
     @property
     def schema(self) -> Schema:
-        if (schema := self._schemas.get(self.name)) is None:
-            schema = find_schema(self.name)
-            assert schema is not None
-            self._schemas[self.name] = schema
+        schema = find_schema(self.name)
+        assert schema is not None
+        setattr(type(self), "schema", schema)  # noqa: B010 - It hides this property, for all ops of the name.
         return schema
 
     def operand(self, name: str) -> SSAValue | None:
@@ -45,7 +41,7 @@ class AtenOp(Op):
     @property
     def marks(self) -> tuple[str, ...]:
         """The flags that the op sets for our decomposition, beyond its arguments."""
-        return (SAFE_SOFTMAX,) if self.get(SAFE_SOFTMAX) else ()
+        return (SAFE_SOFTMAX,) if SAFE_SOFTMAX in self.attributes and self.get(SAFE_SOFTMAX) else ()
 
     def check(self) -> None:
         schema = self.schema

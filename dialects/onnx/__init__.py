@@ -255,8 +255,8 @@ class ConstantOp(ConstantBase):
     def of(value: Attribute, name: str | None = None) -> "ConstantOp":
         data = tensor_data(value)
         assert data is not None
-        named = {"name": name} if name else {}
-        return ConstantOp.make((), [tensor_type(data.dtype, data.shape)], value=value, **named)
+        attributes = {"value": value, "name": StringAttr(name)} if name else {"value": value}
+        return ConstantOp.create(result_types=[tensor_type(data.dtype, data.shape)], attributes=attributes)
 
     def check(self) -> None:
         self.require_counts(0, 1)
@@ -368,7 +368,7 @@ _PURE = traits_def(Pure())
 def op_class(op_type: str) -> type[Op]:
     """The class of `Conv`."""
     name = f"onnx.{op_type}"
-    members = {"name": name, "traits": _TRAITS.get(op_type, _PURE)}
+    members = {"name": name, "op_type": op_type, "traits": _TRAITS.get(op_type, _PURE)}
     return _WRITTEN_OUT.get(name) or type(op_type, (OnnxOp,), members)
 
 

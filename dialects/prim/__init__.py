@@ -10,7 +10,7 @@ from xdsl.traits import IsTerminator, MemoryReadEffect, Pure, RecursiveMemoryEff
 from ...ir import types
 from ...ir.computed import ComputedAttr
 from ...ir.folding import Constant, Simplifies
-from ...ir.literals import to_attribute
+from ...ir.literals import from_attribute, to_attribute
 from ...ir.op import ConstantBase, Op, require, yielded
 from ...ir.tensors import DenseAttr, tensor_data
 from ...ir.traits import ByReference, Distinct, Raises, UnknownEffects, Views, Writes
@@ -50,7 +50,7 @@ class ConstantOp(ConstantBase):
     @property
     def value(self) -> Any:
         """A Python value, with a tuple for a list and the attribute for a tensor."""
-        value = super().value
+        value = from_attribute(self.attributes["value"])
         return complex(*value) if value.__class__ is tuple and self.result.type == types.COMPLEX else value
 
     def check(self) -> None:

@@ -44,7 +44,7 @@ def merge_equal_ops(module: ModuleOp) -> None:
 def _merge_in(block: Block, seen: dict[Hashable, Operation]) -> list[Hashable]:
     """Returns what it has added to `seen`."""
     own: list[Hashable] = []
-    for op in list(block.ops):
+    for op in [*iter(block.ops)]:
         for region in op.regions:
             for inner in region.blocks:
                 # The subgraph of an unknown operator may be unable to see the values around it.

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from xdsl.context import Context
@@ -55,6 +55,21 @@ class _Frame(NamedTuple):
     depth: int
 
 
+class _Line(NamedTuple):
+    """An op of a callee, with what all copies of it have in common."""
+
+    op: Operation
+    types: Sequence[Attribute]
+    is_foreign: bool
+    is_call: bool
+    is_about_modules: bool
+
+    @staticmethod
+    def of(op: Operation) -> "_Line":
+        is_call = isinstance(op, _CALLS)
+        return _Line(op, op.result_types, _is_foreign(op.location), is_call, _is_about_modules(op))
+
+
 class _Inliner:
     def __init__(self, functions: dict[str, FuncOp]) -> None:
         self.functions, self.emitter = functions, Emitter()
@@ -62,6 +77,7 @@ class _Inliner:
         self.objects: dict[SSAValue, prim.ObjectOp] = {}
         self.fields: dict[prim.ObjectOp, dict[str, SSAValue]] = {}
         self.sizes: dict[str, int] = {}
+        self.lines_of = cache(_lines)
         self.rebinding: Operation | None = None
         """An op by which the call gives an attribute another module."""
         self.has_interfaces = False
@@ -80,7 +96,8 @@ class _Inliner:
                 self.emitter.insert_before(op)
                 replace(op, [result])
             else:
-                self._follow_modules(op)
+                if _is_about_modules(op):
+                    self._follow_modules(op)
                 if scope is not None:
                     op.attributes.setdefault(SCOPE, scope)
         if self.rebinding and self.has_interfaces:
@@ -100,43 +117,43 @@ class _Inliner:
         return size
 
     def _copy_block(self, block: Block, values: dict[SSAValue, SSAValue], frame: _Frame) -> Block:
-        new = Block(arg_types=block.arg_types)
+        new = Block(arg_types=block.arg_types) if block.args else Block()
         for old_arg, new_arg in zip(block.args, new.args):
             values[old_arg], new_arg.name_hint = new_arg, old_arg.name_hint
         with self.emitter.inside(new):
-            for op in block.ops:
-                self._copy(op, values, frame)
+            self._copy(self.lines_of(block), values, frame)
         return new
 
-    def _copy(self, op: Operation, values: dict[SSAValue, SSAValue], frame: _Frame) -> None:
-        operands = [values[operand] for operand in op.operands]
-        location = (
-            in_place_of(op.location, frame.location)
-            if _is_foreign(op.location) and type(frame.location) is not UnknownLoc
-            else op.location
-        )
-        if isinstance(op, _CALLS):
-            values[op.result] = self._call(op, operands, frame._replace(location=location))
-            return
-        new = op.create(
-            operands=operands,
-            result_types=[result.type for result in op.results],
-            attributes=op.attributes if frame.scope is None else {SCOPE: frame.scope, **op.attributes},
-            properties=op.properties,
-            location=location,
-            regions=[Region(self._copy_block(region.block, values, frame)) for region in op.regions],
-        )
-        self.emitter.add(new)
-        for old_result, result in zip(op.results, new.results):
-            values[old_result] = result
-            if old_result.name_hint:
-                result.name_hint = old_result.name_hint
-        self._follow_modules(new)
+    def _copy(self, lines: list[_Line], values: dict[SSAValue, SSAValue], frame: _Frame) -> None:
+        scope, path, outer, depth = frame
+        has_location = type(outer) is not UnknownLoc
+        for op, types, is_foreign, is_call, is_about_modules in lines:
+            operands = [*map(values.__getitem__, op.operands)]
+            location = in_place_of(op.location, outer) if is_foreign and has_location else op.location
+            if is_call:
+                values[op.results[0]] = self._call(op, operands, _Frame(scope, path, location, depth))
+                continue
+            new = op.create(
+                operands=operands,
+                result_types=types,
+                attributes=op.attributes if scope is None else {SCOPE: scope, **op.attributes},
+                properties=op.properties,
+                location=location,
+            )
+            for region in op.regions:
+                new.add_region(Region(self._copy_block(region.block, values, frame)))
+            self.emitter.add(new)
+            for old, result in zip(op.results, new.results):
+                values[old] = result
+                if old.name_hint:
+                    result.name_hint = old.name_hint
+            if is_about_modules:
+                self._follow_modules(new)
 
     def _follow_modules(self, op: Operation) -> None:
         if isinstance(op, prim.ObjectOp):
             self.objects[op.result], self.fields[op] = op, op.fields
-        elif isinstance(op, prim.GetAttrOp) and isinstance(op.result.type, ModuleType):
+        elif isinstance(op, prim.GetAttrOp):
             parent, name = op.operands[0], op.get("name")
             self.paths[op.result] = (*self.paths.get(parent, ()), name)
             held = self.fields[self.objects[parent]].get(name) if parent in self.objects else None
@@ -148,7 +165,7 @@ class _Inliner:
         elif isinstance(op, prim.LoadedOp):
             self.rebinding = None
 
-    def _call(self, op: prim.CallOp | prim.CallMethodOp, operands: list[SSAValue], frame: _Frame) -> SSAValue:
+    def _call(self, op: Operation, operands: list[SSAValue], frame: _Frame) -> SSAValue:
         _check_depth(op, frame.depth)
         # Behind a module interface stands the class of the saved object.
         actual = [self.objects[x].result.type if x in self.objects else x.type for x in operands[:1]]
@@ -159,26 +176,31 @@ class _Inliner:
             raise CompileError(
                 blocker_at(op, f"no function {name} takes these arguments and gives one result")
             )
-        if (
-            isinstance(op, prim.CallMethodOp)
-            and isinstance(receiver := actual[0], ModuleType)
-            and frame.scope
-        ):
+        scope, path = frame.scope, frame.path
+        if isinstance(op, prim.CallMethodOp) and isinstance(receiver := actual[0], ModuleType) and scope:
             path = self.paths.get(operands[0], frame.path)
             if path != frame.path:
                 relative = path[len(frame.path) :] if path[: len(frame.path)] == frame.path else path
-                scope = child_scope(frame.scope.data, receiver.short_name, ".".join(relative))
-                frame = frame._replace(scope=StringAttr(scope), path=path)
+                scope = StringAttr(child_scope(scope.data, receiver.short_name, ".".join(relative)))
         values: dict[SSAValue, SSAValue] = dict(zip(body.args, operands))
-        frame = frame._replace(depth=frame.depth + 1)
-        for inner in list(body.ops)[:-1]:
-            self._copy(inner, values, frame)
-        return values[yielded(body)[0]]
+        lines = self.lines_of(body)
+        self._copy(lines[:-1], values, _Frame(scope, path, frame.location, frame.depth + 1))
+        return values[lines[-1].op.operands[0]]
 
 
-def _callee_name(op: prim.CallOp | prim.CallMethodOp, operand_types: Sequence[Attribute]) -> str:
-    if isinstance(op, prim.CallOp):
-        return op.get("callee")
+def _lines(block: Block) -> list[_Line]:
+    return [*map(_Line.of, block.ops)]
+
+
+def _is_about_modules(op: Operation) -> bool:
+    if isinstance(op, prim.GetAttrOp):
+        return isinstance(op.result.type, ModuleType)
+    return isinstance(op, (prim.ObjectOp, prim.SetAttrOp, prim.LoadedOp))
+
+
+def _callee_name(op: Operation, operand_types: Sequence[Attribute]) -> str:
+    if not isinstance(op, prim.CallMethodOp):
+        return program.get(op, "callee")
     receiver = operand_types[0]
     return f"{receiver.class_name.data if isinstance(receiver, ClassType) else receiver}.{op.get('method')}"
 

@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from xdsl.context import Context
@@ -12,7 +13,7 @@ from ...dialects import prim
 from ...dialects.aten import AtenOp
 from ...ir.rewriting import erase_unused, rewrite
 from ...ir.tensors import DenseAttr, tensor_data
-from ...ir.types import NONE, NUMBER_DTYPES, is_number, tensor_info, tensor_type
+from ...ir.types import NONE, NUMBER_DTYPES, dtype_of, is_number, tensor_info, tensor_type
 from ...support.dtypes import DType
 from ..conversion.aten_to_onnx.aten_builder import AtenBuilder
 from ..conversion.aten_to_onnx.lowering_table import find_lowering
@@ -38,6 +39,7 @@ class _Builder(AtenBuilder):
     def __init__(self) -> None:
         super().__init__()
         self.block: Block | None = None
+        self.find_lowering = cache(find_lowering)
         self._retyped: dict[tuple[Block | None, SSAValue, DType], SSAValue] = {}
 
     def retyped(self, constant: prim.ConstantOp, dtype: DType) -> SSAValue:
@@ -59,13 +61,15 @@ def _operand(value: SSAValue) -> Operand | None:
 
 
 def _promote(b: _Builder, op: Operation) -> Sequence[SSAValue] | None:
-    lowering = find_lowering(op.name) if isinstance(op, AtenOp) else None
+    lowering = b.find_lowering(op.name) if isinstance(op, AtenOp) else None
     if lowering is None or lowering.promote is None or not isinstance(op, AtenOp):
         return None
     operands = list(op.operands)
     positions = [
         i for i in lowering.promote.positions(op.schema) if i < len(operands) and operands[i].type is not NONE
     ]
+    if {dtype_of(operands[i]) for i in positions} == {DType.F32}:  # By far the commonest case.
+        return None
     found = [_operand(member) for i in positions for member in prim.items_of(operands[i])]
     known = [operand for operand in found if operand is not None]
     if not known or len(known) != len(found):

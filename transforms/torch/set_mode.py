@@ -62,7 +62,7 @@ def _flags(main: FuncOp) -> list[tuple[Operation, int]]:
     for op in main.body.block.ops:
         if isinstance(op, prim.LoadedOp):
             break
-        if isinstance(op, prim.ObjectOp) and modes.TRAINING in op.fields:
+        if isinstance(op, prim.ObjectOp) and modes.TRAINING in op.get("fields", ()):
             found.append((op, list(op.fields).index(modes.TRAINING)))
         elif isinstance(op, prim.SetAttrOp) and op.get("name") == modes.TRAINING:
             found.append((op, 1))
@@ -80,6 +80,7 @@ def _holder(op: Operation) -> SSAValue:
 def _recorded_calls(main: FuncOp) -> dict[AtenOp, str]:
     ops = ops_below(main)
     whole = any(isinstance(op, prim.LoadedOp) and op.get(modes.TRAINING) for op in ops)
+    ops = ops if whole else [op for op in ops if modes.TRAINING in op.attributes]
     marks = {op: op.get(modes.TRAINING, whole and modes.CERTAIN) for op in ops if isinstance(op, AtenOp)}
     return {op: mark for op, mark in marks.items() if mark and modes.may_follow_mode(op)}
 

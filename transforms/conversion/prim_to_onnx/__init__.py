@@ -65,10 +65,10 @@ _KEPT = (AtenOp, prim.ConstantOp, prim.ListOp, prim.UnpackOp, prim.CustomOp)
 
 
 def _constant(b: OnnxBuilder, op: prim.ConstantOp) -> Sequence[SSAValue] | None:
-    data = tensor_data(op.value)
+    data = tensor_data(value := op.attributes["value"])
     if data is None or data.dtype.is_complex:
         return None
-    return b.add(onnx.ConstantOp.of(op.value, op.get("name"))).results
+    return b.add(onnx.ConstantOp.of(value, op.get("name"))).results
 
 
 def _uninitialized(b: OnnxBuilder, op: prim.UninitializedOp) -> Sequence[SSAValue]:

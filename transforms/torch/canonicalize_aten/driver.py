@@ -1,5 +1,7 @@
 """Runs the rules until none applies, and holds all of them to the conditions that they share."""
 
+from typing import Any
+
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
@@ -24,6 +26,16 @@ def canonicalize(function: FuncOp) -> None:
     while _Sweep(function).leaves_work():
         pass
     program.update_signature(function)
+
+
+class _Call(Match):
+    """Serves all the rules for one op, which stays as it is until one of them applies."""
+
+    def __getattr__(self, name: str) -> Any:
+        value = super().__getattr__(name)
+        if type(value) is not list:
+            vars(self)[name] = value
+        return value
 
 
 class _Sweep:
@@ -52,16 +64,17 @@ class _Sweep:
             before, op.operands = list(op.operands), operands
             b.insert_before(op)
             self._erase_unused(before)
-        if op.result not in self.written:
-            any(self._applies(each, op) for each in RULES.get(op.name, ()))
+        if op.name in RULES and op.result not in self.written:
+            call = _Call(op, b.wrap)
+            any(self._applies(each, call) for each in RULES[op.name])
 
-    def _applies(self, rule: Rule, op: AtenOp) -> bool:
-        b = self.b
+    def _applies(self, rule: Rule, call: Match) -> bool:
+        b, op = self.b, call.op
         try:
-            value = rule(b, Match(op, b.wrap))
+            value = rule(b, call)
         except CompileError:  # It has asked for a rank or a constant that is not known.
             value = None
-        made = [each for each in b.so_far() if isinstance(each, AtenOp)]
+        made = [] if value is None else [each for each in b.so_far() if isinstance(each, AtenOp)]
         if value is None or not self._is_allowed(op, value.ssa, made):
             b.discard()
             return False

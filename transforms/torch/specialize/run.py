@@ -16,6 +16,7 @@ from ....ir.rewriting import ops_below
 from ....ir.scopes import SCOPE, blaming_op, scope_of
 from ....ir.specs import Spec
 from ....ir.traits import ComparesIdentity, trait_of, written_operands
+from ....ir.xdsl_internals import place
 from ....support.diagnostics import CompileError
 from ...conversion.aten_to_onnx.aten_types import TypeInference
 from .core.assumptions import Assumptions
@@ -81,7 +82,7 @@ class Run:
 
     def _attempt(self) -> bool:
         values, emitter, body = self.interpreter.values, self.emitter, self.main.body.block
-        ops = list(body.ops)[:-1]
+        ops = [*iter(body.ops)][:-1]
         start = next((i + 1 for i, op in enumerate(ops) if isinstance(op, prim.LoadedOp)), 0)
         emitter.op = root = _root_of(ops)
         values.update(zip(body.args, self.arguments.bind(self.main)))
@@ -89,7 +90,7 @@ class Run:
         self._run(ops[:start])
         self._require_known_names(also=self.state.tensor_names)
         self.arguments.require_all()
-        self.block.add_ops(emitter.take())
+        place(emitter.take(), self.block)
 
         def call() -> Call | None:
             self.traces.clear()
@@ -109,7 +110,7 @@ class Run:
         self._require_known_names(also=[])
         if not first.outputs:
             raise CompileError("the model returns no tensor and no number, so a graph would have no output")
-        self.block.add_ops(first.ops)
+        place(first.ops, self.block)
         self.outputs = first.outputs
         return True
 

@@ -1,6 +1,6 @@
 """Taking tuples, lists, dicts and objects apart. `Heap.assemble` puts them together again."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from .....support.diagnostics import CompileError
@@ -60,13 +60,15 @@ def flattened(value: Value, room: int = MAX_LIST_LENGTH) -> Value:
     return [flattened(item, room // len(content)) for item in content]
 
 
-def items_of(arguments: Iterable[Value]) -> Iterator[Value]:
+def items_of(arguments: Iterable[Value]) -> list[Value]:
     """Flattened operands, with the elements of a list in place of it."""
+    found: list[Value] = []
     for each in arguments:
         if type(each) is list:
-            yield from items_of(each)
+            found += items_of(each)
         else:
-            yield each
+            found.append(each)
+    return found
 
 
 def swapped(values: Sequence[Value], old: Value, new: Value) -> list[Value]:

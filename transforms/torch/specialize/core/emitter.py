@@ -1,6 +1,7 @@
 """The program that remains: the ops that the interpreter cannot run now, with their types."""
 
 from collections.abc import Callable, Iterable, Sequence
+from types import NoneType
 from typing import TypeVar
 
 from xdsl.dialects.builtin import ModuleOp
@@ -85,8 +86,9 @@ class TypedEmitter(Emitter):
 
     def infer(self, name: str, arguments: Sequence[Value], count: int) -> list[Described] | None:
         """What `TypeInference` says, or None if the op, or one before it, cannot be lowered."""
-        if any(type(item) is Runtime and item.typed is None for item in items_of(arguments)):
-            return None
+        for item in items_of(arguments):
+            if type(item) is Runtime and item.typed is None:
+                return None
         try:
             described = list(map(_described, arguments))
             return self._inference.results(name, described, count, self._keywords if "::" in name else ())
@@ -100,7 +102,7 @@ class TypedEmitter(Emitter):
         if found and _NUMBERS.issuperset(map(type, found)):
             return [each for each in found if isinstance(each, (int, float))]
         schema = aten.find_schema(name)
-        if found is None or any(each is None for each in found):
+        if found is None or NoneType in map(type, found):
             declared = [declared_type(x.type) for x in schema.results] if schema else self.op.result_types
             found = self._assumed(name, arguments, declared) if found is None else found
             result_types = [old if each is None else type_of(each) for each, old in zip(found, declared)]
@@ -114,7 +116,7 @@ class TypedEmitter(Emitter):
         else:
             op = aten.op_class(name).create(operands=values, result_types=result_types)
             shared = [arguments[i] for i in shared_operands(schema) if i < len(arguments)]
-        memories = frozenset(m for x in items_of(shared) if isinstance(x, Runtime) for m in x.memories)
+        memories = frozenset([m for x in items_of(shared) if isinstance(x, Runtime) for m in x.memories])
         return [self._result(ssa, each, memories) for ssa, each in zip(self.execute(op), found)]
 
     def keep_declared(self, type: Attribute, result: Value) -> None:

@@ -1,8 +1,9 @@
 """Tensors that are computed from weights, and only when they are written out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,13 @@ from xdsl.printer import Printer
 
 from ..support.diagnostics import CompileError
 from ..support.dtypes import DType
-from .evaluation import OPERATORS, evaluate
+from . import blocks
+from .evaluation import ELEMENTWISE, OPERATORS, evaluate
 from .literals import from_attribute, parse_literal, print_literal, to_attribute
 from .sizes import shape_text
 from .tensors import Array, Dense, DenseAttr, TensorAttr, TensorData, tensor_data
 from .unpacked import Unpacked, UnpackedAttr
-from .weights import Weight, WeightAttr, row_major_chunks
+from .weights import Weight, WeightAttr
 
 MOST_STEPS = 64
 """Of one computed tensor. Shared steps count each time, since they are printed and evaluated each time."""
@@ -60,8 +62,54 @@ class Computed(TensorData):
         if self.op_type == "Clip" and shapes == [self.shape, (), ()]:
             low, high = (bound.read() for bound in self.inputs[1:])
             return (_cast(np.clip(part, low, high), self.dtype) for part in arrays_of(self.inputs[0]))
-        array = self.read()
-        return row_major_chunks(array.reshape(-1) if array.flags.c_contiguous else array)
+        is_large_reshape = self.op_type == "Reshape" and self.nbytes > blocks.BLOCK_BYTES
+        if is_large_reshape and (self.inputs[0].dtype, self.inputs[0].numel) == (self.dtype, self.numel):
+            return self.inputs[0].chunks()
+        return blocks.in_blocks(self, blocks.BLOCK_BYTES // 2)  # Its operands take room as well.
+
+    def sliced(self, axis: int, start: int, stop: int) -> TensorData | None:
+        if _largest_step(self) <= blocks.CHUNK_BYTES:
+            return DenseAttr.of(self.read()).data.sliced(axis, start, stop)
+        parts = self._parts_of_inputs(axis, start, stop)
+        inputs = tuple(filter(None, parts))
+        if not inputs or len(inputs) < len(parts):
+            return None
+        return replace(self, shape=self.shape_of_part(axis, start, stop), inputs=inputs)
+
+    def _parts_of_inputs(self, axis: int, start: int, stop: int) -> list[TensorData | None]:
+        """Those that give this part. Text may state any shapes, and then there are none."""
+        rank, size, attributes = len(self.shape), self.shape[axis], dict(self.attributes)
+
+        def cut(x: TensorData, own_axis: int) -> TensorData | None:
+            return x.sliced(own_axis, start, stop) if x.shape[own_axis] == size else None
+
+        def is_broadcast(x: TensorData) -> bool:
+            return len(x.shape) < rank - axis or x.shape[axis - rank] == 1
+
+        if self.op_type in (*ELEMENTWISE, "Cast", "Clip") and not all(map(is_broadcast, self.inputs)):
+            if any(is_broadcast(x) and _largest_step(x) > blocks.CHUNK_BYTES for x in self.inputs):
+                return []  # It would be worked out again for each part.
+            return [x if is_broadcast(x) else cut(x, len(x.shape) - rank + axis) for x in self.inputs]
+        if any(len(x.shape) != rank for x in self.inputs):
+            return []
+        if self.op_type == "Transpose":
+            order = attributes.get("perm", tuple(reversed(range(rank))))
+            is_valid = order.__class__ is tuple and len(order) == rank and order[axis] in range(rank)
+            return [cut(x, int(order[axis])) for x in self.inputs if is_valid]
+        if self.op_type != "Concat":
+            return []
+        if attributes.get("axis", 1) not in (axis, axis - rank):
+            return [cut(x, axis) for x in self.inputs]
+        bounds = [0, *accumulate(x.shape[axis] for x in self.inputs)]
+        return [
+            x.sliced(axis, max(start, low) - low, min(stop, high) - low)
+            for x, (low, high) in zip(self.inputs, pairwise(bounds))
+            if max(start, low) < min(stop, high) and bounds[-1] == size
+        ]
+
+
+def _largest_step(data: TensorData) -> int:
+    return max([data.nbytes, *map(_largest_step, data.inputs if isinstance(data, Computed) else ())])
 
 
 def _cast(part: Array, dtype: DType) -> memoryview:

@@ -54,7 +54,7 @@ def _norm(x: Array, axes: tuple[int, ...] | None, keepdims: bool) -> Array:
     return np.sqrt(np.sum(x * x, axes, keepdims=keepdims))
 
 
-_ELEMENTWISE: dict[str, Callable[..., Any]] = {
+ELEMENTWISE: dict[str, Callable[..., Any]] = {
     **{"Add": np.add, "Sub": np.subtract, "Mul": np.multiply, "Div": _divide, "Pow": _power},
     **{"Neg": np.negative, "Abs": np.abs, "Sign": np.sign, "Sqrt": np.sqrt, "Reciprocal": np.reciprocal},
     **{"Floor": np.floor, "Ceil": np.ceil, "Round": np.rint, "IsNaN": np.isnan, "Where": np.where},
@@ -254,7 +254,7 @@ _OTHERS: dict[str, Callable[..., Array]] = {
     **{"BitCast": _bit_cast, "Clip": _clip, "QuantizeLinear": _quantize},
 }
 
-OPERATORS = frozenset({*_ELEMENTWISE, *_REDUCTIONS, *_OTHERS}) - {"BitCast"}
+OPERATORS = frozenset({*ELEMENTWISE, *_REDUCTIONS, *_OTHERS}) - {"BitCast"}
 """Those that are evaluated as ONNX defines them."""
 
 _INDEXED = frozenset({*_REDUCTIONS, *_OTHERS}) - {
@@ -303,9 +303,9 @@ def evaluate(
     call = _Call(attributes, dtype, limit)
     try:
         with np.errstate(all="ignore"):
-            if op_type in _ELEMENTWISE:
+            if op_type in ELEMENTWISE:
                 call.allow(np.broadcast_shapes(*(x.shape for x in inputs if x is not None)))
-                result = _ELEMENTWISE[op_type](*inputs)
+                result = ELEMENTWISE[op_type](*inputs)
             elif op_type in _REDUCTIONS:
                 result = _reduce(_REDUCTIONS[op_type], call, *inputs)  # pyright: ignore[reportArgumentType]
             else:

@@ -62,6 +62,13 @@ class TensorData:
     def read(self) -> Array:
         """All elements. The array may be read-only, and need not be contiguous."""
 
+    def sliced(self, axis: int, start: int, stop: int) -> "TensorData | None":
+        """A slice that can be read without the rest, if there is one."""
+        return None
+
+    def shape_of_part(self, axis: int, start: int, stop: int) -> tuple[int, ...]:
+        return (*self.shape[:axis], stop - start, *self.shape[axis + 1 :])
+
     def chunks(self) -> Iterator[bytes | memoryview]:
         """The elements in row-major order, as pieces of little-endian bytes."""
         yield np.ascontiguousarray(self.read()).reshape(-1).view(np.uint8).data
@@ -140,6 +147,9 @@ class Dense(TensorData):
 
     def read(self) -> Array:
         return np.frombuffer(self.raw, self.dtype.numpy).reshape(self.shape)
+
+    def sliced(self, axis: int, start: int, stop: int) -> "Dense":
+        return DenseAttr.of(self.read().take(range(start, stop), axis)).data
 
 
 @irdl_attr_definition

@@ -19,6 +19,8 @@ from xdsl.printer import Printer
 from ..support.diagnostics import CompileError
 from ..support.dtypes import DType
 from ..support.limits import MAX_EXPANDED_TENSOR_BYTES
+from . import blocks
+from .blocks import CHUNK_BYTES
 from .sizes import shape_text
 from .tensors import (
     Array,
@@ -31,8 +33,7 @@ from .tensors import (
     placement_text,
 )
 
-_CHUNK = 1 << 20
-_TILE = 128
+_WIDE_GAP = 1 << 13  # To read on through fewer bytes is quicker than to skip them.
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Source:
     content: bytes | None = field(default=None, repr=False, compare=False)
     memo: "_Memo" = field(default_factory=lambda: _Memo(), init=False, repr=False, compare=False)
 
-    def open(self) -> BinaryIO:
+    def open(self) -> io.BufferedReader | io.BytesIO:
         try:
             return self.path.open("rb") if self.content is None else io.BytesIO(self.content)
         except OSError as error:
@@ -65,11 +66,11 @@ def read_chunks(file: BinaryIO, size: int, deflated_size: int | None) -> Iterato
     unread = deflated_size or 0
     while size:
         if inflater is None:
-            chunk = packed = file.read(min(size, _CHUNK))
+            chunk = packed = file.read(min(size, CHUNK_BYTES))
         else:
             if not (packed := inflater.unconsumed_tail):
                 unread -= len(packed := file.read(min(unread, 1 << 16)))
-            chunk = inflater.decompress(packed, min(size, _CHUNK))
+            chunk = inflater.decompress(packed, min(size, CHUNK_BYTES))
         if chunk:
             size -= len(chunk)
             yield chunk
@@ -130,9 +131,23 @@ class Record:
         return raw
 
     def read_part(self, start: int, stop: int) -> Array:
-        """Some of the bytes. The whole record is checked once for each version of the file."""
         if self.size <= max(stop - start, 1 << 14):
             return self.read()[start:stop]
+        return self._read_each(range(start, start + 1), stop - start)[0]
+
+    def read_runs(self, starts: range, length: int) -> Array:
+        """A row of `length` bytes from each of these places, without holding what lies between them."""
+        if starts.step - length >= _WIDE_GAP:
+            return self._read_each(starts, length)
+        runs, count = np.empty((len(starts), length), np.uint8), max(CHUNK_BYTES // starts.step, 1)
+        for first in range(0, len(starts), count):
+            some = starts[first : first + count]
+            window = self.read_part(some[0], some[-1] + length).data
+            runs[first : first + count] = np.ndarray((len(some), length), np.uint8, window, 0, (some.step, 1))
+        return runs
+
+    def _read_each(self, starts: range, length: int) -> Array:
+        """The whole record is checked once for each version of the file."""
         memo = self.source.memo
         with self.source.open() as file:
             version = os.fstat(file.fileno()).st_ctime_ns if self.source.content is None else 0
@@ -140,15 +155,17 @@ class Record:
             if self.deflated:
                 if (inflated := memo.inflated) is None or inflated[0] != key:
                     memo.inflated = inflated = key, self.read()
-                return inflated[1][start:stop].copy()
+                return np.stack([inflated[1][start : start + length] for start in starts])
             if key not in memo.checked:
                 deque(self.chunks(), maxlen=0)
                 memo.checked.add(key)
-            file.seek(self.offset + start)
-            part = file.read(stop - start)
-        if len(part) != stop - start:
-            raise self._damaged()
-        return np.frombuffer(part, np.uint8)
+            runs = np.empty((len(starts), length), np.uint8)
+            room = runs.reshape(-1).data
+            for row, start in enumerate(starts):
+                file.seek(self.offset + start)
+                if file.readinto(room[row * length : (row + 1) * length]) != length:
+                    raise self._damaged()
+        return runs
 
     def _damaged(self) -> CompileError:
         return CompileError(
@@ -193,39 +210,44 @@ class Weight(TensorData):
         shape, strides = (tuple(values[axis] for axis in order) for values in (self.shape, self.strides))
         return replace(self, shape=shape, strides=strides)
 
+    @property
+    def _outgrows_limit(self) -> bool:
+        return self.nbytes > max(self.record.size, MAX_EXPANDED_TENSOR_BYTES)
+
+    def sliced(self, axis: int, start: int, stop: int) -> "Weight | None":
+        if self._outgrows_limit:  # Its parts would slip under it.
+            return None
+        shape = self.shape_of_part(axis, start, stop)
+        return replace(self, shape=shape, start=self.start + start * self.strides[axis])
+
     def read(self) -> Array:
         if not self.numel:
             return np.empty(self.shape, self.dtype.numpy)
-        if self.nbytes > max(self.record.size, MAX_EXPANDED_TENSOR_BYTES):
+        if self._outgrows_limit:
             raise CompileError(
                 f"{self.record.source.path.name}: a tensor of shape {shape_text(self.shape)} "
                 f"would grow from {self.record.size} bytes to {self.nbytes}, which is over the limit"
             )
         strides = [stride * self.dtype.itemsize for stride in self.strides]
-        return np.ndarray(self.shape, self.dtype.numpy, self.record.read_part(*self.span).data, 0, strides)
+        start, stop = self.span
+        if stop - start > max(2 * self.nbytes, CHUNK_BYTES):  # As for some columns of a large matrix.
+            outer = max(range(len(strides)), key=lambda axis: strides[axis] * (self.shape[axis] > 1))
+            length = stop - start - (self.shape[outer] - 1) * strides[outer]
+            if length < strides[outer]:
+                runs = self.record.read_runs(range(start, stop, strides[outer]), length)
+                strides[outer] = length
+                return np.ndarray(self.shape, self.dtype.numpy, runs.data, 0, strides)
+        return np.ndarray(self.shape, self.dtype.numpy, self.record.read_part(start, stop).data, 0, strides)
 
     def chunks(self) -> Iterator[bytes | memoryview]:
         if not self.is_contiguous:
-            yield from row_major_chunks(self.read())
+            yield from blocks.in_blocks(self, blocks.BLOCK_BYTES)
         elif self.nbytes == self.record.size:
             yield from self.record.chunks()
         elif self.numel:
             start, stop = self.span
-            for position in range(start, stop, _CHUNK):
-                yield self.record.read_part(position, min(position + _CHUNK, stop)).data
-
-
-def row_major_chunks(array: Array) -> Iterator[memoryview]:
-    """The bytes of an array of any strides, without a full copy of it."""
-    rows = max(_TILE, _CHUNK * len(array) // max(array.nbytes, 1))
-    for first in range(0, len(array), rows):
-        part = array[first : first + rows]
-        block = np.empty(part.shape, part.dtype)
-        # A plain copy of a transposed matrix would use one element of each cache line that it loads.
-        columns = _TILE if part.ndim == 2 and part.strides[0] < part.strides[1] else max(part.shape[-1], 1)
-        for column in range(0, part.shape[-1], columns):
-            block[..., column : column + columns] = part[..., column : column + columns]
-        yield block.reshape(-1).view(np.uint8).data
+            for position in range(start, stop, CHUNK_BYTES):
+                yield self.record.read_part(position, min(position + CHUNK_BYTES, stop)).data
 
 
 def sources_of(held: object) -> Iterator[Source]:

@@ -56,6 +56,7 @@ def convert(
     except_scopes: Sequence[str] | None = None,
     after: settings.Additions | None = None,
     example_args: object = None,
+    example_kwargs: object = None,
     weights: Sequence[File] | None = None,
     plugins: Sequence[PathLike] | None = None,
     external_data: bool = False,
@@ -68,7 +69,7 @@ def convert(
     output           a path or a binary file object
     inputs           specs such as "ids:i64[batch,seq]", "sr=16000" to freeze an argument, or "@FILE" of specs
     opset            the ONNX opset; 20 unless given
-    method           the method of a TorchScript module to convert, in place of `forward`
+    method           the method of a module to convert, in place of `forward`
     init_net         the net that fills the weights of a Caffe2 model
     remove_ops       operators to remove, such as "Dropout", "aten.dropout" or "onnx.Identity"
     outputs          the only outputs to keep, each by its name, key or position
@@ -86,7 +87,8 @@ def convert(
     quantize         "int8" or "int4": the type to store weights in
     except_scopes    modules or weights that `dtype` and `quantize` leave alone, such as "lm_head" or "*.mlp"
     after            passes to run after a step of the conversion: {"functionalize": "my-pass"}
-    example_args     the arguments to export an nn.Module with
+    example_args     the arguments to export an nn.Module with, where the specs do not say it all
+    example_kwargs   those that go by keyword
     weights          the files outside its folder that IR text refers to
     plugins          Python files whose lowerings, passes and substitutions hold for this model
     external_data    put the weights into OUTPUT.data even below 2 GB
@@ -147,6 +149,7 @@ def load(
     except_scopes: Sequence[str] | None = None,
     after: settings.Additions | None = None,
     example_args: object = None,
+    example_kwargs: object = None,
     weights: Sequence[File] | None = None,
     plugins: Sequence[PathLike] | None = None,
 ) -> ModuleOp:
@@ -162,11 +165,12 @@ def load(
         settings.require(method, str | None, "the method is given by its name")
         overlay = load_plugins(settings.listed(plugins))
         if live.is_live(model):
-            source, specs = live.save_live(model, example_args, specs, method, mode)
+            source, specs = live.save_live(model, example_args, example_kwargs, specs, method, mode)
+            method = None if live.needs_export(model) else method
             mode = "saved" if live.is_exported_in_eval_mode(model, mode) else mode
-        elif example_args is not None:
+        elif example_args is not None or example_kwargs is not None:
             raise CompileError(
-                "example_args is for a live PyTorch model; describe a file's inputs with `inputs`"
+                "an example is for a live PyTorch model; describe a file's inputs with `inputs`"
             )
         else:
             source = to_source(model)

@@ -30,10 +30,14 @@ def output_names(module: Json, kept: list[bool]) -> list[str]:
     paths = _leaves(module, "out_spec")
     if len(paths) != len(kept):
         paths = [()] * len(kept)
+    return result_names([path for path, keep in zip(paths, kept) if keep])
+
+
+def result_names(paths: list[_Path]) -> list[str]:
     names: list[str] = []
-    for path in (path for path, keep in zip(paths, kept) if keep):
+    for path in paths:
         if all(isinstance(step, int) for step in path):
-            names.append("output" if kept.count(True) == 1 else f"output_{len(names)}")
+            names.append("output" if len(paths) == 1 else f"output_{len(names)}")
         else:
             names.append("output_" * isinstance(path[0], int) + ".".join(map(str, path)))
     return _distinct(names)

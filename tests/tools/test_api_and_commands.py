@@ -105,7 +105,7 @@ def closed_file():
         ({"opset": "20"}, "from 13 to"),
         ({"inputs": [torch.ones(1)]}, "each input is a spec"),
         ({"example_args": ()}, "live PyTorch model"),
-        ({"model": Net()}, "needs example_args"),
+        ({"model": Net(), "inputs": []}, "give it in example_args"),
         ({"model": 3}, "expected a path"),
         ({"model": "missing.pt"}, "no such file"),
         ({"output": io.StringIO()}, "binary file object"),

@@ -1,0 +1,143 @@
+"""A call of a live module, as a function from named tensors to named tensors."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ...frontends.exported.names import result_names
+from ...ir import wildcards
+from ...ir.specs import Spec
+from ...support.diagnostics import CompileError
+from . import caches
+from .arguments import Arguments
+from .shapes import Shapes
+from .structures import NUMBERS, Path, dotted, is_tensor, leaves, replaced, torch, walk
+from .tracing import peek
+
+
+class Call:
+    """`inputs` has an example of each input. `specs` has no wildcards, and none that freezes an argument."""
+
+    def __init__(
+        self, model: Any, args: object, kwargs: object, specs: Sequence[Spec], method: str | None = None
+    ) -> None:
+        self.model, self.method = model, method or "forward"
+        if not callable(function := getattr(model, self.method, None)):
+            raise CompileError(f"the model has no method '{self.method}'")
+        self._arguments = Arguments(function, args, kwargs, specs)
+        self._values = self._arguments.values
+        if unknown := self._caches_without_layers():
+            self._learn_layers(unknown)
+        self._bind(self._arguments.specs)
+
+    def _bind(self, specs: Sequence[Spec]) -> None:
+        state = [name for name, _ in self.model.named_buffers()]
+        specs = wildcards.expand(specs, list(leaves(self._values)), state)
+        if repeated := _repeated([spec.name for spec in specs]):
+            raise CompileError(f"there are two input specs for '{repeated}'")
+        members = {dotted(path): value for path, value, _ in walk(self._values)}
+        frozen = {
+            spec.name: spec.value
+            for spec in specs
+            if spec.info is None and spec.name in members
+            if spec.value is None or not is_tensor(members[spec.name])
+        }
+        self.specs = [spec for spec in specs if spec.name not in frozen]
+        self._frozen = frozen
+        typed = {spec.name: spec.info for spec in self.specs if spec.info}
+        examples = {
+            name: value
+            for name, value in leaves(self._values).items()
+            if is_tensor(value) or name in typed
+            if not any(f"{name}.".startswith(f"{other}.") for other in frozen)
+        }
+        self.shapes = Shapes(examples, typed, self.model)
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        return self.shapes.examples()
+
+    def _caches_without_layers(self) -> list[str]:
+        """Those whose tensors the specs describe."""
+        found = (path for path, x, _ in walk(self._values) if caches.is_cache(x) and caches.lacks_layers(x))
+        names = [spec.name for spec in self._arguments.specs]
+        return [name for name in map(dotted, found) if any(each.startswith(f"{name}.") for each in names)]
+
+    def _learn_layers(self, names: list[str]) -> None:
+        """Follow one call, to see how many layers it gives each of these caches."""
+        self._bind([x for x in self._arguments.specs if not x.name.startswith(tuple(f"{y}." for y in names))])
+        counts: dict[str, int] = {}
+
+        def count(feeds: Mapping[str, Any]) -> None:
+            values = self._with(feeds)
+            self._result(self.model, values)
+            counts.update((dotted(path), len(x)) for path, x, _ in walk(values) if dotted(path) in names)
+
+        peek(self.model, count, self.shapes.smallest_examples())
+        given = {dotted(path): x for path, x, _ in walk(self._values)}
+        for name in names:
+            if not counts[name]:
+                raise CompileError(f"the model puts nothing into the cache '{name}'; pass use_cache=True")
+            grown = caches.with_layer_count(given[name], counts[name])
+            self._values = replaced(self._values, {name: grown})
+
+    def _with(self, feeds: Mapping[str, Any]) -> dict[str, Any]:
+        return replaced(self._values, {**self._frozen, **feeds})
+
+    def _result(self, model: Any, values: dict[str, Any]) -> Any:
+        function: Callable[..., Any] = model if self.method == "forward" else getattr(model, self.method)
+        args, kwargs = self._arguments.split(values)
+        return function(*args, **kwargs)
+
+    def run(self, feeds: Mapping[str, Any], model: Any = None) -> dict[str, Any]:
+        """The outputs of the model, or of a copy of it. The user's example objects stay as they are."""
+        values = self._with(feeds)
+        given = {id(x): path for path, x, _ in walk(values) if caches.is_cache(x)}
+        if torch.compiler.is_compiling():
+            for cache in (x for _, x, _ in walk(values) if id(x) in given):
+                caches.read_lengths_from_shapes(cache)
+        result = self._result(self.model if model is None else model, values)
+        after = {dotted(path): x for path, x, _ in walk(values) if is_tensor(x)}
+        changed = {name: x for name, x in after.items() if x is not feeds.get(name)}
+        return _outputs(list(_results(result, given)), changed)
+
+
+def _repeated(names: list[str]) -> str | None:
+    return (
+        next((name for name in names if names.count(name) > 1), None)
+        if len(set(names)) < len(names)
+        else None
+    )
+
+
+def _results(result: Any, given: dict[int, Path]) -> Iterator[tuple[Path, Any, str | None]]:
+    """Each tensor and number, with its path. One in a cache that was an argument also has its name there."""
+    returned: dict[Path, Path] = {}
+    for path, value, is_leaf in walk(result):
+        if id(value) in given and caches.is_cache(value):
+            returned[path] = given[id(value)]
+        elif is_tensor(value) or isinstance(value, NUMBERS):
+            argument = returned.get(path[:-2]) if len(path) > 1 else None
+            yield path, value, argument and dotted((*argument, *path[-2:]))
+        elif is_leaf and value is not None:
+            raise CompileError(
+                f"the model returns {value!r}, but an ONNX output must be a tensor or a number"
+            )
+
+
+def _outputs(results: list[tuple[Path, Any, str | None]], changed: dict[str, Any]) -> dict[str, Any]:
+    """A member of an argument that the call has replaced or added comes back once, as `NAME.next`.
+
+    If the model returns a cache under a key of its own, such as `present`, its tensors keep that.
+    """
+    kept = [(path, x, member) for path, x, member in results if member is None or member in changed]
+    members = [
+        member if member and (dotted(path) == member or all(isinstance(step, int) for step in path)) else None
+        for path, _, member in kept
+    ]
+    own = iter(result_names([path for (path, _, _), member in zip(kept, members) if not member]))
+    outputs: dict[str, Any] = {}
+    for (_, value, _), member in zip(kept, members):
+        name = f"{member}.next" if member else next(own)
+        outputs[f"{name}.next" if name in changed and changed[name] is value else name] = value
+    returned = {member for _, _, member in kept}
+    return outputs | {f"{name}.next": x for name, x in changed.items() if name not in returned}

@@ -1,0 +1,120 @@
+"""One run of torch.export, on a function of named tensors that calls the model."""
+
+import re
+from collections.abc import Callable, Generator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any, TypeAlias
+from unittest import mock
+
+from .structures import torch
+
+Function: TypeAlias = Callable[[Mapping[str, Any]], Any]
+
+_MODEL = "model"
+_OUR_FRAME = re.compile(rf'(?m)^ *File "{re.escape(str(Path(__file__).parent))}.*\n(?:    .*\n?)*')
+
+
+class _Flat(torch.nn.Module):
+    """Owns the model, so that its weights are exported as such."""
+
+    def __init__(self, model: Any, function: Function, names: list[str]) -> None:
+        super().__init__()  # pyright: ignore[reportUnknownMemberType]
+        self.function, self.names = function, names
+        setattr(self, _MODEL, model)
+
+    def forward(self, *flat_args: Any) -> Any:
+        return self.function(dict(zip(self.names, flat_args)))
+
+
+def source_of(position: int, axis: int | None) -> str:
+    """How a guard refers to a size of an input, or to a number."""
+    return f"L['flat_args'][{position}]" + ("" if axis is None else f".size()[{axis}]")
+
+
+@contextmanager
+def restored(model: Any) -> Generator[None]:
+    """Each module gets back its mode and attributes, and what its lists and dicts held."""
+    attributes: list[Any] = [vars(module) for module in model.modules()]
+    held = [x for each in attributes for x in each.values() if issubclass(x.__class__, dict | list | set)]
+    before = [(x, dict(x) if hasattr(x, "keys") else list(x)) for x in attributes + held]
+    try:
+        yield
+    finally:
+        for container, content in before:
+            if not _holds(container, content):
+                container.clear()
+                (container.extend if hasattr(container, "extend") else container.update)(content)
+
+
+def _holds(container: Any, content: Any) -> bool:
+    now, then = ([*x, *(x.values() if hasattr(x, "keys") else ())] for x in (container, content))
+    return list(map(id, now)) == list(map(id, then))
+
+
+@contextmanager
+def _sizes_from_zero() -> Generator[None]:
+    """PyTorch assumes that no size is 0 or 1, and so would take a branch on that without a guard.
+
+    Its option for that lets a size be 1, and still tells SymPy that it is positive.
+    """
+    config: Any = import_module("torch.fx.experimental._config")
+    shapes: Any = import_module("torch.fx.experimental.symbolic_shapes")
+    make_symbol = shapes.make_symbol
+
+    def from_zero(*name: object, positive: bool | None = None, **facts: object) -> Any:
+        return make_symbol(*name, **facts, **{"nonnegative" if positive else "positive": positive})
+
+    with ExitStack() as stack:
+        if hasattr(config, "backed_size_oblivious"):
+            stack.enter_context(config.patch(backed_size_oblivious=True))
+            stack.enter_context(mock.patch.object(shapes, "make_symbol", from_zero))
+        yield
+
+
+def trace(model: Any, function: Function, inputs: dict[str, Any], dynamic: Mapping[str, object]) -> Any:
+    """An ExportedProgram that has the model at its root."""
+    with restored(model), _sizes_from_zero():
+        shapes = {"flat_args": tuple(map(dynamic.get, inputs))} if dynamic else None
+        flat = _Flat(model, function, list(inputs))
+        program = torch.export.export(flat, tuple(inputs.values()), dynamic_shapes=shapes, strict=False)
+    program.module_call_graph[0].signature.forward_arg_names = list(inputs)
+    _remove_wrapper(program, type(model))
+    return program
+
+
+def peek(model: Any, function: Function, inputs: dict[str, Any]) -> None:
+    """Call `function` as an export does, on tensors without values, so that the model stays as it is."""
+
+    class Seen(BaseException):
+        pass
+
+    def stop(feeds: Mapping[str, Any]) -> None:
+        function(feeds)
+        raise Seen
+
+    with suppress(Seen):
+        trace(model, stop, inputs, {})
+
+
+def _remove_wrapper(program: Any, kind: type) -> None:
+    def inside(path: str) -> str:
+        return "" if path == _MODEL else path.removeprefix(f"{_MODEL}.")
+
+    for tensors in (program.state_dict, program.constants):
+        renamed = {inside(path): tensor for path, tensor in tensors.items()}
+        tensors.clear()
+        tensors.update(renamed)
+    signature = program.graph_signature
+    for spec in (*signature.input_specs, *signature.output_specs):
+        if spec.target and not spec.kind.name.startswith("USER"):
+            spec.target = inside(spec.target)
+    root = {"L__self__": ("", f"{kind.__module__}.{kind.__qualname__}")}
+    for graph in (x.graph for x in program.graph_module.modules() if isinstance(x, torch.fx.GraphModule)):
+        for node in graph.nodes:
+            if stack := node.meta.get("nn_module_stack"):
+                inner = {key: (inside(path), name) for key, (path, name) in stack.items() if inside(path)}
+                node.meta["nn_module_stack"] = root | inner
+            if frames := node.meta.get("stack_trace"):
+                node.meta["stack_trace"] = _OUR_FRAME.sub("", frames)

@@ -62,6 +62,13 @@ class Knowledge:
             bound in self.bounds or bound.holds_within(*self._interval(bound.subject))
         )
 
+    def equations(self) -> list[Expr]:
+        """Sizes that are certainly 0, such as `m-n` where `m <= n` and `m >= n`."""
+        subjects = dict.fromkeys(each.subject for each in self.bounds if isinstance(each.subject, Expr))
+        ranges = ((subject, *self._interval(subject)) for subject in subjects)
+        zeros = (sizes.sub(subject, int(low)) for subject, low, high in ranges if low == high)
+        return [zero for zero in zeros if isinstance(zero, Expr)]
+
     def _interval(self, subject: int | Expr) -> tuple[float, float]:
         intervals = [each.interval for each in self.bounds if each.subject == subject]
         intervals.append(sizes.bounds(subject))

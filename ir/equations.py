@@ -1,6 +1,6 @@
 """What the symbols in shapes stand for, given the sizes that those shapes have."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from . import sizes
 from .sizes import Dim, Expr
@@ -23,6 +23,27 @@ def solve(equations: Iterable[tuple[Dim, Dim]]) -> dict[str, Dim] | None:
     settled = (left for left in wanted if sizes.symbols(left) <= values.keys())
     holds = all(sizes.evaluate(left.text, values) == wanted[left] for left in settled)
     return values if holds and all(sizes.bounds(value)[1] >= 0 for value in values.values()) else None
+
+
+def eliminate(zeros: Iterable[Expr], symbols: Sequence[str]) -> dict[str, Expr]:
+    """For each size that is 0, the first of the `symbols` that it gives as a sum of others."""
+    values: dict[str, Expr] = {}
+    for zero in zeros:
+        rest = sizes.evaluate(zero.text, values)
+        for name in (name for name in symbols if name in sizes.symbols(rest)):
+            own = sizes.symbol(name)
+            for value in (sizes.sub(own, rest), sizes.add(own, rest)):
+                if isinstance(value, Expr) and name not in sizes.symbols(value) and _is_sum(value):
+                    others = {key: sizes.evaluate(x.text, {name: value}) for key, x in values.items()}
+                    values = {key: x for key, x in others.items() if isinstance(x, Expr)} | {name: value}
+            if name in values:
+                break
+    return values
+
+
+def _is_sum(size: Expr) -> bool:
+    """`past+seq` says more than `total`, but `total-seq` no more than `past`."""
+    return all(factor > 0 for monomial, factor in size.terms.items() if monomial)
 
 
 def _isolated(left: Expr, right: Dim, values: dict[str, Dim]) -> dict[str, Dim]:

@@ -13,6 +13,7 @@ On the module:
     torchdown.output_names  the user's names for the model's own outputs, which the writer applies
     torchdown.input_names   the same for the inputs
     torchdown.metadata      `[key, text]` for each entry that the writer adds to the file's metadata
+    torchdown.equal_sizes   `[symbol, size]` for each symbol that the checks hold equal to another size
     torchdown.extract       the submodule that is still to become the whole model
     torchdown.outline       the module classes that are still to become local functions
     torchdown.grad          `OUTPUT:INPUT` for each gradient that is still to become an output
@@ -64,6 +65,7 @@ OUTPUTS = "torchdown.outputs"
 OUTPUT_NAMES = "torchdown.output_names"
 INPUT_NAMES = "torchdown.input_names"
 METADATA = "torchdown.metadata"
+EQUAL_SIZES = "torchdown.equal_sizes"
 EXTRACT = "torchdown.extract"
 OUTLINE = "torchdown.outline"
 DTYPE = "torchdown.dtype"

@@ -277,12 +277,16 @@ def _broadcast_members(dim: "int | Expr") -> "tuple[int | Expr, ...]":
 
 
 def _is_capped_member(dim: "int | Expr", members: "set[int | Expr]") -> bool:
-    """min(s, 512), the length of a slice of a table of positions, broadcasts with s to s."""
+    """min(s, 512), the length of a slice of a table of positions, broadcasts with s to s.
+
+    So does max(s, 0), since s is a size.
+    """
     atom = dim.atom if isinstance(dim, Expr) else None
-    if atom is None or atom.function != "min":
+    if atom is None or atom.function not in ("min", "max"):
         return False
     x, y = atom.arguments
-    return any(isinstance(cap, int) and cap >= 1 and size in members for size, cap in ((x, y), (y, x)))
+    caps = (cap for size, cap in ((x, y), (y, x)) if isinstance(cap, int) and size in members)
+    return any(cap >= 1 if atom.function == "min" else cap <= 0 for cap in caps)
 
 
 def same(a: Dim, b: Dim) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, cast
 from ..support.diagnostics import CompileError
 from ..support.dtypes import DType
 from ..support.limits import MAX_RANK
-from .sizes import Dim, Expr, bounds, formula, symbol
+from .sizes import Dim, Expr, Shape, bounds, formula, symbol
 from .types import TensorInfo
 
 _TYPED = re.compile(r"(?:(.*):)?\s*(\w+)\s*\[([^\[\]]*)\]", re.DOTALL)
@@ -28,10 +28,14 @@ class Spec:
     info: TensorInfo | None
     value: Any = None
 
+    @property
+    def shape(self) -> Shape:
+        return (self.info and self.info.shape) or ()
+
     def __str__(self) -> str:
         if self.info is None:
             return f"{self.name}={self.value!r}"
-        dims = map(_spelled, self.info.shape or ())
+        dims = map(_spelled, self.shape)
         return f"{self.name}{':' * bool(self.name)}{self.info.dtype}[{','.join(dims)}]"
 
 

@@ -10,8 +10,8 @@ from xdsl.ir import SSAValue
 from ...dialects import onnx
 from ...ir import program
 from ...ir.op import yielded
-from ...ir.sizes import Dim, Expr, evaluate, symbol
-from ...ir.types import TensorInfo, shape_in, tensor_info
+from ...ir.sizes import Dim, Expr, evaluate, formula, symbol
+from ...ir.types import shape_in, tensor_info
 from ...support.protobuf_text import merge_text
 
 
@@ -32,6 +32,12 @@ def restore_declarations(graph: GraphProto, module: ModuleOp) -> None:
                 dim.dim_param = spelling.get(dim.dim_param, dim.dim_param)
                 taken.add(dim.dim_param)
     symbols = {name: symbol(old) for name, old in spelling.items()}
+    of_inputs = {
+        size: dim.dim_param
+        for port, value in zip(graph.input, main.body.block.args)
+        for size, dim in zip(shape_in(value.type) or (), port.type.tensor_type.shape.dim)
+        if isinstance(size, Expr) and not size.name
+    }
     for port, name, value in zip(graph.output, program.output_names(main), yielded(main.body.block)):
         if not port.type.HasField("tensor_type"):
             continue
@@ -41,7 +47,9 @@ def restore_declarations(graph: GraphProto, module: ModuleOp) -> None:
             continue
         shape = (None,) * len(labels) if shape is None else shape  # ONNX's checker insists on a rank.
         dims = [
-            _axis(evaluate(size.text, symbols) if isinstance(size, Expr) else size, size, label, taken)
+            TensorShapeProto.Dimension(dim_param=of_inputs[size])
+            if size in of_inputs
+            else _axis(evaluate(size.text, symbols) if isinstance(size, Expr) else size, size, label, taken)
             for size, label in zip(shape, labels if len(labels) == len(shape) else [""] * len(shape))
         ]
         port.type.tensor_type.shape.CopyFrom(TensorShapeProto(dim=dims))
@@ -54,13 +62,17 @@ def _innermost(type: TypeProto) -> TypeProto.Tensor:
     return type.tensor_type
 
 
-def written_info(port: ValueInfoProto, value: SSAValue, module: ModuleOp) -> TensorInfo | None:
+def written_type(port: ValueInfoProto, value: SSAValue) -> str:
     """The type of an input or output, with its axes named as in the written file."""
-    info = tensor_info(value.type)
-    if info is None or not info.shape or onnx.IR_VERSION not in module.attributes:
-        return info
-    names = (symbol(dim.dim_param) if dim.dim_param else None for dim in port.type.tensor_type.shape.dim)
-    return info._replace(shape=tuple(n if isinstance(n, int) else name for n, name in zip(info.shape, names)))
+    info, dims = tensor_info(value.type), port.type.tensor_type.shape.dim
+    if info is None or not info.shape:
+        return str(info or value.type)
+    names = (x.dim_param if formula(x.dim_param) else str(symbol(x.dim_param)) for x in dims)
+    sizes = (
+        str(size) if isinstance(size, int) else name if dim.dim_param else "?"
+        for size, name, dim in zip(info.shape, names, dims)
+    )
+    return f"{info.dtype}[{','.join(sizes)}]"
 
 
 def _axis(spelt: Dim, size: Dim, label: str, taken: set[str]) -> TensorShapeProto.Dimension:

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
-from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto, TensorProto
-from xdsl.ir import Block, Operation, SSAValue
+from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto, TensorProto, ValueInfoProto
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ...dialects import onnx
 from ...ir import program
 from ...ir.op import ConstantBase, yielded
 from ...ir.scopes import blaming_op, refusal_at, scope_of, source_of
+from ...ir.size_names import SizeNames
 from ...ir.types import tensor_info
 from ...support.diagnostics import CompileError
 from ...support.protobuf_text import merge_text
@@ -28,11 +29,16 @@ class ModelState:
     opset: int
     root_scope: str
     source_paths: bool
+    sizes: SizeNames
     node_names: Names = field(default_factory=Names)
     named: dict[Operation, str] = field(default_factory=dict[Operation, str])
     domains: set[str] = field(default_factory=set[str])
     node_count: int = 0
     checks: list[str] = field(default_factory=list[str])
+
+    def value_info(self, name: str, type: Attribute) -> ValueInfoProto:
+        """For a value inside the model."""
+        return protos.value_info(name, type, partial(self.sizes.of, ""))
 
 
 @cache
@@ -121,7 +127,7 @@ class GraphWriter:
         if custom:
             self._finish_custom(graph, node, op)
         elif isinstance(graph, GraphProto) and (_only_waits(op) or _gives_sizes(op)):
-            graph.value_info.append(protos.value_info(node.output[0], op.result.type))
+            graph.value_info.append(self.model.value_info(node.output[0], op.result.type))
 
     def _finish_custom(self, graph: _Graph, node: NodeProto, op: onnx.OnnxOp) -> None:
         node.domain = op.get(onnx.DOMAIN)
@@ -134,16 +140,16 @@ class GraphWriter:
                 value for value in op.results if not any(_is_terminator(use.operation) for use in value.uses)
             ]
             typed = [value for value in inner if value.type not in (onnx.ABSENT, onnx.UNKNOWN)]
-            graph.value_info.extend(protos.value_info(self.names[value], value.type) for value in typed)
+            graph.value_info.extend(self.model.value_info(self.names[value], value.type) for value in typed)
 
     def _write_subgraph(self, graph: GraphProto, block: Block, name: str, scope: str) -> None:
         graph.name = name
         for argument in block.args:
             self.names[argument] = self.taken.fresh(f"{name}/input_{argument.index}")
-            graph.input.append(protos.value_info(self.names[argument], argument.type))
+            graph.input.append(self.model.value_info(self.names[argument], argument.type))
         results = yielded(block)
         outputs = self.write(graph, block, [None] * len(results), scope)
-        graph.output.extend(protos.value_info(name, value.type) for name, value in zip(outputs, results))
+        graph.output.extend(self.model.value_info(name, value.type) for name, value in zip(outputs, results))
 
     def _new_node(
         self, graph: _Graph, op_type: str, inputs: list[str], scope: str, name: str = ""

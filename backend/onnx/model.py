@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from onnx import FunctionProto, GraphProto, ModelProto, helper
 from xdsl.dialects.builtin import ModuleOp
@@ -12,6 +13,7 @@ from ...dialects import onnx
 from ...ir import program
 from ...ir.op import ConstantBase, yielded
 from ...ir.scopes import blocker_at, calls_of, root_scope, scope_of
+from ...ir.size_names import SizeNames
 from ...ir.tensors import tensor_data
 from ...ir.types import tensor_info
 from ...support.diagnostics import CompileError
@@ -48,7 +50,9 @@ def build_model(module: ModuleOp, *, source_paths: bool = False) -> Model:
     if program.AFTER in module.attributes:
         raise CompileError("the passes of --after have not run; they are part of -p to-onnx")
     root = next((scope.partition("/")[0] for op in ops if (scope := scope_of(op))), root_scope("main"))
-    state = ModelState(opset, root, source_paths)
+    state = ModelState(
+        opset, root, source_paths, SizeNames(module, invents=onnx.IR_VERSION not in module.attributes)
+    )
 
     proto = ModelProto(producer_name="torchdown")
     proto.graph.name = calls_of(root)[0].class_name
@@ -102,9 +106,9 @@ def _write_main(
     writer.names.update((value, constant.name) for value, constant in of_value.items())
 
     lenient = onnx.IR_VERSION in module.attributes  # The model came without ranks, and may leave so.
-    for ports, old_names, names, values in (
-        (graph.input, stored, inputs, block.args),
-        (graph.output, program.output_names(main), outputs, results),
+    for ports, old_names, names, values, size_name in (
+        (graph.input, stored, inputs, block.args, state.sizes.of_input),
+        (graph.output, program.output_names(main), outputs, results, state.sizes.of),
     ):
         declared = {port.name: port for port in ports}
         del ports[:]
@@ -119,7 +123,7 @@ def _write_main(
                     raise _unknown_rank(name, value.owner)
                 type = onnx.OptionalType(type)  # The one kind of output that need not declare a rank.
                 writer.returned_as_optional.add(value)
-            ports.append(protos.port(name, type, declared.get(old_name)))
+            ports.append(protos.port(name, type, declared.get(old_name), partial(size_name, name)))
     for port, old_name, _ in zip(graph.input, stored, program.names(module, program.INPUT_NAMES)):
         if port.name != old_name and onnx.FORMER_NAME_KEY not in (x.key for x in port.metadata_props):
             port.metadata_props.add(key=onnx.FORMER_NAME_KEY, value=old_name)

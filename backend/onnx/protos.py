@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 from onnx import AttributeProto, TensorProto, TypeProto, ValueInfoProto
 from xdsl.ir import Attribute
@@ -14,39 +14,47 @@ from ...ir.types import tensor_info
 from ...support.diagnostics import CompileError
 from ...support.protobuf_text import merge_text
 
+Namer: TypeAlias = Callable[[Expr, int], str | None]
+"""What a size at some axis is called."""
 
-def fill_type(proto: TypeProto, type: Attribute) -> None:
+
+def _as_in_the_ir(size: Expr, _axis: int) -> str:
+    return size.name or size.text
+
+
+def fill_type(proto: TypeProto, type: Attribute, namer: Namer) -> None:
     if (info := tensor_info(type)) is not None:
         proto.tensor_type.elem_type = info.dtype.onnx
         if info.shape is not None:
             proto.tensor_type.shape.SetInParent()
-        for size in info.shape or ():
+        for axis, size in enumerate(info.shape or ()):
             dim = proto.tensor_type.shape.dim.add()
             if isinstance(size, Expr):
-                dim.dim_param = size.name or size.text
+                if name := namer(size, axis):
+                    dim.dim_param = name
             elif size is not None:
                 if size >= 2**63:
                     raise CompileError(f"ONNX has no type {type}")
                 dim.dim_value = size
     elif isinstance(type, onnx.SequenceType):
-        fill_type(proto.sequence_type.elem_type, type.element)
+        fill_type(proto.sequence_type.elem_type, type.element, namer)
     elif isinstance(type, onnx.OptionalType):
-        fill_type(proto.optional_type.elem_type, type.element)
+        fill_type(proto.optional_type.elem_type, type.element, namer)
     elif isinstance(type, onnx.OpaqueType):
         merge_text(type.text.data, proto)
     else:
         raise CompileError(f"ONNX has no type {type}")
 
 
-def value_info(name: str, type: Attribute) -> ValueInfoProto:
+def value_info(name: str, type: Attribute, namer: Namer = _as_in_the_ir) -> ValueInfoProto:
     proto = ValueInfoProto(name=name)
-    fill_type(proto.type, type)
+    fill_type(proto.type, type, namer)
     return proto
 
 
-def port(name: str, type: Attribute, declared: ValueInfoProto | None) -> ValueInfoProto:
+def port(name: str, type: Attribute, declared: ValueInfoProto | None, namer: Namer) -> ValueInfoProto:
     """A graph's input or output, with the description and metadata that it was read with."""
-    proto = value_info(name, type)
+    proto = value_info(name, type, namer)
     if declared is None:
         return proto
     if type != onnx.UNKNOWN:

@@ -15,7 +15,7 @@ from .. import files
 from ..files import Output
 from . import file_parts
 from .check import check_model
-from .declared import written_info
+from .declared import written_type
 from .model import Model, build_model
 from .stream import Progress, write_pieces
 
@@ -126,7 +126,7 @@ def port_types(module: ModuleOp, model: Model) -> tuple[dict[str, str], dict[str
     """Of the inputs and of the outputs, by name."""
     body, graph = program.main_function(module).body.block, model.proto.graph
     inputs, outputs = (
-        {port.name: str(written_info(port, x, module) or x.type) for port, x in zip(ports, values)}
+        {port.name: written_type(port, x) for port, x in zip(ports, values)}
         for ports, values in ((graph.input, body.args), (graph.output, yielded(body)))
     )
     return inputs, outputs

@@ -140,8 +140,9 @@ def _compile(module: ModuleOp, found: _Findings) -> None:
     model = build_model(module)
     found.checks = model.checks
     check_model(model, module)
-    if onnx.IR_VERSION in module.attributes:
-        found.inputs, found.outputs = port_types(module, model)
+    found.inputs, found.outputs = (
+        {name: _without_dialects(type) for name, type in ports.items()} for ports in port_types(module, model)
+    )
 
 
 def _note_ports(module: ModuleOp, found: _Findings) -> None:
@@ -156,7 +157,11 @@ def _note_ports(module: ModuleOp, found: _Findings) -> None:
 
 
 def _type_text(value: SSAValue) -> str:
-    return str(types.tensor_info(value.type) or value.type).replace("!prim.", "").replace("!onnx.", "")
+    return _without_dialects(str(types.tensor_info(value.type) or value.type))
+
+
+def _without_dialects(type: str) -> str:
+    return type.replace("!prim.", "").replace("!onnx.", "")
 
 
 def _written_attributes(module: ModuleOp) -> list[str]:

@@ -56,6 +56,7 @@ class ExtractScope(ModulePass):
         new = _Cut(main, wanted).function()
         op.body.block.insert_op_before(new, main)
         main.detach()
+        program.put(op, program.EQUAL_SIZES, None)  # The checks that hold them stay behind.
         program.put(op, onnx.REST, None)  # It declares the old outputs.
 
 

@@ -14,7 +14,9 @@ from ...analysis.conditions import RELATIONS, Comparison, Condition, Junction, R
 from ...analysis.implications import Knowledge
 from ...dialects import prim
 from ...ir import program, sizes, types
+from ...ir.equations import eliminate
 from ...ir.rewriting import erase, ops_below
+from ...ir.size_names import is_made_up
 from ...ir.sizes import Expr
 from ..conversion.aten_to_onnx.aten_builder import AtenBuilder
 from .remove_dead_code import remove_dead_code
@@ -33,6 +35,7 @@ class SimplifyChecks(ModulePass):
     """Remove each `prim.check` that others imply, and spell the condition of the rest.
 
     A condition on sizes is computed anew from the sizes of the inputs, so that it waits for no tensor.
+    Sizes that the checks hold equal are noted, so that the writer can give them one name.
     A function whose checks all have their condition is done.
     """
 
@@ -43,8 +46,21 @@ class SimplifyChecks(ModulePass):
         for function in program.functions(op):
             checks = (each for each in ops_below(function) if isinstance(each, prim.CheckOp))
             if any("condition" not in check.attributes for check in checks):
-                _Simplifier(function).visit(function.body.block, [])
+                required = _Simplifier(function).visit(function.body.block, [])
                 remove_dead_code(function)
+                if program.functions(op) == [function]:
+                    _note_equal_sizes(op, function, Knowledge(required).equations())
+
+
+def _note_equal_sizes(module: ModuleOp, main: FuncOp, zeros: list[Expr]) -> None:
+    """A made-up symbol gives way to one of the user's, and a later one to an earlier one."""
+    shapes = (types.shape_of(argument) or () for argument in main.body.block.args)
+    symbols = dict.fromkeys(
+        name for shape in shapes for size in shape for name in sorted(sizes.symbols(size))
+    )
+    values = eliminate(zeros, sorted(symbols, key=is_made_up)[::-1])
+    kept = (x for x in values.items() if is_made_up(x[0]) or not any(map(is_made_up, sizes.symbols(x[1]))))
+    program.put(module, program.EQUAL_SIZES, [(name, size.text) for name, size in kept])
 
 
 class _Simplifier:
@@ -60,7 +76,7 @@ class _Simplifier:
             if isinstance(size, Expr)
         }
 
-    def visit(self, block: Block, outer: list[Condition]) -> None:
+    def visit(self, block: Block, outer: list[Condition]) -> list[Condition]:
         """Every check of a block must pass for any run to end well, so their order does not matter."""
         checks = [op for op in block.ops if isinstance(op, prim.CheckOp)]
         kept: dict[Condition, prim.CheckOp] = {}
@@ -80,6 +96,7 @@ class _Simplifier:
             erase(check)
         for inner in (inner for op in block.ops for region in op.regions for inner in region.blocks):
             self.visit(inner, [*outer, *kept])
+        return list(kept)
 
     def _split(self, condition: Condition) -> Sequence[Condition]:
         return parts_of(condition, "and") if self._follows_from_inputs(condition) else [condition]

@@ -212,3 +212,24 @@ func.func @plus_one(%x: tensor<?xf32, ["n"]>) -> tensor<?xf32, ["n"]> {
   prim.check(%fits) {message = "whole blocks"}
   return %x : tensor<?xf32, ["n"]>
 }
+
+// -----
+
+// Sizes that must be equal are noted for the writer. One inequality says too little.
+// CHECK:       torchdown.equal_sizes = {{\[\[}}"m", "n"]]
+// CHECK-LABEL: @equal_sizes
+func.func @equal_sizes(%x: tensor<?x?x?xf32, ["n", "m", "k"]>) -> tensor<?x?x?xf32, ["n", "m", "k"]> {
+  %first = prim.constant 0 : !prim.int
+  %second = prim.constant 1 : !prim.int
+  %third = prim.constant 2 : !prim.int
+  %n = aten.size.int(%x, %first) : !prim.int
+  %m = aten.size.int(%x, %second) : !prim.int
+  %k = aten.size.int(%x, %third) : !prim.int
+  %at_most = aten.le.int(%m, %n) : !prim.bool
+  prim.check(%at_most) {message = "at most"}
+  %at_least = aten.ge.int(%m, %n) : !prim.bool
+  prim.check(%at_least) {message = "at least"}
+  %fits = aten.le.int(%k, %n) : !prim.bool
+  prim.check(%fits) {message = "fits"}
+  return %x : tensor<?x?x?xf32, ["n", "m", "k"]>
+}

@@ -7,6 +7,8 @@ from xdsl.ir import Attribute
 
 from .....dialects import prim
 from .....ir import program, types, wildcards
+from .....ir.size_names import axis_name
+from .....ir.sizes import Dim, Expr, evaluate, symbol, symbols
 from .....ir.specs import Spec
 from .....ir.types import DictType, ListType, OptionalType, TupleType
 from .....support.diagnostics import CompileError
@@ -50,8 +52,41 @@ def name_specs(main: FuncOp, given: Sequence[Spec], recorded: Sequence[Spec]) ->
     if repeated := next((name for name in names if names.count(name) > 1), None):
         raise CompileError(f"there are two input specs for '{repeated}'")
     typed = [Spec(name, info) for name, arg in arguments if (info := types.tensor_info(arg.type))]
-    specs += [spec for spec in recorded if not _overlaps(spec.name, names)]
-    return specs + [spec for spec in typed if not _overlaps(spec.name, [each.name for each in specs])]
+    others = [spec for spec in recorded if not _overlaps(spec.name, names)]
+    names += [spec.name for spec in others]
+    others += [spec for spec in typed if not _overlaps(spec.name, names)]
+    return specs + (_in_symbols_of(specs, others, typed) if specs and typed else others)
+
+
+def _in_symbols_of(given: list[Spec], others: list[Spec], typed: list[Spec]) -> list[Spec]:
+    """The `others`, with the user's size wherever the file has a symbol that a given spec has replaced."""
+    shapes, values = {spec.name: spec.shape for spec in typed}, dict[str, Dim]()
+    for spec in given:
+        for old, new in zip(shapes.get(spec.name, ()), spec.shape):
+            if isinstance(old, Expr) and old.name and new is not None:
+                values.setdefault(old.name, new)
+    used = {name for spec in given for size in spec.shape for name in symbols(size)}
+    taken = used | {name for spec in others for size in spec.shape for name in symbols(size)}
+
+    def apart(name: str) -> Expr:
+        while name in taken:
+            name += "0"
+        taken.add(name)
+        return symbol(name)
+
+    values |= {name: apart(name) for name in sorted(used - values.keys())}
+
+    def size_at(name: str, axis: int, size: Dim) -> Dim:
+        if size is None and used:  # It is a formula, which a check may tie to the user's symbols.
+            return apart(axis_name(name, axis))
+        return evaluate(size.text, values) if isinstance(size, Expr) else size
+
+    return [
+        Spec(x.name, x.info._replace(shape=tuple(size_at(x.name, *each) for each in enumerate(x.shape))))
+        if x.info and x.shape
+        else x
+        for x in others
+    ]
 
 
 def _members(main: FuncOp, places: list[str], patterns: list[str]) -> list[str]:

@@ -1,5 +1,10 @@
-"""Regenerate targets/onnxruntime/kernels.txt from the installed ONNX Runtime's kernel registry."""
+"""Regenerate the tables of kernels in targets/onnxruntime/ from ONNX Runtime's registry.
 
+python scripts/dump_kernels.py           kernels.txt, from the installed version
+python scripts/dump_kernels.py --older   recent_kernels.txt, with the oldest supported version first on PYTHONPATH
+"""
+
+import sys
 from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
@@ -10,8 +15,11 @@ from onnxruntime.capi import _pybind_state as runtime
 
 from torchdown.ir.program import NEWEST_OPSET, OLDEST_OPSET
 from torchdown.support.dtypes import DType
+from torchdown.targets.kernels import Kernels
 
 TABLE = Path(__file__).parent.parent / "targets" / "onnxruntime" / "kernels.txt"
+RECENT = TABLE.with_name("recent_kernels.txt")
+OLDEST_VERSIONS_OPSET = 21  # The newest that ONNX Runtime 1.19 loads.
 SPELLINGS = {DType.F32: "float", DType.F64: "double"}
 
 
@@ -56,7 +64,7 @@ def runnable(op_type, opset, kernels):
     return " ".join(words.values()) or "any"
 
 
-def table():
+def table(newest_opset=NEWEST_OPSET):
     kernels = defaultdict(list)
     for kernel in runtime.get_all_opkernel_def():
         if kernel.provider == "CPUExecutionProvider" and not kernel.domain:
@@ -67,12 +75,39 @@ def table():
         "# Operator, the opset from which the line holds, and the types for each type variable.",
     ]
     for op_type in sorted({schema.name for schema in defs.get_all_schemas() if not schema.domain}):
-        opsets = range(OLDEST_OPSET, NEWEST_OPSET + 1)
+        opsets = range(OLDEST_OPSET, newest_opset + 1)
         for types, run in groupby(opsets, lambda opset, name=op_type: runnable(name, opset, kernels[name])):
             if types:
                 lines.append(f"{op_type} {next(run)} {types}")
     return "\n".join(lines) + "\n"
 
 
+def recent_table():
+    """What kernels.txt has and the installed version lacks. An operator without any kernel is not listed."""
+    newest, missing = Kernels("", TABLE), defaultdict(lambda: defaultdict(set))
+    rows = [line.split() for line in table(OLDEST_VERSIONS_OPSET).splitlines() if not line.startswith("#")]
+    ends = {}
+    for op_type, since, *words in reversed(rows):
+        opsets, ends[op_type] = range(int(since), ends.get(op_type, OLDEST_VERSIONS_OPSET + 1)), int(since)
+        for variable, names in (word.split("=") for word in words if "=" in word):
+            for opset in opsets:
+                missing[op_type][variable] |= newest.listed(op_type, opset).get(variable, set())
+                missing[op_type][variable] -= {DType.named(name) for name in names.split(",") if name}
+    lines = [
+        f"# The element types of kernels.txt that ONNX Runtime {onnxruntime.__version__} does not run.",
+        "# Written by scripts/dump_kernels.py --older.",
+    ]
+    for op_type, variables in sorted(missing.items()):
+        names = {
+            key: ",".join(each.short for each in DType if each in lacks) for key, lacks in variables.items()
+        }
+        if words := [f"{variable}={listed}" for variable, listed in names.items() if listed]:
+            lines.append(f"{op_type} {OLDEST_OPSET} {' '.join(words)}")
+    return "\n".join(lines) + "\n"
+
+
 if __name__ == "__main__":
-    TABLE.write_text(table())
+    if sys.argv[1:] == ["--older"]:
+        RECENT.write_text(recent_table())
+    else:
+        TABLE.write_text(table())

@@ -8,8 +8,12 @@ from ..support.dtypes import DType
 
 
 class Kernels:
-    def __init__(self, runtime: str, table: Path) -> None:
+    """`recent` lists what `table` has, but older versions lack. It is left out, except by `newest`."""
+
+    def __init__(self, runtime: str, table: Path, recent: Path | None = None) -> None:
         self.runtime, self.table = runtime, table
+        self.newest = Kernels(runtime, table) if recent else self
+        self._recent = recent and Kernels(runtime, recent)
         self.dtypes = cache(self._dtypes)
 
     @cached_property
@@ -31,13 +35,19 @@ class Kernels:
         """Whether it has no kernel, but runs the operator's function body."""
         return self._words(op_type, opset) == ["function"]
 
+    def listed(self, op_type: str, opset: int) -> dict[str, set[DType]]:
+        """The element types that the table has for each type variable."""
+        pairs = (word.split("=") for word in self._words(op_type, opset) if "=" in word)
+        return {variable: {*map(DType.named, filter(None, names.split(",")))} for variable, names in pairs}
+
     def _dtypes(self, op_type: str, opset: int, position: int = 0) -> frozenset[DType]:
         """The element types that an input may have."""
         variable, allowed = signature(op_type, opset).input(position)
-        listed = dict(word.split("=") for word in self._words(op_type, opset) if "=" in word)
+        listed = self.listed(op_type, opset)
         found = set[DType]() if self.lacks(op_type, opset) else set(allowed)
         if variable in listed:
-            found = {DType.named(name) for name in listed[variable].split(",") if name}
+            recent = self._recent.listed(op_type, opset) if self._recent else {}
+            found = listed[variable].difference(recent.get(variable, ()))
         elif self.expands(op_type, opset):  # All that a function may use have a kernel for f32.
             found = {dtype for dtype in allowed if not dtype.is_float or dtype is DType.F32}
         if DType.F32 in found and DType.F16 in allowed:

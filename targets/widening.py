@@ -30,7 +30,7 @@ _WIDER = {
     _F32: (_F64,),
 }
 # These only move elements or compute modulo 2**64, so that u64 can go through i64.
-_SIGNLESS = "Where Trilu Neg CumSum ReduceSum ReduceProd Einsum SplitToSequence"
+_SIGNLESS = "Where Trilu Equal Add Sub Mul Neg CumSum ReduceSum ReduceProd Einsum SplitToSequence"
 # These would round or overflow where integers do not.
 _INEXACT_IN_FLOATS = "Conv ConvTranspose Col2Im Det Sum Mean"
 
@@ -69,6 +69,8 @@ def _plan(kernels: Kernels, op_type: str, opset: int, dtypes: tuple[DType | None
     for position, dtype in enumerate(dtypes):
         if dtype is not None and dtype not in (available := kernels.dtypes(op_type, opset, position)):
             wide = next((each for each in _stand_ins(op_type, dtype) if each in available), None)
+            if wide is None and kernels.newest is not kernels:  # Only a recent version can run it exactly.
+                return _plan(kernels.newest, op_type, opset, dtypes)
             if wide is None:
                 names = ", ".join(each.short for each in DType if each in available)
                 advice = f"have the model use one of {names}"

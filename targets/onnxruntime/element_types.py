@@ -56,6 +56,40 @@ def relu(b: Legalizer, op: OnnxOp) -> Replacement:
     return None if b.runs(op) else [b.Max(b.inputs(op)[0], 0)]
 
 
+@ELEMENT_TYPES("Cos")
+def cosine_by_sines(b: Legalizer, op: OnnxOp) -> Replacement:
+    """The difference cancels near the zeros. The quotient does not, but its angle may overflow."""
+    if dtype_of(op.result) is not DType.F64 or b.runs(op):
+        return None
+    (x,) = b.inputs(op)
+    half = b.Sin(x * 0.5)
+    difference = 1 - half * half * 2
+    is_small = (b.Abs(difference) < 0.5) & (b.Abs(x) < 1e300)
+    return [b.Where(is_small, b.Sin(x * 2) / (b.Sin(x) * 2), difference)]
+
+
+@ELEMENT_TYPES("ReduceL1 ReduceL2 ReduceLogSum")
+def norm_by_sum(b: Legalizer, op: OnnxOp) -> Replacement:
+    if dtype_of(op.result) is not DType.F64 or b.runs(op):
+        return None
+    x, *axes = b.inputs(op)
+    terms = b.Abs(x) if op.op_type == "ReduceL1" else x * x if op.op_type == "ReduceL2" else x
+    total = b.ReduceSum(terms, *axes, **op.onnx_attributes)
+    return [
+        b.Sqrt(total) if op.op_type == "ReduceL2" else total if op.op_type == "ReduceL1" else b.Log(total)
+    ]
+
+
+@ELEMENT_TYPES("ArgMax ArgMin")
+def position_of_extreme(b: Legalizer, op: OnnxOp) -> Replacement:
+    """No type holds every i64, but it is enough to tell which elements equal the extreme."""
+    if dtype_of(op.operands[0]) not in (DType.I64, DType.U32) or b.runs(op):
+        return None
+    x, axis = b.cast(b.inputs(op)[0], DType.I64), op.get("axis", 0)
+    extreme = b.one(op.op_type.replace("Arg", "Reduce"), x, [axis])
+    return [b.ArgMax(b.cast(b.Equal(x, extreme), DType.I32), **op.onnx_attributes)]
+
+
 @ELEMENT_TYPES("Gemm")
 def gemm_of_integers(b: Legalizer, op: OnnxOp) -> Replacement:
     dtype = dtype_of(op.result)
@@ -152,7 +186,7 @@ def depth_to_space(b: Legalizer, op: OnnxOp) -> Replacement:
 def split_small_integers(b: Legalizer, op: OnnxOp) -> Replacement:
     """A sequence cannot be cast as a whole, so its pieces are cast back one by one."""
     dtype = dtype_of(op.operands[0])
-    if dtype is None or not dtype.is_integer or b.runs(op):
+    if dtype is None or dtype.kind >= Kind.FLOAT or b.runs(op):
         return None
     x, *lengths = b.inputs(op)
     pieces = b.SplitToSequence(b.cast(x, DType.I64), *lengths, **op.onnx_attributes)

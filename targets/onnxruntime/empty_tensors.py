@@ -30,7 +30,7 @@ def _unless_empty(
     return b.branch(fewest > 0, lambda: [*map(b.wrap, remake(b, op, op.operands))], instead)
 
 
-@EMPTY_TENSORS("GRU LSTM", seen_in="1.20 1.24 1.32")
+@EMPTY_TENSORS("GRU LSTM", seen_in="1.19 1.20 1.24 1.32")
 def empty_batch(b: Legalizer, op: OnnxOp) -> Replacement:
     """An empty batch ends the process."""
     x, width = b.inputs(op)[0], op.get("hidden_size")
@@ -46,7 +46,7 @@ def empty_batch(b: Legalizer, op: OnnxOp) -> Replacement:
     return _unless_empty(b, op, [x], no_rows)
 
 
-@EMPTY_TENSORS("Einsum", seen_in="1.20 1.24 1.32")
+@EMPTY_TENSORS("Einsum", seen_in="1.19 1.20 1.24 1.32")
 def empty_contraction(b: Legalizer, op: OnnxOp) -> Replacement:
     """An empty operand ends the process."""
     terms, arrow, output = op.get("equation").replace(" ", "").partition("->")
@@ -63,7 +63,7 @@ def empty_contraction(b: Legalizer, op: OnnxOp) -> Replacement:
     return _unless_empty(b, op, operands, zeros)
 
 
-@EMPTY_TENSORS("InstanceNormalization", seen_in="1.20 1.24 1.32")
+@EMPTY_TENSORS("InstanceNormalization", seen_in="1.19 1.20 1.24 1.32")
 def empty_instances(b: Legalizer, op: OnnxOp) -> Replacement:
     """An image without positions ends the process."""
     x = b.inputs(op)[0]

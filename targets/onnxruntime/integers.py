@@ -88,7 +88,7 @@ def exact_product(b: Legalizer, op: OnnxOp) -> Replacement:
     return [x if op.get("keepdims", 1) else b.squeeze(x, axes)]
 
 
-@INTEGERS("Pow", seen_in="1.20 1.24 1.32")
+@INTEGERS("Pow", seen_in="1.19 1.20 1.24 1.32")
 def exact_power(b: Legalizer, op: OnnxOp) -> Replacement:
     """It takes powers of integers in f64. A Loop squares and multiplies."""
     if not all(dtype and dtype.is_integer for dtype in map(dtype_of, op.operands)):

@@ -42,20 +42,20 @@ def _is_masked(value: SSAValue) -> bool:
     return False
 
 
-@KERNEL_FAULTS("MaxPool", seen_in="1.20 1.24 1.32")
+@KERNEL_FAULTS("MaxPool", seen_in="1.19 1.20 1.24 1.32")
 def pool_of_masked(b: Legalizer, op: OnnxOp) -> Replacement:
     """Its kernel for f32 gives the least finite number for a window of -inf. That for f64 does not."""
     is_affected = len(op.results) == 1 and dtype_of(op.result) is DType.F32 and _is_masked(op.operands[0])
     return [b.computed_in(DType.F64, op)] if is_affected else None
 
 
-@KERNEL_FAULTS("Sigmoid", seen_in="1.20 1.24 1.32")
+@KERNEL_FAULTS("Sigmoid", seen_in="1.19 1.20 1.24 1.32")
 def small_sigmoid(b: Legalizer, op: OnnxOp) -> Replacement:
     """The f64 kernel takes a small result as a difference from 1, which leaves it few digits."""
     return [b.Reciprocal(b.Exp(-b.inputs(op)[0]) + 1)] if dtype_of(op.result) is DType.F64 else None
 
 
-@KERNEL_FAULTS("ScatterElements ScatterND", seen_in="1.20 1.24 1.32")
+@KERNEL_FAULTS("ScatterElements ScatterND", seen_in="1.19 1.20 1.24 1.32")
 def scatter_of_narrow_types(b: Legalizer, op: OnnxOp) -> Replacement:
     """With a reduction, the kernel for bool, f16 or bf16 is there, and fails when it runs."""
     reduction, dtype = op.get("reduction", "none"), dtype_of(op.result)
@@ -66,7 +66,7 @@ def scatter_of_narrow_types(b: Legalizer, op: OnnxOp) -> Replacement:
     return [b.computed_in(DType.I64 if dtype is DType.BOOL else DType.F32, op, reduction=reduction)]
 
 
-@KERNEL_REPAIRS("ScatterND", seen_in="1.20 1.24 1.32")
+@KERNEL_REPAIRS("ScatterND", seen_in="1.19 1.20 1.24 1.32")
 def repeated_coordinates(b: Legalizer, op: OnnxOp) -> Replacement:
     """Its threads lose updates of a reduction where coordinates repeat. Those of ScatterElements do not."""
     if op.get("reduction", "none") == "none":
@@ -85,7 +85,9 @@ def repeated_coordinates(b: Legalizer, op: OnnxOp) -> Replacement:
     return [b.reshape(b.ScatterElements(rows, spread, updates, reduction=op.get("reduction")), b.Shape(x))]
 
 
-@KERNEL_REPAIRS("ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2", seen_in="1.20 1.24")
+@KERNEL_REPAIRS(
+    "ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2", seen_in="1.19 1.20 1.24"
+)
 def negative_axes(b: Legalizer, op: OnnxOp) -> Replacement:
     """It ignores a negative axis if the tensor is empty."""
     axes, shape = reduced_axes(op), shape_of(op.operands[0])
@@ -106,7 +108,7 @@ def long_output_padding(b: Legalizer, op: OnnxOp) -> Replacement:
     return remake(b, op, [padded, *parameters], output_padding=rest if any(rest) else None)
 
 
-@KERNEL_REPAIRS("GridSample", seen_in="1.20 1.24 1.32")
+@KERNEL_REPAIRS("GridSample", seen_in="1.19 1.20 1.24 1.32")
 def far_coordinates(b: Legalizer, op: OnnxOp) -> Replacement:
     """Padding with the border, it picks the wrong side for coordinates that overflow an integer."""
     clip = producer(op.operands[1], "Clip")
@@ -117,7 +119,7 @@ def far_coordinates(b: Legalizer, op: OnnxOp) -> Replacement:
     return remake(b, op, [image, b.Clip(grid, -_FAR_OUTSIDE, _FAR_OUTSIDE)])
 
 
-@KERNEL_REPAIRS("DFT", seen_in="1.20 1.24 1.32")
+@KERNEL_REPAIRS("DFT", seen_in="1.19 1.20 1.24 1.32")
 def inexact_dft(b: Legalizer, op: OnnxOp) -> Replacement:
     """At a length that is no power of two, its error in f32 grows with the length: to 3e-4 at 400."""
     if dtype_of(op.result) is not DType.F32:

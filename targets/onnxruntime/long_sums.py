@@ -110,7 +110,7 @@ def _only_asks_for_any(op: OnnxOp) -> bool:
     return compared and cast is not None and dtype_of(cast.operands[0]) is DType.BOOL
 
 
-@LONG_SUMS("ReduceSum ReduceMean ReduceLogSumExp ReduceL2", seen_in="1.20 1.24 1.32")
+@LONG_SUMS("ReduceSum ReduceMean ReduceLogSumExp ReduceL2", seen_in="1.19 1.20 1.24 1.32")
 def long_reduction(b: Legalizer, op: OnnxOp) -> Replacement:
     """It adds term by term in f32."""
     shape, given, keep = shape_of(op.operands[0]), reduced_axes(op), op.get("keepdims", 1)
@@ -135,7 +135,7 @@ def long_reduction(b: Legalizer, op: OnnxOp) -> Replacement:
     return _if_long(b, op, axes, _IN_LANES if are_last else _ONE_BY_ONE, accurate)
 
 
-@LONG_SUMS("GlobalAveragePool", seen_in="1.20 1.24 1.32")
+@LONG_SUMS("GlobalAveragePool", seen_in="1.19 1.20 1.24 1.32")
 def long_average(b: Legalizer, op: OnnxOp) -> Replacement:
     """It adds in f32, and fails on an image without channels or without positions, whose mean is NaN."""
     axes = range(2, len(shape_of(op.operands[0]) or ()))
@@ -148,7 +148,7 @@ def long_average(b: Legalizer, op: OnnxOp) -> Replacement:
     return _if_long(b, op, axes, _IN_LANES, accurate, or_empty=True) if axes else None
 
 
-@LONG_SUMS("MatMul Einsum", seen_in="1.20 1.24 1.32")
+@LONG_SUMS("MatMul Einsum", seen_in="1.19 1.20 1.24 1.32")
 def long_dot_product(b: Legalizer, op: OnnxOp) -> Replacement:
     """It adds the products of two vectors in f32."""
 
@@ -160,7 +160,7 @@ def long_dot_product(b: Legalizer, op: OnnxOp) -> Replacement:
     return _if_long(b, op, [0], _IN_LANES, accurate) if of_vectors else None
 
 
-@LONG_SUMS("CumSum", seen_in="1.20 1.24 1.32")
+@LONG_SUMS("CumSum", seen_in="1.19 1.20 1.24 1.32")
 def running_sum(b: Legalizer, op: OnnxOp) -> Replacement:
     """It adds in f32, whose errors show near the zeros of the sum. f64 is hardly slower here."""
     x, axis = op.operands[0], number_of(op.operands[1])
@@ -168,7 +168,7 @@ def running_sum(b: Legalizer, op: OnnxOp) -> Replacement:
     return None if is_short or dtype_of(x) not in _NARROW else [b.computed_in(DType.F64, op)]
 
 
-@LONG_SUMS("InstanceNormalization LayerNormalization RMSNormalization", seen_in="1.20 1.24 1.32")
+@LONG_SUMS("InstanceNormalization LayerNormalization RMSNormalization", seen_in="1.19 1.20 1.24 1.32")
 def long_normalization(b: Legalizer, op: OnnxOp) -> Replacement:
     """It adds up the mean and the variance in f32."""
     per_channel, rank = op.op_type == "InstanceNormalization", len(shape_of(op.operands[0]) or ())

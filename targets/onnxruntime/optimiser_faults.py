@@ -32,7 +32,7 @@ def _feeds(op: OnnxOp, op_type: str) -> bool:
     return any(use.operation.name == f"onnx.{op_type}" for use in op.result.uses)
 
 
-@OPTIMISER_FAULTS("MatMul", seen_in="1.20 1.24 1.32")
+@OPTIMISER_FAULTS("MatMul", seen_in="1.19 1.20 1.24 1.32")
 def matrix_times_vector(b: Legalizer, op: OnnxOp) -> Replacement:
     """It moves a Transpose into the product, even from some way off, and then ignores it for a vector."""
     left, right = (len(shape_of(x) or ()) for x in op.operands)
@@ -60,7 +60,7 @@ def _batch_transpose(value: SSAValue) -> list[OnnxOp]:
     return [transpose, *steps] if transpose and moves_first else []
 
 
-@OPTIMISER_FAULTS("MatMul", seen_in="1.20 1.24 1.32")
+@OPTIMISER_FAULTS("MatMul", seen_in="1.19 1.20 1.24 1.32")
 def cast_before_transposing(b: Legalizer, op: OnnxOp) -> Replacement:
     """It crashes on a Cast between a Transpose and a product of unequal ranks. For f16 it adds one."""
     dtype, (left, right) = dtype_of(op.result), map(shape_of, op.operands)
@@ -83,7 +83,7 @@ def cast_before_transposing(b: Legalizer, op: OnnxOp) -> Replacement:
     return [b.cast(b.MatMul(*map(reordered, op.operands, paths)), dtype)]
 
 
-@OPTIMISER_FAULTS("Div", seen_in="1.20 1.24 1.32")
+@OPTIMISER_FAULTS("Div", seen_in="1.19 1.20 1.24 1.32")
 def one_over(b: Legalizer, op: OnnxOp) -> Replacement:
     """It turns (1 / x) * y into y / x, also for integers, and where the 1 adds axes."""
     if number_of(op.operands[0]) != 1 or not _feeds(op, "Mul"):
@@ -95,14 +95,14 @@ def one_over(b: Legalizer, op: OnnxOp) -> Replacement:
     return [b.expand(inverse, [1] * one.rank)]
 
 
-@OPTIMISER_FAULTS("Relu", seen_in="1.20 1.24 1.32")
+@OPTIMISER_FAULTS("Relu", seen_in="1.19 1.20 1.24 1.32")
 def relu_before_clip(b: Legalizer, op: OnnxOp) -> Replacement:
     """It fails to load a Relu before a Clip, unless they are of f32 or f16."""
     fails = dtype_of(op.result) not in (None, DType.F16, DType.BF16, DType.F32) and _feeds(op, "Clip")
     return [b.Max(b.inputs(op)[0], 0)] if fails else None
 
 
-@OPTIMISER_FAULTS("Sqrt", seen_in="1.20 1.24 1.32")
+@OPTIMISER_FAULTS("Sqrt", seen_in="1.19 1.20 1.24 1.32")
 def nearly_a_layer_norm(b: Legalizer, op: OnnxOp) -> Replacement:
     """It takes sqrt(mean(x**p) + c) for part of a normalisation, whatever `p` and `keepdims` are."""
     add = producer(op.operands[0], "Add")
@@ -117,7 +117,7 @@ def nearly_a_layer_norm(b: Legalizer, op: OnnxOp) -> Replacement:
     return None
 
 
-@OPTIMISER_FAULTS(_DECISIONS, seen_in="1.20 1.24 1.32")
+@OPTIMISER_FAULTS(_DECISIONS, seen_in="1.19 1.20 1.24 1.32")
 def keep_rounding_to_f16(b: Legalizer, op: OnnxOp) -> Replacement:
     """It computes a run of f16 ops in f32 without rounding, which changes what these ops decide."""
     if dtype_of(op.operands[0]) is not DType.F16 or not any(map(_may_be_unrounded, op.operands)):
@@ -143,7 +143,7 @@ def _may_be_unrounded(value: SSAValue) -> bool:
     return computed and dtype_of(value) is DType.F16
 
 
-@OPTIMISER_FAULTS("BatchNormalization Mul Add", seen_in="1.20 1.24 1.32")
+@OPTIMISER_FAULTS("BatchNormalization Mul Add", seen_in="1.19 1.20 1.24 1.32")
 def unfused_in_f32(b: Legalizer, op: OnnxOp) -> Replacement:
     """It would fold what `onnx-fuse` has left into the f16 weights before it, range or no range."""
     if dtype_of(op.results[0]) is not DType.F16 or len(op.results) > 1:
@@ -155,7 +155,7 @@ def unfused_in_f32(b: Legalizer, op: OnnxOp) -> Replacement:
     return [b.computed_in(DType.F32, op)]
 
 
-@OPTIMISER_FAULTS("Add Sub", seen_in="1.20 1.24 1.32")
+@OPTIMISER_FAULTS("Add Sub", seen_in="1.19 1.20 1.24 1.32")
 def tiny_term(b: Legalizer, op: OnnxOp) -> Replacement:
     """It drops a constant term that is 0 as an f32, such as the 1e-100 that guards a logarithm."""
     terms = map(number_of, op.operands) if dtype_of(op.result) is DType.F64 else ()
@@ -165,7 +165,7 @@ def tiny_term(b: Legalizer, op: OnnxOp) -> Replacement:
     return [b.Sum(x, y if op.op_type == "Add" else -y)]
 
 
-@OPTIMISER_FAULTS("Mul Div", seen_in="1.20 1.24 1.32")
+@OPTIMISER_FAULTS("Mul Div", seen_in="1.19 1.20 1.24 1.32")
 def factor_near_one(b: Legalizer, op: OnnxOp) -> Replacement:
     """It drops a constant factor that is 1 as an f32."""
     factors = map(number_of, op.operands) if dtype_of(op.result) is DType.F64 else ()
@@ -176,7 +176,7 @@ def factor_near_one(b: Legalizer, op: OnnxOp) -> Replacement:
     return [y if all(near) else -y]
 
 
-@OPTIMISER_REPAIRS("Expand", seen_in="1.20 1.24 1.32")
+@OPTIMISER_REPAIRS("Expand", seen_in="1.19 1.20 1.24 1.32")
 def expand_to_nothing(b: Legalizer, op: OnnxOp) -> Replacement:
     """It drops an Expand of size 1 to size 0."""
     old, new = shape_of(op.operands[0]) or (), shape_of(op.result) or ()
@@ -188,7 +188,7 @@ def expand_to_nothing(b: Legalizer, op: OnnxOp) -> Replacement:
     return [b.expand(b.refine(b.Slice(x, [0] * len(axes), [0] * len(axes), axes), empty), target)]
 
 
-@OPTIMISER_REPAIRS("Range", seen_in="1.20 1.24 1.32")
+@OPTIMISER_REPAIRS("Range", seen_in="1.19 1.20 1.24 1.32")
 def range_as_indices(b: Legalizer, op: OnnxOp) -> Replacement:
     """It turns a Gather of a Range into a Slice, which reads negative bounds differently."""
     start, _, step = b.inputs(op)

@@ -20,7 +20,7 @@ RANDOMNESS = Rules()
 RANDOM_REPAIRS = Workarounds()
 
 
-@RANDOM_REPAIRS(" ".join(RANDOM), seen_in="1.20 1.24 1.32")
+@RANDOM_REPAIRS(" ".join(RANDOM), seen_in="1.19 1.20 1.24 1.32")
 def equal_draws(b: Legalizer, op: OnnxOp) -> Replacement:
     """It seeds a node by its position in its own graph, so nodes in two graphs may draw the same numbers."""
     in_subgraph = isinstance(op.parent_op(), OnnxOp)

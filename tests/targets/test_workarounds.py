@@ -203,6 +203,30 @@ CASES = {
         [ones(1, 1, 5)],
         ones(1, 1, 6),
     ),
+    "nan_in_order": Case(
+        lambda b, x: b.several("TopK", 2, x, [5], largest=0)[1],
+        [np.float32([np.nan, np.inf, 2, np.nan, 1])],
+        np.int64([4, 2, 1, 0, 3]),
+    ),
+    "uneven_counted_pads": Case(
+        lambda b, x: b.AveragePool(x, kernel_shape=[3, 3], pads=[1, 0, 1, 0], count_include_pad=1),
+        [ones(1, 1, 2, 3) * 3],
+        ones(1, 1, 2, 1) * 2,
+    ),
+    "pad_before_pooling": Case(
+        lambda b, x: b.MaxPool(b.Pad(x, [0, 0, 1, 0, 0, 0]), kernel_shape=[2]),
+        [-ones(1, 1, 2)],
+        [[[0.0, -1]]],
+    ),
+    "transposed_doubles": Case(
+        lambda b, x: b.MatMul(b.Transpose(x), x), [np.float64(SQUARE)], SQUARE.T @ SQUARE
+    ),
+    "quantized_softmax": Case(
+        lambda b, x: b.QuantizeLinear(b.Softmax(on_grid(b, x, 1)), np.float32(1 / 256), np.uint8(0)),
+        [ones(0, 4)],
+        ones(0, 4, dtype=np.uint8),
+        dims="unknown",
+    ),
     "equal_draws": Case(two_draws, [ones()], False),
     "sign_of_zero": Case(lambda b, x: 1 / b.Where(x < 1, x, 1), [np.float32([-0.0])], [-np.inf]),
 }

@@ -6,6 +6,7 @@ from xdsl.ir import SSAValue
 
 from ....dialects.onnx import OnnxOp
 from ....dialects.onnx.matching import Replacement, number_of, operand, remake
+from ....ir import sizes
 from ....ir.types import shape_of
 from ....support.dtypes import DType
 from ...legalizer import Legalizer
@@ -34,7 +35,7 @@ def requantized_layer(b: Legalizer, op: OnnxOp) -> Replacement:
     return None if operand(op, 2) is None or has_integer_bias(op) else fenced(b, op, 0)
 
 
-@FUSION_FAULTS("Conv Gemm MatMul", seen_in="1.20 1.24 1.32")
+@FUSION_FAULTS("Conv Gemm MatMul", seen_in="1.19 1.20 1.24 1.32")
 def unfit_factors(b: Legalizer, op: OnnxOp) -> Replacement:
     """It fuses an integer kernel for scales along an axis that this cannot take, and for sums beyond i32."""
     is_quantized = all(map(_grid_behind, op.operands[:2]))
@@ -50,7 +51,7 @@ def quantized_activations(b: Legalizer, op: OnnxOp) -> Replacement:
     return fenced(b, op, 1) if len(shape_of(op.operands[1]) or (None, None)) == 2 else None
 
 
-@FUSION_FAULTS("QuantizeLinear", seen_in="1.20 1.24 1.32")
+@FUSION_FAULTS("QuantizeLinear", seen_in="1.19 1.20 1.24 1.32")
 def two_grids_in_a_row(b: Legalizer, op: OnnxOp) -> Replacement:
     """It replaces two quantizations that follow each other by one with other levels."""
     first = _grid_behind(op.operands[0])
@@ -71,7 +72,7 @@ def _can_rescale(layer: OnnxOp, sources: list[Grid], result: Grid) -> bool:
     return layer.op_type != "Add" or max(ratios) < _MOST_FACTOR
 
 
-@FUSION_FAULTS("QuantizeLinear", seen_in="1.20 1.24 1.32")
+@FUSION_FAULTS("QuantizeLinear", seen_in="1.19 1.20 1.24 1.32")
 def unfit_grids(b: Legalizer, op: OnnxOp) -> Replacement:
     """It fuses kernels that fail on a scale for each channel, or overflow on scales that lie far apart."""
     layer = behind(op.operands[0]).owner
@@ -81,14 +82,23 @@ def unfit_grids(b: Legalizer, op: OnnxOp) -> Replacement:
     return fenced(b, op, 0) if sources and not _can_rescale(layer, sources, Grid(op)) else None
 
 
-@FUSION_FAULTS("AveragePool", seen_in="1.20 1.24 1.32")
+@FUSION_FAULTS("AveragePool", seen_in="1.19 1.20 1.24 1.32")
 def quantized_average(b: Legalizer, op: OnnxOp) -> Replacement:
     """Its integer kernel has no dilations, and counts what lies beyond the padding under `ceil_mode`."""
     is_unfit = op.get("dilations") or (op.get("ceil_mode") and op.get("count_include_pad"))
     return fenced(b, op, 0) if is_unfit and _grid_behind(op.operands[0]) else None
 
 
-@FUSION_FAULTS("QuantizeLinear ArgMax", seen_in="1.20 1.24 1.32")
+@FUSION_FAULTS("Softmax", seen_in="1.19 1.20 1.24")
+def quantized_softmax(b: Legalizer, op: OnnxOp) -> Replacement:
+    """Its integer kernel gives no result at all for an empty tensor."""
+    if not _grid_behind(op.operands[0]):
+        return None
+    shape = shape_of(op.operands[0])
+    return None if shape is not None and all(sizes.differ(size, 0) for size in shape) else fenced(b, op, 0)
+
+
+@FUSION_FAULTS("QuantizeLinear ArgMax", seen_in="1.19 1.20 1.24 1.32")
 def negative_scale(b: Legalizer, op: OnnxOp) -> Replacement:
     """It takes it that levels rise with the numbers, and so drops a Relu, or compares the levels."""
     x = op.operands[0]
@@ -110,7 +120,7 @@ def _fenced_result(b: Legalizer, op: OnnxOp) -> Replacement:
     return [b.Max(y, y)]
 
 
-@FUSION_FAULTS("DequantizeLinear", seen_in="1.20 1.24 1.32")
+@FUSION_FAULTS("DequantizeLinear", seen_in="1.19 1.20 1.24 1.32")
 def carried_as_u8(b: Legalizer, op: OnnxOp) -> Replacement:
     """It quantizes again after a Transpose or the like, and to u8 if no zero point tells the type."""
     grid = Grid(op)
@@ -121,7 +131,7 @@ def carried_as_u8(b: Legalizer, op: OnnxOp) -> Replacement:
     )
 
 
-@FUSION_FAULTS("DequantizeLinear", seen_in="1.20 1.24 1.32")
+@FUSION_FAULTS("DequantizeLinear", seen_in="1.19 1.20 1.24 1.32")
 def carried_into_a_subgraph(b: Legalizer, op: OnnxOp) -> Replacement:
     """It ends the process if a branch or a loop reads the result by way of a Transpose or the like."""
     is_read_inside = any(use.operation.parent is not op.parent for x in _carried_to(op) for use in x.uses)

@@ -43,7 +43,7 @@ def _is_safe(op: OnnxOp, x: SSAValue, zero: SSAValue | None, weight: SSAValue) -
     )
 
 
-@SATURATION("Conv Gemm MatMul", seen_in="1.20 1.24 1.32")
+@SATURATION("Conv Gemm MatMul", seen_in="1.19 1.20 1.24 1.32")
 def saturating_fusion(b: Legalizer, op: OnnxOp) -> Replacement:
     """On x86 without VNNI, the kernels that it fuses for i8 weights saturate. Those for u8 do not."""
     x, weight = map(dequantized, op.operands[:2])
@@ -54,7 +54,7 @@ def saturating_fusion(b: Legalizer, op: OnnxOp) -> Replacement:
     return remake(b, op, [*factors, *op.operands[2:]])
 
 
-@SATURATION("MatMulInteger ConvInteger", seen_in="1.20 1.24 1.32")
+@SATURATION("MatMulInteger ConvInteger", seen_in="1.19 1.20 1.24 1.32")
 def saturating_product(b: Legalizer, op: OnnxOp) -> Replacement:
     """On x86 without VNNI, it saturates for u8 times i8."""
     factors, zeros = [*op.operands[:2]], [operand(op, 2), operand(op, 3)]

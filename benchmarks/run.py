@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 PYTORCH = [sys.executable, str(Path(__file__).with_name("pytorch_side.py"))]
@@ -31,7 +32,15 @@ def saved(name: str, folder: Path) -> list[str]:
     return done.stdout.splitlines()[-2:]
 
 
-def row(name: str, folder: Path, runs: int) -> str:
+def spread(values: Sequence[float], digits: int, unit: str) -> str:
+    """The median, and then the least and the most."""
+    return (
+        f"{statistics.median(values):.{digits}f}{unit} ({min(values):.{digits}f} to {max(values):.{digits}f})"
+    )
+
+
+def row(name: str, folder: Path, runs: int) -> tuple[str, list[float]]:
+    """The line of the table, and the speed-up in each round, if both sides convert the model."""
     archive, spec = saved(name, folder)
     commands = [
         [sys.executable, "-c", FLOOR, archive],
@@ -39,22 +48,32 @@ def row(name: str, folder: Path, runs: int) -> str:
         [str(Path(sys.executable).with_name("torchdown")), "convert", archive, "--input", spec, "-o"],
     ]
     rounds = [[measure(command, folder) for command in commands] for _ in range(runs)]
-    medians = [[*map(statistics.median, zip(*found))] if all(found) else None for found in zip(*rounds)]
-    cells = [f"{each[0]:.2f} s, {each[1]:.0f} MB" if each else "fails" for each in medians]
-    _, theirs, ours = medians
-    ratio = f"{theirs[0] / ours[0]:.1f}x" if theirs and ours else ""
-    return f"| {' | '.join([name, f'{Path(archive).stat().st_size / 2**20:.0f} MB', *cells, ratio])} |"
+    columns = [[*zip(*found)] if all(found) else None for found in zip(*rounds)]
+    cells = [f"{spread(x[0], 2, ' s')}, {statistics.median(x[1]):.0f} MB" if x else "fails" for x in columns]
+    _, theirs, ours = columns
+    ratios = [a / b for a, b in zip(theirs[0], ours[0])] if theirs and ours else []
+    size = f"{Path(archive).stat().st_size / 2**20:.0f} MB"
+    return f"| {' | '.join([name, size, *cells, spread(ratios, 1, 'x') if ratios else ''])} |", ratios
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where the models are saved, once")
     parser.add_argument("names", nargs="*", default=QUICK, help=f"of {' '.join(QUICK)} deep10x heavy")
-    parser.add_argument("--runs", type=int, default=3, help="of each command, in turn; the median counts")
+    parser.add_argument("--runs", type=int, default=5, help="of each command, in turn")
     args = parser.parse_intermixed_args()
     print("| Model | File | Floor | PyTorch | torchdown | Speed-up |\n" + "| --- " * 6 + "|")
+    speedups: list[list[float]] = []
     for name in args.names:
-        print(row(name, args.folder, args.runs), flush=True)
+        line, ratios = row(name, args.folder, args.runs)
+        print(line, flush=True)
+        speedups += [ratios] if ratios else []
+    print(f"\nEach figure is the median of {args.runs} runs, with the least and the most in brackets.")
+    if speedups:
+        mean, least, most = (
+            statistics.geometric_mean(map(pick, speedups)) for pick in (statistics.median, min, max)
+        )
+        print(f"The geometric mean of the speed-ups is {mean:.1f} ({least:.1f} to {most:.1f}).")
 
 
 if __name__ == "__main__":

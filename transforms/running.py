@@ -15,6 +15,7 @@ from ..ir.positions import pinned_position
 from ..ir.scopes import blaming_op, refusal_at
 from ..ir.xdsl_internals import blamed_op
 from ..support.diagnostics import Blocker, CompileError, blaming
+from ..support.memory import collect_if_much
 
 Instrument: TypeAlias = Callable[[ModulePass, ModuleOp], AbstractContextManager[object]]
 
@@ -36,6 +37,7 @@ def is_foreign(step: ModulePass) -> bool:
 
 
 def run_pass(step: ModulePass, context: Context, module: ModuleOp) -> None:
+    collect_if_much()
     with ExitStack() as around:
         for instrument in _INSTRUMENTS.get():
             around.enter_context(instrument(step, module))

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -17,6 +18,7 @@ from torch import nn
 import torchdown
 from support.onnx_models import dims, run
 from torchdown import CompileError
+from torchdown.support import memory
 from torchdown.tools import cli, console, opt
 
 SPEC = "f32[batch,16]"
@@ -145,6 +147,17 @@ def test_threads_agree_and_the_collector_is_left_as_it_was(model):
         assert not gc.isenabled()
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize(("many", "is_freed"), [(0, True), (10**9, False)])
+def test_only_a_large_conversion_collects_between_passes(model, monkeypatch, many, is_freed):
+    monkeypatch.setattr(memory, "_MANY_OBJECTS", many)
+    module = torchdown.load(model, [SPEC])
+    first_main, freed = weakref.ref(module.body.block.first_op), []
+    torchdown.run_passes(
+        module, "inline,specialize,functionalize", after=lambda _: freed.append(not first_main())
+    )
+    assert freed == [False, False, is_freed]
 
 
 def test_imports_are_lazy(model):

@@ -170,7 +170,7 @@ def new_module(functions: Sequence[FuncOp]) -> ModuleOp:
 
 
 def functions(module: ModuleOp) -> list[FuncOp]:
-    return [op for op in module.ops if isinstance(op, FuncOp) and op.body.blocks]
+    return [op for op in module.ops if isinstance(op, FuncOp) and op.regions[0].first_block]
 
 
 def main_function(module: ModuleOp) -> FuncOp:

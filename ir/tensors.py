@@ -151,6 +151,9 @@ class Dense(TensorData):
     def sliced(self, axis: int, start: int, stop: int) -> "Dense":
         return DenseAttr.of(self.read().take(range(start, stop), axis)).data
 
+    def chunks(self) -> Iterator[bytes | memoryview]:
+        yield self.raw
+
 
 @irdl_attr_definition
 class DenseAttr(TensorAttr[Dense]):

@@ -8,7 +8,6 @@ from ...ir import program
 from ...ir.positions import position_of
 from ...ir.tensors import INLINE_LIMIT, Dense
 from ...support.diagnostics import CompileError, InternalError
-from . import protos
 from .model import Model
 
 _LONGEST_MESSAGE = 1000
@@ -25,20 +24,19 @@ def check_model(model: Model, module: ModuleOp) -> None:
     """A model that we made and legalized must pass. IR text may say anything."""
     if onnx.IR_VERSION in module.attributes:  # Runtimes accept models of other producers that fail it.
         return
-    outline = ModelProto()
-    outline.CopyFrom(model.proto)
-    graph = outline.graph
-    inputs = {port.name for port in graph.input}
+    rest = ModelProto()  # Protobuf reads two messages in a row as one, which saves a copy of the graph.
+    graph = rest.graph
+    inputs = {port.name for port in model.proto.graph.input}
     for each in model.initializers:
         if each.name in inputs:
             continue
         if isinstance(each.data, Dense) and each.data.numel <= INLINE_LIMIT:  # It may be a shape or axes.
-            graph.initializer.append(protos.inline_tensor(each.header, each.data))
-            graph.initializer[-1].name = each.name
+            graph.initializer.add(name=each.name, raw_data=each.data.raw).MergeFrom(each.header)
         else:
             graph.input.append(
                 helper.make_tensor_value_info(each.name, each.header.data_type, each.header.dims)
             )
+    outline = model.proto.SerializeToString() + rest.SerializeToString()
     try:
         checker.check_model(outline, full_check=True)  # pyright: ignore[reportUnknownMemberType]
     except _FAULTS as error:

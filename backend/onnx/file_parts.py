@@ -21,7 +21,7 @@ _PAGE = 4096
 
 
 def size_of(pieces: list[Piece]) -> int:
-    return sum(len(piece) if isinstance(piece, bytes) else piece.nbytes for piece in pieces)
+    return sum([len(piece) if isinstance(piece, bytes) else piece.nbytes for piece in pieces])
 
 
 def _field(number: int, content: list[Piece]) -> list[Piece]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from onnx import AttributeProto, FunctionProto, GraphProto, NodeProto, TensorProto, ValueInfoProto
 from xdsl.ir import Attribute, Block, Operation, SSAValue
@@ -48,6 +48,10 @@ def _schema_facts(op_type: str, opset: int) -> tuple[int, dict[str, str]]:
     if schema.since_version > opset:
         raise CompileError(f"needs opset {schema.since_version} or later, and the model has opset {opset}")
     return schema.min_input, {name: onnx.attribute_kind(each) for name, each in schema.attributes.items()}
+
+
+_of_integers = lru_cache(maxsize=1024)(protos.attribute)
+"""Layers repeat their attributes. Integers, unlike floats, are the same if they are equal."""
 
 
 class GraphWriter:
@@ -118,7 +122,10 @@ class GraphWriter:
                 names[value] = "" if absent else self.taken.fresh(f"{node.name}_output_{index}")
             node.output.append(names[value])
         for name, value in sorted(op.onnx_attributes.items()):
-            node.attribute.append(protos.attribute(name, value, kinds.get(name)))
+            kind = kinds.get(name)
+            node.attribute.append(
+                (_of_integers if kind in ("INT", "INTS") else protos.attribute)(name, value, kind)
+            )
         for name, block in zip(op.graph_names, op.blocks) if op.regions else ():
             subgraph = node.attribute.add(name=name, type=AttributeProto.GRAPH).g
             self._write_subgraph(subgraph, block, f"{node.name}/{name}", scope)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, TypeAlias, cast
 
 from onnx import AttributeProto, TensorProto, TypeProto, ValueInfoProto
@@ -64,7 +65,13 @@ def port(name: str, type: Attribute, declared: ValueInfoProto | None, namer: Nam
 
 
 def tensor_header(data: TensorData) -> TensorProto:
-    return TensorProto(data_type=data.dtype.onnx, dims=data.shape)
+    """Tensors of one type share it, so it must not be changed."""
+    return _header(data.dtype.onnx, data.shape)
+
+
+@lru_cache(maxsize=1024)
+def _header(data_type: int, shape: tuple[int, ...]) -> TensorProto:
+    return TensorProto(data_type=data_type, dims=shape)
 
 
 def inline_tensor(header: TensorProto, data: TensorData | None) -> TensorProto:

@@ -13,6 +13,7 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects import prim
 from ...dialects.aten import AtenOp
 from ...ir import types
+from ...ir.rewriting import ops_below
 
 _JOINING = frozenset(
     f"aten.{name}" for name in ("cat", "stack", "vstack", "hstack", "dstack", "broadcast_tensors")
@@ -21,9 +22,9 @@ _JOINING = frozenset(
 
 
 def drop_lost_writes(function: FuncOp) -> FuncOp:
-    ops = list(function.body.walk())
-    if not any(isinstance(op, AtenOp) and op.schema.written for op in ops):
+    if not any(isinstance(op, AtenOp) and op.schema.written for op in ops_below(function)):
         return function
+    ops = list(function.body.walk())
     mentions = _Mentions(ops)
     read: set[Hashable] = set(mentions.out_of_sight)
     live: set[SSAValue] = set()

@@ -40,9 +40,9 @@ class Inline(ModulePass):
         functions = {function.sym_name.data: function for function in program.functions(op)}
         if any(isinstance(each, _CALLS) for each in ops_below(main)):
             _Inliner(functions).inline_all(main)
-        for function in functions.values():
-            # An init net and ONNX's local functions are used in other ways than by calls.
-            if function is not main and onnx.OP_TYPE not in function.attributes and not caffe2.nets(op):
+        # An init net and ONNX's local functions are used in other ways than by calls.
+        for function in () if caffe2.nets(op) else functions.values():
+            if function is not main and onnx.OP_TYPE not in function.attributes:
                 function.detach()
 
 

@@ -15,7 +15,7 @@ from ...backend import files
 from ...support.diagnostics import printable
 from .. import api, options
 from ..console import complain
-from ..viewer import gather, page
+from ..viewer import gather, render
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     given = [source.path, args.init_net, *(args.weights or ()), *(args.plugins or ())]
     files.check_output(output, [*filter(None, given), *api.weight_files(module)])
     content = gather(module, source)
-    files.write_bytes(output, page(content).encode())
+    files.write_bytes(output, render(content).encode())
     if content["error"]:
         complain("warning", f"the page ends where the conversion stops: {content['error']}")
     if not files.is_stream(output):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 from unittest import mock
 
-from .structures import torch
+from .structures import pytree, torch
 
 Function: TypeAlias = Callable[[Mapping[str, Any]], Any]
 
@@ -25,7 +25,19 @@ class _Flat(torch.nn.Module):
         setattr(self, _MODEL, model)
 
     def forward(self, *flat_args: Any) -> Any:
-        return self.function(dict(zip(self.names, flat_args)))
+        return self.function(dict(zip(self.names, pytree.tree_leaves(flat_args), strict=True)))
+
+
+def _by_argument(flat: Mapping[str, Any]) -> dict[str, Any]:
+    """`cache.0.1` becomes the member `0.1` of `cache`, since the name of an argument can hold no dot."""
+    arguments: dict[str, Any] = {}
+    for name, value in flat.items():
+        argument, dot, member = name.partition(".")
+        if dot:
+            arguments.setdefault(argument, {})[member] = value
+        else:
+            arguments[argument] = value
+    return arguments
 
 
 def source_of(position: int, axis: int | None) -> str:
@@ -75,11 +87,16 @@ def _sizes_from_zero() -> Generator[None]:
 
 def trace(model: Any, function: Function, inputs: dict[str, Any], dynamic: Mapping[str, object]) -> Any:
     """An ExportedProgram that has the model at its root."""
+    arguments = _by_argument(inputs)
     with restored(model), _sizes_from_zero():
-        shapes = {"flat_args": tuple(map(dynamic.get, inputs))} if dynamic else None
-        flat = _Flat(model, function, list(inputs))
-        program = torch.export.export(flat, tuple(inputs.values()), dynamic_shapes=shapes, strict=False)
-    program.module_call_graph[0].signature.forward_arg_names = list(inputs)
+        shapes = tuple(_by_argument({name: dynamic.get(name) for name in inputs}).values())
+        program = torch.export.export(
+            _Flat(model, function, list(inputs)),
+            tuple(arguments.values()),
+            dynamic_shapes={"flat_args": shapes} if dynamic else None,
+            strict=False,
+        )
+    program.module_call_graph[0].signature.forward_arg_names = list(arguments)
     _remove_wrapper(program, type(model))
     return program
 

@@ -1,5 +1,7 @@
 """At sizes 0 and 1, the file of a live model is right or fails a check."""
 
+import io
+
 import pytest
 import torch
 from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidArgument
@@ -7,6 +9,8 @@ from torch import nn
 
 from support.harness import f32
 from support.live import Converted, assert_close
+from torchdown.ir.specs import parse_spec
+from torchdown.tools import live
 
 
 class Calls(nn.Module):
@@ -65,3 +69,13 @@ def test_sizes_stay_related_as_in_the_example():
     file = Converted(Masked(), specs, f32(3), f32(0), f32(3))
     for args in ((f32(1), f32(4), f32(5)), (f32(2), f32(0), f32(2))):
         assert_close(file(*args)["output"], Masked()(*args))
+
+
+def test_pytorch_runs_the_archive_under_the_same_guards():
+    model = Calls(lambda x: x["a.b"] + x["c"][0] if x["c"][0].size(0) > 1 else x["a.b"])
+    example = {"a.b": f32(1), "c": [f32(2)]}
+    source, _ = live.save_live(model, (example,), None, [parse_spec("x.c.0:f32[n]")], None, None)
+    saved = torch.export.load(io.BytesIO(source.content)).module()
+    assert_close(saved({"a.b": example["a.b"], "c.0": example["c"][0]})["output"], model(example))
+    with pytest.raises(AssertionError, match="Guard failed"):
+        saved({"a.b": f32(1), "c.0": f32(1)})

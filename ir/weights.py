@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import zlib
 from collections import deque
 from collections.abc import Iterator
@@ -34,6 +35,8 @@ from .tensors import (
 )
 
 _WIDE_GAP = 1 << 13  # To read on through fewer bytes is quicker than to skip them.
+_REPOSITORY = re.compile(r"(model|dataset|space|kernel)s--.+")
+_SHARED_BLOB = re.compile(r"[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,35 @@ class Source:
 
 
 def file_below(folder: Path, name: str) -> Path:
-    """The path that a model file means by `name`. Refuses one that leaves `folder`, also through a link."""
+    """The path that a model file means by `name`. Refuses one that leaves `folder`, also through a link.
+
+    In the Hugging Face cache every file is a link into the cache's store, so that is followed.
+    """
     relative = PureWindowsPath(name)  # It knows both kinds of separator.
     plain = name.isprintable() and not relative.anchor and ".." not in relative.parts
-    if not plain or not Path(os.path.realpath(folder / name)).is_relative_to(os.path.realpath(folder)):
+    if not plain or not _stays_below(_real(folder), folder / name):
         raise CompileError(f"the weights are said to be in {name}, which is outside the model's folder")
     return folder / name
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _stays_below(folder: Path, path: Path) -> bool:
+    target, holder = _real(path), _real(path.parent)
+    return target.is_relative_to(folder) or (holder.is_relative_to(folder) and _is_cached(holder, target))
+
+
+def _is_cached(holder: Path, target: Path) -> bool:
+    """Whether `holder` is in a snapshot, and `target` in the store of that repository or of the cache."""
+    snapshots = (each for each in holder.parents if each.name == "snapshots")
+    return any(
+        target.parent == repository / "blobs"
+        or (target.parent.parent == repository.parent / "blobs" and _SHARED_BLOB.fullmatch(target.name))
+        for repository in (each.parent for each in snapshots)
+        if _REPOSITORY.fullmatch(repository.name)
+    )
 
 
 def read_chunks(file: BinaryIO, size: int, deflated_size: int | None) -> Iterator[bytes]:

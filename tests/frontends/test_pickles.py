@@ -29,9 +29,18 @@ def run(code):
     return load(zipped({"data.pkl": code}))
 
 
-def test_plain_values():
+@pytest.mark.parametrize("protocol", [2, 3, 4, 5])
+def test_plain_values(protocol):
     value = {"a": [1, -1, 300, 2**40, -(2**63), -0.0, None, True], (1, 2): ((), ("é",), (1, 2, 3, 4), 1 + 2j)}
-    assert repr(run(pickle.dumps(value, 2))) == repr(value)
+    value["frames"] = [str(number) * 100 for number in range(300)] * 2
+    assert repr(run(pickle.dumps(value, protocol))) == repr(value)
+
+
+@pytest.mark.parametrize("protocol", [3, 4, 5])
+def test_tensors_in_later_protocols(protocol):
+    first, second = load(written_by(torch.save, [BASE, BASE[1].mT.half()], pickle_protocol=protocol))
+    np.testing.assert_array_equal(first.attribute().data.read(), BASE)
+    np.testing.assert_array_equal(second.attribute().data.read(), BASE[1].mT.half())
 
 
 BASE = torch.arange(240.0).reshape(2, 3, 4, 10)
@@ -150,6 +159,11 @@ DOUBLING = b"K\0" + b"q\0h\0\x86" * 60
         (b"}(K\1u.", "not a valid pickle"),
         (b"}" + DOUBLING + b"Ns.", "not a valid pickle"),
         (b"cos\nsystem\n.", "needs the Python object os.system"),
+        (b"\x8c\2os\x8c\6system\x93)R.", "needs the Python object os.system"),
+        (b"K\1K\1\x93.", "not a valid pickle"),
+        (b"\x8d" + b"\xff" * 8 + b"abc.", "not a valid pickle"),
+        (pickle.dumps([{1}], 4), "needs the Python object builtins.set"),
+        (pickle.dumps([b"raw"], 4), "needs the Python object builtins.bytes"),
         (b"N" + b"\x85" * 10**5 + b".", "levels of nesting"),
         (b"]q\0h\0a.", "levels of nesting"),
         (DOUBLING + b".", "values"),

@@ -45,8 +45,7 @@ def read_model(
         with Archive(source) as archive:
             found = _archive_format(archive)
             _check_options(source, found, method, init_net, weights)
-            options = (method,) if found is Format.TORCHSCRIPT else ()
-            return _reader(found).read(archive, *options)
+            return _reader(found).read(archive, method)
     found = _plain_format(source, head)
     _check_options(source, found, method, init_net, weights)
     if init_net is not None and (given := detect_format(init_net)) is not Format.CAFFE2:
@@ -72,14 +71,14 @@ def _check_options(
     source: Source, found: Format, method: str | None, init_net: Source | None, weights: Sequence[Source]
 ) -> None:
     for option, given, wanted in (
-        ("--method", method is not None, Format.TORCHSCRIPT),
-        ("--init-net", init_net is not None, Format.CAFFE2),
-        ("--weights", bool(weights), Format.MLIR),
+        ("--method", method is not None, (Format.TORCHSCRIPT, Format.EXPORTED)),
+        ("--init-net", init_net is not None, (Format.CAFFE2,)),
+        ("--weights", bool(weights), (Format.MLIR,)),
     ):
-        if given and found is not wanted:
+        if given and found not in wanted:
+            formats = " or ".join(each.value for each in wanted)
             raise CompileError(
-                f"{option} applies only to {wanted.value}, and {source.path.name} is {found.value}; "
-                "leave it out"
+                f"{option} applies only to {formats}, and {source.path.name} is {found.value}; leave it out"
             )
 
 

@@ -69,7 +69,7 @@ def convert(
     output           a path or a binary file object
     inputs           specs such as "ids:i64[batch,seq]", "sr=16000" to freeze an argument, or "@FILE" of specs
     opset            the ONNX opset; 20 unless given
-    method           the method of a module to convert, in place of `forward`
+    method           the method of a module to convert in place of `forward`, or a program of a .pt2
     init_net         the net that fills the weights of a Caffe2 model
     remove_ops       operators to remove, such as "Dropout", "aten.dropout" or "onnx.Identity"
     outputs          the only outputs to keep, each by its name, key or position

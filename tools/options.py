@@ -114,7 +114,11 @@ _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
         "action": _AddMetadata,
         "help": "text to store in the metadata_props of the ONNX file; repeatable",
     },
-    "--method": {"dest": "method", "metavar": "NAME", "help": "the TorchScript method (default: forward)"},
+    "--method": {
+        "dest": "method",
+        "metavar": "NAME",
+        "help": "the TorchScript method (default: forward), or the program of a .pt2 that holds several",
+    },
     "--init-net": {
         "dest": "init_net",
         "metavar": "FILE",

@@ -23,14 +23,17 @@ from .training import mark_training
 _SAVED_INPUTS = ("parameter", "buffer", "tensor_constant")
 
 
-def read(archive: Archive) -> ModuleOp:
-    """A module whose one function, `main`, takes the flat inputs and returns the flat outputs."""
-    return _Program(archive).read()
+def read(archive: Archive, method: str | None = None) -> ModuleOp:
+    """A module whose one function, `main`, takes the flat inputs and returns the flat outputs.
+
+    `method` names one of the archive's programs.
+    """
+    return _Program(archive, method).read()
 
 
 class _Program:
-    def __init__(self, archive: Archive) -> None:
-        saved = records.load(archive)
+    def __init__(self, archive: Archive, method: str | None) -> None:
+        saved = records.load(archive, method)
         self.archive, self.payloads, self.module = archive, saved.payloads, saved.program["graph_module"]
         self.ranges = saved.program["range_constraints"]
         self.guards = saved.program.get("guards_code", []).items() if saved.has_examples else []
@@ -50,6 +53,9 @@ class _Program:
             for kind, spec, argument in inputs
             if kind in ("user_input", "constant_input")
         ]
+        for token in (decode(argument) for kind, _, argument in inputs if kind == "token"):
+            if isinstance(token, Reference):
+                self.graph.values[token.name] = self.emit.constant(None)
         self._weights([(kind, spec) for kind, spec, _ in inputs if kind in _SAVED_INPUTS])
         self.emit.add(prim.LoadedOp.make([self.emit.constant(None)]))
         input_names = names.input_names(self.module, placeholders)

@@ -10,12 +10,14 @@ from typing import TypeAlias
 from ...ir.weights import Weight
 from ...support.diagnostics import CompileError
 from ..archive import Archive
-from ..pickles import load_pickle, load_subclass, require_little_endian
+from ..pickles import load_state, load_subclass, require_little_endian
 from ..saved import Tensor, Unsupported, Wrapper
 from .document import STRIDED, Json, dtype_of, parse, size_of
 
 Payload: TypeAlias = Tensor | Wrapper | Unsupported
 
+DEFAULT_PROGRAM = "model"
+"""The one that `torch.export.save` writes and `torch.export.load` reads."""
 _FLAT_GRAPH = "serialized_exported_program.json"
 _SCHEMAS = range(5, 9)
 
@@ -29,29 +31,38 @@ class Saved:
     """Whether example inputs were saved. Without them, PyTorch does not enforce the guards."""
 
 
-def load(archive: Archive) -> Saved:
+def load(archive: Archive, method: str | None = None) -> Saved:
     require_little_endian(archive)
+    program = document(archive, name := chosen_program(archive, method))
     if _FLAT_GRAPH in archive:
-        program = _program(archive, _FLAT_GRAPH)
         constants, weights = (_nested(archive, f"serialized_{n}.pt") for n in ("constants", "state_dict"))
         examples = "serialized_example_inputs.pt"
     else:
-        name = _model_name(archive)
-        program = _program(archive, f"models/{name}.json")
         constants, weights = (_folder(archive, kind, name) for kind in ("constants", "weights"))
         examples = f"data/sample_inputs/{name}.pt"
     return Saved(program, constants | weights, examples in archive and archive.record(examples).size > 0)
 
 
-def _model_name(archive: Archive) -> str:
+def program_names(archive: Archive) -> list[str]:
     graphs = (name for name in archive.names if name.startswith("models/") and name.endswith(".json"))
     names = [name.removeprefix("models/").removesuffix(".json") for name in graphs]
-    if len(names) > 1 and "model" not in names:
-        raise CompileError(
-            f"{archive.source.path.name} holds several programs ({', '.join(names[:10])}); "
-            "save the one to convert with torch.export.save"
-        )
-    return names[0] if len(names) == 1 else "model"
+    return [DEFAULT_PROGRAM] if _FLAT_GRAPH in archive or not names else names
+
+
+def chosen_program(archive: Archive, method: str | None) -> str:
+    names, file = program_names(archive), archive.source.path.name
+    name = method or (names[0] if len(names) == 1 else DEFAULT_PROGRAM)
+    if name in names:
+        return name
+    if len(names) == 1:
+        raise CompileError(f"{file} has no program {name}, but only the one, {names[0]}; leave --method out")
+    fault = f"has no program {method}" if method else "holds several programs"
+    raise CompileError(f"{file} {fault}; choose one with --method: {', '.join(names)}")
+
+
+def document(archive: Archive, name: str) -> Json:
+    """The JSON of one of the `program_names`."""
+    return _program(archive, _FLAT_GRAPH if _FLAT_GRAPH in archive else f"models/{name}.json")
 
 
 def schema_version(program: Json) -> int:
@@ -82,7 +93,7 @@ def _nested(archive: Archive, record: str) -> dict[str, Payload]:
     if not archive.record(record).size:
         return {}
     with archive.nested(record) as inner:
-        values = Json(load_pickle(inner, "data.pkl", "data"), record)
+        values = Json(load_state(inner), record)
     return {
         name: x.value if isinstance(x.value, Payload) else Unsupported("a value that is not a plain tensor")
         for name, x in values.fields()

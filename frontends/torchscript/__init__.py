@@ -3,39 +3,16 @@
 import ast
 from collections.abc import Generator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from xdsl.dialects.builtin import ModuleOp
 
 from ...analysis.static_types import type_text
 from ...support.diagnostics import CompileError
 from ..archive import Archive
+from ..methods import Method, Parameter
 from .entry import default_method, load_root, public_methods, read_program
 from .library import Function
 from .unit import Unit
-
-
-@dataclass(frozen=True)
-class Parameter:
-    """`type` and `default` are TorchScript text, such as `Optional[Tensor]` and `None`."""
-
-    name: str
-    type: str
-    default: str | None
-
-    def __str__(self) -> str:
-        return f"{self.name}: {self.type}" + ("" if self.default is None else f" = {self.default}")
-
-
-@dataclass(frozen=True)
-class Method:
-    name: str
-    parameters: tuple[Parameter, ...]
-    result: str
-    is_default: bool
-
-    def __str__(self) -> str:
-        return f"{self.name}({', '.join(map(str, self.parameters))}) -> {self.result}"
 
 
 def read(archive: Archive, method: str | None = None) -> ModuleOp:

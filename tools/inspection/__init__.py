@@ -20,6 +20,8 @@ from ...dialects.aten import AtenOp
 from ...frontends import torchscript
 from ...frontends.archive import Archive
 from ...frontends.detect import Format, detect_format
+from ...frontends.exported.programs import programs
+from ...frontends.methods import Method
 from ...ir import program, types
 from ...ir.op import yielded
 from ...ir.specs import Spec
@@ -57,7 +59,7 @@ class _Findings:
 def inspect(source: Source, options: Mapping[str, Any], command: Sequence[str]) -> dict[str, Any]:
     """The report, as JSON. `options` are those of `load`, and `command` would convert with them."""
     format, found = detect_format(source), _Findings()
-    methods: list[torchscript.Method] = []
+    methods: list[Method] = []
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always", ConversionWarning)
         module = None
@@ -75,7 +77,9 @@ def inspect(source: Source, options: Mapping[str, Any], command: Sequence[str]) 
             methods, found.tree = torchscript.methods(archive), modules.saved_modules(archive)
     elif format is Format.EXPORTED:
         with Archive(source) as archive:
-            modules.add_exported_weights(found.tree, archive)
+            methods = programs(archive)
+            if module is not None or not methods:
+                modules.add_exported_weights(found.tree, archive, options.get("method"))
     if methods and not (options.get("method") or any(each.is_default for each in methods)):
         command = [*command, "--method", methods[0].name]
     if any(each.kind is BlockerKind.NEEDS_MODE for each in found.blockers):

@@ -83,8 +83,8 @@ def called_modules(main: FuncOp) -> Module:
     return tree
 
 
-def add_exported_weights(tree: Module, archive: Archive) -> None:
-    saved = records.load(archive)
+def add_exported_weights(tree: Module, archive: Archive, method: str | None) -> None:
+    saved = records.load(archive, method)
     for each in saved.program["graph_module"]["signature"]["input_specs"].items():
         kind, spec = each.choice()
         path = spec[f"{kind}_name"].of(str) if kind in ("parameter", "buffer") else ""

@@ -251,9 +251,11 @@ class CustomOp(Op):
 
     `keywords` names the last operands, if the call may have skipped arguments before them.
     `pure = true` says that it only gives results, as one with a lowering does.
+    `renews = N` says that it does not write: its last N results are new values for its last N operands.
     """
 
     name = "prim.custom"
+    RENEWS = "renews"
     traits = traits_def(Distinct(), UnknownEffects(when=lambda op: not op.get("pure")))
 
     @property
@@ -265,6 +267,8 @@ class CustomOp(Op):
         are_names = self.keywords.__class__ is tuple and {each.__class__ for each in self.keywords} <= {str}
         require(are_names and len(self.keywords) <= len(self.operands), "keywords must be names of operands")
         self.require_text("operator")
+        renews, most = self.get(self.RENEWS, 0), min(len(self.operands), len(self.results))
+        require(renews.__class__ is int and 0 <= renews <= most, "renews must count operands and results")
 
 
 def operator_name(op: Operation) -> str:

@@ -31,6 +31,7 @@ class Items:
 
 
 Argument: TypeAlias = Reference | Literal | Items
+NONE = Literal(None, types.NONE)
 
 _NUMBERS = {"int": types.INT, "float": types.FLOAT, "bool": types.BOOL}
 _ELEMENTS = {
@@ -59,7 +60,7 @@ def _decode(kind: str, value: Json) -> Argument:
         case "as_bool":
             return Literal(value.of(bool), types.BOOL)
         case "as_none":
-            return Literal(None, types.NONE)
+            return NONE
         case "as_string":
             return Literal(value.of(str), types.STR)
         case "as_complex":

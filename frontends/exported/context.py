@@ -6,7 +6,7 @@ from ...dialects import aten
 from ...support.diagnostics import Blocker
 from .document import Json
 from .emitter import Emitter
-from .origins import Origins
+from .origins import Origins, Reuse
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,9 @@ class Context:
     """The calls that may follow the mode, with their nodes."""
     copied_views: list[str] = field(default_factory=list[str])
     """The ops inside a vmap whose results are views in PyTorch and copies here."""
+    first_calls: dict[str, str] = field(default_factory=dict[str, str])
+    """The scope in which each shared region was first called, by the region's name."""
+    reuse: Reuse | None = None
     depth: int = 0
     conditions: int = 0
     autocast: frozenset[str] = frozenset()  # The kinds of device that it is enabled for.

@@ -16,6 +16,7 @@ from .batches import Batch
 from .context import Context
 from .document import Json
 from .emitter import Emitter, plain_type
+from .origins import Reuse
 from .stacks import Stack
 
 _FOREVER = 2**63 - 1
@@ -139,11 +140,11 @@ def _autocast(
     return graph.inline(body, graph.flat(operands), context)
 
 
-def _with_effects(graph: Graph, _token: Json, operator: Json, *_: Json) -> Sequence[SSAValue]:
-    """`run_decompositions` threads a token through the checks of linalg, which ONNX does not make."""
-    if (name := operator.choice()[1].of(str)) != "torch.ops.aten._linalg_check_errors.default":
-        raise CompileError(f"the effects of {name:.200} are not supported; save it before run_decompositions")
-    return [graph.emit.constant(None)] * 2
+def _region(graph: Graph, body: Json, name: Json, *operands: Json) -> Sequence[SSAValue]:
+    """`nested_compile_region` only tells PyTorch's compiler what it may compile once."""
+    scope = graph.emit.origin.scope
+    reuse = Reuse(graph.context.first_calls.setdefault(str(name.choice()[1].value), scope), scope)
+    return graph.inline(body, graph.flat(operands), replace(graph.context, reuse=reuse))
 
 
 HIGHER_ORDER: dict[str, Callable[..., Sequence[SSAValue]]] = {
@@ -154,6 +155,6 @@ HIGHER_ORDER: dict[str, Callable[..., Sequence[SSAValue]]] = {
     "associative_scan": _associative_scan,
     "wrap_with_set_grad_enabled": _grad_mode,
     "wrap_with_autocast": _autocast,
-    "with_effects": _with_effects,
+    "invoke_subgraph": _region,
 }
 """Each takes the graph, and then the operator's own arguments."""

@@ -2,26 +2,37 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import dropwhile
 
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import SSAValue
 
 from ...analysis import modes
 from ...dialects import aten, prim
 from ...dialects.aten.autocast import CASTABLE
 from ...dialects.aten.schema import Argument as Declared
 from ...dialects.aten.schema import Schema, find_schema
-from ...ir import program, types
+from ...ir import types
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 from ...support.limits import MAX_SUBGRAPH_NESTING
 from ...support.signatures import takes
-from . import arithmetic, autocast, subclasses, upgrades
-from .arguments import Argument, Items, Literal, Reference, decode, fitted, from_default, leaves, type_of
+from . import arithmetic, autocast, custom, subclasses, upgrades
+from .arguments import (
+    NONE,
+    Argument,
+    Items,
+    Literal,
+    Reference,
+    decode,
+    fitted,
+    from_default,
+    leaves,
+    type_of,
+)
 from .batches import FLATTEN, Batch
+from .calls import target_name, without_token
 from .context import Context
 from .control_flow import HIGHER_ORDER
-from .document import Json, dtype_of, info_of
+from .document import Json, dtype_of
 from .vmap import MARKERS, Vmap
 
 # Operators that TorchScript knows under another name, with the same arguments.
@@ -33,8 +44,6 @@ _SYNONYMS = {
     "aten._local_scalar_dense": "aten.item",
 }
 _ATTENTION = ("aten.scaled_dot_product_attention", "aten._scaled_dot_product_flash_attention_for_cpu")
-_POSITIONAL = 1
-_NONE = Literal(None, types.NONE)
 
 
 class Graph:
@@ -50,8 +59,13 @@ class Graph:
     def read_nodes(self) -> None:
         outer = self.emit.origin
         for node in self.json["nodes"].items():
-            origin = self.emit.origin = self.context.origins.of(node, outer)
-            target = node["target"].of(str).removeprefix("torch.ops.").removesuffix(".default")
+            origin, reuse = self.context.origins.of(node, outer), self.context.reuse
+            origin = self.emit.origin = reuse.moved(origin) if reuse else origin
+            target = target_name(node["target"])
+            if target == "higher_order.with_effects":
+                for token in _all_leaves(node["outputs"].items()[:1]):
+                    self._bind(token, self.emit.constant(None))
+                target, node = without_token(node)
             try:
                 self._read_node(target, node)
             except CompileError as error:
@@ -128,6 +142,10 @@ class Graph:
             for item, element in zip(output.items, unpack.results):
                 self._bind(item, element)
 
+    def _bind_all(self, bindings: custom.Bindings) -> None:
+        for output, value in bindings:
+            self._bind(output, value)
+
     def _bind_flat(self, outputs: Json, values: Sequence[SSAValue]) -> None:
         named = _all_leaves(outputs.items())
         if len(named) != len(values) and any(isinstance(leaf, Reference) for leaf in named):
@@ -145,7 +163,11 @@ class Graph:
             return self._read_call(schema, node)
         arguments = [each["arg"] for each in node["inputs"].items()]
         namespace, _, name = target.partition(".")
-        if namespace == "higher_order":
+        if target in custom.AUTO_FUNCTIONALIZED:
+            self._bind_all(custom.read_functionalized(self, node))
+        elif target == "higher_order.print":
+            pass  # ONNX cannot print.
+        elif namespace == "higher_order":
             if name not in HIGHER_ORDER:
                 raise CompileError(
                     "this higher-order operator is not supported; express it with torch.cond, "
@@ -170,7 +192,7 @@ class Graph:
             converted = self.emit.call("aten.to.dtype", types.TENSOR, *self.flat(arguments))
             self._bind_flat(node["outputs"], [converted])
         else:
-            self._read_custom(target.replace(".", "::", 1), node)
+            self._bind_all(custom.read_custom(self, target, node))
 
     def _read_call(self, schema: Schema, node: Json) -> None:
         given = {each["name"].of(str): decode(each["arg"]) for each in node["inputs"].items()}
@@ -191,9 +213,9 @@ class Graph:
         count = max([schema.required_count, *(schema.positions[name] + 1 for name in given)])
         operands = [self.operand(each, given.get(each.name), cast) for each in schema.arguments[:count]]
         # A result that nothing uses, or that is undefined, can be recorded as None or not at all.
-        outputs += [_NONE] * (len(schema.results) - len(outputs))
+        outputs += [NONE] * (len(schema.results) - len(outputs))
         result_types = [
-            _UNUSED_RESULTS.get(declared.type.kind, types.ANY) if output == _NONE else type_of(output)
+            _UNUSED_RESULTS.get(declared.type.kind, types.ANY) if output == NONE else type_of(output)
             for declared, output in zip(schema.results, outputs)
         ]
         op = self.emit.add(aten.op_class(schema.op_name).make(operands, result_types))
@@ -210,23 +232,6 @@ class Graph:
             return upgrades.nan_where_all_masked(self.emit, result, self._value(mask), dtype)
         return result
 
-    def _read_custom(self, operator: str, node: Json) -> None:
-        outputs = [output for output in map(decode, node["outputs"].items()) if output != _NONE]
-        operands = [self.value(each["arg"]) for each in node["inputs"].items()]
-        result_types = [self._recorded_type(output) for output in outputs]
-        op = self.emit.add(prim.CustomOp.make(operands, result_types, operator=operator))
-        named = dropwhile(_is_positional, node["inputs"].items())
-        program.put(op, "keywords", [each["name"].of(str) for each in named])
-        for output, result in zip(outputs, op.results):
-            self._bind(output, result)
-
-    def _recorded_type(self, output: Argument) -> Attribute:
-        """No pass can infer the result of an unknown operator. The symbols are not the user's, so they go."""
-        if not isinstance(output, Reference) or output.name not in self.json["tensor_values"]:
-            return type_of(output)
-        dtype, shape = info_of(self.json["tensor_values"][output.name])
-        return types.tensor_type(dtype, tuple(dim if isinstance(dim, int) else None for dim in shape or ()))
-
     def _castable_dtype(self, leaf: Reference | Literal) -> DType | None:
         if isinstance(leaf, Literal) or leaf.type != types.TENSOR:
             return None
@@ -236,14 +241,14 @@ class Graph:
     def _autocast_dtype(
         self, schema: Schema, given: dict[str, Argument], outputs: list[Argument]
     ) -> DType | None:
-        first = next((leaf for output in outputs for leaf in leaves(output)), _NONE)
+        first = next((leaf for output in outputs for leaf in leaves(output)), NONE)
         if isinstance(first, Literal) or first.type != types.TENSOR:
             return None
         result = self.json["tensor_values"][first.name]
         if result["device"]["type"].of(str) not in self.context.autocast:
             return None
         found = (self._castable_dtype(leaf) for argument in given.values() for leaf in leaves(argument))
-        typed = any(given.get(name, _NONE) != _NONE for name in ("dtype", "out_dtype"))
+        typed = any(given.get(name, NONE) != NONE for name in ("dtype", "out_dtype"))
         return autocast.operand_dtype(
             schema, [each for each in found if each], dtype_of(result["dtype"]), typed
         )
@@ -251,12 +256,6 @@ class Graph:
 
 def _all_leaves(arguments: Sequence[Json]) -> list[Reference | Literal]:
     return [leaf for argument in arguments for leaf in leaves(decode(argument))]
-
-
-def _is_positional(given: Json) -> bool:
-    """Early releases do not say, but a leading tensor has no default that the call could have skipped."""
-    kind = given.get("kind").value
-    return kind == _POSITIONAL if kind else isinstance(decode(given["arg"]), Reference)
 
 
 _UNUSED_RESULTS = {"Tensor": types.TENSOR, "Scalar": types.NUMBER, "int": types.INT, "bool": types.BOOL}

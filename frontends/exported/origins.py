@@ -12,7 +12,7 @@ from .document import Json
 _FRAME = re.compile(r'^ *File "(.*)", line (\d{1,9})\b(?:, in (.*))?(?:\n {4}(.*))?', re.MULTILINE)
 _TORCH_FILE = re.compile(r"(-packages|pytorch)[/\\]torch[/\\]|^<eval_with_key>")
 _FIELD = re.compile(r"(?:\([^()]{0,200}\)|[^,])*+,")  # A path can hold `slice(None, 2, None)`.
-_ROOT_VARIABLE = re.compile(r"^L\['\w+'\]")
+_ROOT_VARIABLE = re.compile(r"^L\['\w+'\]|^_export_root\b")
 _SUBSCRIPT = re.compile(r"\['?(\w+)'?\]")
 _NO_STACK = "_empty_nn_module_stack"
 _DEEPEST_SCOPE = 200
@@ -22,6 +22,17 @@ _UNNAMED_ROOT = "Model"
 class Origin(NamedTuple):
     scope: str
     location: FileLineColLoc | None = None
+
+
+class Reuse(NamedTuple):
+    """A call of a shared region. Its nodes have the scopes of the call that was `traced`."""
+
+    traced: str
+    called: str
+
+    def moved(self, origin: Origin) -> Origin:
+        is_inside = f"{origin.scope}/".startswith(f"{self.traced}/")
+        return origin._replace(scope=self.called + origin.scope.removeprefix(self.traced) * is_inside)
 
 
 class Origins:

@@ -112,6 +112,7 @@ class TypedEmitter(Emitter):
         if schema is None:
             op, shared = prim.CustomOp.make(values, result_types, operator=name), []
             program.put(op, "keywords", self._keywords)
+            program.put(op, op.RENEWS, program.get(self.op, op.RENEWS))
             program.put(op, "pure", True if find_lowering(name) else None)
         else:
             op = aten.op_class(name).create(operands=values, result_types=result_types)

@@ -19,6 +19,7 @@ from .squeezing import Ranks
 _BLANKS = ("aten.empty", "aten.empty_like", "aten.new_empty")
 _MAY_WRITE = (
     "seems to write to an argument, which an ONNX node cannot do; make it return a new tensor, "
+    "or export the model and call run_decompositions(), which records what it writes, "
     "or drop it with --remove-ops if it only observes"
 )
 
@@ -30,6 +31,8 @@ def custom(b: Builder, ranks: Ranks, op: prim.CustomOp, *operands: Value) -> Sev
     if not b.emitter.removes(name) and (is_kept or find_lowering(name)) and _may_write(op):
         raise CompileError(f"{name} {_MAY_WRITE}")
     results = b.emit_several(name, operands, len(op.results))
+    if b.emitter.removes(name) and (renews := op.get(op.RENEWS)):  # What it would have written stays.
+        results = [*results[:-renews], *operands[-renews:]]
     first = next(filter(None, map(tensor_facts, operands)), None)
     if is_kept and first and first.shape is not None:
         results = [_with_usual_rank(b, ranks, op, x, len(first.shape)) for x in results]
@@ -38,6 +41,8 @@ def custom(b: Builder, ranks: Ranks, op: prim.CustomOp, *operands: Value) -> Sev
 
 def _may_write(op: prim.CustomOp) -> bool:
     """By its name, since it is called though nothing reads a result, or since it is handed a blank tensor."""
+    if op.RENEWS in op.attributes:
+        return False
     shared = [tensor for tensor in _tensors(op.operands) if not is_temporary(tensor)]
     is_idle = all(result.first_use is None for result in op.results)
     is_named_so = op.get("operator").partition(".")[0].endswith("_")

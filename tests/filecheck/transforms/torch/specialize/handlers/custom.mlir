@@ -100,3 +100,36 @@ builtin.module attributes {torchdown.keep_custom = true} {
     return %x : tensor<2xf32>
   }
 }
+
+// -----
+
+// An operator that gives new values for what it writes is not taken to write, whatever its name.
+builtin.module attributes {torchdown.keep_custom = true} {
+  // CHECK-LABEL: @renewed(
+  func.func @renewed(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
+    // CHECK: %[[NEW:.*]] = prim.custom(%x) {{.*}}renews = 1
+    // CHECK: return %x, %[[NEW]]
+    %y = prim.custom(%x) {operator = "my::scale_", renews = 1} : tensor<4xf32>
+    return %x, %y : tensor<4xf32>, tensor<4xf32>
+  }
+}
+
+// -----
+
+// One that is to be removed leaves the old values.
+builtin.module attributes {torchdown.remove_ops = ["my::observe_"]} {
+  // CHECK-LABEL: @unrenewed(
+  func.func @unrenewed(%x: tensor<4xf32>, %peak: tensor<1xf32>) -> tensor<1xf32> {
+    // CHECK: return %peak
+    %new = prim.custom(%x, %peak) {operator = "my::observe_", renews = 1} : tensor<1xf32>
+    return %new : tensor<1xf32>
+  }
+}
+
+// -----
+
+func.func @too_many(%x: tensor<4xf32>) {
+  // expected-error @+1 {{renews must count operands and results}}
+  %0, %1 = prim.custom(%x) {operator = "my::op", renews = 2} : tensor<4xf32>, tensor<4xf32>
+  return
+}

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .....dialects.onnx import OnnxOp
 from .....dialects.onnx.builder import Scalar, Size, Value, dim_of
+from .....dialects.onnx.matching import RESHAPES, number_of
 from .....ir import sizes
 from .....support.diagnostics import CompileError, invalid
 from .....support.dtypes import DType
@@ -80,6 +82,29 @@ def _inverse(order: Sequence[int]) -> list[int]:
     return sorted(range(len(order)), key=order.__getitem__)
 
 
+def _takes_all_in_order(index: Value, size: sizes.Dim) -> bool:
+    """Whether it is `arange(size)`, laid along the first of its axes."""
+    if not index.dtype.is_integer or not sizes.same_shape(index.shape, (size, *[1] * (index.rank - 1))):
+        return False
+    if index.array is not None:
+        return index.array.reshape(-1).tolist() == list(range(index.array.size))
+    op = index.ssa.owner
+    while isinstance(op, OnnxOp) and op.op_type in RESHAPES:
+        op = op.operands[0].owner
+    is_range = isinstance(op, OnnxOp) and op.op_type == "Range"
+    return is_range and [number_of(op.operands[i]) for i in (0, 2)] == [0, 1]
+
+
+def _only_names_the_rows(x: Value, indices: dict[int, Value]) -> bool:
+    """As in `x[arange(n)[:, None], columns[None]]`, which is `x[:, columns]`. Masks are built so."""
+    (axis, rows), *others = indices.items()
+    if [position for position, _ in others] != [axis + 1] or any(map(_is_mask, indices.values())):
+        return False
+    columns = indices[axis + 1]
+    is_shared = columns.rank < rows.rank or (columns.rank == rows.rank and columns.shape[:1] == (1,))
+    return is_shared and _takes_all_in_order(rows, x.shape[axis])
+
+
 @lowers("aten.index.Tensor", "aten.index.Tensor_hacked_twin", "aten._unsafe_index.*")
 def index(b: OnnxBuilder, x: Value, indices: list[Value | None]) -> Value:
     given = _by_axis(x, indices)
@@ -90,6 +115,9 @@ def index(b: OnnxBuilder, x: Value, indices: list[Value | None]) -> Value:
         return b.Gather(x, first, axis=axis)
     if not others and first.rank == 1:
         return b.Gather(x, b.squeeze(_true_positions(b, first), [0]), axis=axis)
+    if _only_names_the_rows(x, given):
+        columns = b.squeeze(with_rank(b, given[axis + 1], first.rank), [0])
+        return b.Gather(x, columns, axis=axis + 1)
     selection = _Selection.of(b, x, given)
     return b.permute(b.GatherND(b.permute(x, selection.order), selection.coordinates), selection.result_order)
 

@@ -10,6 +10,35 @@ func.func @one_index(%x: tensor<4x5xf32>, %i: tensor<2xi64>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// An index that names all rows in order says nothing.
+// CHECK-LABEL: @every_row(
+// CHECK:       %y = onnx.Gather(%x, %{{.*}}) {axis = 1}
+func.func @every_row(%x: tensor<?x5xf32, ["n", ""]>, %columns: tensor<1x3xi64>) -> !prim.tensor {
+  %zero = prim.constant 0 : !prim.int
+  %one = prim.constant 1 : !prim.int
+  %n = aten.size.int(%x, %zero) : !prim.int
+  %range = aten.arange(%n) : !prim.tensor
+  %rows = aten.unsqueeze(%range, %one) : !prim.tensor
+  %indices = prim.list(%rows, %columns) : !prim.list<!prim.tensor>
+  %y = aten.index.Tensor(%x, %indices) : !prim.tensor
+  return %y : !prim.tensor
+}
+
+// As many rows, but others.
+// CHECK-LABEL: @rows_from_one(
+// CHECK:       onnx.GatherND
+func.func @rows_from_one(%x: tensor<?x5xf32, ["n", ""]>, %columns: tensor<1x3xi64>) -> !prim.tensor {
+  %zero = prim.constant 0 : !prim.int
+  %one = prim.constant 1 : !prim.int
+  %n = aten.size.int(%x, %zero) : !prim.int
+  %end = aten.add.int(%n, %one) : !prim.int
+  %range = aten.arange.start(%one, %end) : !prim.tensor
+  %rows = aten.unsqueeze(%range, %one) : !prim.tensor
+  %indices = prim.list(%rows, %columns) : !prim.list<!prim.tensor>
+  %y = aten.index.Tensor(%x, %indices) : !prim.tensor
+  return %y : !prim.tensor
+}
+
 // A 1-D mask becomes the positions where it is true.
 // CHECK-LABEL: @row_mask(
 // CHECK:       %[[PLACES:.*]] = onnx.NonZero(%mask)

@@ -117,6 +117,54 @@ def nearly_a_layer_norm(b: Legalizer, op: OnnxOp) -> Replacement:
     return None
 
 
+def _readers(op: OnnxOp, op_type: str) -> list[OnnxOp]:
+    readers = (use.operation for use in op.result.uses)
+    return [reader for reader in readers if isinstance(reader, OnnxOp) and reader.op_type == op_type]
+
+
+def _scales_of_a_norm(root: OnnxOp) -> list[SSAValue]:
+    """Each w in `x / root * w`, if root is `sqrt(mean(x**p) + c)`."""
+    add = producer(root.operands[0], "Add")
+    means = filter(None, (producer(x, "ReduceMean") for x in add.operands)) if add else ()
+    if not any(producer(mean.operands[0], "Pow") for mean in means):
+        return []
+    products = [(quotient, each) for quotient in _readers(root, "Div") for each in _readers(quotient, "Mul")]
+    return [x for quotient, each in products for x in each.operands if x is not quotient.result]
+
+
+@OPTIMISER_FAULTS("Sqrt", seen_in="1.19 1.20 1.24")
+def epsilon_of_a_norm(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It fuses a normalisation with an epsilon of 1e-5, unless the second term is one constant f32."""
+    add = producer(op.operands[0], "Add")
+    if add is None or not _scales_of_a_norm(op):
+        return None
+    if dtype_of(op.result) is not DType.F64 and number_of(add.operands[1]) is not None:
+        return None
+    (x,) = b.inputs(op)
+    return [b.Sqrt(b.Max(x, x))]
+
+
+@OPTIMISER_FAULTS("Sqrt", seen_in="1.19 1.20 1.24 1.32")
+def scale_of_a_norm(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It fails on a spelled-out normalisation of a vector, and where the scale broadcasts along the rows."""
+    rows = [shape_of(quotient.result) or () for quotient in _readers(op, "Div")]
+    pairs = ((shape_of(scale) or (), row) for scale in _scales_of_a_norm(op) for row in rows)
+    if all(len(row) > 1 and (len(scale) != 1 or sizes.same(scale[0], row[-1])) for scale, row in pairs):
+        return None
+    (x,) = b.inputs(op)
+    return [b.Sqrt(b.Max(x, x))]
+
+
+@OPTIMISER_REPAIRS("Add", seen_in="1.32")
+def sum_before_layer_norm(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It fuses an Add into a LayerNormalization. That kernel takes six times as long, and loses digits."""
+    is_fused = op.result.has_one_use() and _feeds(op, "LayerNormalization")
+    if not is_fused or dtype_of(op.result) is not DType.F32:
+        return None
+    left, right = (shape_of(x) or () for x in op.operands)
+    return [b.Sum(*b.inputs(op))] if len(left) == 3 and sizes.same_shape(left, right) else None
+
+
 @OPTIMISER_FAULTS(_DECISIONS, seen_in="1.19 1.20 1.24 1.32")
 def keep_rounding_to_f16(b: Legalizer, op: OnnxOp) -> Replacement:
     """It computes a run of f16 ops in f32 without rounding, which changes what these ops decide."""

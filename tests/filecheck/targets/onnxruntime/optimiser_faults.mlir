@@ -176,3 +176,51 @@ func.func @range_that_may_start_below_zero(%x: tensor<9xf32>, %start: tensor<i64
   %y = onnx.Gather(%x, %indices) : tensor<?xf32>
   return %y : tensor<?xf32>
 }
+
+// CHECK-LABEL: @epsilon_of_a_norm
+func.func @epsilon_of_a_norm(%x: tensor<2x4xf32>, %scale: tensor<4xf32>, %epsilon: tensor<f32>) -> tensor<2x4xf32> {
+  // CHECK:      %[[HIDDEN:.*]] = onnx.Max(%sum, %sum)
+  // CHECK-NEXT: %root = onnx.Sqrt(%[[HIDDEN]])
+  %two = onnx.Constant #prim.dense<f32[] [2.0]> : tensor<f32>
+  %axes = onnx.Constant #prim.dense<i64[1] [1]> : tensor<1xi64>
+  %squares = onnx.Pow(%x, %two) : tensor<2x4xf32>
+  %mean = onnx.ReduceMean(%squares, %axes) : tensor<2x1xf32>
+  %sum = onnx.Add(%mean, %epsilon) : tensor<2x1xf32>
+  %root = onnx.Sqrt(%sum) : tensor<2x1xf32>
+  %normal = onnx.Div(%x, %root) : tensor<2x4xf32>
+  %y = onnx.Mul(%normal, %scale) : tensor<2x4xf32>
+  return %y : tensor<2x4xf32>
+}
+
+// CHECK-LABEL: @scale_of_a_norm
+func.func @scale_of_a_norm(%x: tensor<2x4xf32>, %one: tensor<1xf32>, %row: tensor<4xf32>) -> (tensor<2x4xf32>, tensor<2x4xf32>) {
+  // CHECK:      %[[HIDDEN:.*]] = onnx.Max(%sum, %sum)
+  // CHECK-NEXT: %root = onnx.Sqrt(%[[HIDDEN]])
+  // CHECK:      %sound = onnx.Sqrt(%other)
+  %two = onnx.Constant #prim.dense<f32[] [2.0]> : tensor<f32>
+  %three = onnx.Constant #prim.dense<f32[] [3.0]> : tensor<f32>
+  %axes = onnx.Constant #prim.dense<i64[1] [1]> : tensor<1xi64>
+  %squares = onnx.Pow(%x, %two) : tensor<2x4xf32>
+  %mean = onnx.ReduceMean(%squares, %axes) : tensor<2x1xf32>
+  %sum = onnx.Add(%mean, %two) : tensor<2x1xf32>
+  %root = onnx.Sqrt(%sum) : tensor<2x1xf32>
+  %normal = onnx.Div(%x, %root) : tensor<2x4xf32>
+  %a = onnx.Mul(%normal, %one) : tensor<2x4xf32>
+  %other = onnx.Add(%mean, %three) : tensor<2x1xf32>
+  %sound = onnx.Sqrt(%other) : tensor<2x1xf32>
+  %quotient = onnx.Div(%x, %sound) : tensor<2x4xf32>
+  %b = onnx.Mul(%quotient, %row) : tensor<2x4xf32>
+  return %a, %b : tensor<2x4xf32>, tensor<2x4xf32>
+}
+
+// It fuses no sum that broadcasts.
+// CHECK-LABEL: @sum_before_layer_norm
+func.func @sum_before_layer_norm(%x: tensor<2x3x4xf32>, %skip: tensor<2x3x4xf32>, %row: tensor<4xf32>) -> tensor<2x3x4xf32> {
+  // CHECK: %residual = onnx.Sum(%x, %skip)
+  // CHECK: %shifted = onnx.Add(%normal, %row)
+  %residual = onnx.Add(%x, %skip) : tensor<2x3x4xf32>
+  %normal = onnx.LayerNormalization(%residual, %row) : tensor<2x3x4xf32>
+  %shifted = onnx.Add(%normal, %row) : tensor<2x3x4xf32>
+  %y = onnx.LayerNormalization(%shifted, %row) : tensor<2x3x4xf32>
+  return %y : tensor<2x3x4xf32>
+}

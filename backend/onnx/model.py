@@ -23,6 +23,7 @@ from ..names import wanted_input_names, wanted_output_names
 from . import protos
 from .declared import restore_declarations
 from .graph import GraphWriter, ModelState
+from .hints import type_hints
 from .initializers import Initializer, merge_constants
 
 
@@ -128,6 +129,9 @@ def _write_main(
         if port.name != old_name and onnx.FORMER_NAME_KEY not in (x.key for x in port.metadata_props):
             port.metadata_props.add(key=onnx.FORMER_NAME_KEY, value=old_name)
     writer.write(graph, block, outputs, state.root_scope)
+    if not lenient:
+        stated = {each.name for each in graph.value_info}
+        graph.value_info.extend(hint for hint in type_hints(block, writer.names) if hint.name not in stated)
     return [*_defaults(main, dict(zip(reversed(stored), reversed(inputs)))), *constants]
 
 

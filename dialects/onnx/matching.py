@@ -124,6 +124,19 @@ def transpose_order(op: OnnxOp) -> tuple[int, ...] | None:
     return order if order is not None and sorted(order) == list(range(len(order))) else None
 
 
+def slice_cuts(op: OnnxOp) -> dict[int, tuple[int, int, int]] | None:
+    """The start, end and step for each axis of a Slice, if they are all constant."""
+    bounds = [numbers_of(value) for value in op.operands[1:]]
+    shape = shape_of(op.operands[0])
+    if len(bounds) < 2 or not shape or any(each is None for each in bounds):
+        return None
+    starts, ends, axes, steps = (*filter(None, bounds), None, None, None, None)[:4]
+    if starts is None or ends is None:
+        return None
+    rows = zip(axes or range(len(starts)), starts, ends, steps or [1] * len(starts))
+    return {axis % len(shape): (start, end, step) for axis, start, end, step in rows}
+
+
 def with_dtype(value: SSAValue, dtype: DType) -> Attribute:
     return tensor_type(dtype, shape_of(value))
 

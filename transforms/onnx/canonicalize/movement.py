@@ -15,6 +15,7 @@ from ....dialects.onnx.matching import (
     producer,
     reduced_axes,
     remake,
+    slice_cuts,
     sole_producer,
     transpose_order,
 )
@@ -170,27 +171,14 @@ def _reshape(b: GraphBuilder, op: OnnxOp, x: SSAValue, target: list[int]) -> Rep
     ).results
 
 
-def _cuts(op: OnnxOp) -> dict[int, tuple[int, int, int]] | None:
-    """The start, end and step for each axis of a Slice, if they are all constant."""
-    bounds = [numbers_of(value) for value in op.operands[1:]]
-    shape = shape_of(op.operands[0])
-    if len(bounds) < 2 or not shape or any(each is None for each in bounds):
-        return None
-    starts, ends, axes, steps = (*filter(None, bounds), None, None, None, None)[:4]
-    if starts is None or ends is None:
-        return None
-    rows = zip(axes or range(len(starts)), starts, ends, steps or [1] * len(starts))
-    return {axis % len(shape): (start, end, step) for axis, start, end, step in rows}
-
-
 @LAYOUT("Slice")
 def merge_slices(b: GraphBuilder, op: OnnxOp) -> Replacement:
-    x, steps, cuts = op.operands[0], operand(op, 4), _cuts(op)
+    x, steps, cuts = op.operands[0], operand(op, 4), slice_cuts(op)
     forward = steps is None or min(numbers_of(steps) or [0]) > 0
     if (forward and _have_same_shape(x, op.result)) or (cuts and set(cuts.values()) == {(0, END, 1)}):
         return [x]
     inner = sole_producer(x, "Slice", op)
-    if not cuts or not inner or not (first := _cuts(inner)) or first.keys() & cuts.keys():
+    if not cuts or not inner or not (first := slice_cuts(inner)) or first.keys() & cuts.keys():
         return None
     starts, ends, strides = zip(*(first | cuts).values())
     bounds = (b.constant(each, DType.I64) for each in (starts, ends, [*first, *cuts], strides))

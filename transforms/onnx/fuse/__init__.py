@@ -8,18 +8,20 @@ from xdsl.passes import ModulePass
 
 from ....dialects import onnx
 from ....dialects.onnx.matching import OLDEST_KNOWN_OPSET, target_opset
+from ....ir import program
 from ....ir.rewriting import rewrite
 from ..dce import remove_dead_code
-from . import formulas, layers
-from .fuser import FUSIONS, Fuser
+from . import attention, formulas, layers, norms, rotary, shared_heads
+from .fuser import FUSIONS, OLDEST_BUILT_OPSET, TRANSFORMER_FUSIONS, Fuser
 
-__all__ = ["OnnxFuse", "formulas", "layers"]
+__all__ = ["OnnxFuse", "attention", "formulas", "layers", "norms", "rotary", "shared_heads"]
 
 
 @dataclass(frozen=True)
 class OnnxFuse(ModulePass):
     """Fuse what follows or precedes a convolution or a matrix product into it, and replace formulas by the
-    operators that the target opset has for them. Results may differ by rounding.
+    operators that the target opset has for them. Heads that share keys and values get no copies of them.
+    Results may differ by rounding.
 
     The fused op keeps the scope of the main one. A value that something else reads is not fused away.
     """
@@ -27,6 +29,11 @@ class OnnxFuse(ModulePass):
     name = "onnx-fuse"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        opset = onnx.opset_of(op)
-        if opset >= OLDEST_KNOWN_OPSET and rewrite(op, Fuser(opset, target_opset(op)), FUSIONS.patterns):
-            remove_dead_code(op)
+        if (opset := onnx.opset_of(op)) < OLDEST_KNOWN_OPSET:
+            return
+        b = Fuser(opset, target_opset(op))
+        # `onnx-set-dtype` chooses a type for each step of attention, so it must still see them.
+        whole = b.has("Attention") and opset >= OLDEST_BUILT_OPSET and program.DTYPE not in op.attributes
+        for rules in (TRANSFORMER_FUSIONS, FUSIONS) if whole else (FUSIONS,):
+            if rewrite(op, b, rules.patterns):
+                remove_dead_code(op)

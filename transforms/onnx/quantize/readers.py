@@ -140,6 +140,8 @@ def _is_lookup(reading: Reading, name: str) -> bool:
 def _multiplies_activations(rows: SSAValue) -> bool:
     """As the sines and cosines of rotary positions do, or scales. Such a table is no embedding."""
     for op in (use.operation for use in rows.uses):
+        if op.name == "onnx.RotaryEmbedding" and op.operands[0] is not rows:
+            return True
         if op.name == "onnx.Mul" and not all(
             x is rows or data_of(x) or producer(x, "Gather") for x in op.operands
         ):

@@ -1,6 +1,6 @@
 """Python's arithmetic on sizes and other numbers, as TorchScript's number ops."""
 
-from xdsl.ir import Attribute, Block, SSAValue
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ...dialects import prim
 from ...dialects.aten.schema import overloads
@@ -57,6 +57,10 @@ def _apply(emit: Emitter, function: str, operands: list[SSAValue], result: Attri
     match function, operands:
         case "pos", [value]:
             return value
+        case ("ge", [offset, zero]) | ("le", [zero, offset]) if _is_offset(offset) and zero is emit.constant(
+            0
+        ):
+            return emit.constant(True)  # Export asserts this of views whose layout may not be known here.
         case _, [value] if function in _CONVERSIONS:
             return convert(emit, value, _CONVERSIONS[function])
         case "pow", [base, exponent] if base.type == exponent.type == result == INT:
@@ -69,6 +73,10 @@ def _apply(emit: Emitter, function: str, operands: list[SSAValue], result: Attri
             return _overloaded(emit, _OPERATORS[function], operands)
         case _:
             return None
+
+
+def _is_offset(value: SSAValue) -> bool:
+    return isinstance(value.owner, Operation) and value.owner.name == "aten.storage_offset"
 
 
 def _log2(emit: Emitter, value: SSAValue) -> SSAValue:

@@ -10,6 +10,7 @@ from torch._higher_order_ops import scan, while_loop
 
 from support.harness import (
     assert_same,
+    check,
     check_archive,
     convert,
     f32,
@@ -172,3 +173,10 @@ def test_specs_by_position_skip_baked_in_arguments():
     archive = save(lambda x, mask, scale, y: x * scale + y, [f32(2), None, 2.5, f32(2)], "export")
     x, y = f32(2), f32(2)
     assert_same(run(convert(archive, ["f32[2]", "f32[2]"]), [x, y]), leaves(x * 2.5 + y))
+
+
+@pytest.mark.parametrize("dim", [0, 1])
+def test_a_split_at_places_that_a_tensor_gives(dim):
+    """The program asserts that no piece has a negative storage offset."""
+    runs = [(f32(5, 4), torch.tensor(places)) for places in ([1, 3], [0, 4], [2, 2])]
+    check(lambda x, places: torch.tensor_split(x, places, dim), *runs, via="export")

@@ -128,9 +128,10 @@ class _Program:
         shared = overlapping([payload for _, payload in weights.values() if isinstance(payload, Tensor)])
         for name, (path, payload) in weights.items():
             if isinstance(payload, Wrapper):
+                unwrap = f", or {subclasses.UNWRAP}" if payload.parts else ""
                 self.graph.unreadable[name] = (
                     f"{path} is a tensor subclass, {payload.class_name:.200}; "
-                    f"replace it with a plain tensor, or {subclasses.UNWRAP}"
+                    f"replace it with a plain tensor{unwrap}"
                 )
                 continue
             if not isinstance(payload, Tensor):

@@ -68,7 +68,7 @@ class Doubling(torch.Tensor):
 @pytest.mark.parametrize(
     ("shift", "message"),
     [
-        (torch.ones(4).as_subclass(Doubling), "shift is a tensor subclass, test_exported_archives.Doubling"),
+        (torch.ones(4).as_subclass(Doubling), r"a tensor subclass, \w+.Doubling; replace .* plain tensor\n"),
         (fractions.Fraction(1, 3), "needs the Python object fractions.Fraction"),
     ],
 )

@@ -26,6 +26,10 @@ _CHOOSE_A_MODE = Blocker(
     "give --mode eval to convert it as after eval(), or --mode saved to convert it as it is",
     kind=BlockerKind.NEEDS_MODE,
 )
+_SAVE_AGAIN = Blocker(
+    "the model was saved in training mode, and that changes what it computes; "
+    "call eval() before you trace or export it, or give --mode saved to convert it as it is"
+)
 _NO_SWITCH = (
     "the file holds this call as it was recorded, and does not say what --mode eval would make of it; "
     "call eval() before you trace or export the model, or convert it as it is with --mode saved"
@@ -112,8 +116,12 @@ def _clear_flags(flags: list[tuple[Operation, int]]) -> None:
         _set(op, position, False)
 
 
+def _stuck(calls: dict[AtenOp, str]) -> list[AtenOp]:
+    return [op for op, mark in calls.items() if mark == modes.POSSIBLE or not modes.switches(op)]
+
+
 def _turn_off(calls: dict[AtenOp, str]) -> None:
-    if stuck := [op for op, mark in calls.items() if mark == modes.POSSIBLE or not modes.switches(op)]:
+    if stuck := _stuck(calls):
         raise CompileError(*(blocker_at(op, _NO_SWITCH) for op in stuck))
     for op in calls:
         for position, value in modes.switches(op).items():
@@ -135,19 +143,20 @@ def _require_no_difference(module: ModuleOp) -> None:
     """What stops both modes alike is left for the pass that it concerns to report."""
     saved, evaluating = module.clone(), module.clone()
     main = program.main_function(evaluating)
+    refusal = CompileError(_SAVE_AGAIN if _stuck(_recorded_calls(main)) else _CHOOSE_A_MODE)
     _clear_flags([flag for flag in _flags(main) if not _only_picks_a_kernel(flag[0])])
     _turn_off(_signs_of_training(main))
     refusals = _lower(evaluating), _lower(saved)
     if any(refusals):
         if refusals[0] != refusals[1]:
-            raise CompileError(_CHOOSE_A_MODE)
+            raise refusal
         return
     numbering = _Numbering()
     in_eval = numbering.of_block(program.main_function(evaluating).body.block)
     numbering.departures.clear()
     if numbering.of_block(program.main_function(saved).body.block) != in_eval:
         first = numbering.departures[0] if numbering.departures else saved
-        raise CompileError(_CHOOSE_A_MODE).at("", scope_of(first), source_of(first), pinned_position(first))
+        raise refusal.at("", scope_of(first), source_of(first), pinned_position(first))
 
 
 def _lower(module: ModuleOp) -> tuple[Blocker, ...]:

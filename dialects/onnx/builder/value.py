@@ -16,7 +16,7 @@ from .facts import Facts
 
 UNKNOWN_RANK = (
     "the rank of an operand depends on run-time values, as after a squeeze of a symbolic size or a branch "
-    "whose sides differ in rank; give the sizes that decide it as numbers in --input"
+    "whose sides differ in rank; if the inputs' sizes decide it, give them as numbers in --input"
 )
 
 

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, cast
+from typing import Any
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -9,6 +9,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from ....analysis import memory_layout
+from ....analysis.custom_ops import shared_tensors
 from ....analysis.liveness import reaching
 from ....analysis.memory_layout.index_arithmetic import Integers
 from ....analysis.memory_layout.storage import overruns
@@ -19,13 +20,13 @@ from ....dialects.aten import AtenOp
 from ....dialects.aten.layouts import QUESTIONS
 from ....dialects.onnx.builder import Value
 from ....ir import program, types
-from ....ir.literals import to_attribute
 from ....ir.op import yielded
 from ....ir.rewriting import ops_below, rewrite
 from ....support.diagnostics import CompileError
 from . import bridging
 from .aten_types import TypeInference, lower
-from .calling import NO_LOWERING, OnnxBuilder, no_lowering
+from .calling import OnnxBuilder, no_lowering
+from .custom_nodes import custom_node, refusal
 from .lowering_table import find_lowering
 from .replaying import Replayer
 from .results import as_number
@@ -51,12 +52,22 @@ class ConvertAtenToOnnx(ModulePass):
 
 class _Conversion:
     def __init__(self, module: ModuleOp, keep_custom: bool, replayer: Replayer) -> None:
-        self.module, self.keep_custom, self.replayer = module, keep_custom, replayer
+        self.module, self.replayer = module, replayer
         self.blind_reads = memory_layout.blind_reads(module, TypeInference())
         # What follows from a refused op cannot be judged, and would only add noise to the report.
         self.doubtful: set[SSAValue] = set()
         integers = Integers(TypeInference())
-        self.overruns = {op for op in ops_below(module) if overruns(op, integers)}
+        ops = ops_below(module)
+        self.overruns = {op for op in ops if overruns(op, integers)}
+        # These are judged now, since converting the ops before them hides where their operands come from.
+        unknown = [
+            x for x in ops if isinstance(x, prim.CustomOp) and not find_lowering(prim.operator_name(x))
+        ]
+        self.refusals: dict[Operation, CompileError] = {op: refusal(op) for op in unknown if not keep_custom}
+        self.impure: dict[Operation, bool] = {
+            op: bool(shared_tensors(op)) for op in unknown if not op.get("pure")
+        }
+        """Ops that run even if nothing needs their results, and whether a write of theirs could show."""
         self.served = Served(program.functions(module))
 
     def __call__(self, b: OnnxBuilder, op: Operation) -> Sequence[SSAValue] | None:
@@ -72,12 +83,18 @@ class _Conversion:
             self.doubtful.update(result for result in op.results if Typed.of_type(result.type) is None)
             if self._serves_only_checks(op):
                 error = error.reworded(after=_ONLY_FOR_CHECKS)
-            error = error.reworded(after=self.served.advice_against(op))
+            if not self.impure.get(op):
+                error = error.reworded(after=self.served.advice_against(op))
             named = f"{prim.operator_name(op)} " if isinstance(op, prim.CustomOp) else ""
             raise error.reworded(before=named) from None
 
     def _serves_only_checks(self, op: Operation) -> bool:
-        return not self._needed[1].isdisjoint(op.results) and self._needed[0].isdisjoint(op.results)
+        by_results, by_checks = self._needed
+        return (
+            op not in self.impure
+            and by_results.isdisjoint(op.results)
+            and not by_checks.isdisjoint(op.results)
+        )
 
     @cached_property
     def _needed(self) -> tuple[set[SSAValue], set[SSAValue]]:
@@ -107,10 +124,8 @@ class _Conversion:
             raise CompileError(memory_layout.NOT_ADDRESSABLE)
         if op in self.overruns:
             raise CompileError("reaches memory beyond the end of its input")
-        if isinstance(op, prim.CustomOp) and find_lowering(name) is None and not self.keep_custom:
-            raise CompileError(NO_LOWERING).reworded(
-                after=", or keep it as a custom node with --keep-custom-ops"
-            )
+        if op in self.refusals:
+            raise self.refusals[op]
         if isinstance(op, AtenOp):
             return self.replayer.lowered(op, partial(self._lower, b, op, name))
         return self._lower(b, op, name)
@@ -120,7 +135,7 @@ class _Conversion:
         if isinstance(op, prim.UnpackOp):
             lowered = _unpack(b, arguments[0], len(op.results))
         elif isinstance(op, prim.CustomOp) and find_lowering(name) is None:
-            return _custom_node(b, op, arguments)
+            return custom_node(b, op, arguments)
         else:
             keywords = op.keywords if isinstance(op, prim.CustomOp) else ()
             marks = op.marks if isinstance(op, AtenOp) else ()
@@ -139,24 +154,3 @@ def _unpack(b: OnnxBuilder, items: Any, count: int) -> list[Any]:
     if items.facts.sequence:
         return [b.SequenceAt(items, i) for i in range(count)]
     return [as_number(b.Gather(items, i)) for i in range(count)]
-
-
-def _custom_node(b: OnnxBuilder, op: prim.CustomOp, arguments: list[Any]) -> Sequence[SSAValue]:
-    """Run-time arguments become inputs, and the others attributes: `arg0`, `arg1`... or the keyword."""
-    domain, _, op_type = prim.operator_name(op).partition("::")
-    attributes = {"onnx.domain": to_attribute(domain), "onnx.op_type": to_attribute(op_type)}
-    inputs: list[SSAValue] = []
-    labels = [*(f"arg{position}" for position in range(len(arguments) - len(op.keywords))), *op.keywords]
-    for position, each in enumerate(arguments):
-        items = cast("Sequence[Any]", each) if isinstance(each, (list, tuple)) else [each]
-        if items and all(isinstance(item, Value) for item in items):
-            inputs += [item.ssa for item in items]
-        elif items and all(isinstance(item, (int, float, str)) for item in items):
-            attributes[labels[position]] = to_attribute(cast(object, each))
-        elif items and each is not None:
-            raise CompileError(f"has an argument, number {position + 1}, that a custom node cannot take")
-    if any(types.tensor_info(result.type) is None for result in op.results):
-        raise CompileError("has a result of unknown type; register a lowering for it with --plugin")
-    return b.add(
-        onnx.CustomOp.create(operands=inputs, result_types=op.result_types, attributes=attributes)
-    ).results

@@ -69,7 +69,10 @@ def chunk_cat(b: TorchBuilder, tensors: list[AtenValue], dim: int, num_chunks: i
 
 def _known(count: AtenSize) -> int:
     if not isinstance(count, int):
-        raise CompileError("the number of pieces must be known when converting; give that size in --input")
+        raise CompileError(
+            "the number of pieces must be known when converting; "
+            "if it follows from an input's size, give that in --input"
+        )
     return count
 
 

@@ -78,7 +78,8 @@ def on_each_part(b: OnnxBuilder, schema: Schema, arguments: Arguments) -> Any:
     real = _on_part(b, schema, arguments, False)
     if isinstance(real, Value) and real.facts.sequence:
         raise CompileError(
-            "the number of complex pieces must be known when converting; give that size in --input"
+            "the number of complex pieces must be known when converting; "
+            "if it follows from an input's size, give that in --input"
         )
     typed_by_self = schema.op_name.split(".")[1] in _TYPED_BY_SELF and _dtype(arguments) is None
     if _wants_real(arguments) or (typed_by_self and not _is_complex(arguments["self"])):

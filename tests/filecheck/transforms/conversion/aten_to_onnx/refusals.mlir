@@ -14,7 +14,7 @@ func.func @followers(%x: tensor<2x2xf32>) {
 
 func.func @for_an_assertion(%x: tensor<4xf32>) -> tensor<4xf32> {
   // expected-error @+1 {{only an assertion needs it, which --no-checks leaves out}}
-  %fits = prim.custom(%x) {operator = "my::fits"} : !prim.bool
+  %fits = prim.custom(%x) {operator = "my::fits", pure = true} : !prim.bool
   prim.check(%fits) {condition = "fits(x)", message = "it does not fit"}
   return %x : tensor<4xf32>
 }
@@ -29,4 +29,13 @@ func.func @memory_of_a_view(%x: tensor<2x3xf32>) -> tensor<2xf32> {
   // expected-error @+1 {{depends on how its input lies in memory, which is not known}}
   %y = aten.as_strided(%t, %size, %stride) : tensor<2xf32>
   return %y : tensor<2xf32>
+}
+
+// -----
+
+// Neither a lowering nor a custom node would help an operator that writes.
+func.func @writing(%x: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-error @+1 {{has no lowering to ONNX, and seems to write to an argument}}
+  prim.custom(%x) {operator = "my::bump_"}
+  return %x : tensor<4xf32>
 }

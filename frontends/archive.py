@@ -32,6 +32,7 @@ class Archive:
         self.on_file = on_file
         """False if the records lie in an unpacked copy, which IR text cannot refer to."""
         self._records: dict[str, Record] = {}
+        self._offsets: dict[str, int] = {}
         self._file = source.open()
         try:
             self._start, self._size = window or (0, self._file.seek(0, os.SEEK_END))
@@ -62,14 +63,14 @@ class Archive:
 
     def read(self, name: str, limit: int = MAX_MEMBER_BYTES) -> bytes:
         """A whole member, checked against its checksum."""
-        record = self.record(name)
-        if record.size > limit:
+        offset, member = self._locate(name), self._members[name]
+        if member.file_size > limit:
             raise CompileError(
-                f"{self.source.path.name}: the record {name} unpacks to {record.size} bytes, "
+                f"{self.source.path.name}: the record {name} unpacks to {member.file_size} bytes, "
                 f"which is over the limit of {limit}"
             )
-        content = b"".join(self._chunks(name, record.offset))
-        if zlib.crc32(content) != record.crc:
+        content = b"".join(self._chunks(name, offset))
+        if member.CRC and zlib.crc32(content) != member.CRC:
             raise self.damaged(f"the record {name} fails its checksum")
         return content
 
@@ -121,6 +122,8 @@ class Archive:
             ) from None
 
     def _locate(self, name: str) -> int:
+        if name in self._offsets:
+            return self._offsets[name]
         member = self._members.get(name)
         if member is None:
             raise self.damaged(f"the record {name} is missing")
@@ -139,7 +142,7 @@ class Archive:
         if magic != b"PK\x03\x04" or short or offset + member.compress_size > self._size:
             raise self.damaged(f"the record {name} is not where the table of contents says, or is cut short")
         self.count_unpacked(member.file_size)
-        return self._start + offset
+        return self._offsets.setdefault(name, self._start + offset)
 
     def _chunks(self, name: str, offset: int) -> Iterator[bytes]:
         member = self._members[name]

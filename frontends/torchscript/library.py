@@ -35,11 +35,6 @@ class File:
     qualified_names: dict[str, str]
 
     @cached_property
-    def definitions(self) -> dict[str, ast.ClassDef | ast.FunctionDef]:
-        kinds = (ast.ClassDef, ast.FunctionDef)
-        return {node.name: node for node in self.tree.statements if isinstance(node, kinds)}
-
-    @cached_property
     def source_map(self) -> SourceMap:
         return self.library.source_map(f"{self.path}.debug_pkl")
 
@@ -109,6 +104,7 @@ class Class:
     annotations: dict[str, ast.expr] = field(default_factory=dict[str, ast.expr])
     values: dict[str, ast.expr] = field(default_factory=dict[str, ast.expr])
     """`Final` values, members of an enum, and lists such as `__parameters__`."""
+    _types: dict[str, Attribute] = field(default_factory=dict[str, Attribute])
 
     @cached_property
     def type(self) -> Attribute:
@@ -133,7 +129,9 @@ class Class:
         return self.name.startswith((f"{_NATIVE}quantized.", f"{_NATIVE}rnn.CellParamsBase"))
 
     def attribute_type(self, name: str) -> Attribute | None:
-        return self.file.type(self.annotations[name]) if name in self.annotations else None
+        if name in self.annotations and name not in self._types:
+            self._types[name] = self.file.type(self.annotations[name])
+        return self._types.get(name)
 
     def listed(self, name: str) -> list[str]:
         """The names in a list such as `__forward_hooks__`."""
@@ -191,17 +189,19 @@ class Library:
         module, _, short_name = name.rpartition(".")
         path = f"code/{module.replace('.', '/')}.py"
         if name.startswith(_NATIVE):
-            return Class(name, "Native", File(self, path, Tree([], []), {}))
+            return Class(name, "Native", File(self, path, Tree([], [], {}), {}))
         if path not in self.archive:
             return None
         file = self._file(path)
-        node = file.definitions.get(short_name)
+        node = file.tree.definitions.get(short_name)
         if not isinstance(node, ast.ClassDef):
             return node and Function(name, file, node)
-        found = Class(name, dotted_name(node.bases[0]) if node.bases else "", file)
-        if found.base == "Module" and len(file.definitions) == 1 and (key := self._layer_key(name, file)):
-            if key in self._layers:
-                return self._layers[key]
+        base = dotted_name(node.bases[0]) if node.bases else ""
+        key = self._layer_key(name, file) if base == "Module" and len(file.tree.definitions) == 1 else None
+        if key in self._layers:
+            return self._layers[key]
+        found = Class(name, base, file)
+        if key:
             self._layers[key] = found
         for statement in node.body:
             found.declare(statement)

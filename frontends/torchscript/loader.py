@@ -142,7 +142,7 @@ class Loader:
                 raise self._unit.archive.damaged(f"a saved {owner.name} lacks its attribute {name}")
             saved = state[name]
             if used is None or name in used or isinstance(saved, Tensor) or self._is_module(saved):
-                fields[name] = self.load(saved, owner.file.type(owner.annotations[name]))
+                fields[name] = self.load(saved, owner.attribute_type(name) or ANY)
         return fields
 
     def _is_module(self, saved: object) -> bool:

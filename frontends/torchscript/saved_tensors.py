@@ -58,14 +58,14 @@ class SavedTensor:
     @cached_property
     def _attributes(self) -> dict[str, Attribute]:
         marks: dict[str, Any] = {
-            "value": self.tensor.attribute(),
             "name": self.name or None,
             "overlaps": self.overlaps or None,
             "index": self.index,
             gradients.TIED: self.tied or None,
             gradients.TWINS: self.twins or None,
         }
-        return {key: to_attribute(mark) for key, mark in marks.items() if mark is not None}
+        given = {key: to_attribute(mark) for key, mark in marks.items() if mark is not None}
+        return {"value": self.tensor.attribute(), **given}
 
     def constant(self) -> prim.ConstantOp:
         type = tensor_type(self.tensor.dtype, self.tensor.shape)

@@ -32,6 +32,7 @@ NOT_LITERAL: Any = object()
 class Tree(NamedTuple):
     statements: list[ast.stmt]
     line_starts: list[int]
+    definitions: dict[str, ast.ClassDef | ast.FunctionDef]
 
     def offset(self, node: ast.expr | ast.stmt) -> int:
         return self.line_starts[node.lineno - 1] + node.col_offset
@@ -53,14 +54,16 @@ class Parser:
 
         def replace(found: re.Match[str]) -> str:
             name = found[0]
-            if name[0] != "_":
-                return name
-            return identifiers.setdefault(name, f"__q{len(identifiers)}".ljust(len(name.encode()), "_"))
+            if name[0] == "_" and name not in identifiers:
+                identifiers[name] = f"__q{len(identifiers)}".ljust(len(name.encode()), "_")
+            return identifiers.get(name, name)
 
         text = _STRING_OR_QUALIFIED.sub(replace, text)
         if text not in self._trees:
             lengths = map(len, text.encode().splitlines(keepends=True))
-            self._trees[text] = Tree(_statements(_mend_strings(text)), [0, *accumulate(lengths)])
+            statements = _statements(_mend_strings(text))
+            named = {x.name: x for x in statements if isinstance(x, (ast.ClassDef, ast.FunctionDef))}
+            self._trees[text] = Tree(statements, [0, *accumulate(lengths)], named)
         return self._trees[text], {identifier: name for name, identifier in identifiers.items()}
 
 

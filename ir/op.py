@@ -42,6 +42,8 @@ class Op(QuickOperation):
     def get(self, name: str, default: Any = None) -> Any:
         """An attribute as a Python value."""
         attribute = self.attributes.get(name)
+        if type(attribute) is StringAttr:
+            return attribute.data
         return default if attribute is None else from_attribute(attribute)
 
     @property

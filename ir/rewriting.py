@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp
@@ -25,6 +25,8 @@ class Emitter:
 
     def __init__(self) -> None:
         self._open: list[list[Operation]] = [[]]
+        self._spent = 0
+        """For a builder to count its work since the ops were last taken."""
 
     def add(self, op: _Op) -> _Op:
         self._open[-1].append(op)
@@ -58,7 +60,7 @@ class Emitter:
         return [op for level in self._open for op in level]
 
     def take(self) -> list[Operation]:
-        ops, self._open[0] = self._open[0], []
+        ops, self._open[0], self._spent = self._open[0], [], 0
         return ops
 
     def discard(self) -> None:
@@ -122,7 +124,7 @@ def is_several(given: object) -> bool:
 
 
 def replacements(given: Sequence[SSAValue | HasSSA] | SSAValue | HasSSA) -> list[SSAValue]:
-    values = cast("Sequence[SSAValue | HasSSA]", given if is_several(given) else [given])
+    values: Any = given if is_several(given) else [given]
     return [*map(ssa_of, values)]
 
 

@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -28,6 +29,7 @@ Placement: TypeAlias = tuple[tuple[int, ...], int]
 """The strides and the offset of a tensor in its storage, counted in elements."""
 
 
+@lru_cache(maxsize=1024)
 def contiguous_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
     strides, step = [0] * len(shape), 1
     for axis in reversed(range(len(shape))):
@@ -51,7 +53,7 @@ class TensorData:
 
     @property
     def nbytes(self) -> int:
-        return self.numel * self.dtype.itemsize
+        return math.prod(self.shape) * self.dtype.itemsize
 
     @property
     def placement(self) -> Placement:

@@ -77,7 +77,13 @@ class _Operands(_Values):
     op: "QuickOperation"
 
     def __setitem__(self, index: int, value: SSAValue) -> None:
-        self.op.set_operand(index, value)
+        op = self.op
+        values, use = list(op._operands), op._operand_uses[index]
+        values[index].remove_use(use)
+        value.add_use(use)
+        values[index] = value
+        op._operands = operands = _Operands(values)
+        operands.op = op
 
 
 ON_REPLACEMENT = ContextVar[Callable[[Operation, SSAValue], None] | None]("on_replacement", default=None)
@@ -156,14 +162,6 @@ class QuickOperation(Operation, metaclass=_PlainInstanceCheck):
                 first._prev_use = use
             uses.append(use)
         operands.op, self._operands, self._operand_uses = self, operands, tuple(uses)
-
-    def set_operand(self, index: int, value: SSAValue) -> None:
-        values, use = list(self._operands), self._operand_uses[index]
-        values[index].remove_use(use)
-        value.add_use(use)
-        values[index] = value
-        operands = _Operands(values)
-        operands.op, self._operands = self, operands
 
     def is_ancestor(self, op: Any) -> bool:
         return super().is_ancestor(op) if self.regions else op is self

@@ -14,6 +14,7 @@ from xdsl.passes import ModulePass
 from ..backend import files
 from ..ir import program, structure, text
 from ..ir.positions import position_of
+from ..ir.rewriting import ops_below
 from ..ir.weights import Source, sources_of
 from ..support.diagnostics import CompileError, call_back
 from . import live, settings
@@ -279,7 +280,7 @@ def to_source(file: Any) -> Source:
 
 def weight_files(module: ModuleOp) -> list[Path]:
     """The files that the weights of `module` are still in."""
-    held = [op.attributes.get(name) for op in module.walk() for name in ("value", "values")]
+    held = [op.attributes.get(name) for op in ops_below(module) for name in ("value", "values")]
     held += [function.attributes.get("defaults") for function in program.functions(module)]
     sources = {id(source): source for each in held if each is not None for source in sources_of(each)}
     return [source.path for source in sources.values() if source.content is None]

@@ -40,7 +40,6 @@ class CoreBuilder(Emitter):
     def __init__(self, opset: int = onnx.BASE_OPSET) -> None:
         super().__init__()
         self.opset = opset
-        self._made = 0
         self.facts: dict[SSAValue, Facts | None] = {}
         self.has_shown_ir = False
         """Whether a value has been asked for its `ssa`, from which more can be learnt than its facts."""
@@ -56,7 +55,7 @@ class CoreBuilder(Emitter):
     def several(self, op_type: str, count: int, *inputs: Input, **attributes: Any) -> list[Value]:
         """Emit an op with `count` results."""
         self.require_room(count)
-        self._made += count
+        self._spent += count
         operands = self._operands(op_type, inputs)
         kinds = signature(op_type, self.opset).attribute_kinds
         if op_type == "RoiAlign" and self.opset >= 16:  # Older opsets take its absence for the other mode.
@@ -78,12 +77,8 @@ class CoreBuilder(Emitter):
 
     def require_room(self, count: int) -> None:
         """To be asked before a list is made that has an item for each of `count` further results."""
-        if self._made + count > MAX_LOWERED_OPS:
+        if self._spent + count > MAX_LOWERED_OPS:
             raise CompileError(f"would become more than {MAX_LOWERED_OPS:,} ONNX ops")
-
-    def take(self) -> list[Operation]:
-        self._made = 0
-        return super().take()
 
     def _results(self, op: Operation, facts: Sequence[Facts]) -> list[Value]:
         self.add(op)

@@ -71,7 +71,7 @@ class _Conversion:
         self.served = Served(program.functions(module))
 
     def __call__(self, b: OnnxBuilder, op: Operation) -> Sequence[SSAValue] | None:
-        if isinstance(op, bridging.Bridge):
+        if type(op) is bridging.Bridge:
             return bridging.cancel(b, op)
         if not isinstance(op, (AtenOp, prim.CustomOp, prim.UnpackOp)):
             if self.doubtful and any(self._is_doubtful(inner) for inner in op.walk()):

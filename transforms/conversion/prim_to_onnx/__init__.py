@@ -46,7 +46,7 @@ class ConvertPrimToOnnx(ModulePass):
                 _retype_arguments(b, function.body.block, function)
         rewrite(op, b, _PATTERNS)
         ops = ops_below(op)
-        if any(isinstance(each, bridging.Bridge) for each in ops):
+        if bridging.Bridge in map(type, ops):
             rewrite(op, b, {bridging.Bridge.name: bridging.cancel})
         bridging.erase_leftovers(op)
         left = [

@@ -8,6 +8,17 @@ func.func @replaced(%x: tensor<4xf32>) -> !prim.tensor {
   return %y : !prim.tensor
 }
 
+// It is called for each op, also for equal ones, since it may depend on more than its operands.
+// The number 2 has gone to the check of types.
+// CHECK-LABEL: @called_for_each(
+// CHECK:       onnx.Constant #prim.dense<f32[] [3.0]>
+// CHECK:       onnx.Constant #prim.dense<f32[] [4.0]>
+func.func @called_for_each(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %first = aten.tanh(%x) : tensor<4xf32>
+  %second = aten.tanh(%first) : tensor<4xf32>
+  return %second : tensor<4xf32>
+}
+
 // The keyword skips `offset`.
 // CHECK-LABEL: @by_keyword(
 // CHECK:       %[[FACTOR:.*]] = onnx.Constant #prim.dense<f32[] [3.0]>

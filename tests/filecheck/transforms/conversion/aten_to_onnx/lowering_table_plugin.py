@@ -1,11 +1,20 @@
 """The lowerings that lowering_table.mlir plugs in."""
 
+from itertools import count
+
 from torchdown import lowers
+
+NUMBERS = count(2)
 
 
 @lowers("aten.relu")
 def relu(b, x):
     return b.Max(x, 0)
+
+
+@lowers("aten.tanh")
+def numbered(b, x):
+    return x + next(NUMBERS)
 
 
 @lowers("my::scale")

@@ -25,7 +25,7 @@ class Emitter:
 
     def __init__(self) -> None:
         self._open: list[list[Operation]] = [[]]
-        self._spent = 0
+        self._spent: int = 0
         """For a builder to count its work since the ops were last taken."""
 
     def add(self, op: _Op) -> _Op:

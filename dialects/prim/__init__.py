@@ -6,6 +6,7 @@ from typing import Any
 from xdsl.ir import Attribute, Block, Dialect, Operation, SSAValue
 from xdsl.irdl import traits_def
 from xdsl.traits import IsTerminator, MemoryReadEffect, Pure, RecursiveMemoryEffect
+from xdsl.utils.exceptions import VerifyException
 
 from ...ir import types
 from ...ir.computed import ComputedAttr
@@ -56,7 +57,8 @@ class ConstantOp(ConstantBase):
     def check(self) -> None:
         self.require_counts(0, 1)
         require("value" in self.attributes, "expected a value")
-        require(_holds(self.result.type, super().value), f"the value is not a {self.result.type}")
+        if not _holds(self.result.type, super().value):  # Printing a type takes longer than the check.
+            raise VerifyException(f"the value is not a {self.result.type}")
 
 
 def constant_of(value: SSAValue | None) -> Any:

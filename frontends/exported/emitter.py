@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import StringAttr
@@ -12,6 +13,7 @@ from ...dialects import aten, prim
 from ...ir import types
 from ...ir.op import Op
 from ...ir.scopes import SCOPE
+from ...ir.xdsl_internals import place
 from ...support.diagnostics import CompileError
 from ..prologue import Prologue
 from .origins import Origin
@@ -27,13 +29,14 @@ class Emitter:
         self.block = self.entry = Block()
         self._constants: dict[tuple[str, Attribute], SSAValue] = {}
         self._prologue = Prologue(self.entry)
+        self._scope_attribute = cache(StringAttr)
 
     def add(self, op: _O) -> _O:
         try:
             op.check()
         except VerifyException as error:
             raise CompileError(f"does not verify: {error}") from None
-        self.block.add_op(self._stamped(op))
+        place([self._stamped(op)], self.block)
         return op
 
     def call(self, name: str, result: Attribute, *operands: SSAValue) -> SSAValue:
@@ -65,7 +68,7 @@ class Emitter:
         self.block.add_op(self._stamped(prim.YieldOp.make(values)))
 
     def _stamped(self, op: _O) -> _O:
-        op.attributes[SCOPE] = StringAttr(self.origin.scope)
+        op.attributes[SCOPE] = self._scope_attribute(self.origin.scope)
         if self.origin.location is not None:
             op.location = self.origin.location
         return op

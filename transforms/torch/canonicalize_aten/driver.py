@@ -33,7 +33,7 @@ class _Call(Match):
 
     def __getattr__(self, name: str) -> Any:
         value = super().__getattr__(name)
-        if type(value) is not list:
+        if value.__class__ is not list:
             vars(self)[name] = value
         return value
 

@@ -116,7 +116,7 @@ def test_a_bug_in_the_writer(model, monkeypatch):
 
 
 def test_a_bug_in_folding_is_not_hidden(monkeypatch):
-    monkeypatch.setitem(evaluation._ELEMENTWISE, "Exp", typo)
+    monkeypatch.setitem(evaluation.ELEMENTWISE, "Exp", typo)
     weight = f32(4)
     assert failure(io.BytesIO(save(lambda x: x + weight.exp(), [f32(4)])), ["f32[4]"]).operator == "onnx.Exp"
 

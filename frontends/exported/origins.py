@@ -9,8 +9,10 @@ from ...ir.scopes import child_scope, root_scope, source_line
 from ..call_stacks import Frame, own_frame
 from .document import Json
 
-_FRAME = re.compile(r'^ *File "(.*)", line (\d{1,9})\b(?:, in (.*))?(?:\n {4}(.*))?', re.MULTILINE)
-_TORCH_FILE = re.compile(r"(-packages|pytorch)[/\\]torch[/\\]|^<eval_with_key>")
+_FRAME = re.compile(
+    r'^ *File "(.*)", line (\d{1,9})\b(?:, in (.*))?(?:\n {4}(?! *File ")(.*))?', re.MULTILINE
+)
+_TORCH_FILE = re.compile(r"(-packages|pytorch)[/\\]torch[/\\]|^torch/|^<eval_with_key>")
 _FIELD = re.compile(r"(?:\([^()]{0,200}\)|[^,])*+,")  # A path can hold `slice(None, 2, None)`.
 _ROOT_VARIABLE = re.compile(r"^L\['\w+'\]|^_export_root\b")
 _SUBSCRIPT = re.compile(r"\['?(\w+)'?\]")

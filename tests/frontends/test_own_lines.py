@@ -139,6 +139,18 @@ def test_a_wrapper_of_another_file_gives_way_to_the_line_that_calls_it(model, vi
     assert ("lambda x: x.abs()" if via == "trace" else "return self.kernel(x)") in found["aten.abs"]
 
 
+class Rows(torch.nn.Module):
+    def forward(self, x):
+        return x.view(x.size(0), 3, 1)
+
+
+def test_a_size_that_pytorch_reads_itself_does_not_point_into_pytorch():
+    sizes = ({0: torch.export.Dim("n")},)
+    module = torchdown.load(save(Rows(), [f32(2, 3)], "export", sizes))
+    found = {op.name: source_of(op).partition(":")[0] for op in module.walk() if op.name.startswith("aten.")}
+    assert found == {"aten.size.int": "", "aten.view": __file__}
+
+
 def test_wrappers_in_a_strict_export(model):
     with warnings.catch_warnings(action="ignore"):
         program = torch.export.export(model.Wrapped().eval(), (f32(2),), strict=True)

@@ -15,6 +15,7 @@ from ...backend import files
 from ...support.diagnostics import printable
 from .. import api, options
 from ..console import complain
+from ..surroundings import guarded
 from ..viewer import gather, render
 
 
@@ -33,8 +34,9 @@ def run(args: argparse.Namespace) -> int:
     output = sys.stdout.buffer if args.output == "-" else Path(args.output or default)
     given = [source.path, args.init_net, *(args.weights or ()), *(args.plugins or ())]
     files.check_output(output, [*filter(None, given), *api.weight_files(module)])
-    content = gather(module, source)
-    files.write_bytes(output, render(content).encode())
+    with guarded("view"):
+        content = gather(module, source)
+        files.write_bytes(output, render(content).encode())
     if content["error"]:
         complain("warning", f"the page ends where the conversion stops: {content['error']}")
     if not files.is_stream(output):

@@ -47,9 +47,12 @@ def gather(module: ModuleOp, source: Source) -> Content:
         return [numbers.setdefault(each, len(numbers)) for each in lines]
 
     def note(step: ModulePass | None) -> None:
-        lines = dict(listing.lines(module))
-        history.note(len(stages), lines)
-        stages.append((step.name if step else "read", numbered(lines.items())))
+        name = step.name if step else "read"
+        if listing.sees_change(module):
+            history.note(len(stages), lines := dict(listing.lines(module)))
+            stages.append((name, numbered(lines.items())))
+        else:
+            stages.append((name, stages[-1][1]))
 
     note(None)
     nodes, refusal = list[int](), CompileError()
@@ -79,8 +82,9 @@ def gather(module: ModuleOp, source: Source) -> Content:
             for x in dict.fromkeys(refusal.blockers)
         ],
         modules=[
-            (modules.get(scope.rpartition("/")[0], -1), *calls_of(scope)[-1], module_path(scope))
+            (modules.get(scope.rpartition("/")[0], -1), call.class_name, call.attribute, module_path(scope))
             for scope in modules
+            for call in calls_of(scope)[-1:]
         ],
         sources=list(quotes_at(source, places).items()),
         lines=[

@@ -45,7 +45,9 @@ class History:
         self._replacements: dict[Operation, SSAValue] = {}
         self._ends: dict[Operation, Step] = {}
         """What became of an op, for those that only fed it: they are fused into what took its place."""
+        self._stages: list[int] = []
         self._last_users: dict[Operation, tuple[int, list[Operation]]] = {}
+        """With the position in `_stages` of the stage that follows."""
 
     @contextmanager
     def listening(self) -> Generator[None]:
@@ -63,7 +65,8 @@ class History:
             ON_REPLACEMENT.reset(replacing)
 
     def note(self, stage: int, lines: Mapping[Key, Line]) -> None:
-        """`lines` are those of the IR after this stage."""
+        """`lines` are those of the IR after this stage. A stage that changes nothing can be left out."""
+        self._stages.append(stage)
         gone = [key for key in self._lines if isinstance(key, Operation) and key not in lines]
         heirs = self._heirs(gone, lines)
         for op in reversed(gone):  # Users come first.
@@ -74,7 +77,7 @@ class History:
             self.steps[op].append(Step(stage, Fate.EXTENDED, tuple(added)))
         for op in (key for key in lines if isinstance(key, Operation)):
             if users := [use.operation for result in op.results for use in result.uses]:
-                self._last_users[op] = stage, users
+                self._last_users[op] = len(self._stages), users
         self._lines, self._origins, self._replacements = lines, {}, {}
 
     def _heirs(self, gone: list[Operation], lines: Mapping[Key, Line]) -> dict[Operation, list[Key]]:
@@ -106,7 +109,7 @@ class History:
         if heirs:
             return Step(stage, Fate.REPLACED, heirs)
         if op not in self._replacements:
-            return self._end_of_unused(op, stage)
+            return self._end_of_unused(op)
         maker = self._replacements[op].owner
         for _ in self._replacements:  # That one may have been replaced in turn.
             if not isinstance(maker, Operation) or maker in lines or maker not in self._replacements:
@@ -119,7 +122,7 @@ class History:
         if not isinstance(maker, Operation):
             return Step(stage, Fate.BYPASSED)
         if maker not in lines:  # A new op that has gone too, within the pass, has carried it further.
-            return self._end_of_unused(op, stage) if maker in self._origins else Step(stage, Fate.BYPASSED)
+            return self._end_of_unused(op) if maker in self._origins else Step(stage, Fate.BYPASSED)
         weights = (x.owner for x in maker.operands if isinstance(x.owner, onnx.ConstantOp))
         if maker.name != op.name and any(self._origins.get(each) is maker for each in weights):
             return Step(stage, Fate.FUSED, (maker,))  # It has got new weights, as a Conv does for a norm.
@@ -129,12 +132,13 @@ class History:
             return Step(stage, Fate.MERGED, (maker,))
         return Step(stage, Fate.BYPASSED)
 
-    def _end_of_unused(self, op: Operation, stage: int) -> Step:
+    def _end_of_unused(self, op: Operation) -> Step:
         """Dead code goes later. The pass that counts is the one that has done away with its last user."""
-        last_used, users = self._last_users.get(op, (stage - 1, []))
-        ended = [user for user in users if user in self._ends and self._ends[user].stage <= last_used + 1]
+        position, users = self._last_users.get(op, (-1, []))
+        stage = self._stages[position]
+        ended = [user for user in users if user in self._ends and self._ends[user].stage <= stage]
         if not ended or len(ended) < len(users):
-            return Step(last_used + 1, Fate.REMOVED)
+            return Step(stage, Fate.REMOVED)
         user = max(ended, key=lambda each: self._ends[each].stage)
         end = self._ends[user]
         if end.fate is Fate.FUSED and op.dialect_name() == user.dialect_name():

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import count
+from operator import attrgetter, is_
 from typing import NamedTuple, TypeAlias
 
 from xdsl.dialects.builtin import ModuleOp
@@ -19,6 +20,7 @@ from ...dialects import onnx
 from ...ir import program
 from ...ir.literals import print_literal
 from ...ir.op import ConstantBase
+from ...ir.rewriting import ops_below
 from ...ir.scopes import SCOPE, module_path, scope_of, source_of
 from ...ir.tensors import Dense, tensor_data
 from ...ir.text import TextPrinter
@@ -27,6 +29,7 @@ from ...transforms.common import outline_scopes
 
 _LONGEST = 100
 _MOST_ELEMENTS = 8
+_type = attrgetter("type")
 
 Key: TypeAlias = Operation | Region | tuple[Operation | Region, ...] | str
 """What a line stands for. In an outlined body, the calls that lead to it come first. A str names a node."""
@@ -76,6 +79,17 @@ class Listing:
         self._bodies = {(): _Body()} | dict[tuple[Operation, ...], _Body]()
         self._outlined: dict[str, FuncOp] = {}
         self._texts: dict[int, tuple[Attribute, str]] = {}  # Hashing an attribute is slow.
+        self._seen: list[object] = [None]
+
+    def sees_change(self, module: ModuleOp) -> bool:
+        """Since the last call. Most passes change nothing, and asking costs less than listing."""
+        before, self._seen = self._seen, []
+        for op in ops_below(module):
+            self._seen += op, op.location, *op.operands, *op.attributes, *op.attributes.values()
+            self._seen += map(_type, op.results)
+            for region in op.regions:
+                self._seen += map(_type, region.block.args)
+        return len(before) != len(self._seen) or not all(map(is_, before, self._seen))
 
     def lines(self, module: ModuleOp) -> Iterator[tuple[Key, Line]]:
         body, functions = self._bodies[()], program.functions(module)

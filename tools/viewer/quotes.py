@@ -5,6 +5,7 @@ so its text comes from this machine, where the file may have changed since.
 """
 
 import os
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -24,6 +25,7 @@ from ...frontends.torchscript.library import Library
 from ...ir.weights import Source
 from ...support.diagnostics import CompileError
 
+_PROGRAM = re.compile(r"(models/.*|serialized_exported_program)\.json")
 _LARGEST_FILE = 1 << 22
 _LONGEST_LINE = 300
 
@@ -63,7 +65,7 @@ class _File:
         self._saved = {frame.line: frame.text.strip() for frame in sorted(recorded) if frame.text.strip()}
         text, written_at = _read(name)
         self._lines = dict(enumerate((line.strip() for line in text.split("\n")), 1)) if written_at else {}
-        self._trust = Trust.NEWER if written_at > saved_at else Trust.UNKNOWN
+        self._trust = Trust.NEWER if written_at >= saved_at else Trust.UNKNOWN
         if not self._lines:
             self._trust = Trust.MISSING
         elif not _fits(text, [frame for frame in recorded if frame.function and not frame.text]):
@@ -115,7 +117,7 @@ def _recorded_frames(source: Source) -> Iterator[Frame]:
                     yield from each.frames()
         elif format is Format.EXPORTED:
             with Archive(source) as archive:
-                for name in (x for x in archive.names if x.endswith(".json")):
+                for name in (x for x in archive.names if _PROGRAM.fullmatch(x)):
                     for trace in set(_stack_traces(parse(archive.read(name), name).value)):
                         yield from frames_of(trace)
 

@@ -1,16 +1,19 @@
 """`torchdown view`: the page in Chromium, driven by keys and clicks."""
 
+import os
 import re
 import shutil
 from functools import cache
 
+import numpy as np
+import onnxruntime
 import pytest
 import torch
 from torch import nn
 
-from support.harness import f32, save
+from support.harness import convert, f32, save
 from support.pages import view
-from support.scoped_models import Block, convolutional
+from support.scoped_models import Block, convolutional, encoder
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -62,10 +65,25 @@ def sequential():
     return save(model, [f32(1, 3, 4, 4)], "export")
 
 
+def edited(folder):
+    """A model whose source file was written after it, and has lost one of its two lines."""
+    (file := folder / "net.py").write_text("y = x.sin()")
+    os.utime(file, (0, file.stat().st_mtime + 1000))
+    text = f"""func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {{
+      %y = onnx.Sin(%x) : tensor<2xf32> loc("{file.as_posix()}":1:0)
+      %z = onnx.Cos(%y) : tensor<2xf32> loc("{file.as_posix()}":2:0)
+      return %z : tensor<2xf32>
+    }}"""
+    return view(folder, text.encode(), name="model.mlir")
+
+
 PAGES = {
+    "edited": edited,
     "sequential": lambda folder: view(folder, sequential()),
     "traced": lambda folder: view(folder, *convolutional("trace")[1:]),
     "outlined": lambda folder: view(folder, *convolutional("trace")[1:], "--outline=Block"),
+    "encoder": lambda folder: view(folder, *encoder("trace")[1:]),
+    "outlined_encoder": lambda folder: view(folder, *encoder("trace")[1:], "--outline=Layer"),
     "refused": lambda folder: view(folder, save(Refused().eval(), via="script"), ["f32[2]"]),
     "deep": lambda folder: view(folder, deep_text(), name="deep.mlir"),
 }
@@ -172,6 +190,17 @@ def test_a_node_is_the_first_hit_for_its_name_and_for_an_error_that_has_it(visit
     assert focused(page) == "search"
 
 
+@pytest.mark.parametrize(("name", "outline"), [("encoder", []), ("outlined_encoder", ["Layer"])])
+def test_an_error_of_onnx_runtime_leads_to_the_line_that_fails(visit, name, outline):
+    model = convert(*encoder("trace")[1:], outline=outline)
+    with pytest.raises(Exception, match="Non-zero status code") as failure:
+        inputs = {"ids": np.zeros((2, 5), np.int64), "mask": np.ones((2, 4), np.float32)}
+        onnxruntime.InferenceSession(model.SerializeToString()).run(None, inputs)
+    find(page := visit(name), str(failure.value))
+    expect(chosen(page, "nodes")).to_contain_text("onnx.Add")
+    expect(page.locator("#sources .linked")).to_contain_text("scores = heads @ heads.transpose(2, 3) + ")
+
+
 def test_the_way_from_an_op_to_the_pass_that_fused_it_and_on_to_the_node(visit):
     page = visit("traced", "module=blocks.1.bn")
     expect(page.locator("#nodes-note")).to_have_text("None: fused by onnx-fuse.")
@@ -198,6 +227,14 @@ def test_a_blocker_leads_to_its_module_op_and_line(visit):
     expect(chosen(page, "tree")).to_contain_text("odd")
     expect(chosen(page, "ops")).to_contain_text("aten.special_airy_ai")
     expect(page.locator("#sources .linked")).to_contain_text("return torch.special.airy_ai(y)")
+
+
+def test_a_changed_source_file_is_told_on_each_line(visit):
+    page = visit("edited", "source=net.py:2")
+    expect(page.locator("#sources .row")).to_contain_text(
+        ["sin()The file is newer", "Not quoted: the file has"]
+    )
+    expect(page.locator("#nodes .linked")).to_contain_text("onnx.Cos")
 
 
 def test_outlined_nodes_are_there_under_each_call(visit):

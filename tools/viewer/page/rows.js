@@ -35,7 +35,8 @@ function sourceRow(source, className) {
 }
 
 function placeOf(module, source) {
-  return [module && `in ${labelOf(module)}`, source && `at ${shortPlace(source)}`].filter(Boolean).join(" ");
+  const kind = /^[\d.]+$/.test(module?.path) ? ` (${module.kind})` : ""; // A number alone says little.
+  return [module && `in ${labelOf(module)}${kind}`, source && `at ${shortPlace(source)}`].filter(Boolean).join(" ");
 }
 
 // Names the heirs that lie on the way, and their module if it is another.

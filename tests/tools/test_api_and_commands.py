@@ -151,7 +151,8 @@ def test_threads_agree_and_the_collector_is_left_as_it_was(model):
 
 @pytest.mark.parametrize(("many", "is_freed"), [(0, True), (10**9, False)])
 def test_only_a_large_conversion_collects_between_passes(model, monkeypatch, many, is_freed):
-    monkeypatch.setattr(memory, "_MANY_OBJECTS", many)
+    monkeypatch.setattr(memory, "_MANY_NEW_OBJECTS", 0)
+    monkeypatch.setattr(memory, "_MANY_BLOCKS", many)
     module = torchdown.load(model, [SPEC])
     first_main, freed = weakref.ref(module.body.block.first_op), []
     torchdown.run_passes(

@@ -16,7 +16,7 @@ from ..ir import program, structure, text
 from ..ir.positions import position_of
 from ..ir.rewriting import ops_below
 from ..ir.weights import Source, sources_of
-from ..support.diagnostics import CompileError, call_back
+from ..support.diagnostics import CompileError, call_back, is_from_callback
 from . import live, settings
 from .plugins import load_plugins, plugins_of, with_plugins
 from .surroundings import guarded
@@ -112,7 +112,14 @@ def convert(
             fraction += (0.6 - fraction) / 6  # How many passes are to come depends on what they find.
             report(step.name, fraction)
 
-        run_passes(module, "to-onnx", after=note)
+        try:
+            run_passes(module, "to-onnx", after=note)
+        except CompileError as error:
+            if is_from_callback(error) or not any(each.specs for each in error.blockers):
+                raise
+            from .guessing import with_better_specs
+
+            raise with_better_specs(error, module) from None
 
         from ..backend.onnx.writer import write_onnx
 

@@ -63,7 +63,7 @@ def test_without_specs_it_says_what_it_cannot_tell(inspect):
     report, text = inspect(archive)
     assert (report["converts"], report["state"], report["written_attributes"]) == (None, None, ["sum.total"])
     assert "forward(x: Tensor) -> Tensor" in text and "could not determine" in text
-    assert report["command"].endswith("--input 'x:f32[batch,SIZE]'")
+    assert report["command"].endswith("--input 'x:f32[batch,2]'")
     report, _ = inspect(archive, "--input", "f32[2]")
     assert (report["converts"], report["state"], report["undetermined"]) == (True, ["sum.total"], [])
 
@@ -86,7 +86,8 @@ class Outer(nn.Module):
 def test_an_operator_without_a_lowering_blocks_only_if_it_is_reached(inspect):
     archive = save(Outer(), via="script")
     report, _ = inspect(archive)
-    assert report["command"].endswith("--method encode") and not report["converts"]
+    assert report["command"].endswith("--method encode --input 'x:f32[batch,SIZE]' --input sparse=False")
+    assert not report["converts"]
     for words, status, converts in [
         ([], "no lowering", None),
         (["--input=f32[2]", "--input=sparse=True"], "no lowering", False),
@@ -126,7 +127,7 @@ def test_a_caffe2_net(inspect, tmp_path):
         op { type: "MatMul" input: "x" input: "w" output: "y" } op { type: "%s" input: "y" output: "z" }"""
     report, _ = inspect((net % "Relu").encode(), "--init-net", str(init))
     assert (report["converts"], report["modules"]["parameters"]) == (None, 6)
-    assert report["command"].endswith("--input 'x:f32[batch,...]'")
+    assert report["command"].endswith("--input 'x:f32[batch,2]'")
     report, _ = inspect((net % "Mystery").encode(), "--init-net", str(init), "--input=f32[1,2]")
     assert statuses(report) == {"caffe2.MatMul": "supported", "caffe2.Mystery": "no lowering"}
 

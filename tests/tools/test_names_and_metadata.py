@@ -3,6 +3,7 @@
 import io
 import os
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import onnx
@@ -202,3 +203,57 @@ def test_specs_from_a_pipe_serve_converting_and_verifying(path, tmp_path):
         flags = ["--input", f"@/dev/fd/{read}", "--input", SPECS[1], "--verify"]
         assert cli.main(["convert", path, *flags, "-o", str(out := tmp_path / "out.onnx")]) == 0
     assert names(onnx.load(out).graph.input) == ["y", "x", "total"]
+
+
+class Range(NamedTuple):
+    low: torch.Tensor
+    high: torch.Tensor
+
+
+torch.utils._pytree._register_namedtuple(Range, serialized_type_name="tests.Range")
+
+
+class Keyed(torch.nn.Module):
+    def forward(self, x):
+        return {"scores": (x + 1, x + 2), "boxes": (x + 3, x + 4)}
+
+
+class Named(torch.nn.Module):
+    def forward(self, x):
+        return Range(x + 1, x + 2)
+
+
+class Mixed(torch.nn.Module):
+    def forward(self, x):
+        return x + 1, {"a": x + 2}, Range(x + 3, x + 4)
+
+
+class Nested(torch.nn.Module):
+    def forward(self, x):
+        return x + 1, (x + 2, x + 3)
+
+
+class LikeTheInput(torch.nn.Module):
+    def forward(self, input):
+        return {"input": input + 1}
+
+
+OUTPUT_NAMES = [
+    (Keyed, "script trace export", "scores.0 scores.1 boxes.0 boxes.1"),
+    (Named, "script export", "low high"),
+    (Named, "trace", "output_0 output_1"),
+    (Mixed, "script export", "output_0 output_1.a output_2.low output_2.high"),
+    (Nested, "script trace", "output_0 output_1.0 output_1.1"),
+    (Nested, "export", "output_0 output_1 output_2"),
+    (LikeTheInput, "script", "input_1"),
+]
+
+
+@pytest.mark.parametrize(
+    ("model", "via", "wanted"), [(x, via, names) for x, vias, names in OUTPUT_NAMES for via in vias.split()]
+)
+def test_outputs_are_named_by_their_keys(model, via, wanted):
+    converted = convert(save(model(), (f32(),), via), ["f32[]"])
+    assert names(converted.graph.output) == wanted.split()
+    assert run(converted, [torch.tensor(0.0)]) == list(range(1, len(wanted.split()) + 1))
+    assert names(convert(converted.SerializeToString()).graph.output) == wanted.split()

@@ -70,11 +70,13 @@ def default_output(model: str) -> Path:
 
 def with_command_line(error: CompileError, words: list[str]) -> CompileError:
     """Add a command line to a refusal that asks for specs."""
-    asking = (each for each in error.blockers if each.kind is BlockerKind.NEEDS_SPEC)
+    asking = [each for each in error.blockers if each.kind is BlockerKind.NEEDS_SPEC]
     specs = [spec for each in asking for spec in each.specs if spec not in words]
     if not specs:
         return error
-    command = shlex.join(["torchdown", *words, *(word for spec in specs for word in ("--input", spec))])
+    flags = [word for spec in specs for word in ("--input", spec)]
+    flags += ["--mode", "eval"] * any(each.kind is BlockerKind.NEEDS_MODE for each in error.blockers)
+    command = shlex.join(["torchdown", *words, *flags])
     return CompileError(*error.blockers, f"edit the types and sizes, and run:\n    {command}")
 
 

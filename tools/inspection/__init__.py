@@ -29,6 +29,7 @@ from ...ir.weights import Source
 from ...support.diagnostics import Blocker, BlockerKind, CompileError, ConversionWarning
 from ...transforms.pipeline import route
 from .. import api
+from ..guessing import in_working_order, with_better_specs
 from ..plugins import plugins_of
 from . import modules
 from .operators import Operator, operators_of
@@ -70,8 +71,9 @@ def inspect(source: Source, options: Mapping[str, Any], command: Sequence[str]) 
         except CompileError as error:
             if module is None and format not in (Format.TORCHSCRIPT, Format.EXPORTED):
                 raise
-            found.request = next((each for each in error.blockers if each.kind in _ASKING), None)
-            found.blockers = [each for each in error.blockers if each.kind not in _ASKING]
+            blockers = (error if module is None else with_better_specs(error, module)).blockers
+            found.request = next((each for each in blockers if each.kind in _ASKING), None)
+            found.blockers = [each for each in blockers if each.kind not in _ASKING]
     if format is Format.TORCHSCRIPT:
         with Archive(source) as archive:
             methods, found.tree = torchscript.methods(archive), modules.saved_modules(archive)
@@ -81,11 +83,10 @@ def inspect(source: Source, options: Mapping[str, Any], command: Sequence[str]) 
             if module is not None or not methods:
                 modules.add_exported_weights(found.tree, archive, options.get("method"))
     if methods and not (options.get("method") or any(each.is_default for each in methods)):
-        command = [*command, "--method", methods[0].name]
-    if any(each.kind is BlockerKind.NEEDS_MODE for each in found.blockers):
-        command = [*command, "--mode", "eval"]
-    recorded = [] if options.get("inputs") else _editable(found.recorded)
-    specs = found.request.specs if found.request else recorded
+        name = methods[0].name
+        suggestion = inspect(source, {**options, "method": name}, [*command, "--method", name])["command"]
+    else:
+        suggestion = shlex.join([*command, *_further_flags(source, options, found, format)])
     converts = False if found.blockers else None if found.request else True
     return {
         "format": format.name.lower(),
@@ -105,13 +106,19 @@ def inspect(source: Source, options: Mapping[str, Any], command: Sequence[str]) 
         "blockers": [asdict(blocker) for blocker in dict.fromkeys(found.blockers)],
         "warnings": list(dict.fromkeys(str(x.message) for x in warned if x.category is ConversionWarning)),
         "undetermined": _undetermined(found, format),
-        "command": shlex.join([*command, *(word for spec in specs for word in ("--input", spec))]),
+        "command": suggestion,
     }
 
 
-def _editable(specs: list[str]) -> list[str]:
-    """A size that is a formula, such as `2*s0`, has no spelling in a spec."""
-    return [spec for spec in specs if re.search(r"\[[\w,?]*\]$", spec)]
+def _further_flags(source: Source, options: Mapping[str, Any], found: _Findings, format: Format) -> list[str]:
+    """A name such as `batch size`, which an ONNX file may give an axis, would be no help in a spec."""
+    specs = [] if options.get("inputs") else [x for x in found.recorded if re.search(r"\[[^'\"]*\]$", x)]
+    if found.request:
+        specs = found.request.specs
+    elif format is Format.TORCHSCRIPT and specs[1:] and found.blockers:
+        specs = in_working_order(api.load(source, **options), specs)
+    needs_mode = any(each.kind is BlockerKind.NEEDS_MODE for each in found.blockers)
+    return ["--mode", "eval"] * needs_mode + [word for spec in specs for word in ("--input", spec)]
 
 
 def _survey(module: ModuleOp, found: _Findings, format: Format) -> None:

@@ -77,9 +77,9 @@ def _mismatch(
             f"there are {count} specs without a name, but the inputs left for them are: {_listed(wanting)}; "
             f"to feed a blob that the init net fills, name it, as in --input 'NAME:f32[batch,3]'"
         )
-    data = [name for name in wanting if _is_read_as_data(arguments[name])] or wanting
-    specs = tuple(f"{name}:f32[batch,...]" for name in data[:_NAMES_SHOWN])
-    example = " ".join(f"--input {shlex.quote(spec)}" for spec in specs)
+    data = [name for name in wanting if not lacks_init or _is_read_as_data(arguments[name])] or wanting
+    specs = tuple(f"{name}:f32[batch,SIZE]" for name in data)
+    example = " ".join(f"--input {shlex.quote(spec)}" for spec in specs[:_NAMES_SHOWN])
     remedy = f"a net stores no types, so describe each data input: {example}"
     if count:
         remedy = f"{count} specs without a name are too few for them, and {remedy}"

@@ -17,7 +17,7 @@ _BAG_MODES = {0: "sum", 1: "mean", 2: "amax"}
 def embedding(
     b: OnnxBuilder, weight: Value, indices: Value, padding_idx: int, scale_grad_by_freq: bool, sparse: bool
 ) -> Value:
-    if indices.dtype.is_float:
+    if not indices.dtype.is_integer:
         raise invalid(f"takes indices of i64 or i32, and gets {indices.dtype}; check the input specs")
     return b.Gather(weight, indices)  # The other arguments affect only gradients.
 

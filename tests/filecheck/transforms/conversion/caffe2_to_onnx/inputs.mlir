@@ -93,7 +93,7 @@ builtin.module attributes {torchdown.specs = ["f32[3,2]"]} {
 // -----
 
 // Unknown operators are reported at the same time.
-// expected-error @unknown {{describe each data input: --input 'x:f32[batch,...]'}}
+// expected-error @unknown {{describe each data input: --input 'x:f32[batch,SIZE]'}}
 builtin.module {
   func.func @init() attributes {caffe2.form = "blobs"} {
     caffe2.ConstantFill [] -> ["w"] {shape = [1, 2], value = 1.0}

@@ -11,7 +11,7 @@ import pytest
 import torch
 
 import torchdown
-from support.harness import convert, save, session
+from support.harness import convert, f32, run, save, session
 from torchdown import CompileError
 from torchdown.tools import cli, opt
 from torchdown.tools.settings import parse_specs

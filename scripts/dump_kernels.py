@@ -1,7 +1,7 @@
 """Regenerate the tables of kernels in targets/onnxruntime/ from ONNX Runtime's registry.
 
 python scripts/dump_kernels.py           kernels.txt, from the installed version
-python scripts/dump_kernels.py --older   recent_kernels.txt, with the oldest supported version first on PYTHONPATH
+python scripts/dump_kernels.py --older   recent_kernels.txt, with the oldest version on PYTHONPATH
 """
 
 import sys

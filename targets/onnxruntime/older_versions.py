@@ -74,11 +74,11 @@ def _is_pooled(x: SSAValue) -> bool:
 
 @OLDER_VERSIONS("Pad", seen_in="1.20 1.24")
 def pad_before_pooling(b: Legalizer, op: OnnxOp) -> Replacement:
-    """It merges a Pad into the pooling that follows, which then ignores the zeros. Not if it names its axes."""
+    """It merges a Pad into the pooling that follows, which then ignores the zeros."""
     if op.get("mode", "constant") != "constant" or operand(op, 3) is not None or not _is_pooled(op.result):
         return None
     shape = shape_of(op.result)
-    if b.target_opset >= _PAD_WITH_AXES and shape:
+    if b.target_opset >= _PAD_WITH_AXES and shape:  # It leaves a Pad alone that names its axes.
         return remake(b, op, [*op.operands[:2], operand(op, 2), b.constant([*range(len(shape))])])
     y = b.wrap(remake(b, op, op.operands)[0])
     return [b.Max(y, y)]
@@ -93,11 +93,7 @@ def _is_transposed(x: SSAValue) -> bool:
 
 @OLDER_VERSIONS("MatMul", seen_in="1.19 1.20 1.24")
 def transposed_doubles(b: Legalizer, op: OnnxOp) -> Replacement:
-    """It fuses a Transpose into a product of f64, and then has no kernel. A Reshape between them copies nothing."""
+    """It fuses a Transpose into a product of f64, and then has no kernel."""
     if dtype_of(op.result) is not DType.F64 or not any(map(_is_transposed, op.operands)):
         return None
-
-    def fenced(x: Value) -> Value:
-        return b.refine_like(b.Reshape(x, [0] * len(x.facts.shape or ()) or b.Shape(x)), x)
-
-    return remake(b, op, [fenced(x) if _is_transposed(x.ssa) else x for x in b.inputs(op)])
+    return remake(b, op, [b.Sum(x) if _is_transposed(x.ssa) else x for x in b.inputs(op)])

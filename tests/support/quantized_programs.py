@@ -26,7 +26,14 @@ def optimised(model):
         options = onnxruntime.SessionOptions()
         options.optimized_model_filepath = str(Path(folder, "optimised.onnx"))
         onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-        return [node.op_type for node in onnx.load(options.optimized_model_filepath).graph.node]
+        return list(_op_types(onnx.load(options.optimized_model_filepath).graph))
+
+
+def _op_types(graph):
+    for node in graph.node:
+        yield node.op_type
+        for attribute in node.attribute:
+            yield from _op_types(attribute.g)
 
 
 def grid(scale, zero, span=SPANS[0]):

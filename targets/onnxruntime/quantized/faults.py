@@ -5,13 +5,14 @@ import math
 from xdsl.ir import SSAValue
 
 from ....dialects.onnx import OnnxOp
-from ....dialects.onnx.matching import Replacement, number_of, operand, remake
+from ....dialects.onnx.builder import Value
+from ....dialects.onnx.matching import Replacement, data_of, number_of, operand, remake
 from ....ir import sizes
 from ....ir.types import shape_of
 from ....support.dtypes import DType
 from ...legalizer import Legalizer
-from ...target import Workarounds
-from .grids import WITH_INTEGER_KERNELS, Grid, behind, dequantized, fenced, passed_on
+from ...target import GUARDED, Workarounds
+from .grids import WITH_INTEGER_KERNELS, Grid, array_of, behind, dequantized, fenced, passed_on, sole_reader
 from .layers import has_integer_bias, has_integer_kernel
 
 FUSION_FAULTS = Workarounds()
@@ -92,10 +93,22 @@ def quantized_average(b: Legalizer, op: OnnxOp) -> Replacement:
 @FUSION_FAULTS("Softmax", seen_in="1.19 1.20 1.24")
 def quantized_softmax(b: Legalizer, op: OnnxOp) -> Replacement:
     """Its integer kernel gives no result at all for an empty tensor."""
-    if not _grid_behind(op.operands[0]):
-        return None
     shape = shape_of(op.operands[0])
-    return None if shape is not None and all(sizes.differ(size, 0) for size in shape) else fenced(b, op, 0)
+    if not _grid_behind(op.operands[0]) or (shape is not None and all(sizes.differ(x, 0) for x in shape)):
+        return None
+    source, reader = dequantized(op.operands[0]), sole_reader(op.result, "QuantizeLinear")
+    if not (source and reader and all(map(data_of, reader.operands[1:]))):
+        return fenced(b, op, 0)
+    levels, dtype = b.wrap(source.levels), b.wrap(reader.result).dtype
+    grid = [b.constant(array_of(each)) for each in reader.operands[1:]]  # Its own may be defined later.
+
+    def fusible() -> list[Value]:
+        own = b.Reshape(levels, b.Shape(levels))  # Or the next op would be merged with the one outside.
+        y = remake(b, op, remake(b, source.op, [own, *source.op.operands[1:]]), **{GUARDED: True})
+        return [b.wrap(remake(b, reader, [*y, *grid])[0])]
+
+    (result,) = b.branch(b.Size(levels) > 0, fusible, lambda: [b.Cast(levels, to=dtype)])
+    return [b.DequantizeLinear(result, *grid, axis=reader.get("axis"))]
 
 
 @FUSION_FAULTS("QuantizeLinear ArgMax", seen_in="1.19 1.20 1.24 1.32")

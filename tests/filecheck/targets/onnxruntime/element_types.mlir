@@ -164,3 +164,43 @@ func.func @pieces_of_small_integers(%x: tensor<?xi8>) -> !onnx.sequence<tensor<1
   %y = onnx.SplitToSequence(%x) : !onnx.sequence<tensor<1xi8>>
   return %y : !onnx.sequence<tensor<1xi8>>
 }
+
+// CHECK-LABEL: @cosine_of_doubles
+func.func @cosine_of_doubles(%x: tensor<4xf64>, %single: tensor<4xf32>) -> (tensor<4xf64>, tensor<4xf32>) {
+  // CHECK-COUNT-3: onnx.Sin
+  // CHECK:         %y = onnx.Where
+  // CHECK-NEXT:    %z = onnx.Cos(%single)
+  %y = onnx.Cos(%x) : tensor<4xf64>
+  %z = onnx.Cos(%single) : tensor<4xf32>
+  return %y, %z : tensor<4xf64>, tensor<4xf32>
+}
+
+// CHECK-LABEL: @norm_of_doubles
+func.func @norm_of_doubles(%x: tensor<4xf64>) -> tensor<f64> {
+  // CHECK-NEXT: %[[SQUARES:.*]] = onnx.Mul(%x, %x)
+  // CHECK-NEXT: %[[SUM:.*]] = onnx.ReduceSum(%[[SQUARES]]) {keepdims = 0
+  // CHECK-NEXT: onnx.Sqrt(%[[SUM]])
+  %y = onnx.ReduceL2(%x) {keepdims = 0} : tensor<f64>
+  return %y : tensor<f64>
+}
+
+// CHECK-LABEL: @position_of_the_least_i64
+func.func @position_of_the_least_i64(%x: tensor<4xi64>) -> tensor<1xi64> {
+  // CHECK:      %[[LEAST:.*]] = onnx.ReduceMin(%x
+  // CHECK-NEXT: %[[HITS:.*]] = onnx.Equal(%x, %[[LEAST]])
+  // CHECK-NEXT: %[[FLAGS:.*]] = onnx.Cast(%[[HITS]]) {to = 6}
+  // CHECK-NEXT: onnx.ArgMax(%[[FLAGS]]) {select_last_index = 1}
+  %y = onnx.ArgMin(%x) {select_last_index = 1} : tensor<1xi64>
+  return %y : tensor<1xi64>
+}
+
+// Old versions lack both kernels. Only the first has an exact substitute.
+// CHECK-LABEL: @recent_kernels
+func.func @recent_kernels(%bytes: tensor<4xui8>, %x: tensor<4xui64>) -> (tensor<4xi1>, tensor<4xi1>) {
+  // CHECK-NEXT: %[[WIDE:.*]] = onnx.Cast(%bytes) {to = 6}
+  // CHECK-NEXT: onnx.Less(%[[WIDE]], %[[WIDE]])
+  // CHECK-NEXT: onnx.Less(%x, %x)
+  %y = onnx.Less(%bytes, %bytes) : tensor<4xi1>
+  %z = onnx.Less(%x, %x) : tensor<4xi1>
+  return %y, %z : tensor<4xi1>, tensor<4xi1>
+}

@@ -63,6 +63,7 @@ func.func @cosh_squares_a_root(%x: tensor<4xf64>) -> tensor<4xf64> {
 func.func @atan_refines_the_result_in_f32(%x: tensor<4xf64>) -> tensor<4xf64> {
   // CHECK:      %[[NARROW:.*]] = onnx.Atan({{.*}} : tensor<4xf32>
   // CHECK-NEXT: %[[GUESS:.*]] = onnx.Cast(%[[NARROW]]) {to = 11}
+  // CHECK:      onnx.Where
   // CHECK:      %[[ERROR:.*]] = onnx.Div
   // CHECK-NEXT: onnx.Add(%[[GUESS]], %[[ERROR]])
   %y = onnx.Atan(%x) : tensor<4xf64>

@@ -115,11 +115,11 @@ func.func @complement(%x: tensor<4xi32>) -> tensor<4xi32> {
 // CHECK-LABEL: @exclusive_or
 func.func @exclusive_or(%x: tensor<4xi8>, %y: tensor<4xi8>) -> tensor<4xi8> {
   // OLD:      #prim.dense<u64[8] [1, 2, 4, 8, 16, 32, 64, 128]>
-  // OLD:      %[[TWO:.*]] = onnx.Constant #prim.dense<u64[] [2]>
   // OLD:      %[[BOTH:.*]] = onnx.Squeeze
-  // OLD-NEXT: %[[SUM:.*]] = onnx.Add
-  // OLD-NEXT: %[[CARRIES:.*]] = onnx.Mul(%[[BOTH]], %[[TWO]])
-  // OLD-NEXT: onnx.Sub(%[[SUM]], %[[CARRIES]])
+  // OLD:      onnx.Add
+  // OLD:      onnx.Cast(%[[BOTH]])
+  // OLD:      onnx.Mul
+  // OLD:      onnx.Sub
   // NEW-NEXT: onnx.BitwiseXor(%x, %y)
   %z = onnx.BitwiseXor(%x, %y) : tensor<4xi8>
   return %z : tensor<4xi8>
@@ -189,7 +189,7 @@ func.func @columns_to_image(%x: tensor<1x2x4xf32>) -> tensor<1x1x4xf32> {
 
 // CHECK-LABEL: @fourier_transform_of_real_numbers
 func.func @fourier_transform_of_real_numbers(%x: tensor<1x4x1xf32>) -> tensor<1x3x2xf32> {
-  // OLD:      %[[COS:.*]] = onnx.Cos({{.*}} : tensor<3x4xf64>
+  // OLD:      onnx.Sin({{.*}} : tensor<3x4xf64>
   // OLD:      %[[REAL:.*]] = onnx.MatMul(%{{.*}}, %x)
   // OLD:      %[[SINES:.*]] = onnx.MatMul(%{{.*}}, %x)
   // OLD-NEXT: %[[IMAGINARY:.*]] = onnx.Neg(%[[SINES]])

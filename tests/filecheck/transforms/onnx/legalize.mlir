@@ -25,13 +25,13 @@ func.func @axes_were_an_attribute(%x: tensor<2x3xf32>, %other: tensor<1xi64>) ->
 }
 
 // CHECK-LABEL: @kernel_of_a_later_opset
-// OLD-NEXT: %[[WIDE:.*]] = onnx.Cast(%x) {to = 6}
-// OLD-NEXT: %[[SUM:.*]] = onnx.Add(%[[WIDE]], %[[WIDE]])
-// OLD-NEXT: onnx.Cast(%[[SUM]]) {to = 2}
-// NEW-NEXT: onnx.Add(%x, %x)
-func.func @kernel_of_a_later_opset(%x: tensor<4xui8>) -> tensor<4xui8> {
-  %y = onnx.Add(%x, %x) : tensor<4xui8>
-  return %y : tensor<4xui8>
+// OLD-NEXT: %[[WIDE:.*]] = onnx.Cast(%x) {to = 2}
+// OLD-NEXT: %[[MOST:.*]] = onnx.ReduceMax(%[[WIDE]])
+// OLD-NEXT: onnx.Cast(%[[MOST]]) {to = 9}
+// NEW-NEXT: onnx.ReduceMax(%x)
+func.func @kernel_of_a_later_opset(%x: tensor<4xi1>) -> tensor<1xi1> {
+  %y = onnx.ReduceMax(%x) : tensor<1xi1>
+  return %y : tensor<1xi1>
 }
 
 // CHECK-LABEL: @bools

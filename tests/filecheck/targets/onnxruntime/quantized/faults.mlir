@@ -83,3 +83,24 @@ func.func @pooled_sums(%x: tensor<1x1x4xi32>, %scale: tensor<f32>) -> tensor<1x1
   %y = onnx.MaxPool(%real) {kernel_shape = [2]} : tensor<1x1x3xf32>
   return %y : tensor<1x1x3xf32>
 }
+
+// The integer kernel gets only tensors with elements.
+// CHECK-LABEL: @softmax
+func.func @softmax(%x: tensor<?x4xui8>, %full: tensor<2x4xui8>) -> (tensor<?x4xui8>, tensor<?x4xf32>, tensor<2x4xf32>) {
+  // CHECK:      onnx.If
+  // CHECK:        onnx.DequantizeLinear
+  // CHECK-NEXT:   onnx.Softmax
+  // CHECK-NEXT:   onnx.QuantizeLinear
+  // CHECK:      %[[FENCE:.*]] = onnx.Max(%real, %real)
+  // CHECK-NEXT: %fenced = onnx.Softmax(%[[FENCE]])
+  // CHECK:      %plain = onnx.Softmax(%known)
+  %scale = onnx.Constant #prim.dense<f32[] [0.5]> : tensor<f32>
+  %zero = onnx.Constant #prim.dense<u8[] [0]> : tensor<ui8>
+  %real = onnx.DequantizeLinear(%x, %scale, %zero) : tensor<?x4xf32>
+  %shares = onnx.Softmax(%real) : tensor<?x4xf32>
+  %y = onnx.QuantizeLinear(%shares, %scale, %zero) : tensor<?x4xui8>
+  %fenced = onnx.Softmax(%real) {axis = 0} : tensor<?x4xf32>
+  %known = onnx.DequantizeLinear(%full, %scale) : tensor<2x4xf32>
+  %plain = onnx.Softmax(%known) : tensor<2x4xf32>
+  return %y, %fenced, %plain : tensor<?x4xui8>, tensor<?x4xf32>, tensor<2x4xf32>
+}

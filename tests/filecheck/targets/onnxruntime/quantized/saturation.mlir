@@ -32,7 +32,11 @@ func.func @small_activations(%x: tensor<1x2xui8>, %w: tensor<2x1xi8>) -> tensor<
 // CHECK-LABEL: @between_grids
 func.func @between_grids(%x: tensor<1x2xui8>, %w: tensor<2x1xi8>, %scale: tensor<f32>) -> tensor<1x1xf32> {
   // CHECK: %[[WRAPPED:.*]] = onnx.Cast(%w) {to = 2}
-  // CHECK: %[[SHIFTED:.*]] = onnx.Add(%[[WRAPPED]], %[[HALF:.*]]) :
+  // CHECK: %[[HALF:.*]] = onnx.Constant #prim.dense<u8[] [128]>
+  // CHECK: %[[WIDE:.*]] = onnx.Cast(%[[WRAPPED]]) {to = 6}
+  // CHECK: %[[STEP:.*]] = onnx.Constant #prim.dense<i32[] [128]>
+  // CHECK: %[[SUM:.*]] = onnx.Add(%[[WIDE]], %[[STEP]])
+  // CHECK: %[[SHIFTED:.*]] = onnx.Cast(%[[SUM]]) {to = 2}
   // CHECK: %[[WEIGHT:.*]] = onnx.DequantizeLinear(%[[SHIFTED]], %scale, %[[HALF]])
   // CHECK: onnx.MatMul(%real, %[[WEIGHT]])
   %real = onnx.DequantizeLinear(%x, %scale) : tensor<1x2xf32>

@@ -51,6 +51,10 @@ class Arguments:
     def split(self, values: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         return list(values.values())[: self.positional], dict(list(values.items())[self.positional :])
 
+    def in_order(self, values: dict[str, Any]) -> list[Any]:
+        args, kwargs = self.split(values)
+        return list(self._signature.bind(*args, **kwargs).args)
+
     def _require(self, bind: Any, args: Sequence[Any], kwargs: dict[str, Any], hint: str = "") -> None:
         try:
             bind(*args, **kwargs)

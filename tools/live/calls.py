@@ -10,7 +10,7 @@ from ...support.diagnostics import CompileError
 from . import caches
 from .arguments import Arguments
 from .shapes import Shapes
-from .structures import NUMBERS, Path, dotted, is_tensor, leaves, replaced, torch, walk
+from .structures import Path, dotted, is_tensor, leaves, replaced, torch, walk
 from .tracing import peek
 
 
@@ -31,10 +31,10 @@ class Call:
 
     def _bind(self, specs: Sequence[Spec]) -> None:
         state = [name for name, _ in self.model.named_buffers()]
-        specs = wildcards.expand(specs, list(leaves(self._values)), state)
+        members = {dotted(path): value for path, value, _ in walk(self._values)}
+        specs = wildcards.expand(specs, self._places(members, specs), state)
         if repeated := _repeated([spec.name for spec in specs]):
             raise CompileError(f"there are two input specs for '{repeated}'")
-        members = {dotted(path): value for path, value, _ in walk(self._values)}
         frozen = {
             spec.name: spec.value
             for spec in specs
@@ -50,7 +50,23 @@ class Call:
             if is_tensor(value) or name in typed
             if not any(f"{name}.".startswith(f"{other}.") for other in frozen)
         }
+        for name, example in examples.items():
+            if not (example is None or is_tensor(example) or type(example) is int):
+                raise CompileError(
+                    f"the example of '{name}' is the constant {example!r}; "
+                    "pass a tensor to make it an input, or leave out its spec"
+                )
         self.shapes = Shapes(examples, typed, self.model)
+
+    def _places(self, members: dict[str, Any], specs: Sequence[Spec]) -> list[str]:
+        """What a wildcard can match: tensors and the empty places of caches, and constants if it freezes."""
+        below = tuple(f"{name}." for name, value in members.items() if caches.is_cache(value))
+        freezing = [spec.name for spec in specs if spec.info is None]
+        return [
+            name
+            for name, value in leaves(self._values).items()
+            if is_tensor(value) or name.startswith(below) or any(wildcards.matches(x, name) for x in freezing)
+        ]
 
     @property
     def inputs(self) -> dict[str, Any]:
@@ -86,6 +102,9 @@ class Call:
     def _result(self, model: Any, values: dict[str, Any]) -> Any:
         function: Callable[..., Any] = model if self.method == "forward" else getattr(model, self.method)
         args, kwargs = self._arguments.split(values)
+        if isinstance(model, torch.fx.GraphModule) and function is model and torch.compiler.is_compiling():
+            with torch.fx.traceback.preserve_node_meta():  # Its nodes know their modules and lines.
+                return torch.fx.Interpreter(model).run(*self._arguments.in_order(values))
         return function(*args, **kwargs)
 
     def run(self, feeds: Mapping[str, Any], model: Any = None) -> dict[str, Any]:
@@ -115,13 +134,9 @@ def _results(result: Any, given: dict[int, Path]) -> Iterator[tuple[Path, Any, s
     for path, value, is_leaf in walk(result):
         if id(value) in given and caches.is_cache(value):
             returned[path] = given[id(value)]
-        elif is_tensor(value) or isinstance(value, NUMBERS):
+        elif is_leaf and value is not None:
             argument = returned.get(path[:-2]) if len(path) > 1 else None
             yield path, value, argument and dotted((*argument, *path[-2:]))
-        elif is_leaf and value is not None:
-            raise CompileError(
-                f"the model returns {value!r}, but an ONNX output must be a tensor or a number"
-            )
 
 
 def _outputs(results: list[tuple[Path, Any, str | None]], changed: dict[str, Any]) -> dict[str, Any]:

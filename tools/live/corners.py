@@ -45,6 +45,10 @@ def ruled_out(guard: Formula) -> list[Corner]:
     return found
 
 
+def is_about_corners(guard: Formula) -> bool:
+    return truth(guard, {symbol: symbol + _MORE for symbol in guard.free_symbols}) is True
+
+
 def is_within(inner: Corner, outer: Corner) -> bool:
     return outer.items() <= inner.items()
 

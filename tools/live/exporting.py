@@ -14,8 +14,9 @@ from typing import Any
 from ...support.diagnostics import CompileError
 from . import corners
 from .calls import Call
-from .graphs import steps_of
+from .graphs import open_squeezes, squeezed_sizes, steps_of
 from .shapes import Corner, Formula, Sizes, sympy
+from .state import Keeper
 from .structures import is_tensor, torch
 from .tracing import restored, source_of, trace
 
@@ -53,7 +54,8 @@ def export(call: Call, in_eval_mode: bool) -> Any:
                 continue
             general.guards = exporter.conditions(general)
             example = call.shapes.values(call.shapes.given)
-            if all(corners.truth(guard, example) is not False for guard in general.guards):
+            broken = (guard for guard in general.guards if corners.truth(guard, example) is False)
+            if all(map(corners.is_about_corners, broken)):  # Other sizes would give those guards too.
                 return _with_guards(general)
             first = first or general
     if first is None:
@@ -82,6 +84,7 @@ def _with_guards(found: _Export) -> Any:
 class _Exporter:
     def __init__(self, call: Call, values: dict[Formula, int]) -> None:
         self._call, self._values = call, values
+        self._keeper = Keeper(call.model, call.run)
 
     def at(self, corner: Corner) -> _Export:
         shapes = {name: [x.subs(corner) for x in shape] for name, shape in self._call.shapes.formulas.items()}
@@ -103,13 +106,19 @@ class _Exporter:
                         found.formulas.setdefault(size.node._expr, formula)
                         found.sources.setdefault(formula, source_of(position, axis))
                         environments.append(size.node.shape_env)
-            return self._call.run(feeds)
+            return self._keeper(feeds)
 
         found.program = trace(self._call.model, run, inputs, dynamic)
+        self._keeper.refuse_lost_state(inputs)
         found.sources = {formula: text for formula, text in found.sources.items() if formula.is_Symbol}
         guards = (guard.expr for environment in environments[:1] for guard in environment.guards)
+        squeezed = [
+            sympy.Ne(size.xreplace(found.formulas), 1)
+            for size in squeezed_sizes(found.program)
+            if size.free_symbols <= found.formulas.keys()
+        ]
         spelled = (x.xreplace(found.formulas) for x in guards if x.free_symbols <= found.formulas.keys())
-        found.guards = [guard for guard in dict.fromkeys(spelled) if guard is not sympy.true]
+        found.guards = [guard for guard in dict.fromkeys([*spelled, *squeezed]) if guard is not sympy.true]
         return found
 
     def conditions(self, general: _Export) -> list[Formula]:
@@ -142,8 +151,12 @@ class _Exporter:
             raise
         except Exception:  # The model takes no such sizes.
             return None
-        settled = _settled(corner, special.guards)
-        return special.guards if _steps(general, settled) == _steps(special, settled) else None
+        settled, squeezes = _settled(corner, special.guards), open_squeezes(general.program)
+        return (
+            special.guards
+            if _steps(general, settled, squeezes) == _steps(special, settled, squeezes)
+            else None
+        )
 
 
 def _settled(corner: Corner, guards: list[Formula]) -> list[tuple[Formula, Formula]]:
@@ -161,7 +174,7 @@ def _settled(corner: Corner, guards: list[Formula]) -> list[tuple[Formula, Formu
 _unknown = cache(lambda name: sympy.Dummy(name, integer=True))  # pyright: ignore[reportUnknownLambdaType]
 
 
-def _steps(found: _Export, settled: list[tuple[Formula, Formula]]) -> object:
+def _steps(found: _Export, settled: list[tuple[Formula, Formula]], squeezes: set[int]) -> object:
     @cache
     def settle(formula: Formula) -> Formula:
         symbols = {
@@ -170,6 +183,6 @@ def _steps(found: _Export, settled: list[tuple[Formula, Formula]]) -> object:
         return sympy.expand(sympy.sympify(formula.xreplace(symbols)).subs(settled))
 
     try:
-        return steps_of(found.program, settle)
+        return steps_of(found.program, settle, squeezes)
     except ZeroDivisionError:
         return object()  # It equals nothing.

@@ -12,10 +12,41 @@ _IDLE = {f"aten::{name}" for name in ("alias", "contiguous", "slice", "expand", 
 _ASSERTIONS = ("aten::_assert_scalar", "aten::_assert_tensor_metadata")
 
 
-def steps_of(program: Any, settle: Callable[[Formula], Formula]) -> list[Hashable]:
-    """The program's ops, with each size as a formula. Equal lists compute the same."""
+def _squeezes(program: Any) -> list[Any]:
+    modules = (x for x in program.graph_module.modules() if isinstance(x, torch.fx.GraphModule))
+    return [
+        node for x in modules for node in x.graph.nodes if _name(node) in ("aten::squeeze", "aten::squeeze_")
+    ]
+
+
+def _name(node: Any) -> str | None:
+    return getattr(getattr(node.target, "_schema", None), "name", None)
+
+
+def _open_sizes(squeeze: Any) -> list[Formula]:
+    shape = squeeze.args[0].meta["val"].shape
+    axes = pytree.tree_leaves((squeeze.args[1:], dict(squeeze.kwargs))) or range(len(shape))
+    return [shape[axis].node.expr for axis in axes if shape and isinstance(shape[axis], torch.SymInt)]
+
+
+def squeezed_sizes(program: Any) -> list[Formula]:
+    """The model's code saw the rank that `squeeze` gives unless these are 1. PyTorch has no guard for it."""
+    return [size for node in _squeezes(program) for size in _open_sizes(node)]
+
+
+def open_squeezes(program: Any) -> set[int]:
+    """The positions of the squeezes that have such sizes, among all squeezes."""
+    return {index for index, node in enumerate(_squeezes(program)) if _open_sizes(node)}
+
+
+def steps_of(program: Any, settle: Callable[[Formula], Formula], squeezes: set[int]) -> list[Hashable]:
+    """The program's ops, with each size as a formula. Equal lists compute the same.
+
+    What follows from the `squeezes` need not have the shape that the program records.
+    """
+    unsure = {node for index, node in enumerate(_squeezes(program)) if index in squeezes}
     inputs = [_input(program, spec) for spec in program.graph_signature.input_specs]
-    return [str(program.call_spec.out_spec), *_steps(program.graph_module, inputs, settle)]
+    return [str(program.call_spec.out_spec), *_steps(program.graph_module, inputs, settle, unsure)]
 
 
 def _input(program: Any, spec: Any) -> Hashable:
@@ -27,7 +58,9 @@ def _input(program: Any, spec: Any) -> Hashable:
     return spec.target, constant.dtype, constant.shape, content
 
 
-def _steps(module: Any, inputs: list[Hashable], settle: Callable[[Formula], Formula]) -> list[Hashable]:
+def _steps(
+    module: Any, inputs: list[Hashable], settle: Callable[[Formula], Formula], unsure: set[Any]
+) -> list[Hashable]:
     known: dict[Any, Hashable] = dict(zip(module.graph.nodes, inputs))
     steps: list[Hashable] = []
 
@@ -48,19 +81,25 @@ def _steps(module: Any, inputs: list[Hashable], settle: Callable[[Formula], Form
         return str(tree).replace("immutable_", ""), *map(plain, members)
 
     for node in module.graph.nodes:
-        result, name = node.meta.get("val"), getattr(getattr(node.target, "_schema", None), "name", None)
+        result, name = node.meta.get("val"), _name(node)
+        if is_unsure := node in unsure or any(
+            x in unsure and not isinstance(x.meta.get("val"), _SYMBOLIC) for x in node.all_input_nodes
+        ):
+            unsure.add(node)
         if node.op == "get_attr":
-            known[node] = tuple(_steps(getattr(module, node.target), [], settle))
+            known[node] = tuple(_steps(getattr(module, node.target), [], settle, unsure))
         elif _follows_from_sizes(result, settle):
             known[node] = plain(result)
         elif node.op == "placeholder":
             known.setdefault(node, ("argument", len(known)))
-        elif name in _IDLE and plain(node.args[0].meta["val"]) == plain(result):
+        elif name in _IDLE and not is_unsure and plain(node.args[0].meta["val"]) == plain(result):
             known[node] = known[node.args[0]]
         elif name not in _ASSERTIONS or (name == _ASSERTIONS[0] and plain(node.args[0]) != "True"):
             operands = node.args[:1] if name in _ASSERTIONS else (node.args, dict(node.kwargs))
             known[node] = ("step", len(steps))
-            steps.append((str(node.target), flat(operands), flat(None if node.op == "output" else result)))
+            steps.append(
+                (str(node.target), flat(operands), flat(None if is_unsure or node.op == "output" else result))
+            )
     return steps
 
 

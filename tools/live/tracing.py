@@ -115,6 +115,10 @@ def peek(model: Any, function: Function, inputs: dict[str, Any]) -> None:
         trace(model, stop, inputs, {})
 
 
+def _is_below_wrapper(stack: dict[str, tuple[str, str]]) -> bool:
+    return any(name == f"{__name__}.{_Flat.__name__}" for _, name in stack.values())
+
+
 def _remove_wrapper(program: Any, kind: type) -> None:
     def inside(path: str) -> str:
         return "" if path == _MODEL else path.removeprefix(f"{_MODEL}.")
@@ -130,7 +134,8 @@ def _remove_wrapper(program: Any, kind: type) -> None:
     root = {"L__self__": ("", f"{kind.__module__}.{kind.__qualname__}")}
     for graph in (x.graph for x in program.graph_module.modules() if isinstance(x, torch.fx.GraphModule)):
         for node in graph.nodes:
-            if stack := node.meta.get("nn_module_stack"):
+            # The nodes of a GraphModule have kept the stacks that they had.
+            if (stack := node.meta.get("nn_module_stack")) and _is_below_wrapper(stack):
                 inner = {key: (inside(path), name) for key, (path, name) in stack.items() if inside(path)}
                 node.meta["nn_module_stack"] = root | inner
             if frames := node.meta.get("stack_trace"):

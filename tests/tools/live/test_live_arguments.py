@@ -3,7 +3,7 @@
 import copy
 import io
 import warnings
-from collections import UserDict
+from collections import OrderedDict, UserDict
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -53,7 +53,7 @@ class Calls(nn.Module):
 
 
 def test_dataclasses_and_keywords():
-    specs = ["batch.x:f32[n,3]", "batch.extra.*:f32[n,3]"]
+    specs = ["batch.*:f32[n,3]", "batch.extra.*:f32[n,3]"]
     file = Converted(Scorer(), specs, power=2, bias=f32(3), batch=Batch(f32(1, 3), {"y": f32(1, 3)}, 3.0))
     assert file.inputs == ["batch.x", "batch.extra.y", "bias"]
     for n in (1, 4):
@@ -164,6 +164,16 @@ def test_the_model_keeps_its_names_and_stays_as_it_was():
     assert "model.bias" in [weight.name for weight in graph.initializer]
 
 
+def test_a_graph_module_keeps_the_scopes_of_its_nodes():
+    model = nn.Sequential(OrderedDict(model=nn.Linear(3, 3)))
+    file = Converted(torch.export.export(model, (f32(2, 3),)).module(), ["f32[2,3]"])
+    assert (
+        onnx.load_from_string(file.content).graph.node[0].metadata_props[0].value
+        == "Sequential/Linear[model]"
+    )
+    assert_close(file(x := f32(2, 3))["output"], model(x))
+
+
 def test_another_method():
     model = Stateful().eval()
     file = Converted(model, ["f32[n,3]"], options={"method": "encode"})
@@ -195,6 +205,7 @@ X = torch.ones(2)
         ({"example_args": (SimpleNamespace(a=X),)}, "'x' is a SimpleNamespace"),
         ({"example_args": ({"a.b": X, "a": {"b": X}},)}, "two members have the name 'x.a.b'"),
         ({"example_args": X, "inputs": ["x:i64[n]"]}, r"is a f32\[2\], and does not fit"),
+        ({"example_args": (0.5,), "inputs": ["x:f32[]"]}, "is the constant 0.5"),
         ({"inputs": ["x.*:f32[2]"]}, "cannot tell which members 'x' has"),
         ({"inputs": ["f32[2]", "f32[2]"]}, "more input specs than arguments"),
         ({"inputs": ["x:f32[2]", "x:f32[3]"]}, "two input specs"),

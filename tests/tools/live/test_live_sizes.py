@@ -46,6 +46,8 @@ BRANCHES = {
     "shortcut": (lambda x: x + (x.size(0) if x.numel() else 0), lambda n, m: m > 0 or n == 0),
     "zero": (lambda x: x + 1 if x.size(0) == 0 or x.size(1) == 0 else x[:1], lambda n, m: n * m > 0),
     "further": (lambda x: x - 1 if x.size(0) > 1 or x.size(1) > 2 else x[:, :1], lambda n, m: n > 1 or m > 2),
+    "squeeze": (lambda x: x.squeeze().exp(), lambda n, m: True),
+    "rank": (lambda x: x * x.squeeze(0).dim(), lambda n, m: n != 1),
     "nested": (lambda x: x + 1 if x.size(0) == 1 and x.size(1) > 2 else x - 1, lambda n, m: n != 1),
     "both": (lambda x: x + 1 if x.size(0) == 1 and x.size(1) == 1 else x - 1, lambda n, m: (n, m) != (1, 1)),
 }

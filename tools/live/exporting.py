@@ -15,6 +15,7 @@ from ...support.diagnostics import CompileError
 from . import corners
 from .calls import Call
 from .graphs import open_squeezes, squeezed_sizes, steps_of
+from .guarding import trust_operators
 from .shapes import Corner, Formula, Sizes, sympy
 from .state import Keeper
 from .structures import is_tensor, torch
@@ -106,6 +107,8 @@ class _Exporter:
                         found.formulas.setdefault(size.node._expr, formula)
                         found.sources.setdefault(formula, source_of(position, axis))
                         environments.append(size.node.shape_env)
+            for environment in environments[:1]:
+                trust_operators(environment)
             return self._keeper(feeds)
 
         found.program = trace(self._call.model, run, inputs, dynamic)

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable, Generator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from importlib import import_module
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
-from unittest import mock
 
+from .guarding import sizes_from_zero
 from .structures import pytree, torch
 
 Function: TypeAlias = Callable[[Mapping[str, Any]], Any]
@@ -65,30 +64,10 @@ def _holds(container: Any, content: Any) -> bool:
     return list(map(id, now)) == list(map(id, then))
 
 
-@contextmanager
-def _sizes_from_zero() -> Generator[None]:
-    """PyTorch assumes that no size is 0 or 1, and so would take a branch on that without a guard.
-
-    Its option for that lets a size be 1, and still tells SymPy that it is positive.
-    """
-    config: Any = import_module("torch.fx.experimental._config")
-    shapes: Any = import_module("torch.fx.experimental.symbolic_shapes")
-    make_symbol = shapes.make_symbol
-
-    def from_zero(*name: object, positive: bool | None = None, **facts: object) -> Any:
-        return make_symbol(*name, **facts, **{"nonnegative" if positive else "positive": positive})
-
-    with ExitStack() as stack:
-        if hasattr(config, "backed_size_oblivious"):
-            stack.enter_context(config.patch(backed_size_oblivious=True))
-            stack.enter_context(mock.patch.object(shapes, "make_symbol", from_zero))
-        yield
-
-
 def trace(model: Any, function: Function, inputs: dict[str, Any], dynamic: Mapping[str, object]) -> Any:
     """An ExportedProgram that has the model at its root."""
     arguments = _by_argument(inputs)
-    with restored(model), _sizes_from_zero():
+    with restored(model), sizes_from_zero():
         shapes = tuple(_by_argument({name: dynamic.get(name) for name in inputs}).values())
         program = torch.export.export(
             _Flat(model, function, list(inputs)),

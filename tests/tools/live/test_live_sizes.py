@@ -58,6 +58,14 @@ def test_a_branch_is_never_baked_in(function, runs):
     assert list(sizes_that_run(function, (1, 3), SHAPES)) == [shape for shape in SHAPES if runs(*shape)]
 
 
+def test_a_model_without_a_branch_runs_once_and_has_no_check():
+    calls, layer = [], nn.Conv2d(3, 4, 3)
+    model = Calls(lambda x: calls.append(1) or model.layer(x).flatten(1))
+    model.layer = layer
+    file = Converted(model, ["x:f32[n,3,5,5]"], f32(1, 3, 5, 5))
+    assert (len(calls), file.summary.checks) == (1, ())
+
+
 def test_an_empty_example():
     assert list(sizes_that_run(lambda x: x.sum(0), (0, 1), SHAPES)) == SHAPES
 

@@ -3,12 +3,14 @@
 The IR holds only what is certain. What the file declared beyond that returns only where it cannot be wrong.
 """
 
+from collections import Counter
+
 from onnx import GraphProto, ModelProto, TensorShapeProto, TypeProto, ValueInfoProto
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
 from ...dialects import onnx
-from ...ir import program
+from ...ir import program, size_names, sizes
 from ...ir.op import yielded
 from ...ir.sizes import Dim, Expr, evaluate, formula, symbol
 from ...ir.types import shape_in, tensor_info
@@ -32,7 +34,9 @@ def restore_declarations(graph: GraphProto, module: ModuleOp) -> None:
                 dim.dim_param = spelling.get(dim.dim_param, dim.dim_param)
                 taken.add(dim.dim_param)
     symbols = {name: symbol(old) for name, old in spelling.items()}
-    of_inputs = {
+    uses = Counter(spelling.values())
+    lone = {name for name, old in spelling.items() if name == old and uses[old] == 1}
+    formulas = {
         size: dim.dim_param
         for port, value in zip(graph.input, main.body.block.args)
         for size, dim in zip(shape_in(value.type) or (), port.type.tensor_type.shape.dim)
@@ -46,13 +50,24 @@ def restore_declarations(graph: GraphProto, module: ModuleOp) -> None:
         if shape is None and not stated.HasField("shape"):
             continue
         shape = (None,) * len(labels) if shape is None else shape  # ONNX's checker insists on a rank.
-        dims = [
-            TensorShapeProto.Dimension(dim_param=of_inputs[size])
-            if size in of_inputs
-            else _axis(evaluate(size.text, symbols) if isinstance(size, Expr) else size, size, label, taken)
-            for size, label in zip(shape, labels if len(labels) == len(shape) else [""] * len(shape))
-        ]
+        dims: list[TensorShapeProto.Dimension] = []
+        for size, label in zip(shape, labels if len(labels) == len(shape) else [""] * len(shape)):
+            if isinstance(size, Expr) and size not in formulas and _is_better(size, label, lone, taken):
+                taken.add(formulas.setdefault(size, size_names.spelling(size)))
+            if isinstance(size, Expr) and size in formulas:
+                dims.append(TensorShapeProto.Dimension(dim_param=formulas[size]))
+            else:
+                spelt = evaluate(size.text, symbols) if isinstance(size, Expr) else size
+                dims.append(_axis(spelt, size, label, taken))
         port.type.tensor_type.shape.CopyFrom(TensorShapeProto(dim=dims))
+
+
+def _is_better(size: Expr, label: str, lone: set[str], taken: set[str]) -> bool:
+    """Whether a formula is to stand in place of no label, or of a formula in symbols that are gone."""
+    old = formula(label)
+    is_stale = isinstance(old, Expr) and not old.name and not sizes.symbols(old) <= taken
+    is_clear = not size.name and size_names.is_readable(size) and sizes.symbols(size) <= lone
+    return is_clear and (not label or is_stale) and size_names.spelling(size) not in taken
 
 
 def _innermost(type: TypeProto) -> TypeProto.Tensor:

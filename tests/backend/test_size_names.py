@@ -108,3 +108,6 @@ def test_a_formula_reaches_the_outputs_of_an_onnx_model():
     anonymous = convert(save(derived, via="script"), ["f32[?]"] * 3).SerializeToString()
     model = convert(anonymous, ["f32[n]", "f32[m]", "f32[n+m]"])
     assert shapes(model.graph.output)[4] == shapes(model.graph.input)[2] == ["m+n"]
+    named = convert(save(derived, via="script"), ["f32[a]", "f32[b]", "f32[c]"]).SerializeToString()
+    for source in (anonymous, named):
+        assert shapes(convert(source, ["f32[n]", "f32[m]", "f32[k]"]).graph.output)[4] == ["m+n"]

@@ -134,6 +134,15 @@ def test_a_caffe2_net_gets_a_spec_for_each_input(suggested, tmp_path):
     assert specs == ["x:f32[batch,3,height,width]", "skip:f32[batch,2,height,width]"]
 
 
+def test_an_onnx_model_keeps_the_names_of_its_axes(suggested):
+    graph = onnx.parser.parse_graph("g (float[n,m] x, float[n,m] y) => (float[n,m] z) {z = Add(x, y)}")
+    graph.input[0].type.tensor_type.shape.dim[1].dim_param = "the width"
+    model = onnx.helper.make_model(graph, opset_imports=[onnx.helper.make_opsetid("", 20)], ir_version=10)
+    specs, converted = suggested(model.SerializeToString())
+    assert specs == ["x:f32[n,?]", "y:f32[?,m]"]
+    assert converted.graph.input == graph.input
+
+
 def test_a_refusal_suggests_the_same(tmp_path, capsys):
     (path := tmp_path / "net.pt").write_bytes(save(nn.Sequential(lenet(), nn.Dropout()), via="script"))
     with pytest.raises(torchdown.CompileError, match=r"--input 'input:f32\[batch,1,12,12\]'") as refusal:

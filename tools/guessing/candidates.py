@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from xdsl.dialects.builtin import ModuleOp
@@ -112,7 +112,7 @@ def _usual_float(module: ModuleOp) -> DType:
     return sizes.most_common(1)[0][0]
 
 
-def _members(spec: Spec, arguments: dict[str, SSAValue]) -> list[Spec]:
+def _members(spec: Spec, arguments: Mapping[str, SSAValue]) -> list[Spec]:
     """A refusal asks for `xs.0`, `batch.KEY` or `mode='text'`. The code tells what it reads."""
     name, _, label = spec.name.partition(".")
     if name not in arguments:

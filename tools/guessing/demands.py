@@ -1,7 +1,7 @@
 """The sizes that a lowered program's weights and operators ask of its inputs."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, repeat
 
 from xdsl.ir import Operation
 
@@ -54,7 +54,7 @@ def _meeting(a: Dim, b: Dim, order: list[str]) -> dict[str, Dim]:
         return {}
     if isinstance(b, int):
         names = {x for x in sizes.symbols(a) if b == 1 or not x.startswith("batch")} or sizes.symbols(a)
-        tries = (dict[str, Dim].fromkeys(names, n) for n in (b, *range(1, _LARGEST_SIDE + 1)))
+        tries = (dict[str, Dim](zip(names, repeat(n))) for n in (b, *range(1, _LARGEST_SIDE + 1)))
         return next((values for values in tries if _at(a, values) == b), {})
     if isinstance(b, Expr) and a.text in order and b.text in order:
         first, second = sorted((a.text, b.text), key=order.index)

@@ -1,6 +1,5 @@
 """What a model file holds, and what stands between it and ONNX."""
 
-import re
 import shlex
 import warnings
 from collections.abc import Mapping, Sequence
@@ -24,7 +23,9 @@ from ...frontends.exported.programs import programs
 from ...frontends.methods import Method
 from ...ir import program, types
 from ...ir.op import yielded
+from ...ir.sizes import symbol
 from ...ir.specs import Spec
+from ...ir.types import TensorInfo
 from ...ir.weights import Source
 from ...support.diagnostics import Blocker, BlockerKind, CompileError, ConversionWarning
 from ...transforms.pipeline import route
@@ -111,8 +112,7 @@ def inspect(source: Source, options: Mapping[str, Any], command: Sequence[str]) 
 
 
 def _further_flags(source: Source, options: Mapping[str, Any], found: _Findings, format: Format) -> list[str]:
-    """A name such as `batch size`, which an ONNX file may give an axis, would be no help in a spec."""
-    specs = [] if options.get("inputs") else [x for x in found.recorded if re.search(r"\[[^'\"]*\]$", x)]
+    specs = [] if options.get("inputs") else found.recorded
     if found.request:
         specs = found.request.specs
     elif format is Format.TORCHSCRIPT and specs[1:] and found.blockers:
@@ -126,7 +126,8 @@ def _survey(module: ModuleOp, found: _Findings, format: Format) -> None:
     main = program.main_function(module)
     arguments = list(zip(program.input_names(main), main.body.block.args))
     found.arguments = [{"name": name, "type": _type_text(value)} for name, value in arguments]
-    typed = [Spec(name, info) for name, value in arguments if (info := types.tensor_info(value.type))]
+    infos = {name: info for name, value in arguments if (info := types.tensor_info(value.type))}
+    typed = [Spec(name, _as_in_the_file(info, module)) for name, info in infos.items()]
     found.recorded = program.names(module, program.RECORDED) or [
         str(x) for x in typed if x.info and x.info.shape is not None
     ]
@@ -136,6 +137,20 @@ def _survey(module: ModuleOp, found: _Findings, format: Format) -> None:
     found.written = _written_attributes(module)
     if format not in (Format.TORCHSCRIPT, Format.EXPORTED):
         modules.add_constants(found.tree, module)
+
+
+def _as_in_the_file(info: TensorInfo, module: ModuleOp) -> TensorInfo:
+    """A `?` keeps the name of an ONNX file's axis that repeats an earlier one, or is no symbol."""
+    own = {
+        symbol(name)
+        for name, old in program.entries(module, onnx.AXIS_NAMES)
+        if name == old and name.isidentifier()
+    }
+    if onnx.IR_VERSION not in module.attributes or info.shape is None:
+        return info
+    return info._replace(
+        shape=tuple(size if isinstance(size, int) or size in own else None for size in info.shape)
+    )
 
 
 def _compile(module: ModuleOp, found: _Findings) -> None:

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from typing import Any, Self, cast
 
 from ..support.diagnostics import CompileError, ConversionWarning, InternalError, printable
+from .start_up import compile_dataclass_methods_late
 from .surroundings import guarded
 
 _CLEAR_LINE = "\r\x1b[K"
@@ -44,6 +45,7 @@ def run_command(command: Callable[[], int], *, whole_process: bool) -> int:
     """Run `command` and return the exit status. A refusal is a message, and a bug a traceback."""
     if whole_process:
         gc.disable()
+        compile_dataclass_methods_late()
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start threads that we never use.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that we clean up.
         cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")

@@ -53,6 +53,7 @@ def run_here(pipeline: list[list[str]]) -> None:
 
 
 def run_with_lit(path: Path, scratch: Path) -> None:
+    pytest.importorskip("lit")  # scripts/test_lowest.py leaves out the files that start processes.
     command = [sys.executable, "-c", "import lit.main; lit.main.main()", "-v", f"-Dscratch={scratch}", path]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

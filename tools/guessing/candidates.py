@@ -1,19 +1,18 @@
 """The specs to try, the likelier first."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
+from ...analysis.usual_float import usual_float
 from ...dialects import prim
 from ...dialects.aten import AtenOp
 from ...ir import program, types
 from ...ir.sizes import symbol
 from ...ir.specs import Spec, parse_spec
-from ...ir.tensors import tensor_data
 from ...ir.types import DictType, ListType, TensorInfo
 from ...support.dtypes import DType
 
@@ -41,7 +40,7 @@ def first_guesses(module: ModuleOp, asked: Sequence[str]) -> Iterator[Guess]:
     main = program.main_function(module)
     arguments = dict(zip(program.input_names(main), main.body.block.args))
     specs = [x for text in asked for x in _members(parse_spec(text), arguments)]
-    usual = _usual_float(module)
+    usual = usual_float(module)
     dtypes = [
         next(_dtypes_by_use(arguments.get(x.name)), DType.I64 if _INTEGERS.search(x.name) else usual)
         for x in specs
@@ -101,15 +100,6 @@ def _typed(specs: Sequence[Spec], index: int, dtype: DType, rank: int) -> Spec:
     number = sum(spec.info is not None for spec in specs[: index + 1])
     shape = tuple(symbol(axis + str(number) * (number > 1)) for axis in _AXES[rank])
     return Spec(specs[index].name, TensorInfo(dtype, shape))
-
-
-def _usual_float(module: ModuleOp) -> DType:
-    """That of most weights."""
-    sizes = Counter({DType.F32: 0})
-    for data in (tensor_data(op.attributes.get("value")) for op in module.walk()):
-        if data is not None and data.dtype.is_float and data.shape:
-            sizes[data.dtype] += data.numel
-    return sizes.most_common(1)[0][0]
 
 
 def _members(spec: Spec, arguments: Mapping[str, SSAValue]) -> list[Spec]:

@@ -1,7 +1,7 @@
 """The sizes that a lowered program's weights and operators ask of its inputs."""
 
-from collections.abc import Iterator
-from itertools import combinations, repeat
+from collections.abc import Iterator, Mapping
+from itertools import combinations
 
 from xdsl.ir import Operation
 
@@ -43,19 +43,19 @@ def _shaped(spec: Spec, shape: Shape) -> Spec:
     return Spec(spec.name, TensorInfo(spec.info.dtype, shape)) if spec.info else spec
 
 
-def _at(size: Dim, values: dict[str, Dim]) -> Dim:
+def _at(size: Dim, values: Mapping[str, Dim]) -> Dim:
     return sizes.evaluate(size.text, values) if values and isinstance(size, Expr) else size
 
 
-def _meeting(a: Dim, b: Dim, order: list[str]) -> dict[str, Dim]:
+def _meeting(a: Dim, b: Dim, order: list[str]) -> Mapping[str, Dim]:
     """Values that make two sizes equal. An image that is flattened is taken to be square."""
     a, b = (b, a) if isinstance(a, int) else (a, b)
     if not isinstance(a, Expr) or a == b:
         return {}
     if isinstance(b, int):
         names = {x for x in sizes.symbols(a) if b == 1 or not x.startswith("batch")} or sizes.symbols(a)
-        tries = (dict[str, Dim](zip(names, repeat(n))) for n in (b, *range(1, _LARGEST_SIDE + 1)))
-        return next((values for values in tries if _at(a, values) == b), {})
+        tries = (dict.fromkeys(names, n) for n in (b, *range(1, _LARGEST_SIDE + 1)))
+        return next((values for values in tries if _at(a, values) == b), dict[str, int]())
     if isinstance(b, Expr) and a.text in order and b.text in order:
         first, second = sorted((a.text, b.text), key=order.index)
         return {second: sizes.symbol(first)}

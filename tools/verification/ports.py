@@ -1,20 +1,18 @@
 """The inputs of an ONNX file, under the names that the PyTorch model has for them."""
 
-from collections import Counter
 from typing import NamedTuple
 
 from onnx import GraphProto, ValueInfoProto
 from xdsl.dialects.builtin import ModuleOp
 
+from ...analysis.usual_float import usual_float
 from ...dialects.onnx import FORMER_NAME_KEY
 from ...frontends.onnx.types import DTYPES
 from ...ir import program
 from ...ir.sizes import parse_dim
 from ...ir.specs import Spec
-from ...ir.tensors import tensor_data
 from ...ir.types import TensorInfo
 from ...support.diagnostics import CompileError
-from ...support.dtypes import DType
 from ...transforms.torch.specialize.entry.spec_names import is_below, name_specs
 from ..samples import Port
 
@@ -90,20 +88,11 @@ def specs_before_change(graph: GraphProto, module: ModuleOp, *, is_retyped: bool
     main, recorded = program.main_function(module), program.specs(module, program.RECORDED)
     given = name_specs(main, program.specs(module), recorded)
     frozen, dtypes = [x for x in given if x.info is None], {x.name: x.info.dtype for x in given if x.info}
-    usual, specs = _usual_float(module), list[Spec]()
+    usual, specs = usual_float(module), list[Spec]()
     for port in (port for port in read_interface(graph, module, frozen).ports if not port.has_default):
         dtype = dtypes.get(port.name, usual) if is_retyped and port.dtype.is_float else port.dtype
         specs.append(Spec(port.name, TensorInfo(dtype, port.shape)))
     return [str(spec) for spec in (*specs, *frozen)]
-
-
-def _usual_float(module: ModuleOp) -> DType:
-    """That of most weights."""
-    sizes = Counter({DType.F32: 0})
-    for data in (tensor_data(op.attributes.get("value")) for op in module.walk()):
-        if data is not None and data.dtype.is_float and data.shape:
-            sizes[data.dtype] += data.numel
-    return sizes.most_common(1)[0][0]
 
 
 def _info(port: ValueInfoProto) -> TensorInfo:

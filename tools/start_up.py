@@ -44,4 +44,4 @@ def compile_dataclass_methods_late() -> None:
             return create(name, *parts, **scopes)
         return _LateMethod(name, partial(create, name, *parts, **scopes))
 
-    vars(dataclasses)["_create_fn"] = create_late
+    dataclasses._create_fn = create_late  # pyright: ignore[reportAttributeAccessIssue]

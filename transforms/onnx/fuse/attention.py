@@ -12,6 +12,7 @@ from ....ir import sizes
 from ....ir.sizes import Shape
 from ....ir.types import dtype_of, shape_of
 from ....support.dtypes import DType
+from ....targets.onnxruntime import CPU
 from .fuser import TRANSFORMER_FUSIONS, Fuser, either_way, scaling
 from .shared_heads import Factor, grouped_product
 
@@ -70,6 +71,8 @@ def _kernel_mask(b: Fuser, mask: Value, query: Value, key: Value) -> Value:
 def attention(b: Fuser, op: OnnxOp) -> Replacement:
     softmax = sole_producer(op.operands[0], "Softmax", op)
     if softmax is None or softmax.get("axis", -1) not in (-1, 3) or dtype_of(op.result) is not DType.F32:
+        return None
+    if CPU.kernels.expands("Attention", b.target):  # The operator's own formula copies the keys.
         return None
     if (scores := _Scores.of(softmax.operands[0], op)) is None:
         return None

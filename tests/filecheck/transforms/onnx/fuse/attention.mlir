@@ -1,6 +1,8 @@
 // RUN: torchdown-opt %s --opset 23 -p onnx-fuse,onnx-canonicalize,onnx-dce | filecheck %s
-// RUN: torchdown-opt %s --opset 22 -p onnx-fuse | filecheck %s --check-prefix OLD
-// OLD-NOT: onnx.Attention
+// RUN: torchdown-opt %s --opset 22 -p onnx-fuse | filecheck %s --check-prefix NONE
+// RUN: torchdown-opt %s --opset 25 -p onnx-fuse | filecheck %s --check-prefix NONE
+// Opset 22 lacks the operator, and ONNX Runtime has no kernel for that of opset 25.
+// NONE-NOT: onnx.Attention
 
 // CHECK-LABEL: @plain
 func.func @plain(%query: tensor<1x2x3x8xf32>, %key: tensor<1x2x5x8xf32>) -> tensor<1x2x3x8xf32> {

@@ -76,7 +76,7 @@ def attention(b: Fuser, op: OnnxOp) -> Replacement:
         return None
     if (scores := _Scores.of(softmax.operands[0], op)) is None:
         return None
-    shapes = [shape_of(x) or () for x in (*scores.product.operands, op.operands[1])]
+    shapes: list[Shape] = [shape_of(x) or () for x in (*scores.product.operands, op.operands[1])]
     if not _suit_the_kernel(*shapes) or not (scores.mask is None or _is_cheap_mask(scores.mask, shapes[0])):
         return None
     keys, values = Factor.of(scores.product.operands[1]), Factor.of(op.operands[1])

@@ -45,10 +45,10 @@ def _power(value: SSAValue) -> tuple[list[OnnxOp], float]:
 
 
 class _Quotient(NamedTuple):
-    """`x / sqrt(mean(x**2) + epsilon)` over the last `count` axes. `steps` go from the result back to x."""
+    """`x / sqrt(mean(x**2) + epsilon)` over the last so many `axes`. `steps` lead back to x."""
 
     x: SSAValue
-    count: int
+    axes: int
     epsilon: float
     steps: list[OnnxOp]
 
@@ -69,7 +69,7 @@ class _Quotient(NamedTuple):
     def uncentered(self) -> SSAValue | None:
         """The y if x is `y - mean(y)`, which makes this a layer norm."""
         sub = producer(self.x, "Sub")
-        is_centered = sub and _mean_over_last(sub.operands[1]) == (sub.operands[0], self.count)
+        is_centered = sub and _mean_over_last(sub.operands[1]) == (sub.operands[0], self.axes)
         return sub.operands[0] if sub and is_centered else None
 
     @property
@@ -93,12 +93,12 @@ def _spans_last(vector: SSAValue, x: SSAValue, count: int) -> bool:
 def normalization(b: Fuser, op: OnnxOp) -> Replacement:
     for normalized, scale in either_way(op) if dtype_of(op.result) is DType.F32 else ():
         last = sole_producer(normalized, "Div", op) or sole_producer(normalized, "Mul", op)
-        if not (last and (found := _Quotient.of(last)) and _spans_last(scale, found.x, found.count)):
+        if not (last and (found := _Quotient.of(last)) and _spans_last(scale, found.x, found.axes)):
             continue
         x = found.uncentered or found.x
         if b.has(op_type := "RMSNormalization" if x is found.x else "LayerNormalization"):
-            return b.instead_of(op, op_type, x, scale, axis=-found.count, epsilon=found.epsilon)
-        if found.count == 1 and found.is_closed and not found.is_fusible and b.opset >= OLDEST_BUILT_OPSET:
+            return b.instead_of(op, op_type, x, scale, axis=-found.axes, epsilon=found.epsilon)
+        if found.axes == 1 and found.is_closed and not found.is_fusible and b.opset >= OLDEST_BUILT_OPSET:
             rows = b.wrap(found.x)
             mean_square = b.ReduceMean(b.Pow(rows, 2), [rows.rank - 1])
             return [rows / b.Sqrt(mean_square + found.epsilon) * b.wrap(scale)]
@@ -111,15 +111,15 @@ def rms_norm_without_scale(b: Fuser, op: OnnxOp) -> Replacement:
     found = _Quotient.of(op) if dtype_of(op.result) is DType.F32 and b.has("RMSNormalization") else None
     if found is None or found.uncentered or not found.is_closed:
         return None
-    row = (shape_of(found.x) or ())[-found.count :]
+    row = (shape_of(found.x) or ())[-found.axes :]
     lengths = [size for size in row if isinstance(size, int)]
     readers = (use.operation for use in op.result.uses)
     factors = [x for reader in readers if reader.name == "onnx.Mul" for x in reader.operands]
-    has_scale = any(x is not op.result and _spans_last(x, found.x, found.count) for x in factors)
+    has_scale = any(x is not op.result and _spans_last(x, found.x, found.axes) for x in factors)
     if len(lengths) < len(row) or (has_scale and op.result.has_one_use()):
         return None
     ones = b.full(lengths, 1, DType.F32).ssa
-    return b.instead_of(op, "RMSNormalization", found.x, ones, axis=-found.count, epsilon=found.epsilon)
+    return b.instead_of(op, "RMSNormalization", found.x, ones, axis=-found.axes, epsilon=found.epsilon)
 
 
 @FUSIONS("Add")

@@ -104,7 +104,8 @@ def _rotated(pairs: _Pairs) -> SSAValue | None:
 @lru_cache(maxsize=4)
 def _holds_equal_pairs(table: TensorData, interleaved: bool) -> bool:
     rows = table.read()
-    return np.array_equal(*((rows[..., ::2], rows[..., 1::2]) if interleaved else np.split(rows, 2, -1)))
+    first, second = (rows[..., ::2], rows[..., 1::2]) if interleaved else np.split(rows, 2, -1)
+    return np.array_equal(first, second)
 
 
 def _row_source(value: SSAValue) -> SSAValue | None:

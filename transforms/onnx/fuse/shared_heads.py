@@ -14,11 +14,11 @@ from .fuser import FUSIONS, OLDEST_BUILT_OPSET, Fuser, scalar_of, scaling
 
 
 class Repetition(NamedTuple):
-    """Each slice along `axis` stands `count` times in a row. `once` has an axis of size 1 for the copies."""
+    """Each slice along `axis` stands so many `times` in a row. `once` has an axis of 1 for the copies."""
 
     once: SSAValue
     axis: int
-    count: int
+    times: int
 
     @staticmethod
     def of(value: SSAValue) -> "Repetition | None":
@@ -66,7 +66,7 @@ class Factor(NamedTuple):
     @property
     def group(self) -> int:
         """How many heads in a row are equal."""
-        return self.repetition.count if self.repetition else 1
+        return self.repetition.times if self.repetition else 1
 
     def distinct_heads(self, b: Fuser) -> Value:
         x = b.wrap(self.repetition.once if self.repetition else self.source)
@@ -106,7 +106,7 @@ def grouped_product(b: Fuser, query: Value, group: int) -> Callable[[Value, Valu
 
 @FUSIONS("MatMul")
 def shared_heads(b: Fuser, op: OnnxOp) -> Replacement:
-    left, right = (shape_of(x) or () for x in op.operands)
+    left, right = (list(shape_of(x) or ()) for x in op.operands)
     if len(right) < 3 or len(left) != len(right) or not isinstance(left[-3], int) or left[-3] != right[-3]:
         return None
     factor = Factor.of(op.operands[1])

@@ -91,8 +91,9 @@ def _takes_all_in_order(index: Value, size: sizes.Dim) -> bool:
     op = index.ssa.owner
     while isinstance(op, OnnxOp) and op.op_type in RESHAPES:
         op = op.operands[0].owner
-    is_range = isinstance(op, OnnxOp) and op.op_type == "Range"
-    return is_range and [number_of(op.operands[i]) for i in (0, 2)] == [0, 1]
+    if not isinstance(op, OnnxOp) or op.op_type != "Range":
+        return False
+    return [number_of(op.operands[i]) for i in (0, 2)] == [0, 1]
 
 
 def _only_names_the_rows(x: Value, indices: dict[int, Value]) -> bool:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from .tools.api import convert, load, run_passes, save
     from .tools.interpreter.values import RunFailure
     from .tools.running import check, run
+    from .tools.verification.report import Verification
+    from .tools.verifying import verify
     from .transforms.building.matching import Match
     from .transforms.building.value import AtenValue
     from .transforms.conversion.aten_to_onnx.aten_builder import AtenBuilder
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 __all__ = ["Summary", "convert", "load", "run_passes", "save"]
 __all__ += ["BlockerKind", "CompileError", "ConversionWarning", "InternalError"]
 __all__ += ["RunFailure", "check", "run"]
+__all__ += ["Verification", "verify"]
 
 # For plug-ins.
 __all__ += ["DType", "OnnxBuilder", "Scalar", "Size", "Value"]
@@ -41,6 +44,8 @@ _HOMES = {
     **dict.fromkeys(("ConversionWarning", "InternalError"), ".support.diagnostics"),
     **dict.fromkeys(("check", "run"), ".tools.running"),
     "RunFailure": ".tools.interpreter.values",
+    "verify": ".tools.verifying",
+    "Verification": ".tools.verification.report",
     "Summary": ".backend.onnx.writer",
     "AtenBuilder": ".transforms.conversion.aten_to_onnx.aten_builder",
     "AtenValue": ".transforms.building.value",

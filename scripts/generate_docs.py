@@ -157,7 +157,8 @@ def handled(handlers):
 
 def api():
     sections = []
-    for each in (torchdown.convert, torchdown.load, torchdown.run_passes, torchdown.save, torchdown.Summary):
+    converting = torchdown.convert, torchdown.load, torchdown.run_passes, torchdown.save, torchdown.Summary
+    for each in (*converting, torchdown.verify):
         signature = inspect.signature(each)
         bare = [parameter.replace(annotation=parameter.empty) for parameter in signature.parameters.values()]
         head = textwrap.fill(f"{each.__name__}{inspect.Signature(bare)}", 110, subsequent_indent=" " * 8)

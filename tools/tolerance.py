@@ -31,10 +31,17 @@ class Difference:
 
     ratio: float
     text: str
+    error: float = 0
+    """The largest absolute one, or infinity if there is no such number."""
 
     @property
     def is_tolerable(self) -> bool:
         return self.ratio <= 1
+
+
+def misfit(text: str) -> Difference:
+    """One that no tolerance allows."""
+    return Difference(math.inf, text, math.inf)
 
 
 @dataclass(frozen=True)
@@ -49,34 +56,49 @@ class Tolerance:
     atol: float | None = None
     by_way_of: DType | None = None
     """A narrow type that the values have been through. Its defaults hold if they are the coarser."""
+    truth: str = "PyTorch"
+    """For messages: what gives the expected values."""
+
+    @property
+    def is_default(self) -> bool:
+        return self.rtol is None and self.atol is None
 
     def compare(self, got: Array, want: Array, others: Sequence[Array] = ()) -> Difference:
         """`others` are as right as `got`. It may be off by a few times as much as they differ from it."""
         if got.dtype != want.dtype or got.shape != want.shape:
-            return Difference(math.inf, f"is {type_text(got)}, but PyTorch gives {type_text(want)}")
+            return misfit(f"is {type_text(got)}, but {self.truth} gives {type_text(want)}")
         others = [each for each in others if each.shape == got.shape]
         if not is_float(want):
             wrong = int(np.count_nonzero(got != want))
             allowed = _NOISE_MARGIN * max((int(np.count_nonzero(x != got)) for x in others), default=0)
             text = f"{wrong} of {want.size} elements differ"
-            return Difference(wrong / allowed if allowed else math.inf, text) if wrong else _EQUAL
-        rtol, atol = max(_DEFAULTS[want.dtype.name], _DEFAULTS[(self.by_way_of or DType.F64).long])
-        rtol, atol = rtol if self.rtol is None else self.rtol, atol if self.atol is None else self.atol
+            if not wrong:
+                return _EQUAL
+            apart = np.abs(got.astype(complex) - want).max() if want.dtype.kind in "biuc" else math.inf
+            return Difference(wrong / allowed if allowed else math.inf, text, float(apart))
+        dtype = want.dtype.name
         got, want = got.astype(np.float64).reshape(-1), want.astype(np.float64).reshape(-1)
         finite = np.isfinite(got) & np.isfinite(want)
         if not np.array_equal(got[~finite], want[~finite], equal_nan=True):
-            return Difference(math.inf, "has NaN or infinity in other places than PyTorch")
+            return misfit(f"has NaN or infinity in other places than {self.truth}")
         if not finite.any():
             return Difference(0, "equal, but all NaN or infinite") if want.size else _EQUAL
         error, size = np.abs(got[finite] - want[finite]), np.abs(want[finite])
-        typical = float(np.quantile(size[size > 0], 0.25, method="lower")) if size.any() else 0.0
         with np.errstate(all="ignore"):
-            allowed = atol + rtol * (size + typical)
+            allowed = self.allowed(size, dtype)
             ratio = float(np.where(error > 0, error / allowed, 0).max())
             if ratio > 1 and others:
                 noise = np.stack([(each.astype(np.float64).reshape(-1) - got)[finite] for each in others])
                 ratio = min(ratio, _over_noise(np.maximum(error - allowed, 0), noise))
-        return Difference(ratio, f"max error {error.max():.1e} in values up to {size.max():.1e}")
+        worst = float(error.max())
+        return Difference(ratio, f"max error {worst:.1e} in values up to {size.max():.1e}", worst)
+
+    def allowed(self, size: Array, dtype: str) -> Array:
+        """The error for each element of a float tensor, from their magnitudes."""
+        rtol, atol = max(_DEFAULTS[dtype], _DEFAULTS[(self.by_way_of or DType.F64).long])
+        rtol, atol = rtol if self.rtol is None else self.rtol, atol if self.atol is None else self.atol
+        typical = float(np.quantile(size[size > 0], 0.25, method="lower")) if size.any() else 0.0
+        return atol + rtol * (size + typical)
 
     def moves_as_far(self, twin: Array, got: Array, want: Array) -> bool:
         """Whether `twin` is about as far from `want` as `got` is.

@@ -193,18 +193,20 @@ class _Guard(ast.NodeTransformer):
 
     def _input(self, node: ast.expr, is_tensor: bool) -> Input:
         by_name = {each.name: each for each in self.inputs if types.is_tensor(each.value.type) == is_tensor}
-        for name in self._names(_path(node)):
+        for name in input_names(node, [each.name for each in self.inputs]):
             if name in by_name:
                 return by_name[name]
         raise SyntaxError
 
-    def _names(self, path: list[str]) -> Iterator[str]:
-        """What the input may be called. A guard can reach it through `*args`, `**kwargs` or a flat list."""
-        yield ".".join(path)
-        yield ".".join(path).replace(".", "_", 1)
-        if path[0] == "flat_args" and len(path) == 2 and path[1].isdecimal():
-            yield from (each.name for each in self.inputs[int(path[1]) :][:1])
-        yield ".".join(path[1:])
+
+def input_names(source: ast.expr, inputs: Sequence[str]) -> Iterator[str]:
+    """What an input may be called. A guard can reach it through `*args`, `**kwargs` or a flat list."""
+    path = _path(source)
+    yield ".".join(path)
+    yield ".".join(path).replace(".", "_", 1)
+    if path[0] == "flat_args" and len(path) == 2 and path[1].isdecimal():
+        yield from inputs[int(path[1]) :][:1]
+    yield ".".join(path[1:])
 
 
 def _path(node: ast.expr) -> list[str]:

@@ -47,8 +47,8 @@ def run(args: argparse.Namespace) -> int:
             raise CompileError("--verify reads the result back, so the output must be a file")
     elif args.data or args.rtol is not None or args.atol is not None:
         raise CompileError("--data, --rtol and --atol are for verifying; add --verify")
-    elif args.max_error is not None or args.top is not None:
-        raise CompileError("--max-error and --top are for verifying; add --verify")
+    elif args.max_error is not None or args.top is not None or args.calls is not None:
+        raise CompileError("--max-error, --top and --calls are for verifying; add --verify")
     try:
         with ProgressBar() as progress:
             chosen = options.model_options(args) | options.writer_options(args)

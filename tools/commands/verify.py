@@ -3,40 +3,41 @@
 On a mismatch it names the first module whose result diverges, and exits with 1.
 Unlike converting, this loads the model with PyTorch, which can run code that the file contains:
 verify only files that you trust. It needs `pip install torch onnxruntime`.
+MODEL may also be an ONNX file, or IR, which the interpreter runs. Neither needs PyTorch.
 
 Without --data it uses the example inputs that a .pt2 holds, and generated ones: at the recorded
-sizes, and at several others for each symbol. Types come from the ONNX file, so --input is needed
-only to repeat frozen arguments, or to suggest sizes. Repeat --mode, --outputs and --no-checks too.
+sizes, and at several others for each symbol, down to 0. Types come from the ONNX file, so --input is
+needed only to repeat frozen arguments, or to suggest sizes. Repeat --mode, --outputs and --no-checks too.
+With --extract, --input and --data describe the whole model. Where an output is beyond the default
+tolerance, PyTorch runs again in f64, which tells whether that is only rounding.
 The samples are also run as successive calls of one model, and each output NAME.next is compared.
 The gradients of --grad are compared with those of autograd.
 
 After --dtype or --quantize, which the ONNX file records, it verifies the conversion without them. Then it
 tells what they cost at the outputs, ranks the modules by the error that each adds, and tries an --except.
-For that, MODEL may be an ONNX file too, which needs no PyTorch.
 
 examples:
   torchdown verify model.pt model.onnx
   torchdown verify model.pt model.onnx --input sr=16000 --data inputs.npz
   torchdown verify model.pt --input 'f32[batch,3,224,224]'
+  torchdown verify model.onnx optimised.onnx
   torchdown verify model.pt2 --quantize int8 --data inputs.npz
 """
 
 import argparse
 import math
-import tempfile
-import warnings
-from importlib.util import find_spec
 from pathlib import Path
 
-from ...frontends.detect import Format, detect_format
-from ...support.diagnostics import CompileError, ConversionWarning, printable
-from .. import api, options
+from ...support.diagnostics import CompileError, printable
+from .. import options
 
 _TOP = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a .pt or .pt2 file, or .onnx for a changed precision")
+    parser.add_argument(
+        "model", metavar="MODEL", help="a .pt or .pt2 file, or .onnx or .mlir, which need no PyTorch"
+    )
     parser.add_argument(
         "converted", metavar="OUT.onnx", nargs="?", type=Path, help="default: convert MODEL afresh"
     )
@@ -82,71 +83,50 @@ def add_comparison_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"for a changed precision: the modules to list, or 0 to rank none (default: {_TOP})",
     )
+    group.add_argument(
+        "--calls",
+        type=_count,
+        metavar="N",
+        help="the successive calls to compare (default: up to 130 for a model with state)",
+    )
     group.add_argument("--seed", type=int, default=0, metavar="N", help="for generated inputs (default: 0)")
 
 
 def run(args: argparse.Namespace) -> int:
-    require_verifiable(args, is_fresh=args.converted is None)
-    if args.converted is not None:
-        return verify(args, args.converted, is_fresh=False)
-    with tempfile.TemporaryDirectory() as folder:
-        api.convert(args.model, converted := Path(folder, "model.onnx"), **options.model_options(args))
-        return verify(args, converted, is_fresh=True)
+    require_verifiable(args)
+    return verify(args, args.converted, is_fresh=False)
 
 
-def require_verifiable(args: argparse.Namespace, *, is_fresh: bool = True) -> None:
-    _require_installed("onnxruntime")
-    if args.extract:
-        raise CompileError("PyTorch runs only the whole model; verify it without --extract")
+def require_verifiable(args: argparse.Namespace) -> None:
+    from ..verifying import require_installed
+
     if args.model == "-" or Path(args.model).is_fifo():
         raise CompileError("verifying reads the model several times, so it must be a file")
-    found, is_changed = detect_format(api.to_source(args.model)), bool(args.dtype or args.quantize)
-    if found in (Format.TORCHSCRIPT, Format.EXPORTED):
-        _require_installed("torch")
-    elif found is not Format.ONNX or (is_fresh and not is_changed):
-        raise CompileError(
-            f"{args.model} is {found.value}, which PyTorch cannot run; give a .pt or .pt2 file"
-            + ", or --dtype or --quantize to see what that costs" * (found is Format.ONNX)
-        )
+    require_installed(Path(args.model))
 
 
-def _require_installed(package: str) -> None:
-    if find_spec(package) is None:
-        raise CompileError(
-            f"verifying needs PyTorch and ONNX Runtime, and cannot find {package}; "
-            "install them with: pip install torch onnxruntime"
-        )
-
-
-def verify(args: argparse.Namespace, converted: Path, *, is_fresh: bool, quiet: bool = False) -> int:
+def verify(args: argparse.Namespace, converted: Path | None, *, is_fresh: bool, quiet: bool = False) -> int:
     """The exit status. A `quiet` report is printed only on a mismatch."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module=r"torch(ao)?\b")
-        if is_fresh:  # The conversion has given them.
-            warnings.simplefilter("ignore", ConversionWarning)
-        try:
-            from ..verification.job import Job, Tolerance
-        except ImportError as error:
-            raise CompileError(f"cannot import ONNX Runtime: {error}") from None
+    from .. import verifying
+    from ..tolerance import Tolerance
+    from ..verification.report import Reporter
 
-        held: list[str] = []
-        job = Job(
-            Path(args.model),
-            converted,
-            is_fresh,
-            options.model_options(args),
-            args.data or (),
-            abs(args.seed),
-            Tolerance(args.rtol, args.atol),
-            args.max_error,
-            _TOP if args.top is None else args.top,
-            held.append if quiet else _say,
-        )
-        if job.run():
-            return 0
-    for line in held:
+    found = verifying.compare(
+        args.model,
+        converted,
+        options.model_options(args),
+        Reporter() if quiet else Reporter(_say),
+        data=args.data,
+        tolerance=Tolerance(args.rtol, args.atol),
+        max_error=args.max_error,
+        top=_TOP if args.top is None else args.top,
+        calls=args.calls,
+        seed=abs(args.seed),
+        is_fresh=is_fresh,
+    )
+    for line in found.lines if quiet and not found else ():
         _say(line)
-    return 1
+    return 0 if found else 1
 
 
 def _say(line: str) -> None:

@@ -1,4 +1,6 @@
-"""Running a saved model in PyTorch and its conversion in ONNX Runtime. Only this package imports PyTorch.
+"""Holding an ONNX file, as ONNX Runtime runs it, to the model that it is made from.
 
-`agreement` holds a conversion to PyTorch, and `cost` a changed precision to that conversion, without PyTorch.
+`job` says what is compared with what. `agreement` holds a file to a `Reference`, which runs the model: in
+`pytorch`, the only package that imports PyTorch, or in `without_pytorch`. `cost` measures a change of
+precision.
 """

@@ -12,8 +12,8 @@ from ..tolerance import is_float
 from .dither import rounds
 from .divergence import Divergence
 from .outputs import Comparison, Outputs, Row, wrong_outputs
-from .reference import Probe, flatten
-from .runtime import Tracer
+from .reference import Probe
+from .runtime import Tracer, flatten
 from .stepwise import Stepwise
 from .succession import Call
 

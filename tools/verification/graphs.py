@@ -6,7 +6,7 @@ from pathlib import Path
 from onnx import GraphProto, ModelProto, NodeProto, TensorProto
 
 from ...dialects import onnx
-from ...frontends.onnx.messages import STANDARD_DOMAINS, graphs_in, notes_of, subgraphs
+from ...frontends.onnx.messages import STANDARD_DOMAINS, graphs_in, nodes_in, notes_of, subgraphs
 from ...frontends.onnx.parsing import read_outline
 from ...frontends.onnx.scopes import recover_scope
 from ...frontends.onnx.types import infer_element_types
@@ -31,6 +31,20 @@ def load_graph(path: Path) -> ModelProto:
             for key, value in {"location": path.name, "offset": place.start, "length": len(place)}.items():
                 tensor.external_data.add(key=key, value=str(value))
     return model
+
+
+def size_of(path: Path, graph: GraphProto) -> int:
+    """In bytes, with its external data."""
+    entries = (entry for tensor in graph.initializer for entry in tensor.external_data)
+    names = {path.name, *(entry.value for entry in entries if entry.key == "location")}
+    return sum((path.parent / name).stat().st_size for name in names)
+
+
+def may_crash_if_empty(model: ModelProto) -> str:
+    """An operator that ends ONNX Runtime's process on an empty tensor, unless our workaround is around it."""
+    is_ours = model.producer_name == "torchdown"
+    kinds = (node.op_type for node in nodes_in(model.graph) if not is_ours)
+    return next((kind for kind in kinds if kind in ("Einsum", "GRU", "LSTM")), "")
 
 
 def scope_in(graph: GraphProto, node: NodeProto) -> str:

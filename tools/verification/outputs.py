@@ -1,6 +1,5 @@
-"""The outputs of one call beside PyTorch's."""
+"""The outputs of one call beside the model's."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -10,24 +9,27 @@ import numpy as np
 from ...ir.tensors import Array
 from ...support.dtypes import DType
 from ..samples import type_text
-from ..tolerance import Difference, Tolerance
-from .reference import flatten
+from ..tolerance import Difference, Tolerance, misfit
+from .runtime import flatten
 from .succession import Call
 
 Outputs = Mapping[str, Any]
 
 
 class Row(NamedTuple):
-    """One tensor. Without an `output`, the file does not have what PyTorch gives."""
+    """One tensor. Without an `output`, the file does not have what the model gives."""
 
     output: str
     label: str
     difference: Difference
+    pair: tuple[Array, Array] | None = None
+    """What the file gives, and what is expected."""
 
     def excused(self, reason: str) -> "Row":
         if self.difference.is_tolerable:
             return self
-        return self._replace(difference=Difference(1, f"{self.difference.text}, since {reason}"))
+        text = f"{self.difference.text}, since {reason}"
+        return self._replace(difference=replace(self.difference, ratio=1, text=text))
 
     def __str__(self) -> str:
         return f"  {'ok' if self.difference.is_tolerable else 'WRONG':5} {self.label}: {self.difference.text}"
@@ -54,8 +56,8 @@ class Comparison:
         rows = self._rows("the outputs", own, runs, call.results, twin.results if twin else [])
         for name, want in call.following.items():
             if (output := self.returned.get(name)) is None:
-                text = f"PyTorch changes it, but there is no output {name}.next"
-                rows.append(Row("", f"the argument {name}", Difference(math.inf, text)))
+                text = f"{self.tolerance.truth} changes it, but there is no output {name}.next"
+                rows.append(Row("", f"the argument {name}", misfit(text)))
             else:
                 rows += self._rows(output, [output], runs, want, twin.following.get(name, []) if twin else [])
         return rows
@@ -65,8 +67,8 @@ class Comparison:
     ) -> list[Row]:
         got, *dithered = ([(name, x) for name in names for x in flatten(run[name])] for run in runs)
         if len(got) != len(want):
-            text = f"{len(got)} tensors, but PyTorch gives {len(want)}"
-            return [Row("", label, Difference(math.inf, text))]
+            text = f"{len(got)} tensors, but {self.tolerance.truth} gives {len(want)}"
+            return [Row("", label, misfit(text))]
         rows: list[Row] = []
         for i, ((name, x), y) in enumerate(zip(got, want)):
             others = [run[i][1] for run in dithered if len(run) == len(got)]
@@ -74,7 +76,7 @@ class Comparison:
             if len(twin) == len(want) and tolerance.moves_as_far(twin[i], x, y):
                 with np.errstate(all="ignore"):
                     others.append(x + (twin[i] - y))
-            row = Row(name, f"{name} {type_text(x)}", self.tolerance.compare(x, y, others))
+            row = Row(name, f"{name} {type_text(x)}", self.tolerance.compare(x, y, others), (x, y))
             if tolerance.by_way_of and tolerance.compare(x, y, others).is_tolerable:
                 row = row.excused(f"the model computes it by way of {tolerance.by_way_of}")
             rows.append(row)

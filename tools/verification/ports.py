@@ -1,5 +1,6 @@
 """The inputs of an ONNX file, under the names that the PyTorch model has for them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from onnx import GraphProto, ValueInfoProto
@@ -30,6 +31,12 @@ def former_names(graph: GraphProto) -> dict[str, str]:
         port.name: next((x.value for x in port.metadata_props if x.key == FORMER_NAME_KEY), port.name)
         for port in graph.input
     }
+
+
+def partners(names: Sequence[str], others: Sequence[str]) -> dict[str, str]:
+    """Equal names go together, and the rest in their order."""
+    rest = iter([name for name in others if name not in names])
+    return {name: other for name in names if (other := name if name in others else next(rest, ""))}
 
 
 def read_interface(graph: GraphProto, module: ModuleOp, frozen: list[Spec]) -> Interface:

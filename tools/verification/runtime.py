@@ -1,6 +1,7 @@
 """An ONNX file in ONNX Runtime: as it is, or a graph of it with all its inner values."""
 
 import ctypes
+import re
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +16,7 @@ from .graphs import load_graph, read_by
 
 onnxruntime: Any = import_module("onnxruntime")
 
+_CHECK = re.compile(r"Name:'check: (.*?)' Status Message", re.DOTALL)
 _SILENT = 4
 _BF16 = "tensor(bfloat16)"
 
@@ -25,6 +27,8 @@ class RuntimeFailure(Exception):
     def __init__(self, summary: str, reason: object) -> None:
         super().__init__(f"{summary}: {reason}")
         self.reason = str(reason)
+        self.check = found[1] if (found := _CHECK.search(self.reason)) else ""
+        """The check of the model that has failed, if it is one."""
 
 
 class Session:
@@ -34,6 +38,8 @@ class Session:
         """A model that is `changed` finds its data beside `path`."""
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _SILENT
+        # Threads that wait actively would take the processor from PyTorch, whose turn is next.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         if not optimises:
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         if not saturates:
@@ -66,6 +72,14 @@ class Session:
         except Exception as error:
             raise RuntimeFailure("ONNX Runtime fails on inputs that the model accepts", error) from None
         return {name: found[name] for name in names}
+
+
+def flatten(value: Any) -> list[Array]:
+    """The tensors in an output, which may be a sequence, a map or an optional, or in several."""
+    kind = value.__class__
+    if issubclass(kind, Mapping | list):
+        return [x for item in (value if kind is list else value.values()) for x in flatten(item)]
+    return [] if value is None else [np.asarray(value)]
 
 
 def _is_bf16(value: Any) -> bool:

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from xdsl.dialects.builtin import ModuleOp
 
+from ...analysis import stages
 from ...backend.onnx.model import build_model
 from ...dialects import onnx
 from ...frontends.onnx.messages import nodes_in, notes_of
@@ -13,16 +14,18 @@ from .. import api
 from .divergence import Divergence, place_of
 
 
-def describe(found: Divergence, module: ModuleOp) -> list[str]:
-    """`module` is the model as it was read, with its specs."""
-    api.run_passes(module, "substitute-functions,inline")
+def describe(found: Divergence, module: ModuleOp | None) -> list[str]:
+    """`module` is the model as it was read, with its specs, if that may have source lines."""
+    if module is not None and stages.is_pytorch(module) and stages.takes_specs(module):
+        api.run_passes(module, "substitute-functions,inline")
     lines: dict[str, str] = {}
-    for op in module.walk():
+    for op in module.walk() if module else ():
         if op.name.startswith("aten.") and source_of(op):
             lines.setdefault(scope_of(op), source_of(op))
     path, node = module_path(found.scope), found.node
     within = (line for scope, line in lines.items() if f"{module_path(scope)}.".startswith(f"{path}."))
-    source = _line_of_node(node.name, found.scope, module) or lines.get(found.scope) or next(within, "")
+    own = _line_of_node(node.name, found.scope, module) if module else notes_of(node).get(onnx.SOURCE_KEY)
+    source = own or lines.get(found.scope) or next(within, "")
     absorbed = {
         module_path(scope): line for scope, line in lines.items() if place_of(scope) in found.absorbed
     }

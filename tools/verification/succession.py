@@ -1,6 +1,7 @@
-"""Successive calls of the model in PyTorch, with all that the ONNX model must give for each."""
+"""Successive calls of the model, with all that the ONNX model must give for each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,12 +14,12 @@ from ...transforms.torch.specialize.state.lazy import IS_SET
 from ...transforms.torch.specialize.state.ports import is_made_up
 from ..samples import Rejected, Sample, agree_on_symbols
 from .ports import Interface
-from .reference import Feed, Reference
+from .reference import Feed, Probe, Reference
 
 
 @dataclass(frozen=True)
 class Call:
-    """What PyTorch was given, its results, and what it has left behind."""
+    """What the model was given, its results, and what it has left behind."""
 
     sample: Sample
     feed: Feed
@@ -47,12 +48,21 @@ class Caller:
         """It passes over the samples that do not go with the state as it is by then."""
         calls = [self.first(samples[0])]
         for sample in samples[1:]:
-            state = {name: x for name in self.interface.states for x in calls[-1].following.get(name, ())}
-            if agree_on_symbols(self.interface.ports, self._arguments_of(sample) | state):
+            if self._follows(sample, calls[-1]):
                 try:
                     calls.append(self.further(sample))
                 except Rejected:  # It may have changed part of the state by then.
                     self.replay(calls)
+        return calls
+
+    def going_on(self, last: Call, samples: Iterable[Sample]) -> list[Call]:
+        """Further calls, up to the first that is rejected, as where a cache is full."""
+        calls: list[Call] = []
+        with suppress(Rejected):
+            for sample in samples:
+                if not self._follows(sample, last):
+                    break
+                calls.append(last := self.further(sample))
         return calls
 
     def again(self, calls: Sequence[Call]) -> list[Call]:
@@ -63,6 +73,17 @@ class Caller:
         self.reference.reset()
         for call in calls:
             self.reference.call(call.feed)
+
+    def probes(self, calls: Sequence[Call]) -> list[Probe]:
+        """All that the last of the calls computes."""
+        self.replay(calls[:-1])
+        return self.reference.probe(calls[-1].feed)
+
+    def state_after(self, call: Call) -> dict[str, Array]:
+        return {name: x for name in self.interface.states for x in call.following.get(name, ())}
+
+    def _follows(self, sample: Sample, last: Call) -> bool:
+        return agree_on_symbols(self.interface.ports, self._arguments_of(sample) | self.state_after(last))
 
     def _arguments_of(self, sample: Sample) -> dict[str, Array]:
         return {name: value for name, value in sample.values.items() if name not in self.interface.states}

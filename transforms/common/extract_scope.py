@@ -53,7 +53,7 @@ class ExtractScope(ModulePass):
             raise CompileError(f"only one module can be extracted, so its name cannot hold a *: {wanted}")
         program.put(op, program.EXTRACT, None)
         main = program.main_function(op)
-        new = _Cut(main, wanted).function()
+        new = Cut(main, wanted).function()
         op.body.block.insert_op_before(new, main)
         main.detach()
         program.put(op, program.EQUAL_SIZES, None)  # The checks that hold them stay behind.
@@ -115,9 +115,13 @@ class _Input(NamedTuple):
     value: SSAValue
     """In the whole model. It enters again if the rest of the model writes it between two calls."""
     argument: SSAValue
+    since: Operation
+    """From this op of the whole model on, the value is what the part gets."""
 
 
-class _Cut:
+class Cut:
+    """`function` makes the part. Then `entering` has what each of its inputs stands for."""
+
     def __init__(self, main: FuncOp, wanted: str) -> None:
         use_targets_for_results(main)
         self.main, self.wanted, self.arithmetic = main, wanted, _size_arithmetic(main)
@@ -133,7 +137,7 @@ class _Cut:
                 "extract the module that calls it"
             )
         self.inside = {inner for op in self.ops for inner in op.walk()}
-        self.block = Block()
+        self.block, self.since = Block(), self.ops[0]
         self.copies: dict[SSAValue, SSAValue] = {}
         self.entering: list[_Input] = []
         self.writes = _Writes(main)
@@ -151,15 +155,16 @@ class _Cut:
             (self._copy if is_inside else self._pass_over)(list(run))
         return self._with_ports([result for op in self.ops for result in op.results if self._leaves(result)])
 
-    def _is_written(self, value: SSAValue) -> bool:
+    def is_written(self, value: SSAValue) -> bool:
         return not self.written.isdisjoint(self.writes.memory_of(value))
 
     def _interferes(self, op: Operation) -> bool:
         """Whether it matters that this op of another module comes between two of ours."""
         read = (x for inner in op.walk() for x in inner.operands)
-        return any(self.writes.targets([op])) or any(map(self._is_written, read))
+        return any(self.writes.targets([op])) or any(map(self.is_written, read))
 
     def _copy(self, ops: Sequence[Operation]) -> None:
+        self.since = ops[0]
         read = [x for op in ops for inner in op.walk() for x in self._outside(inner.operands)]
         for value in read:  # Tensors first, since sizes are read off them.
             if not types.is_number(value.type) and not isinstance(value.owner, _LITERALS):
@@ -179,7 +184,7 @@ class _Cut:
         for value in (x for op in ops for inner in op.walk() for x in inner.operands):
             if self._is_own(value) and value not in self.handed_over:
                 copy = self.copies[value]
-                if types.is_tensor(value.type) and self._is_written(value):
+                if types.is_tensor(value.type) and self.is_written(value):
                     copy = self._add(aten.op_class("aten.clone").make([copy], [value.type]))
                 self.handed_over[value] = copy
         changed = self.writes.by(ops)
@@ -260,7 +265,7 @@ class _Cut:
             types.tensor_type(types.NUMBER_DTYPES[value.type], ()) if value.type in _READERS else value.type
         )
         argument = self.block.insert_arg(held, len(self.block.args))
-        self.entering.append(_Input(value, argument))
+        self.entering.append(_Input(value, argument, self.since))
         if value.type not in _READERS:
             return argument
         return self._add(aten.op_class(_READERS[value.type]).make([argument], [value.type]))
@@ -302,7 +307,7 @@ class _Cut:
         main = self.main
         inputs = dict(zip(self._input_names(), self.entering))
         results = dict(zip(program.output_names(main), yielded(main.body.block)))
-        written = {name: each for name, each in inputs.items() if self._is_written(each.value)}
+        written = {name: each for name, each in inputs.items() if self.is_written(each.value)}
         states = {
             name: after
             for name in program.names(main, "states")

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from ....ir.tensors import Array
 from ...tolerance import is_float
+from ..runtime import flatten
 
 _MASK, _NARROW_MASK = 1e20, 1e3
 """Values from the first on only say "never". A narrow type may say that with any from the second on."""
@@ -48,7 +49,7 @@ class Error:
     """The runs in which it has another shape, as it may where a threshold selects elements."""
 
     def add(self, got: Any, want: Any) -> None:
-        got, want = tensors_in(got), tensors_in(want)
+        got, want = flatten(got), flatten(want)
         if [x.shape for x in got] != [x.shape for x in want]:
             self.reshaped += 1
             return
@@ -90,12 +91,6 @@ class Error:
         else:
             text = f"the error is {percent(self.share)} of the signal, and at most {self.largest:.1e}"
         return text + f"; it {shapes}" * bool(self.reshaped)
-
-
-def tensors_in(value: Any) -> list[Array]:
-    """ONNX Runtime gives a tensor, a list of them, or None. Its maps are passed over."""
-    items = cast("list[object]", value) if isinstance(value, list) else [value]
-    return [cast(Array, each) for each in items if isinstance(each, np.ndarray)]
 
 
 def errors_of(runs: Iterable[tuple[Sequence[Any], Sequence[Any]]]) -> list[Error]:

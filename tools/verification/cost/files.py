@@ -13,7 +13,7 @@ from ....frontends.onnx.messages import graphs_in
 from ....frontends.onnx.types import DTYPES
 from ....ir.tensors import Array
 from ...tolerance import is_float
-from ..graphs import element_types, load_graph, read_by, set_nodes
+from ..graphs import element_types, load_graph, read_by, set_nodes, size_of
 from ..runtime import Session
 
 Feed: TypeAlias = Mapping[str, Array]
@@ -35,10 +35,7 @@ class OnnxFile:
 
     @property
     def size(self) -> int:
-        """In bytes, with its external data."""
-        entries = (entry for tensor in self.graph.initializer for entry in tensor.external_data)
-        names = {self.path.name, *(entry.value for entry in entries if entry.key == "location")}
-        return sum((self.path.parent / name).stat().st_size for name in names)
+        return size_of(self.path, self.graph)
 
     def copy(self) -> ModelProto:
         return ModelProto.FromString(self.model.SerializeToString())

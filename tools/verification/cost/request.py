@@ -1,6 +1,7 @@
 """The change of precision that a file was made with, and the conversions that it is compared with."""
 
 import json
+import tempfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from itertools import count
@@ -13,6 +14,7 @@ from ....ir import program
 from ....support.diagnostics import CompileError
 from ....transforms.exemptions import except_flag, pattern_for
 from ... import api
+from ...settings import listed
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,10 @@ class Request:
 
     @staticmethod
     def among(options: Mapping[str, Any]) -> "Request":
-        scopes = tuple(options["except_scopes"] or ())
-        return Request(options["dtype"], options["keep_io_types"], options["quantize"], scopes)
+        scopes = tuple(listed(options.get("except_scopes")))
+        return Request(
+            options.get("dtype"), bool(options.get("keep_io_types")), options.get("quantize"), scopes
+        )
 
 
 def recorded_in(model: ModelProto, original: ModelProto | None = None) -> Request:
@@ -80,7 +84,8 @@ class Converter:
     """Converts one model into a folder, at any precision. `options` are the other arguments of `convert`."""
 
     def __init__(self, model: Path, options: Mapping[str, Any], folder: Path) -> None:
-        self.model, self.options, self._folder, self._numbers = model, options, folder, count()
+        self.model, self.options, self._numbers = model, options, count()
+        self._folder = Path(tempfile.mkdtemp(dir=folder))
 
     def __call__(self, request: Request) -> Path:
         path = self._folder / f"{next(self._numbers)}.onnx"

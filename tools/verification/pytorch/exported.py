@@ -11,23 +11,14 @@ from typing import Any, NoReturn
 
 from xdsl.ir import Attribute
 
-from ...ir.tensors import Array
-from ...support.diagnostics import CompileError
+from ....ir.tensors import Array
+from ....support.diagnostics import CompileError
+from ...samples import Rejected
+from ..reference import Feed, Guarded, Place, Probe
 from .autograd import gradients_of, with_leaves
-from .reference import (
-    Feed,
-    Guarded,
-    Place,
-    Probe,
-    Reference,
-    Rejected,
-    flatten,
-    like,
-    loading,
-    no_input_for,
-    to_array,
-    torch,
-)
+from .base import InPyTorch, loading, no_input_for
+from .plain_trees import plain_archive
+from .tensors import flatten, like, to_array, torch
 
 _REGISTERED_BY = {
     "quantized_decomposed": "torch.ao.quantization.fx._decomposed",
@@ -50,10 +41,12 @@ def register_operators(namespaces: Container[str]) -> None:
             ) from None
 
 
-class Exported(Reference):
-    def __init__(self, path: Path, arguments: Mapping[str, Attribute], outputs: list[str]) -> None:
+class Exported(InPyTorch):
+    def __init__(
+        self, path: Path, method: str | None, arguments: Mapping[str, Attribute], outputs: list[str]
+    ) -> None:
         self.arguments, self.outputs = arguments, outputs
-        with loading(path), path.open("rb") as file:  # PyTorch would object to another suffix than .pt2.
+        with plain_archive(path, method, list(arguments)) as file, loading(path):
             self.program = program = torch.export.load(file)
             module = program.module()
         self.guarded: Any = _only_guards(module)
@@ -68,11 +61,16 @@ class Exported(Reference):
 
     def reset(self) -> None:
         self.saved: dict[str, Any] = {}
+        self._fresh: dict[int, Any] = {}
         gc.collect(0)  # The collector is paused, and the last call's cycles hold the last copies.
         copies: dict[int, Any] = {}
         for name, value in {**self.program.state_dict, **self.program.constants}.items():
             is_tensor = isinstance(value, torch.Tensor)
             self.saved[name] = copies.setdefault(id(value), value.detach().clone() if is_tensor else value)
+        self._fresh = {id(x): x for x in self.saved.values()}
+
+    def has_changed(self) -> bool:
+        return any(id(x) not in self._fresh or getattr(x, "_version", 0) for x in self.saved.values())
 
     def call(self, feed: Feed) -> list[Array]:
         return self._run(feed, torch.fx.Interpreter(self.program.graph_module))
@@ -109,7 +107,7 @@ class Exported(Reference):
         except Exception as error:
             raise Guarded(error) from None
         try:
-            with torch.set_grad_enabled(bool(wanted)):
+            with self.computing(), torch.set_grad_enabled(bool(wanted)):
                 results = interpreter.run(*inputs)
         except Exception as error:
             raise Rejected(str(error).partition("\n\nWhile executing")[0]) from None

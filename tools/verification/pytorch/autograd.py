@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ...ir.gradients import Request
-from ...support.diagnostics import CompileError
-from .reference import Feed, Rejected, to_tensor, torch
+from ....ir.gradients import Request
+from ....support.diagnostics import CompileError
+from ...samples import Rejected
+from ..reference import Feed
+from .tensors import to_tensor, torch
 
 
 def with_leaves(feed: Feed, names: Sequence[str]) -> tuple[Feed, dict[str, Any]]:

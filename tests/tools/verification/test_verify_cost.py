@@ -261,7 +261,7 @@ def test_an_onnx_model_needs_no_pytorch(command):
     done = subprocess.run(words, capture_output=True, text=True)
     assert done.returncode == 0 and ranked(done.stdout)[0][0] == "2", done.stderr
     status, report = command("verify", "m.onnx", "m.onnx")
-    assert status == 1 and "or --dtype or --quantize" in report
+    assert status == 0 and "agrees with m.onnx" in report
 
 
 def test_the_local_functions_of_an_onnx_model_do_not_change_the_ranking(command):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .reference import like, torch
+from .tensors import like, torch
 
 
 def is_sparse(value: object) -> bool:

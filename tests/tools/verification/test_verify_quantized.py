@@ -14,21 +14,9 @@ from torch.ao import quantization
 
 from support.deep_quantized import calibrated, convolutions, deep, static_archive
 from support.harness import convert, f32, load, run, save
-from torchdown.tools import cli
 from torchdown.tools.tolerance import Tolerance
 
 FLIPS = "since some fall on the next level"
-
-
-@pytest.fixture
-def verify(tmp_path, capsys):
-    def invoke(archive, converted, *words):
-        (tmp_path / "model.pt").write_bytes(archive)
-        onnx.save(converted, tmp_path / "model.onnx")
-        status = cli.main(["verify", str(tmp_path / "model.pt"), str(tmp_path / "model.onnx"), *words])
-        return status, "".join(capsys.readouterr())
-
-    return invoke
 
 
 @pytest.fixture(scope="module")

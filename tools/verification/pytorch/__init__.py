@@ -1,0 +1,1 @@
+"""Running a model in PyTorch, as the truth for its conversion. Only this package imports PyTorch."""

@@ -21,15 +21,15 @@ def is_cache(value: object) -> bool:
 
 
 def _parts(cache: Any) -> list[Any]:
-    is_pair = _class_name(type(cache)) == "EncoderDecoderCache"
+    is_pair = _class_name(cache.__class__) == "EncoderDecoderCache"
     parts = [cache.self_attention_cache, cache.cross_attention_cache] if is_pair else [cache]
     for part in parts:
-        if _class_name(type(part)) != "DynamicCache":
+        if _class_name(part.__class__) != "DynamicCache":
             raise CompileError(f"a {type(part).__name__} cannot be an input or an output; {_WITHOUT_CACHE}")
         if not hasattr(part, "layer_class_to_replicate"):
             raise CompileError("a DynamicCache needs transformers 4.56 or newer")
         for layer in part.layers:
-            if _class_name(type(layer)) not in ("DynamicLayer", "DynamicSlidingWindowLayer"):
+            if _class_name(layer.__class__) not in ("DynamicLayer", "DynamicSlidingWindowLayer"):
                 raise CompileError(
                     f"a cache with a {type(layer).__name__} holds more than keys and values, and cannot be "
                     "an input or an output; pass use_cache=False and no cache"

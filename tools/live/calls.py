@@ -56,11 +56,12 @@ class Call:
                     f"the example of '{name}' is the constant {example!r}; "
                     "pass a tensor to make it an input, or leave out its spec"
                 )
-        self.shapes = Shapes(examples, typed, self.model)
+        empty = [name for name, x in examples.items() if x is None and name.startswith(_in_caches(members))]
+        self.shapes = Shapes(examples, typed, empty, self.model)
 
     def _places(self, members: dict[str, Any], specs: Sequence[Spec]) -> list[str]:
         """What a wildcard can match: tensors and the empty places of caches, and constants if it freezes."""
-        below = tuple(f"{name}." for name, value in members.items() if caches.is_cache(value))
+        below = _in_caches(members)
         freezing = [spec.name for spec in specs if spec.info is None]
         return [
             name
@@ -120,6 +121,11 @@ class Call:
         return _outputs(list(_results(result, given)), changed)
 
 
+def _in_caches(members: dict[str, Any]) -> tuple[str, ...]:
+    """How the names of their tensors start."""
+    return tuple(f"{name}." for name, value in members.items() if caches.is_cache(value))
+
+
 def _repeated(names: list[str]) -> str | None:
     return (
         next((name for name in names if names.count(name) > 1), None)
@@ -136,7 +142,7 @@ def _results(result: Any, given: dict[int, Path]) -> Iterator[tuple[Path, Any, s
             returned[path] = given[id(value)]
         elif is_leaf and value is not None:
             argument = returned.get(path[:-2]) if len(path) > 1 else None
-            yield path, value, argument and dotted((*argument, *path[-2:]))
+            yield path, value, dotted((*argument, *path[-2:])) if argument else None
 
 
 def _outputs(results: list[tuple[Path, Any, str | None]], changed: dict[str, Any]) -> dict[str, Any]:

@@ -39,9 +39,24 @@ def ruled_out(guard: Formula) -> list[Corner]:
         return found
     for count in range(1, _MOST_FIXED + 1):
         for chosen, sizes in product(combinations(symbols, count), product((1, 0), repeat=count)):
-            corner = dict(zip(chosen, sizes))
+            corner: Corner = dict(zip(chosen, sizes))
             if not any(is_within(corner, each) for each in found) and truth(guard, corner) is False:
                 found.append(corner)
+    return found
+
+
+def relations(guards: Sequence[Formula]) -> dict[Formula, Formula]:
+    """The sizes that the guards make a formula of others, as that of a mask is past+seq."""
+    spans = [sympy.expand(x.gts - x.lts) for x in guards if isinstance(x, sympy.Le | sympy.Ge)]
+    zeros = [x.lhs - x.rhs for x in guards if isinstance(x, sympy.Eq)] + [x for x in spans if -x in spans]
+    found: dict[Formula, Formula] = {}
+    for zero in zeros:
+        zero = sympy.expand(zero.subs(found))
+        for symbol, sign in product(sorted(zero.free_symbols, key=str), (1, -1)):
+            value = symbol - sign * zero
+            if symbol.is_nonnegative and value.is_nonnegative and value.is_integer and not value.has(symbol):
+                found = {other: x.subs(symbol, value) for other, x in found.items()} | {symbol: value}
+                break
     return found
 
 

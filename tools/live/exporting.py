@@ -8,14 +8,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
-from itertools import product
 from typing import Any
 
 from ...support.diagnostics import CompileError
 from . import corners
 from .calls import Call
 from .graphs import open_squeezes, squeezed_sizes, steps_of
-from .guarding import trust_operators
+from .guarding import relate, trust_operators
 from .shapes import Corner, Formula, Sizes, sympy
 from .state import Keeper
 from .structures import is_tensor, torch
@@ -27,8 +26,12 @@ _MOST_SYMBOLS = 6  # In all corners together.
 
 @dataclass
 class _Export:
-    """`formulas` spells PyTorch's symbols in those of the specs, and `sources` tells where to read those."""
+    """`formulas` spells PyTorch's symbols in those of the specs, and `sources` tells where to read those.
 
+    `values` are the sizes that it was made at.
+    """
+
+    values: dict[Formula, int]
     program: Any = None
     formulas: dict[Formula, Formula] = field(default_factory=dict[Formula, Formula])
     sources: dict[Formula, str] = field(default_factory=dict[Formula, str])
@@ -36,32 +39,36 @@ class _Export:
 
 
 def export(call: Call, in_eval_mode: bool) -> Any:
-    """At the first sizes that give a program which takes the user's own example, if there are such."""
-    first: _Export | None = None
-    failure: Exception | None = None
     with restored(call.model):
         if in_eval_mode:
             call.model.eval()
-        for sizes in call.shapes.candidates():
-            exporter = _Exporter(call, call.shapes.values(sizes))
-            try:
-                general = exporter.at({})
-            except (CompileError, MemoryError):
-                raise
-            except Exception as error:  # The model's own code may reject these sizes in any way.
-                failure = failure or _noted(error, sizes, call.shapes.given)
-                if "DataDependent" in type(error).__name__:  # Other sizes would not help.
-                    break
-                continue
-            general.guards = exporter.conditions(general)
-            example = call.shapes.values(call.shapes.given)
-            broken = (guard for guard in general.guards if corners.truth(guard, example) is False)
-            if all(map(corners.is_about_corners, broken)):  # Other sizes would give those guards too.
-                return _with_guards(general)
-            first = first or general
+        general = _general(call)
+        _set_guards(general, _conditions(call, general))
+    return general.program
+
+
+def _general(call: Call) -> _Export:
+    """At the first sizes that give a program which takes the user's own example, if there are such."""
+    example = call.shapes.values(call.shapes.given)
+    first: _Export | None = None
+    failure: Exception | None = None
+    for sizes in call.shapes.candidates():
+        try:
+            found = _exported(call, call.shapes.values(sizes), {})
+        except (CompileError, MemoryError):
+            raise
+        except Exception as error:  # The model's own code may reject these sizes in any way.
+            failure = failure or _noted(error, sizes, call.shapes.given)
+            if "DataDependent" in type(error).__name__:  # Other sizes would not help.
+                break
+            continue
+        broken = (guard for guard in found.guards if corners.truth(guard, example) is False)
+        if all(map(corners.is_about_corners, broken)):  # Other sizes would give those guards too.
+            return found
+        first = first or found
     if first is None:
         raise failure or AssertionError("no sizes were tried")
-    return _with_guards(first)
+    return first
 
 
 def _noted(error: Exception, sizes: Sizes, given: Sizes) -> Exception:
@@ -70,122 +77,103 @@ def _noted(error: Exception, sizes: Sizes, given: Sizes) -> Exception:
     return error
 
 
-def _with_guards(found: _Export) -> Any:
-    printer = import_module("torch.utils._sympy.printers").PythonPrinter()
-    sources = {symbol: sympy.Symbol(text, integer=True) for symbol, text in found.sources.items()}
-    found.program._guards_code = [printer.doprint(guard.xreplace(sources)) for guard in found.guards]
-    ranges = found.program.range_constraints
-    for size in [
-        size for size in ranges if not size.is_Symbol
-    ]:  # That of past+seq follows from the old guards.
-        ranges[size] = type(ranges[size])(min(0, ranges[size].lower), ranges[size].upper)
-    return found.program
+def _exported(call: Call, values: dict[Formula, int], settled: Mapping[Formula, Formula]) -> _Export:
+    """`settled` replaces some symbols with numbers, or with formulas of the others."""
+    shapes = {name: [x.subs(settled) for x in shape] for name, shape in call.shapes.formulas.items()}
+    inputs = call.shapes.zeros(values | {x: sympy.sympify(y).subs(values) for x, y in settled.items()})
+    dynamic: dict[str, object] = {name: torch.export.Dim.AUTO for name, x in inputs.items() if type(x) is int}
+    for name, shape in shapes.items():
+        if axes := [axis for axis, formula in enumerate(shape) if formula.free_symbols]:
+            dynamic[name] = dict.fromkeys(axes, torch.export.Dim.AUTO)
+    found, environments, keeper = _Export(values), set[Any](), Keeper(call.model, call.run)
 
+    def run(feeds: Mapping[str, Any]) -> dict[str, Any]:
+        sizes: list[tuple[Any, Formula]] = []
+        for position, (name, value) in enumerate(feeds.items()):
+            for axis, size in enumerate(value.shape) if is_tensor(value) else [(None, value)]:
+                if isinstance(size, torch.SymInt):
+                    formula = sympy.Symbol(f"{name}()", integer=True) if axis is None else shapes[name][axis]
+                    found.formulas.setdefault(size.node._expr, formula)
+                    found.sources.setdefault(formula, source_of(position, axis))
+                    sizes.append((size, formula))
+                    environments.add(size.node.shape_env)
+        for environment in environments:
+            trust_operators(environment)
+        relate(sizes)
+        return keeper(feeds)
 
-class _Exporter:
-    def __init__(self, call: Call, values: dict[Formula, int]) -> None:
-        self._call, self._values = call, values
-        self._keeper = Keeper(call.model, call.run)
-
-    def at(self, corner: Corner) -> _Export:
-        shapes = {name: [x.subs(corner) for x in shape] for name, shape in self._call.shapes.formulas.items()}
-        inputs = self._call.shapes.zeros(self._values | corner)
-        auto = torch.export.Dim.AUTO
-        dynamic: dict[str, object] = {name: auto for name, value in inputs.items() if type(value) is int}
-        for name, shape in shapes.items():
-            if axes := [axis for axis, formula in enumerate(shape) if formula.free_symbols]:
-                dynamic[name] = dict.fromkeys(axes, auto)
-        found, environments = _Export(), list[Any]()
-
-        def run(feeds: Mapping[str, Any]) -> dict[str, Any]:
-            for position, (name, value) in enumerate(feeds.items()):
-                for axis, size in enumerate(value.shape) if is_tensor(value) else [(None, value)]:
-                    if isinstance(size, torch.SymInt):
-                        formula = (
-                            sympy.Symbol(f"{name}()", integer=True) if axis is None else shapes[name][axis]
-                        )
-                        found.formulas.setdefault(size.node._expr, formula)
-                        found.sources.setdefault(formula, source_of(position, axis))
-                        environments.append(size.node.shape_env)
-            for environment in environments[:1]:
-                trust_operators(environment)
-            return self._keeper(feeds)
-
-        found.program = trace(self._call.model, run, inputs, dynamic)
-        self._keeper.refuse_lost_state(inputs)
-        found.sources = {formula: text for formula, text in found.sources.items() if formula.is_Symbol}
-        guards = (guard.expr for environment in environments[:1] for guard in environment.guards)
-        squeezed = [
-            sympy.Ne(size.xreplace(found.formulas), 1)
-            for size in squeezed_sizes(found.program)
-            if size.free_symbols <= found.formulas.keys()
-        ]
-        spelled = (x.xreplace(found.formulas) for x in guards if x.free_symbols <= found.formulas.keys())
-        found.guards = [guard for guard in dict.fromkeys([*spelled, *squeezed]) if guard is not sympy.true]
-        return found
-
-    def conditions(self, general: _Export) -> list[Formula]:
-        """Those under which the general program is right, at the corners that its guards rule out too."""
-        same: list[tuple[Corner, list[Formula]]] = [({}, general.guards)]
-        different: list[Corner] = []
-        symbols: dict[Formula, int] = {}
-        pending = [corner for guard in general.guards for corner in corners.ruled_out(guard)]
-        while pending and len(same) + len(different) <= _MOST_CORNERS:
-            pending.remove(corner := min(pending, key=len))
-            if len(symbols | corner) > _MOST_SYMBOLS:
-                continue
-            symbols |= corner
-            covering = (guards for outer, guards in same if corners.is_within(corner, outer))
-            if any(corners.is_within(corner, each) for each in different) or any(
-                all(corners.truth(guard, corner) is not False for guard in guards) for guards in covering
-            ):
-                continue
-            if (guards := self._guards_if_same(corner, general)) is None:
-                different.append(corner)
-            else:
-                same.append((corner, guards))
-                pending += [corner | inner for guard in guards for inner in corners.ruled_out(guard)]
-        return corners.conditions(same, list(symbols))
-
-    def _guards_if_same(self, corner: Corner, general: _Export) -> list[Formula] | None:
-        try:
-            special = self.at(corner)
-        except MemoryError:
-            raise
-        except Exception:  # The model takes no such sizes.
-            return None
-        settled, squeezes = _settled(corner, special.guards), open_squeezes(general.program)
-        return (
-            special.guards
-            if _steps(general, settled, squeezes) == _steps(special, settled, squeezes)
-            else None
-        )
-
-
-def _settled(corner: Corner, guards: list[Formula]) -> list[tuple[Formula, Formula]]:
-    """The corner, and what the equations among the guards say of further symbols."""
-    found: list[tuple[Formula, Formula]] = list(corner.items())
-    for guard in (guard for guard in guards if isinstance(guard, sympy.Eq)):
-        zero = sympy.expand((guard.lhs - guard.rhs).subs(found))
-        for symbol, sign in product(sorted(zero.free_symbols, key=str), (1, -1)):
-            if symbol not in (value := symbol - sign * zero).free_symbols:
-                found.append((symbol, value))
-                break
+    found.program = trace(call.model, run, inputs, dynamic)
+    keeper.refuse_lost_state(inputs)
+    guards = [guard.expr for environment in environments for guard in environment.guards]
+    guards += [sympy.Ne(size, 1) for size in squeezed_sizes(found.program)]
+    found.guards = _spelled([x for x in guards if x.free_symbols <= found.formulas.keys()], found.formulas)
     return found
 
 
-_unknown = cache(lambda name: sympy.Dummy(name, integer=True))  # pyright: ignore[reportUnknownLambdaType]
+def _spelled(guards: list[Formula], formulas: Mapping[Formula, Formula]) -> list[Formula]:
+    spelled = dict.fromkeys(guard.xreplace(formulas) for guard in guards)
+    return [guard for guard in spelled if guard is not sympy.true]
 
 
-def _steps(found: _Export, settled: list[tuple[Formula, Formula]], squeezes: set[int]) -> object:
+def _conditions(call: Call, general: _Export) -> list[Formula]:
+    """Those under which the general program is right, at the corners that its guards rule out too."""
+    related = corners.relations(general.guards)
+    same: list[tuple[Corner, list[Formula]]] = [({}, _spelled(general.guards, related))]
+    different: list[Corner] = []
+    symbols: Corner = {}
+    pending = [corner for guard in same[0][1] for corner in corners.ruled_out(guard)]
+    while pending and len(same) + len(different) <= _MOST_CORNERS:
+        pending.remove(corner := min(pending, key=len))
+        if len(symbols | corner) > _MOST_SYMBOLS:
+            continue
+        symbols |= corner
+        covering = (guards for outer, guards in same if corners.is_within(corner, outer))
+        is_covered = any(all(corners.truth(x, corner) is not False for x in guards) for guards in covering)
+        if is_covered or any(corners.is_within(corner, each) for each in different):
+            continue
+        settled = {symbol: formula.subs(corner) for symbol, formula in related.items()} | corner
+        if (guards := _guards_if_same(call, general, settled)) is None:
+            different.append(corner)
+        else:
+            same.append((corner, guards))
+            pending += [corner | inner for guard in guards for inner in corners.ruled_out(guard)]
+    return [sympy.Eq(*pair) for pair in related.items()] + corners.conditions(same, list(symbols))
+
+
+def _guards_if_same(call: Call, general: _Export, settled: dict[Formula, Formula]) -> list[Formula] | None:
+    try:
+        special = _exported(call, general.values, settled)
+    except MemoryError:
+        raise
+    except Exception:  # The model takes no such sizes.
+        return None
+    squeezes = open_squeezes(general.program)
+    try:
+        is_same = _steps(general, settled, squeezes) == _steps(special, settled, squeezes)
+    except ZeroDivisionError:
+        return None
+    return special.guards if is_same else None
+
+
+@cache
+def _unknown(name: str) -> Formula:
+    return sympy.Dummy(name, integer=True)
+
+
+def _steps(found: _Export, settled: dict[Formula, Formula], squeezes: set[int]) -> object:
     @cache
     def settle(formula: Formula) -> Formula:
-        symbols = {
-            x: found.formulas[x] if x in found.formulas else _unknown(x.name) for x in formula.free_symbols
-        }
+        symbols = {x: found.formulas.get(x, _unknown(x.name)) for x in formula.free_symbols}
         return sympy.expand(sympy.sympify(formula.xreplace(symbols)).subs(settled))
 
-    try:
-        return steps_of(found.program, settle, squeezes)
-    except ZeroDivisionError:
-        return object()  # It equals nothing.
+    return steps_of(found.program, settle, squeezes)
+
+
+def _set_guards(found: _Export, guards: list[Formula]) -> None:
+    printer = import_module("torch.utils._sympy.printers").PythonPrinter()
+    sources = {x: sympy.Symbol(text, integer=True) for x, text in found.sources.items() if x.is_Symbol}
+    found.program._guards_code = [printer.doprint(guard.xreplace(sources)) for guard in guards]
+    ranges = found.program.range_constraints
+    # The least size of a formula such as past+seq follows from the old guards.
+    for size in [size for size in ranges if not size.is_Symbol]:
+        ranges[size] = type(ranges[size])(min(0, ranges[size].lower), ranges[size].upper)

@@ -4,13 +4,15 @@ By default it assumes that no size is 0 or 1, and so takes such a branch without
 """
 
 import inspect
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from math import prod
 from typing import Any
 from unittest import mock
 
-from .shapes import sympy
+from .shapes import Formula, sympy
+from .structures import torch
 
 
 @contextmanager
@@ -61,3 +63,17 @@ def _is_within_operator() -> bool:
             return True
         frame = frame.f_back
     return False
+
+
+def relate(sizes: Sequence[tuple[Any, Formula]]) -> None:
+    """Tell PyTorch what the specs promise of these sizes. It has given each a symbol of its own."""
+    first = {formula: size for size, formula in reversed(sizes) if formula.is_Symbol}
+    for size, formula in sizes:
+        if first.get(formula) is not size and formula.free_symbols <= first.keys():
+            symbols = list(formula.free_symbols)
+            terms = sympy.Poly(formula, *symbols).terms()
+            factors = (
+                [int(c), *(first[x] for x, n in zip(symbols, powers) for _ in range(n))]
+                for powers, c in terms
+            )
+            torch._check(size == sum(map(prod, factors)))

@@ -18,13 +18,19 @@ Sizes: TypeAlias = dict[str, int]  # Of the symbols in the specs.
 Formula: TypeAlias = Any  # A SymPy expression in those symbols, as PyTorch's own sizes are in its symbols.
 Corner: TypeAlias = dict[Formula, int]  # Some symbols, each fixed to 0 or 1.
 
+_MOST_SUMS = 2
 _LARGE = 64  # An image of this size is still more than a pixel after five halvings.
 
 
 class Shapes:
-    """The inputs' shapes, from their specs where they have one. `given` has the sizes of the example."""
+    """The inputs' shapes, from their specs where they have one. `given` has the sizes of the example.
 
-    def __init__(self, examples: dict[str, Any], specs: Mapping[str, TensorInfo], model: Any) -> None:
+    The `empty` inputs are the tensors of a cache that has none yet.
+    """
+
+    def __init__(
+        self, examples: dict[str, Any], specs: Mapping[str, TensorInfo], empty: list[str], model: Any
+    ) -> None:
         self._examples = examples
         self._device = next((weight.device for weight in model.parameters()), None)
         self._infos = {
@@ -46,6 +52,9 @@ class Shapes:
         ]
         solved = equations.solve(pairs) or {dim.name: size for dim, size in reversed(pairs) if dim.name}
         self.given: Sizes = {name: size for name, size in solved.items() if isinstance(size, int)}
+        lengths = (dim for name in empty for dim in (self._infos[name].shape or ())[-2:-1])
+        if self.given:
+            self.given = {dim.name: 0 for dim in lengths if isinstance(dim, Expr) and dim.name} | self.given
         self.formulas: dict[str, list[Formula]] = {
             name: [self._formula(dim) for dim in info.shape or ()] for name, info in self._infos.items()
         }
@@ -68,12 +77,15 @@ class Shapes:
         large, larger = (
             {x: (2 + i) * step // 2 for i, x in enumerate(free)} for step in (_LARGE, 4 * _LARGE)
         )
-        found = [apart, apart | large] if self.given else [apart | large, apart]
         # The model may need sizes to be related as they are in the example, though the specs do not say so.
-        for total in self.given:
-            for a, b in combinations((name for name in self.given if name != total), 2):
-                if self.given[total] == self.given[a] + self.given[b] and {a, b} & {*small}:
-                    found.append(apart | {total: apart[a] + apart[b]})
+        lengths = [name for name in self._names if name in self.given and name not in self._batches]
+        found = [
+            apart | {total: apart[a] + apart[b]}
+            for total in reversed(lengths)
+            for a, b in combinations((name for name in lengths if name != total), 2)
+            if self.given[total] == self.given[a] + self.given[b] and {a, b} & {*small}
+        ][:_MOST_SUMS]
+        found += [apart, apart | large] if self.given else [apart | large, apart]
         found += [apart | dict.fromkeys(small + free, 2), apart | dict.fromkeys(free, _LARGE), apart | larger]
         return (each for index, each in enumerate(found) if each not in found[:index])
 

@@ -13,9 +13,10 @@ def _held(model: Any) -> dict[str, Any]:
     """The tensors in the attributes of all modules, by path."""
     found: dict[str, Any] = {}
     for prefix, module in model.named_modules():
-        own = {name: x for name, x in vars(module).items() if name not in ("_parameters", "_buffers")}
-        for name, value in (own | module._parameters | module._buffers).items():
-            for index, leaf in enumerate(filter(is_tensor, pytree.tree_leaves(value))):
+        own: dict[str, Any] = dict(module.__dict__)
+        own |= own.pop("_parameters") | own.pop("_buffers")
+        for name, value in own.items():
+            for index, leaf in enumerate(x for x in pytree.tree_leaves(value) if is_tensor(x)):
                 found[f"{prefix}.{name}".lstrip(".") + f"[{index}]" * (leaf is not value)] = leaf
     return found
 
@@ -51,7 +52,8 @@ class Keeper:
         def call_twice(feeds: Mapping[str, Any]) -> None:
             self({name: x.clone() if is_tensor(x) else x for name, x in feeds.items()})
             versions = {path: tensor._version for path, tensor in self.strays.items()}
-            with _Reads() as reads:
+            reads = _Reads()
+            with reads:
                 outputs = self._function(feeds)
             held = _held(self._model)
             seen = {id(x) for x in (*reads.operands, *outputs.values())}

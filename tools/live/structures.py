@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import enum
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple, TypeAlias
 
@@ -46,19 +47,19 @@ def _container(value: Any, path: Path) -> Container | None:
     if is_tensor(value) or isinstance(value, _CONSTANTS):
         return None
     if caches.is_cache(value):
-        return Container(dict(enumerate(caches.layers_of(value))), lambda new: caches.with_layers(value, new))
+        return Container(dict(enumerate(caches.layers_of(value))), partial(caches.with_layers, value))
     if registered := _registered(value):
         return registered
     if issubclass(kind, Mapping):
         members = {str(key): member for key, member in value.items()}
-        return Container(members, lambda new: _with_items(value, new))
+        return Container(members, partial(_with_items, value))
     if dataclasses.is_dataclass(kind):
         # What __post_init__ adds counts too. Running that again could change a field twice.
         names = [field.name for field in dataclasses.fields(value)] + list(getattr(value, "__dict__", ()))
         members = {name: getattr(value, name) for name in names if hasattr(value, name)}
-        return Container(members, lambda new: _with_attributes(value, dict(zip(members, new))))
+        return Container(members, partial(_with_attributes, value, list(members)))
     if issubclass(kind, list | tuple):
-        return Container(dict(enumerate(value)), kind)
+        return Container(dict(enumerate(list[Any](value))), kind)
     place = f"'{dotted(path)}'" if path else "the result"
     raise CompileError(
         f"{place} is a {kind.__name__}; arguments and results may be tensors, numbers, strings and None, "
@@ -67,8 +68,10 @@ def _container(value: Any, path: Path) -> Container | None:
 
 
 def _registered(value: Any) -> Container | None:
-    seen: list[object] = []
-    members, tree = pytree.tree_flatten(value, is_leaf=lambda each: seen.append(each) or len(seen) > 1)
+    def is_member(each: object) -> bool:
+        return each is not value
+
+    members, tree = pytree.tree_flatten(value, is_leaf=is_member)
     if tree.is_leaf():
         return None
     match list[Any](value) if hasattr(value, "keys") else getattr(value, "_fields", tree.context):
@@ -88,9 +91,9 @@ def _with_items(mapping: Any, members: list[Any]) -> Any:
     return new
 
 
-def _with_attributes(instance: Any, members: dict[str, Any]) -> Any:
+def _with_attributes(instance: Any, names: list[str], members: list[Any]) -> Any:
     new = copy.copy(instance)
-    for name, member in members.items():
+    for name, member in zip(names, members, strict=True):
         object.__setattr__(new, name, member)  # The class may be frozen.
     return new
 

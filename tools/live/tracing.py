@@ -76,7 +76,7 @@ def trace(model: Any, function: Function, inputs: dict[str, Any], dynamic: Mappi
             strict=False,
         )
     program.module_call_graph[0].signature.forward_arg_names = list(arguments)
-    _remove_wrapper(program, type(model))
+    _remove_wrapper(program, model.__class__)
     return program
 
 

@@ -70,15 +70,32 @@ def test_an_empty_example():
     assert list(sizes_that_run(lambda x: x.sum(0), (0, 1), SHAPES)) == SHAPES
 
 
+def test_pytorch_knows_the_formulas_of_the_specs():
+    class Attends(nn.Module):
+        def forward(self, x, past, mask):
+            query = (x + mask[past.size(0) :, None])[None]
+            is_causal = query.size(1) > 1 and query.dim() == 5
+            return nn.functional.scaled_dot_product_attention(query, query, query, is_causal=is_causal)
+
+    file = Converted(Attends(), ["x:f32[seq,2]", "past:f32[past]", "mask:f32[past+seq]"])
+    for args in ((f32(1, 2), f32(4), f32(5)), (f32(2, 2), f32(0), f32(2))):
+        assert_close(file(*args)["output"], Attends()(*args))
+
+
 def test_sizes_stay_related_as_in_the_example():
     class Masked(nn.Module):
         def forward(self, x, past, mask):
-            return torch.cat([past, x]) * mask
+            missing = x.size(0) + past.size(0) - mask.size(0)
+            if missing > 0 or missing < 0:
+                mask = nn.functional.pad(mask, (0, missing))
+            return torch.cat([past, x]) * mask * (2 if x.size(0) > 1 and x.dim() == 5 else 1)
 
     specs = ["x:f32[seq]", "past:f32[past]", "mask:f32[total]"]
     file = Converted(Masked(), specs, f32(3), f32(0), f32(3))
     for args in ((f32(1), f32(4), f32(5)), (f32(2), f32(0), f32(2))):
         assert_close(file(*args)["output"], Masked()(*args))
+    with pytest.raises((Fail, InvalidArgument), match="was exported for"):
+        file(f32(2), f32(2), f32(1))
 
 
 def test_pytorch_runs_the_archive_under_the_same_guards():

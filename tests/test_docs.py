@@ -1,7 +1,7 @@
 """The manual is true: its examples run, its generated parts are current, and its links lead somewhere.
 
 The `sh` and `python` blocks of a page run in order, in a folder with a copy of examples/ and the files
-model.pt, predict_net.pb and init_net.pb, and a stand-in for the tutorial's pretrained model.
+model.pt, predict_net.pb and init_net.pb, and stand-ins for the pretrained models.
 A block that follows `<!-- not run: why -->` is left out.
 One that follows `<!-- output -->` is what the block before it prints.
 """
@@ -17,6 +17,7 @@ from pathlib import Path
 import pytest
 
 import torchdown
+from support.pretrained import check_recipes, save_stand_ins
 from support.small_encoder import save_small_encoder
 from torchdown.tools import cli, opt
 from torchdown.transforms.pass_table import PASSES
@@ -71,6 +72,8 @@ def clone(tmp_path, monkeypatch):
 def test_examples_run(page, clone, capfd):
     if page.name == "tutorial.md":
         save_small_encoder("minilm.pt", "text.npz")
+    if page.name == "recipes.md":
+        save_stand_ins()
     variables = {}
     for number, (mark, language, code) in enumerate(BLOCK.findall(page.read_text("utf-8"))):
         if mark == "output":
@@ -83,6 +86,8 @@ def test_examples_run(page, clone, capfd):
                 file = clone / f"block_{number}.py"  # TorchScript reads the source of a class from its file.
                 file.write_text(code, "utf-8")
                 run_python(file, variables)
+    if page.name == "recipes.md":
+        check_recipes(variables)
 
 
 def run_python(file, variables):

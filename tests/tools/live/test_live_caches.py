@@ -1,6 +1,8 @@
 """Models of transformers, with their caches as arguments and results."""
 
 import copy
+import runpy
+from pathlib import Path
 
 import pytest
 import torch
@@ -10,6 +12,7 @@ from transformers import DynamicCache, EncoderDecoderCache
 
 from support.harness import f32, i64
 from support.live import Converted, assert_close
+from support.pretrained import TEXT, save_with_tokenizer
 from torchdown import CompileError
 
 SMALL = {
@@ -79,6 +82,13 @@ def test_a_language_model_with_a_sliding_window_from_its_specs():
             got = file(ids, mask, **state)
             assert_close(got["logits"], model(ids, mask, cache=cache).logits)
             state = {name: got[f"{name}.next"] for name in state}
+
+
+def test_the_chat_example_generates_the_tokens_of_pytorch(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    save_with_tokenizer("small", transformers.GPT2LMHeadModel(transformers.GPT2Config(**TEXT)))
+    runpy.run_path(Path(__file__).parents[3] / "examples/chat.py")["main"]("small", "the cat is")
+    assert "all 48 tokens are the same" in capsys.readouterr().out
 
 
 def test_caches_with_further_state_are_refused():

@@ -47,6 +47,11 @@ def log(x: Tensor) -> None:
     pass
 
 
+@torch.library.custom_op("wrapped::announce", mutates_args=())
+def announce(text: str) -> None:
+    pass
+
+
 @torch.library.custom_op("wrapped::mix_", mutates_args=["y"])
 def mix_(y: Tensor, x: Tensor, gain: float = 2.0) -> None:
     y.mul_(gain).add_(x)
@@ -68,8 +73,9 @@ def spread(ys: list[Tensor], x: Tensor, extra: Tensor | None) -> tuple[Tensor, T
 
 tap.register_fake(lambda x, shift=0.0, *, gain=1.0: torch.empty_like(x))
 log.register_fake(lambda x: None)
+announce.register_fake(lambda text: None)
 spread.register_fake(lambda ys, x, extra: (torch.empty_like(x), torch.empty_like(x)))
-for operator in (tap, log):
+for operator in (tap, log, announce):
     operator.register_effect(torch.library.EffectType.ORDERED)
 
 
@@ -109,6 +115,20 @@ def test_effects(plugins):
 def test_an_unknown_operator_with_effects_is_reported_by_its_own_name():
     with pytest.raises(CompileError, match="(?s)wrapped::log has no lowering.*wrapped::tap has no lowering"):
         convert(decomposed(effects, "with_effects"))
+
+
+def announces(x):
+    announce("start")
+    return x + 1
+
+
+def test_an_effect_without_tensors_can_only_be_dropped():
+    archive = decomposed(announces, "with_effects")
+    for keep in (False, True):
+        with pytest.raises(CompileError, match="drop it with --remove-ops") as refusal:
+            convert(archive, keep_custom_ops=keep)
+        assert "--keep-custom-ops" not in str(refusal.value)
+    check(announces, archive, remove_ops=["wrapped::announce"])
 
 
 class Block(nn.Module):

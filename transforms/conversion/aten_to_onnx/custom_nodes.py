@@ -20,12 +20,15 @@ _OF_PYTORCH = """
     quantized _quantized quantized_decomposed pt2e_quant torchao sparse semi_structured
     mkl mkldnn mkldnn_prepacked onednn prepacked metal_prepack vulkan_prepack
 """
+_DROP = "drop it with --remove-ops if it only observes"
 
 
 def refusal(op: prim.CustomOp) -> CompileError:
     """With only those remedies that can work for this op."""
     if seems_to_write(op):
         return CompileError(replace(NO_LOWERING, message=f"has no lowering to ONNX, and {SEEMS_TO_WRITE}"))
+    if not op.results:
+        return CompileError(NO_LOWERING).reworded(after=f", or {_DROP}")
     is_foreign = prim.operator_name(op).partition("::")[0] not in _OF_PYTORCH.split()
     keeping = ", or keep it as a custom node with --keep-custom-ops"
     return CompileError(NO_LOWERING).reworded(after=keeping * (is_foreign and _fits_a_node(op)))
@@ -58,6 +61,8 @@ def custom_node(b: OnnxBuilder, op: prim.CustomOp, arguments: list[Any]) -> Sequ
             attributes[labels[position]] = to_attribute(cast(object, each))
         elif items and each is not None:
             raise CompileError(f"has an argument, number {position + 1}, that a custom node cannot take")
+    if not (op_type and (inputs or op.results)):
+        raise CompileError(f"cannot be a node, which needs a name, and an input or an output; {_DROP}")
     if any(types.tensor_info(result.type) is None for result in op.results):
         raise CompileError("has a result of unknown type; register a lowering for it with --plugin")
     return b.add(

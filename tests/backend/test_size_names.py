@@ -41,6 +41,17 @@ def test_a_symbol_reaches_the_inputs_that_have_no_spec():
         run(model, (f32(2), f32(2, 5), f32(5)))
 
 
+def test_inputs_that_have_no_spec_are_still_checked():
+    free = (({0: torch.export.Dim("n")},) * 3,)
+    archive = save(lambda x, y, z: x + y + z, (f32(3), f32(3), f32(3)), "export", free)
+    model = convert(archive, ["f32[rows]"])
+    assert shapes([*model.graph.input, *model.graph.output]) == [["rows"]] * 4
+    assert_names_hold(model, f32(4), f32(4), f32(4))
+    for sizes in ((4, 1, 4), (4, 4, 1), (1, 4, 4)):  # They would broadcast.
+        with pytest.raises((Fail, InvalidArgument), match="exported as equal"):
+            run(model, tuple(map(f32, sizes)))
+
+
 def test_a_symbol_is_not_taken_for_one_of_the_file():
     columns = shapes(convert(exported()).graph.input)[1][1]
     model = convert(exported(), [f"f32[{columns}]"])

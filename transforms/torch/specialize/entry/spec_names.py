@@ -59,7 +59,11 @@ def name_specs(main: FuncOp, given: Sequence[Spec], recorded: Sequence[Spec]) ->
 
 
 def _in_symbols_of(given: list[Spec], others: list[Spec], typed: list[Spec]) -> list[Spec]:
-    """The `others`, with the user's size wherever the file has a symbol that a given spec has replaced."""
+    """The `others`, with the user's number wherever the file has a symbol that a given spec has fixed.
+
+    Where a spec has renamed it, each size gets a symbol of its own. The user has promised nothing of these
+    inputs, so the file's checks must stay, and it is they that carry the user's name over.
+    """
     shapes, values = {spec.name: spec.shape for spec in typed}, dict[str, Dim]()
     for spec in given:
         for old, new in zip(shapes.get(spec.name, ()), spec.shape):
@@ -74,10 +78,12 @@ def _in_symbols_of(given: list[Spec], others: list[Spec], typed: list[Spec]) -> 
         taken.add(name)
         return symbol(name)
 
+    renamed = {name for name, size in values.items() if isinstance(size, Expr)}
     values |= {name: apart(name) for name in sorted(used - values.keys())}
 
     def size_at(name: str, axis: int, size: Dim) -> Dim:
-        if size is None and used:  # It is a formula, which a check may tie to the user's symbols.
+        # None is a formula, which a check may tie to the user's symbols too.
+        if (size is None and used) or symbols(size) & renamed:
             return apart(axis_name(name, axis))
         return evaluate(size.text, values) if isinstance(size, Expr) else size
 

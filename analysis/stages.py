@@ -10,7 +10,7 @@ from ..dialects.aten import AtenOp
 from ..ir import gradients, program, types
 from ..ir.rewriting import ops_below
 from ..ir.scopes import blocker_at
-from ..support.diagnostics import Blocker
+from ..support.diagnostics import Blocker, CompileError
 
 _DISSOLVED = (
     *(prim.LoadedOp, prim.ObjectOp, prim.GetAttrOp, prim.SetAttrOp, prim.DefaultOp),
@@ -66,6 +66,20 @@ def wants_gradients(module: ModuleOp) -> bool:
 def is_legalized(module: ModuleOp) -> bool:
     """Whether we have spelled its ops for an opset and a runtime, which optimising them would undo."""
     return onnx.OPSET in module.attributes and onnx.IR_VERSION not in module.attributes
+
+
+def choose_target(module: ModuleOp, name: object) -> None:
+    """Store the runtime to spell the ops for, unless it is too late for that."""
+    name, default = program.target(name), program.TARGETS[0]
+    if name == program.get(module, program.TARGET, default):
+        return
+    if onnx.IR_VERSION in module.attributes:
+        raise CompileError(
+            "an ONNX model keeps its spelling; convert the PyTorch model, or leave out --target"
+        )
+    if is_legalized(module):
+        raise CompileError("this IR is spelled for another runtime already; start from the model")
+    program.put(module, program.TARGET, None if name == default else name)
 
 
 def _unbound(module: ModuleOp) -> Iterator[Blocker]:

@@ -5,6 +5,7 @@ On the module:
     torchdown.specs     the user's input specs, until a pass has bound them to `main`
     torchdown.recorded  specs for the example inputs that the file records
     torchdown.opset     the opset that the user asks for
+    torchdown.target    the runtime that the ops are spelled for
     torchdown.remove_ops    the types of the operators that are still to be removed
     torchdown.keep_custom   true if operators without a lowering are to become custom nodes
     torchdown.mode          "eval" or "saved"
@@ -54,6 +55,7 @@ FORMAT = "torchdown.format"
 SPECS = "torchdown.specs"
 RECORDED = "torchdown.recorded"
 TARGET_OPSET = "torchdown.opset"
+TARGET = "torchdown.target"
 WRITTEN_OPSET = "onnx.opset"
 REMOVE_OPS = "torchdown.remove_ops"
 KEEP_CUSTOM = "torchdown.keep_custom"
@@ -79,6 +81,8 @@ PRECISIONS = {DTYPE: ("f16", "bf16", "f32"), QUANTIZE: ("int8", "int4")}
 """The changes of precision, with their choices. The ONNX file's metadata has those that were made."""
 EXCEPTED = ".except"
 """After such a key in the metadata: the modules that the change has left alone, as JSON."""
+
+TARGETS = ("onnxruntime", "openvino", "opencv", "tract")
 
 CONSTANT_PREFIX = "constant_"
 """With a number after it, the name of state that is a trace's constant and no attribute."""
@@ -131,6 +135,14 @@ def precision(attribute: str, choice: object) -> str:
     if not (isinstance(choice, str) and choice in choices):
         option = attribute.partition(".")[2]
         raise CompileError(f"{option} must be {', '.join(others)} or {last}, not {choice!r}")
+    return choice
+
+
+def target(choice: object) -> str:
+    """The choice, if it is one for `TARGET`."""
+    *others, last = TARGETS
+    if not (isinstance(choice, str) and choice in TARGETS):
+        raise CompileError(f"the target must be {', '.join(others)} or {last}, not {choice!r}")
     return choice
 
 

@@ -23,6 +23,7 @@ from torchdown.ir import computed, program, tensors, unpacked, weights
 from torchdown.ir.op import Op
 from torchdown.support import limits
 from torchdown.targets.onnxruntime import CPU
+from torchdown.targets.runtimes import TARGETS
 from torchdown.tools import opt
 from torchdown.transforms import pipeline
 from torchdown.transforms.conversion.aten_to_onnx.lowering_table import lowered_names
@@ -200,6 +201,25 @@ def workarounds():
     return table(["Operators", "Versions", "Fault"], rows)
 
 
+def spellings():
+    needing = {
+        each: name
+        for name, target in TARGETS.items()
+        for each in target.spellings
+        if each not in CPU.spellings
+    }
+    rows = [
+        [
+            each.op_types.replace(" ", ", "),
+            each.seen_in,
+            each.reason,
+            f"`--target {needing[each]}`" if each in needing else "always",
+        ]
+        for each in (*CPU.early_spellings, *CPU.spellings, *needing)
+    ]
+    return table(["Operators", "Runtime", "Fault", "Applied"], rows)
+
+
 PARTS = {
     each.__name__: each
     for each in (
@@ -214,6 +234,7 @@ PARTS = {
         opt_flags,
         stated_limits,
         workarounds,
+        spellings,
     )
 }
 

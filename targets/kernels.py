@@ -10,11 +10,20 @@ from ..support.dtypes import DType
 class Kernels:
     """`recent` lists what `table` has, but older versions lack. It is left out, except by `newest`."""
 
-    def __init__(self, runtime: str, table: Path, recent: Path | None = None) -> None:
-        self.runtime, self.table = runtime, table
-        self.newest = Kernels(runtime, table) if recent else self
+    true_f64 = True
+    """Whether ops of f64 are computed in f64."""
+
+    def __init__(self, runtime: str, table: Path, recent: Path | None = None, absent: str = "") -> None:
+        self.runtime, self.table, self.absent = runtime, table, frozenset(absent.split())
+        self.newest = Kernels(runtime, table, None, absent) if recent else self
         self._recent = recent and Kernels(runtime, recent)
         self.dtypes = cache(self._dtypes)
+
+    def without(self, runtime: str, op_types: str, *, true_f64: bool = True) -> "Kernels":
+        """Those of another runtime, which lacks these operators or cannot be trusted with them."""
+        other = Kernels(runtime, self.table, self._recent and self._recent.table, op_types)
+        other.true_f64 = true_f64
+        return other
 
     @cached_property
     def _lines(self) -> dict[str, list[str]]:
@@ -25,7 +34,7 @@ class Kernels:
         return lines
 
     def _words(self, op_type: str, opset: int) -> list[str]:
-        rows = [line.split() for line in self._lines.get(op_type, ())]
+        rows = [line.split() for line in self._lines.get(op_type, ()) if op_type not in self.absent]
         return next((words for since, *words in reversed(rows) if int(since) <= opset), ["none"])
 
     def lacks(self, op_type: str, opset: int) -> bool:

@@ -30,8 +30,8 @@ class Legalizer(GraphBuilder):
         return self.wrap(op.operands[position]) if given else None
 
     def has(self, op: OnnxOp) -> bool:
-        """Whether the target opset has this operator."""
-        return first_opset(op.op_type) <= self.target_opset
+        """Whether the target opset has this operator, and the runtime knows it."""
+        return first_opset(op.op_type) <= self.target_opset and op.op_type not in self.kernels.absent
 
     def runs(self, op: OnnxOp, dtype: DType | None = None) -> bool:
         """Whether the op can stay as it is, as far as the type of its first operand goes, or `dtype`."""

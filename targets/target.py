@@ -43,7 +43,7 @@ def rules_of(workarounds: Sequence[Workaround]) -> Rules:
 
 
 class Target(NamedTuple):
-    """A model from an ONNX file means what the runtime makes of it, so it gets no guards and no repairs."""
+    """A model from an ONNX file means what the runtime makes of it: no guards, repairs or spellings."""
 
     kernels: Kernels
     substitutes: Rules
@@ -60,6 +60,10 @@ class Target(NamedTuple):
     """These have no rule. A lowering keeps clear of them, since it alone knows how, or whether it matters."""
     compact_forms: Rules
     """Smaller ways to store a weight. They are applied last."""
+    early_spellings: Sequence[Workaround]
+    """Like `spellings`, but applied once, before the guards, so that what they add stays out of any If."""
+    spellings: Sequence[Workaround]
+    """For the faults of other runtimes, which `seen_in` names. They apply until none matches."""
 
     @property
     def workarounds(self) -> list[Workaround]:

@@ -38,6 +38,7 @@ def convert(
     inputs: Sequence[PathLike] | PathLike | None = None,
     *,
     opset: int | None = None,
+    target: str | None = None,
     method: str | None = None,
     init_net: File | None = None,
     remove_ops: Sequence[str] | None = None,
@@ -70,6 +71,7 @@ def convert(
     output           a path or a binary file object
     inputs           specs such as "ids:i64[batch,seq]", "sr=16000" to freeze an argument, or "@FILE" of specs
     opset            the ONNX opset; 20 unless given
+    target           "openvino", "opencv" or "tract": spell the graph for that runtime
     method           the method of a module to convert in place of `forward`, or a program of a .pt2
     init_net         the net that fills the weights of a Caffe2 model
     remove_ops       operators to remove, such as "Dropout", "aten.dropout" or "onnx.Identity"
@@ -99,9 +101,9 @@ def convert(
     arguments = locals()
     report = partial(call_back, progress)
     with guarded():
-        target = _output(output)
+        file = _output(output)
         protected = _paths([model, init_net, *settings.listed(weights), *settings.listed(plugins)])
-        files.check_output(target, protected)
+        files.check_output(file, protected)
         report("reading", 0)
         module = load(**{name: arguments[name] for name in inspect.signature(load).parameters})
         protected += weight_files(module)
@@ -125,7 +127,7 @@ def convert(
 
         return write_onnx(
             module,
-            target,
+            file,
             external_data=external_data,
             source_paths=source_paths,
             protected=protected,
@@ -138,6 +140,7 @@ def load(
     inputs: Sequence[PathLike] | PathLike | None = None,
     *,
     opset: int | None = None,
+    target: str | None = None,
     method: str | None = None,
     init_net: File | None = None,
     remove_ops: Sequence[str] | None = None,
@@ -193,6 +196,7 @@ def load(
             module, specs, opset, remove_ops, output_names, keep_custom_ops, checks, mode, extract, outline
         )
         settings.store_labels(module, input_names, metadata)
+        settings.store_target(module, target)
         settings.store_gradients(module, grad)
         settings.store_outputs(module, outputs)
         settings.store_precision(module, dtype, keep_io_types, quantize, except_scopes)

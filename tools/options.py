@@ -162,6 +162,11 @@ _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
         "action": "store_false",
         "help": "leave out the run-time checks of the model's assertions and guards",
     },
+    "--target": {
+        "dest": "target",
+        "choices": program.TARGETS,
+        "help": "spell the graph for this runtime, even where that costs others something",
+    },
     "--mode": {
         "dest": "mode",
         "choices": modes.MODES,
@@ -211,10 +216,11 @@ _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def add_model_options(parser: argparse.ArgumentParser) -> None:
+def add_model_options(parser: argparse.ArgumentParser, but: str = "") -> None:
     group = parser.add_argument_group("the model")
     for flag, details in _MODEL_OPTIONS.items():
-        group.add_argument(flag, **details)
+        if flag != but:
+            group.add_argument(flag, **details)
 
 
 def model_options(args: argparse.Namespace) -> dict[str, Any]:

@@ -135,6 +135,11 @@ def _unicode(text: str, what: str) -> str:
     return text
 
 
+def store_target(module: ModuleOp, target: object) -> None:
+    if target is not None:
+        stages.choose_target(module, target)
+
+
 def store_gradients(module: ModuleOp, grad: Sequence[str] | None) -> None:
     if texts := _texts(grad, "each gradient is a string such as 'output:x'"):
         if not stages.is_pytorch(module) or stages.is_past_aten(module):

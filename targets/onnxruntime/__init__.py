@@ -3,10 +3,13 @@
 from pathlib import Path
 
 from ..kernels import Kernels
+from ..portable import PORTABLE
+from ..portable.recurrent import PACKED
 from ..target import Target
 from .avoided import AVOIDED
 from .element_types import ELEMENT_TYPES
 from .empty_tensors import EMPTY_TENSORS
+from .fourier import FOURIER_REPAIRS
 from .integers import INTEGERS
 from .kernel_faults import KERNEL_FAULTS, KERNEL_REPAIRS
 from .long_sums import LONG_SUMS
@@ -24,6 +27,7 @@ CPU = Target(
     repairs=[
         *INTEGERS,
         *KERNEL_REPAIRS,
+        *FOURIER_REPAIRS,
         *OLDER_VERSIONS,
         *OPTIMISER_REPAIRS,
         *RANDOM_REPAIRS,
@@ -32,4 +36,6 @@ CPU = Target(
     precautions=[*OPTIMISER_FAULTS, *KERNEL_FAULTS],
     avoided=AVOIDED,
     compact_forms=COMPACT_FORMS,
+    early_spellings=PACKED,
+    spellings=PORTABLE,
 )

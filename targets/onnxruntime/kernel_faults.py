@@ -10,7 +10,6 @@ from ...dialects.onnx.matching import (
     Replacement,
     number_of,
     numbers_of,
-    operand,
     producer,
     reduced_axes,
     remake,
@@ -117,14 +116,3 @@ def far_coordinates(b: Legalizer, op: OnnxOp) -> Replacement:
         return None  # bf16 is widened first, or Casts would hide the Clip.
     image, grid = b.inputs(op)
     return remake(b, op, [image, b.Clip(grid, -_FAR_OUTSIDE, _FAR_OUTSIDE)])
-
-
-@KERNEL_REPAIRS("DFT", seen_in="1.19 1.20 1.24 1.32")
-def inexact_dft(b: Legalizer, op: OnnxOp) -> Replacement:
-    """At a length that is no power of two, its error in f32 grows with the length: to 3e-4 at 400."""
-    if dtype_of(op.result) is not DType.F32:
-        return None
-    shape, given = shape_of(op.operands[0]), operand(op, 1)
-    axis: int | None = op.get("axis", -2) if operand(op, 2) is None else number_of(op.operands[2])
-    length = shape[axis] if given is None and shape and axis is not None else number_of(given)
-    return None if isinstance(length, int) and length.bit_count() == 1 else [b.computed_in(DType.F64, op)]

@@ -61,12 +61,18 @@ def _if_long(
     or_empty = or_empty and not (shape and all(sizes.differ(size, 0) for size in shape[1:]))
     if dtype_of(op.operands[0]) not in _NARROW or (_is_short(op.operands[0], axes, limit) and not or_empty):
         return None
+    is_known = shape is not None and all(isinstance(shape[axis], int) for axis in axes) and not or_empty
+    is_branchless = "If" in b.kernels.absent and not is_known
+    if is_branchless and b.kernels.true_f64:
+        return [b.computed_in(DType.F64, op)]
     inputs, result = b.inputs(op), b.wrap(op.result)
 
     def long() -> list[Value]:
         y = accurate(*(b.cast(x, DType.F32) if x.dtype.is_float else x for x in inputs))
         return [b.refine_like(b.cast(y, result.dtype), result)]
 
+    if is_branchless:
+        return long()
     short = short or (lambda: [b.wrap(remake(b, op, op.operands)[0])])
     is_long = b.cast(_count(b, inputs[0], axes), DType.I64) > limit
     return b.branch(is_long | (b.Size(inputs[0]) < 1) if or_empty else is_long, long, short)

@@ -44,10 +44,13 @@ def nan_in_order(b: Legalizer, op: OnnxOp) -> Replacement:
     if x.dtype is DType.F64:  # No number is to spare. TopK is stable, so a first one settles NaN against inf.
         order = positions(b.cast(b.IsNaN(x), DType.I32), b.Gather(b.Shape(x), [axis]))
         keys = b.GatherElements(x, order, axis=axis)
-        indices = b.GatherElements(order, positions(b.Where(b.IsNaN(keys), math.inf, keys), count), axis=axis)
+        indices = b.GatherElements(
+            order, positions(b.Where(b.Equal(keys, keys), keys, math.inf), count), axis=axis
+        )
     else:
         wide = b.cast(b.Max(x, x) if x.dtype is DType.F16 else x, DType.F64)  # Max keeps the rounding to f16.
-        indices = positions(b.Where(b.IsNaN(x), math.inf, b.Min(wide, _ABOVE_F32)), count)
+        is_number = b.Equal(wide, wide)  # OpenVINO gets a Where wrong that asks IsNaN.
+        indices = positions(b.Where(is_number, b.Min(wide, _ABOVE_F32), math.inf), count)
     return [b.GatherElements(x, indices, axis=axis), indices]
 
 

@@ -95,6 +95,18 @@ def pad_by_wrapping(b: Legalizer, op: OnnxOp) -> Replacement:
     return [x]
 
 
+@MISSING_OPERATORS("ReverseSequence")
+def reverse_by_gathering(b: Legalizer, op: OnnxOp) -> Replacement:
+    if b.has(op):
+        return None
+    (x, lengths), time = b.inputs(op), op.get("time_axis", 0)
+    steps = b.unsqueeze(b.arange(b.size(x, time)), [axis for axis in range(x.rank) if axis != time])
+    ends = b.unsqueeze(lengths, [axis for axis in range(x.rank) if axis != 1 - time])
+    return [
+        b.GatherElements(x, b.expand(b.Where(steps < ends, ends - 1 - steps, steps), b.Shape(x)), axis=time)
+    ]
+
+
 @MISSING_OPERATORS("Trilu")
 def triangle(b: Legalizer, op: OnnxOp) -> Replacement:
     if b.has(op):

@@ -17,6 +17,10 @@ def grid_sample(b: Legalizer, op: OnnxOp) -> Replacement:
     is_planar = len(shape_of(op.operands[0]) or ()) == 4
     if b.target_opset >= 20 or (b.has(op) and is_planar and dtype_of(op.result) is not DType.F64):
         return None
+    return sampled_by_gathers(b, op)
+
+
+def sampled_by_gathers(b: Legalizer, op: OnnxOp) -> Replacement:
     image, grid = b.inputs(op)
     dtype = DType.F64 if image.dtype is DType.F64 else DType.F32
     batch, channels, *extents = b.sizes(image)

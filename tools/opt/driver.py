@@ -80,10 +80,10 @@ class Driver:
     def _compile(self, module: ModuleOp) -> None:
         self.output.protect(*api.weight_files(module))
         self._transform(module, list(watching.observers(self.args, self.output)))
-        if self.args.after and self.args.target != "onnx":
+        if self.args.after and self.args.format != "onnx":
             for step, text in additions.waiting(module):
                 warn(f"{text} has not run; it waits in the IR for -p to-onnx to get past {step}")
-        WRITERS[self.args.target].write(module, self.output)
+        WRITERS[self.args.format].write(module, self.output)
 
     def _transform(self, module: ModuleOp, observers: Sequence[Observer]) -> None:
         def after(done: ModulePass) -> None:

@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from ...ir import program
 from ...support.diagnostics import CompileError
 from .. import options
 from ..console import VersionAction
@@ -44,7 +45,7 @@ FLAGS: dict[str, dict[str, dict[str, Any]]] = {
     },
     "running the program": {
         "--run": {
-            "dest": "target",
+            "dest": "format",
             "action": "store_const",
             "const": "results",
             "help": "`-t results`: run it after the passes, and print its outputs or save them to an .npz",
@@ -94,39 +95,55 @@ FLAGS: dict[str, dict[str, dict[str, Any]]] = {
 }
 
 
+class _FormatOrRuntime(argparse.Action):
+    """xDSL's tools name the format by this flag, and `torchdown convert` the runtime."""
+
+    def __call__(
+        self, parser: object, namespace: object, values: object, option_string: object = None
+    ) -> None:
+        setattr(namespace, "target" if values in program.TARGETS else "format", values)
+
+
 def new_parser(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="torchdown-opt", description=description)
     add = parser.add_argument
     add("input_file", metavar="FILE", nargs="?", default="-", help="a model or IR text (default: stdin)")
     add("-p", "--passes", default="", help="such as 'inline,specialize' or 'to-onnx'; see --list-passes")
-    add("-t", "--target", default="mlir", choices=WRITERS, help="what to write (default: mlir)")
+    add(
+        "-t",
+        "--target",
+        action=_FormatOrRuntime,
+        choices=[*WRITERS, *program.TARGETS],
+        help="what to write (default: mlir), or the runtime to spell the graph for; may be given for each",
+    )
+    parser.set_defaults(format="mlir")
     add("-o", "--output-file", metavar="OUT", default="-", help="default: stdout")
     add("-v", "--version", action=VersionAction)
     for heading, flags in FLAGS.items():
         group = parser.add_argument_group(heading)
         for flag, details in flags.items():
             group.add_argument(flag, **details)
-    options.add_model_options(parser)
+    options.add_model_options(parser, but="--target")
     options.add_writer_options(parser)
     return parser
 
 
 def check(args: argparse.Namespace) -> None:
     """Refuse flags that do not go together."""
-    if args.split_input_file and not WRITERS[args.target].is_text:
+    if args.split_input_file and not WRITERS[args.format].is_text:
         raise CompileError("--split-input-file needs a -t that writes text, such as mlir")
     if args.check and not args.passes:
         raise CompileError("--check needs passes to check, as in -p to-onnx")
     if args.tolerance is not None and not args.check:
         raise CompileError("--tolerance needs --check")
-    if (args.data or args.size or args.seed is not None) and not (args.check or args.target == "results"):
+    if (args.data or args.size or args.seed is not None) and not (args.check or args.format == "results"):
         raise CompileError("--data, --size and --seed need --run or --check")
     exact = _given(args, "--exact", "--print-op-generic")
     if exact and (listing := _given(args, "--readable", "--print-scope", "--print-ir-diff")):
         raise CompileError(f"{listing} is for listings, and does not go with {exact}")
-    if args.readable and args.target != "mlir":
+    if args.readable and args.format != "mlir":
         raise CompileError("--readable needs -t mlir")
-    lists_result = args.target == "mlir" and (args.output_file == "-" or args.readable)
+    lists_result = args.format == "mlir" and (args.output_file == "-" or args.readable)
     if args.print_scope and not (lists_result or dumps.are_asked_for(args) or args.print_op_stats):
         raise CompileError(
             "--print-scope filters listings and counts, and there are none; --extract cuts out a module"

@@ -51,6 +51,7 @@ def read(source: Source, args: argparse.Namespace, *, pinned: bool) -> ModuleOp:
     module = mlir.parse(source, weights, _context(args), pinned=pinned)
     stored = {name: value for name, value in given.items() if name not in _FOR_READING}
     precision = {name: stored.pop(name) for name in ("dtype", "keep_io_types", "quantize", "except_scopes")}
+    settings.store_target(module, stored.pop("target"))
     settings.store_gradients(module, stored.pop("grad"))
     settings.store_labels(module, stored.pop("input_names"), stored.pop("metadata"))
     outputs = stored.pop("outputs")

@@ -10,6 +10,7 @@ from ....dialects import onnx
 from ....dialects.onnx.matching import OLDEST_KNOWN_OPSET, target_opset
 from ....ir import program
 from ....ir.rewriting import rewrite
+from ....targets.runtimes import target_of
 from ..dce import remove_dead_code
 from . import attention, formulas, layers, norms, rotary, shared_heads
 from .fuser import FUSIONS, OLDEST_BUILT_OPSET, TRANSFORMER_FUSIONS, Fuser
@@ -34,6 +35,7 @@ class OnnxFuse(ModulePass):
         b = Fuser(opset, target_opset(op))
         # `onnx-set-dtype` chooses a type for each step of attention, so it must still see them.
         whole = b.has("Attention") and opset >= OLDEST_BUILT_OPSET and program.DTYPE not in op.attributes
+        whole = whole and "Attention" not in target_of(op).kernels.absent
         for rules in (TRANSFORMER_FUSIONS, FUSIONS) if whole else (FUSIONS,):
             if rewrite(op, b, rules.patterns):
                 remove_dead_code(op)

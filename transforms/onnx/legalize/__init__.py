@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
+from ....analysis.stages import choose_target
 from ....dialects import onnx
 from ....dialects.onnx.matching import Replacement, Rules, inherit_types, target_opset
 from ....ir import program
@@ -19,6 +20,7 @@ from ....targets.legalizer import Legalizer
 from ....targets.onnxruntime import CPU
 from ....targets.opsets import OPSET_RULES
 from ....targets.opsets.spelling import respell
+from ....targets.runtimes import target_of
 from ....targets.target import GUARDED, Target, rules_of
 from ....targets.widening import widen
 from ..cse import merge_equal_ops
@@ -33,6 +35,7 @@ class OnnxLegalize(ModulePass):
     `opset` defaults to the one that the module asks for, or else to 20. A module that was read from an ONNX
     file is left alone unless it has got other types or another opset. Run again, it touches only what is not
     legal, such as ops that a later pass has added, which may be spelled for opset 20 or for the module's.
+    `target` names a runtime whose spellings are wanted too; it defaults to the one that the module asks for.
     The result that stands for the checks goes, and the model's own come to depend on them instead.
     """
 
@@ -40,14 +43,18 @@ class OnnxLegalize(ModulePass):
     needs = ("convert-aten-to-onnx", "convert-prim-to-onnx", "convert-caffe2-to-onnx")
 
     opset: int | None = None
+    target: str | None = None
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
+        if self.target is not None:
+            choose_target(op, self.target)
         legalize(op, self.opset)
 
 
-def legalize(module: ModuleOp, opset: int | None = None, target: Target = CPU) -> bool:
+def legalize(module: ModuleOp, opset: int | None = None, target: Target | None = None) -> bool:
     """Whether anything had to change. If not, the module is exactly as it was."""
     source, opset = onnx.opset_of(module), target_opset(module) if opset is None else opset
+    target = target or target_of(module)
     opsets = range(program.OLDEST_OPSET, program.NEWEST_OPSET + 1)
     is_ours = onnx.IR_VERSION not in module.attributes
     changed = tie_checks(module)
@@ -63,7 +70,11 @@ def legalize(module: ModuleOp, opset: int | None = None, target: Target = CPU) -
         raise CompileError(f"a model with local functions keeps its opset, which is {source}")
     # Merging and removing ops can bring a fault's pattern about, which a later run must not find.
     while _one_round(
-        module, opset, target if is_ours else target._replace(fusible_forms=(), guards=(), repairs=())
+        module,
+        opset,
+        target
+        if is_ours
+        else target._replace(fusible_forms=(), guards=(), repairs=(), early_spellings=(), spellings=()),
     ):
         merge_equal_ops(module)
         remove_dead_code(module)
@@ -88,10 +99,11 @@ def _one_round(module: ModuleOp, opset: int, target: Target) -> bool:
                 merge_equal_ops(module)
                 remove_dead_code(module)  # The next rules ask who reads a value.
                 changed, given = True, set(ops_below(module))
-    for guards in map(rules_of, target.guards):
+    for guards in map(rules_of, filter(None, (target.early_spellings, *target.guards))):
         changed |= rewrite(module, builder(), dict.fromkeys(guards, partial(_first, guards)))
     rules = target.substitutes + rules_of(target.precautions) + OPSET_RULES
-    while rewrite(module, b := builder(), partial(_step, rules_of(target.repairs), rules)) or b.has_retyped:
+    step = partial(_step, rules_of(target.spellings), rules_of(target.repairs), rules)
+    while rewrite(module, b := builder(), step) or b.has_retyped:
         changed = True
     if changed:
         mark_guarded(set(ops_below(module)) - given, target._replace(repairs=()))
@@ -103,7 +115,7 @@ def _one_round(module: ModuleOp, opset: int, target: Target) -> bool:
 
 def mark_guarded(ops: Iterable[Operation], target: Target = CPU) -> None:
     """For what a guard holds, and for ops that lose the facts which made them safe, as by being outlined."""
-    watched = rules_of([*chain(*target.guards), *target.repairs])
+    watched = rules_of([*target.early_spellings, *chain(*target.guards), *target.repairs])
     for op in ops:
         if op.name in watched:
             program.put(op, GUARDED, True)
@@ -128,9 +140,10 @@ def _first(workarounds: Rules, b: Legalizer, op: onnx.OnnxOp) -> Replacement:
     return None if GUARDED in op.attributes else workarounds.first_match(b, op)
 
 
-def _step(repairs: Rules, rules: Rules, b: Legalizer, op: Operation) -> Replacement:
+def _step(spellings: Rules, repairs: Rules, rules: Rules, b: Legalizer, op: Operation) -> Replacement:
     """Take an op a step toward being legal."""
     if op.__class__ in (onnx.ConstantOp, onnx.CustomOp) or not isinstance(op, onnx.OnnxOp):
         return None
-    values = _first(repairs, b, op) or rules.first_match(b, op) or widen(b, op)
+    values = spellings.first_match(b, op) or _first(repairs, b, op)
+    values = values or rules.first_match(b, op) or widen(b, op)
     return values and inherit_types(values, op)

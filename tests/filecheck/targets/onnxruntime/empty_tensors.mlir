@@ -7,7 +7,7 @@ func.func @gru_of_any_batch(%x: tensor<5x?x3xf32>, %w: tensor<1x6x3xf32>, %r: te
   // CHECK-NEXT: %[[FILLED:.*]] = onnx.Greater(%[[COUNT]], %[[ZERO]])
   // CHECK:      %[[SHAPE:.*]] = onnx.Constant #prim.dense<i64[4] [0, 1, 0, 2]>
   // CHECK-NEXT: onnx.If(%[[FILLED]])
-  // CHECK-NEXT:   onnx.GRU(%x, %w, %r) {{.*}}scope = "Net/GRU[gru]"
+  // CHECK:        onnx.GRU(%x, %w, %r, {{.*}}) {{.*}}scope = "Net/GRU[gru]"
   // CHECK:        onnx.Reshape(%{{.*}}, %[[SHAPE]])
   %y = onnx.GRU(%x, %w, %r) {hidden_size = 2, scope = "Net/GRU[gru]"} : tensor<5x1x?x2xf32>
   return %y : tensor<5x1x?x2xf32>
@@ -16,7 +16,8 @@ func.func @gru_of_any_batch(%x: tensor<5x?x3xf32>, %w: tensor<1x6x3xf32>, %r: te
 // CHECK-LABEL: @never_empty
 func.func @never_empty(%x: tensor<2x3xf32>, %steps: tensor<5x1x3xf32>, %w: tensor<1x6x3xf32>, %r: tensor<1x6x2xf32>) -> (tensor<2x2xf32>, tensor<5x1x1x2xf32>) {
   // CHECK-NEXT: %a = onnx.Einsum(%x, %x)
-  // CHECK-NEXT: %b = onnx.GRU(%steps, %w, %r)
+  // CHECK-NOT:  onnx.If
+  // CHECK:      %b = onnx.GRU(%steps, %w, %r,
   %a = onnx.Einsum(%x, %x) {equation = "ab,cb->ac"} : tensor<2x2xf32>
   %b = onnx.GRU(%steps, %w, %r) {hidden_size = 2} : tensor<5x1x1x2xf32>
   return %a, %b : tensor<2x2xf32>, tensor<5x1x1x2xf32>
@@ -56,14 +57,15 @@ func.func @instance_norm_of_any_length(%x: tensor<1x2x?xf32>, %w: tensor<2xf32>)
 func.func @rows_of_any_width(%x: tensor<2x?xf32, ["", "n"]>, %scale: tensor<?xf32, ["n"]>) -> tensor<2x?xf32, ["", "n"]> {
   // CHECK: onnx.Size(%scale)
   // CHECK: onnx.If
-  // CHECK: onnx.LayerNormalization(%x, %scale)
+  // CHECK: onnx.LayerNormalization(%x, %scale,
   %y = onnx.LayerNormalization(%x, %scale) : tensor<2x?xf32, ["", "n"]>
   return %y : tensor<2x?xf32, ["", "n"]>
 }
 
 // CHECK-LABEL: @scale_tells_the_width
 func.func @scale_tells_the_width(%x: tensor<?x?xf32>, %scale: tensor<8xf32>) -> tensor<?x?xf32> {
-  // CHECK-NEXT: %y = onnx.LayerNormalization(%x, %scale)
+  // CHECK-NOT: onnx.If
+  // CHECK:     %y = onnx.LayerNormalization(%x, %scale,
   %y = onnx.LayerNormalization(%x, %scale) : tensor<?x?xf32>
   return %y : tensor<?x?xf32>
 }

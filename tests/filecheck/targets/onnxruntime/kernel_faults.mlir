@@ -89,13 +89,3 @@ func.func @far_coordinates(%image: tensor<1x1x3x3xf32>, %grid: tensor<1x2x2x2xf3
   %zeros = onnx.GridSample(%image, %grid) : tensor<1x1x2x2xf32>
   return %border, %zeros : tensor<1x1x2x2xf32>, tensor<1x1x2x2xf32>
 }
-
-// CHECK-LABEL: @fourier_transform_is_exact_at_powers_of_two
-func.func @fourier_transform_is_exact_at_powers_of_two(%six: tensor<1x6x2xf32>, %eight: tensor<1x8x2xf32>) -> (tensor<1x6x2xf32>, tensor<1x8x2xf32>) {
-  // CHECK-NEXT: %[[WIDE:.*]] = onnx.Cast(%six) {to = 11}
-  // CHECK-NEXT: onnx.DFT(%[[WIDE]])
-  // CHECK:      %b = onnx.DFT(%eight)
-  %a = onnx.DFT(%six) : tensor<1x6x2xf32>
-  %b = onnx.DFT(%eight) : tensor<1x8x2xf32>
-  return %a, %b : tensor<1x6x2xf32>, tensor<1x8x2xf32>
-}

@@ -121,7 +121,8 @@ func.func @long_layer_norm(%x: tensor<2x100000xf32>, %scale: tensor<100000xf32>,
 }
 
 // CHECK-LABEL: @scale_shows_that_the_rows_are_short
-// CHECK-NEXT: %y = onnx.LayerNormalization(%x, %scale)
+// CHECK-NOT:  onnx.If
+// CHECK:      %y = onnx.LayerNormalization(%x, %scale,
 func.func @scale_shows_that_the_rows_are_short(%x: tensor<2x?xf32>, %scale: tensor<768xf32>) -> tensor<2x?xf32> {
   %y = onnx.LayerNormalization(%x, %scale) : tensor<2x?xf32>
   return %y : tensor<2x?xf32>

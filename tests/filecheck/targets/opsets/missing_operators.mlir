@@ -204,7 +204,7 @@ func.func @inverse_fourier_transform(%x: tensor<1x4x2xf32>) -> tensor<1x4x2xf32>
   // OLD:      %[[COSINES:.*]] = onnx.MatMul
   // OLD:      %[[SINES:.*]] = onnx.MatMul
   // OLD-NEXT: %[[SWAP:.*]] = onnx.Constant #prim.dense<i64[2] [1, 0]>
-  // OLD-NEXT: onnx.Gather(%[[SINES]], %[[SWAP]]) {axis = -1}
+  // OLD-NEXT: onnx.Gather(%[[SINES]], %[[SWAP]]) {axis = 2}
   // OLD-NEXT: #prim.dense<f32[2] [-1.0, 1.0]>
   // OLD:      %[[SUM:.*]] = onnx.Add(%[[COSINES]],
   // OLD-NEXT: %[[COUNT:.*]] = onnx.Constant #prim.dense<f32[] [4.0]>

@@ -10,10 +10,10 @@ builtin.module attributes {torchdown.opset = 17 : i64} {
 
   // The default axis was 1, and is -2 from opset 20.
   // CHECK-LABEL: @axis_of_a_fourier_transform
-  func.func @axis_of_a_fourier_transform(%x: tensor<1x2x4x2xf32>) -> tensor<1x2x4x2xf32> {
-    // CHECK-NEXT: onnx.DFT(%x) {axis = 2}
-    %y = onnx.DFT(%x) : tensor<1x2x4x2xf32>
-    return %y : tensor<1x2x4x2xf32>
+  func.func @axis_of_a_fourier_transform(%x: tensor<2x4x2xf32>) -> tensor<2x4x2xf32> {
+    // CHECK-NEXT: onnx.DFT(%x) {axis = 1}
+    %y = onnx.DFT(%x) : tensor<2x4x2xf32>
+    return %y : tensor<2x4x2xf32>
   }
 
   // CHECK-LABEL: @mode_of_sampling

@@ -44,11 +44,12 @@ def _even_windows(x: Value, output_size: Sequence[Size]) -> list[Window] | None:
     return windows
 
 
-def _adaptive_positions(b: OnnxBuilder, size: Size, count: Size) -> tuple[Value, Value]:
-    """[window, element] positions, enough for the longest window, and the [window, 1] end of each."""
+def _adaptive_positions(b: OnnxBuilder, size: Size, count: Size) -> tuple[Value, Value, Value]:
+    """[window, element] positions, enough for the longest window, and each one's [window, 1] bounds."""
     index, parts = trailing(b, b.arange(count), 1), b.maximum(count, 1)
     longest = b.minimum(size, (size + 2 * parts - 2) // parts)
-    return index * size / parts + b.arange(longest), ((index + 1) * size + (parts - 1)) / parts
+    starts = index * size / parts
+    return starts + b.arange(longest), starts, ((index + 1) * size + (parts - 1)) / parts
 
 
 def _first_maximum(b: OnnxBuilder, x: Value) -> Value:
@@ -159,8 +160,8 @@ def adaptive_average_pool(b: OnnxBuilder, x: Value, output_size: Sequence[Size])
         if dim_of(wanted) == 1:
             wide = b.ReduceMean(wide, [axis])
         elif not sizes.same(dim_of(wanted), x.shape[axis]):
-            positions, ends = _adaptive_positions(b, b.size(x, axis), wanted)
-            lengths = total(b, b.cast(positions < ends, wide.dtype), [1])
+            positions, starts, ends = _adaptive_positions(b, b.size(x, axis), wanted)
+            lengths = b.cast(b.squeeze(ends - starts, [1]), wide.dtype)
             sums = _window_sums(b, wide, axis, positions, positions < ends)
             wide = sums / trailing(b, lengths, x.rank - 1 - axis)
     return b.cast(with_sizes(b, wide, output_size), x.dtype)
@@ -171,7 +172,7 @@ def adaptive_max_pool(b: OnnxBuilder, x: Value, output_size: Sequence[Size]) -> 
         return max_pool(b, x, windows)
     spatial = b.sizes(x)[-len(output_size) :]
     bounds = [_adaptive_positions(b, size, wanted) for size, wanted in zip(spatial, output_size)]
-    maxima, indices = _gathered_max(b, x, [b.Min(positions, ends - 1) for positions, ends in bounds])
+    maxima, indices = _gathered_max(b, x, [b.Min(positions, ends - 1) for positions, _, ends in bounds])
     if all(dim_of(size) == 1 for size in output_size):
         maxima = b.call("aten.amax", x, list(range(-len(output_size), 0)), True)
     return with_sizes(b, maxima, output_size), with_sizes(b, indices, output_size)

@@ -146,10 +146,13 @@ def _layer_as_loop(
             hidden = b.Where(running, old[0], 0) if running is not None and weights.scalings else old[0]
             new = _advance(b, cell, weights, b.Gather(from_input, time), [hidden, *old[1:]])
             if running is None:
-                return [*new, new[0]]
-            return [*(b.Where(running, n, o) for n, o in zip(new, old)), b.Where(running, new[0], 0)]
+                return [*new, b.Reshape(new[0], [-1])]
+            kept = (b.Where(running, n, o) for n, o in zip(new, old))
+            return [*kept, b.Reshape(b.Where(running, new[0], 0), [-1])]
 
         *final, output = b.loop(steps, [b.Gather(part, backward) for part in state], body)
+        # Each step is a flat row, since ONNX's reference evaluator would join matrices along their rows.
+        output = b.reshape(output, [steps, b.size(x, 1), b.size(weights.hidden, 1)])
         output = b.slice(output, 0, -1, -END, -1) if backward else output
         final = [b.refine(new, (x.shape[1], old.size_at(2))) for new, old in zip(final, state)]
         output = b.refine(output, (*x.shape[:2], weights.hidden.size_at(1)))

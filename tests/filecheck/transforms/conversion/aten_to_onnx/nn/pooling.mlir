@@ -147,9 +147,6 @@ func.func @even_adaptive_average(%x: tensor<1x2x4x6xf32>) -> !prim.tensor {
 
 // The windows [0, 3) and [2, 5) overlap.
 // CHECK-LABEL: @uneven_adaptive_average(
-// CHECK:       %[[ONES:.*]] = onnx.Constant #prim.dense<f32[2,3] [1.0, 1.0, 1.0, 1.0, 1.0, 1.0]>
-// CHECK:       %[[AXES:.*]] = onnx.Constant #prim.dense<i64[1] [1]>
-// CHECK:       %[[TOTAL:.*]] = onnx.ReduceSum(%[[ONES]], %[[AXES]]) {keepdims = 0}
 // CHECK:       %[[INDICES:.*]] = onnx.Constant #prim.dense<i64[2,3] [0, 1, 2, 2, 3, 4]>
 // CHECK:       %[[PICKED:.*]] = onnx.Gather(%x, %[[INDICES]]) {axis = 2}
 // CHECK:       %[[MASK:.*]] = onnx.Constant #prim.dense<bool[2,3] [true, true, true, true, true, true]>
@@ -157,7 +154,8 @@ func.func @even_adaptive_average(%x: tensor<1x2x4x6xf32>) -> !prim.tensor {
 // CHECK:       %[[CHOSEN:.*]] = onnx.Where(%[[MASK]], %[[PICKED]], %[[ZERO]])
 // CHECK:       %[[AXES2:.*]] = onnx.Constant #prim.dense<i64[1] [3]>
 // CHECK:       %[[TOTAL2:.*]] = onnx.ReduceSum(%[[CHOSEN]], %[[AXES2]]) {keepdims = 0}
-// CHECK:       %y = onnx.Div(%[[TOTAL2]], %[[TOTAL]]) : tensor<1x2x2xf32>
+// CHECK:       %[[LENGTHS:.*]] = onnx.Constant #prim.dense<f32[2] [3.0, 3.0]>
+// CHECK:       %y = onnx.Div(%[[TOTAL2]], %[[LENGTHS]]) : tensor<1x2x2xf32>
 func.func @uneven_adaptive_average(%x: tensor<1x2x5xf32>) -> !prim.tensor {
   %output_size = prim.constant [2] : !prim.list<!prim.int>
   %y = aten.adaptive_avg_pool1d(%x, %output_size) : !prim.tensor

@@ -156,12 +156,14 @@ func.func @packed(
 // CHECK:       %[[PICKED2:.*]] = onnx.Gather(%c, %[[INDICES]]) : tensor<1x2xf32>
 // CHECK:       %[[TRIPS:.*]] = onnx.Constant #prim.dense<i64[] [5]>
 // CHECK:       %[[GO:.*]] = onnx.Constant #prim.dense<bool[] [true]>
-// CHECK:       %{{.*}}, %{{.*}}, %y = onnx.Loop(%[[TRIPS]], %[[GO]], %[[PICKED]], %[[PICKED2]])
+// CHECK:       %{{.*}}, %{{.*}}, %[[ROWS:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %[[PICKED]], %[[PICKED2]])
 // CHECK:       ^bb{{.*}}(%[[TRIP:[0-9]+]]: {{.*}}, %[[GOING:[0-9]+]]: {{.*}}, %[[CARRIED:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}})
 // CHECK:         onnx.Gather(%[[PRODUCT]], %[[TRIP]]) : tensor<1x8xf32>
 // CHECK:         onnx.Gemm(%[[CARRIED]], %r) {transB = 1}
 // CHECK:         %[[AFFINE:.*]] = onnx.Gemm(%{{.*}}, %p) {transB = 1}
-// CHECK:         onnx.Yield(%[[GOING]], %[[AFFINE]], %{{.*}}, %[[AFFINE]])
+// CHECK:         %[[ROW:.*]] = onnx.Reshape(%[[AFFINE]]
+// CHECK:         onnx.Yield(%[[GOING]], %[[AFFINE]], %{{.*}}, %[[ROW]])
+// CHECK:       %y = onnx.Reshape(%[[ROWS]]
 func.func @projection(
     %x: tensor<5x1x3xf32>, %h: tensor<1x1x1xf32>, %c: tensor<1x1x2xf32>, %w: tensor<8x3xf32>, %r: tensor<8x1xf32>,
     %p: tensor<1x2xf32>
@@ -285,9 +287,9 @@ func.func @dropout_at_inference(
 // CHECK:       %{{.*}}, %[[FINAL:.*]] = onnx.Loop(%[[TRIPS]], %[[GO]], %{{.*}})
 // CHECK:       ^bb{{.*}}(%[[TRIP2:[0-9]+]]: {{.*}}, %{{.*}}: {{.*}}, %{{.*}}: {{.*}})
 // CHECK:         onnx.Sub(%[[ONE]], %[[TRIP2]])
-// CHECK:       %[[STARTS:.*]] = onnx.Constant #prim.dense<i64[1] [-1]>
+// CHECK:       %[[STEPS:.*]] = onnx.Reshape(%[[FINAL]]
 // CHECK:       %[[ENDS:.*]] = onnx.Constant #prim.dense<i64[1] [-9223372036854775807]>
-// CHECK:       onnx.Slice(%[[FINAL]], %[[STARTS]], %[[ENDS]], %[[AXES]], %[[STARTS]])
+// CHECK:       onnx.Slice(%[[STEPS]], %[[STARTS:[0-9]+]], %[[ENDS]], %[[AXES]], %[[STARTS]])
 // CHECK:       return {{.*}} : tensor<3x4xf64>
 func.func @loop_with_lengths(
     %data: tensor<3x3xf64>, %batch_sizes: tensor<2xi64>, %h: tensor<2x2x2xf64>, %w: tensor<2x3xf64>,

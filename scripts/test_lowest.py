@@ -20,6 +20,7 @@ TESTS = [
     "tests/frontends/test_hub_cache.py",
     "tests/frontends/test_mlir_reader.py",
     "tests/transforms/conversion/caffe2_to_onnx/test_caffe2_nets.py",
+    "tests/targets/test_workarounds.py::test_the_fault_is_gone_with_it",
     "-knot deepest_nesting",  # ONNX Runtime 1.20 takes minutes to load that model.
     *(
         f"tests/test_lit.py::test_lit[{x.relative_to(LIT).as_posix()}]"

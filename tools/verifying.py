@@ -153,7 +153,7 @@ def _calls_in(data: Any) -> Iterator[tuple[str, dict[str, Array]]]:
         raise CompileError("data is empty; give None to verify on generated inputs")
     for index, call in enumerate(several):
         source, kind = f"data[{index}]" if are_several else "data", call.__class__
-        if issubclass(kind, str | os.PathLike):
+        if issubclass(kind, str) or hasattr(call, "__fspath__"):
             yield os.fsdecode(call), read_arrays(Path(call))
         elif issubclass(kind, Mapping):
             yield source, dict(leaf for name, x in call.items() for leaf in _arrays(str(name), x))

@@ -109,7 +109,7 @@ class Job:
 
     def _options_for(self, outline: ModelProto, request: Request) -> dict[str, Any]:
         """Those that the file was made with, but for its precision. Outlining would hide modules."""
-        options = self._plain_options | {"outline": None}
+        options: dict[str, Any] = {**self._plain_options, "outline": None}
         if self.is_fresh:
             return options
         if (names := [port.name for port in outline.graph.input]) != [*former_names(outline.graph).values()]:

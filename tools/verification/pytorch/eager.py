@@ -143,7 +143,8 @@ def _copy_of(model: Any) -> Any:
     with suppress(Exception):  # Its classes may object in any way.
         return copy.deepcopy(model)
     shared: dict[int, Any] = {id(module): module for module in model.modules()}
-    for value in (x for module in model.modules() for x in vars(module).values()):
+    values: list[Any] = [x for module in model.modules() for x in module.__dict__.values()]
+    for value in values:
         try:
             copy.deepcopy(value, dict(shared))
         except Exception:

@@ -104,6 +104,8 @@ class Exported(InPyTorch):
         try:
             with suppress(_GuardsHold):
                 self.guarded(*args, **kwargs)
+        except ZeroDivisionError as error:  # A guard that cannot be computed for a size of 0 says nothing.
+            raise Rejected(error) from None
         except Exception as error:
             raise Guarded(error) from None
         try:

@@ -163,7 +163,8 @@ class _Boundary:
         feed = {name: tap.entering[index] for index, name in enumerate(self._part.inputs)}
         self._part.reset()
         # State is left to the file's default, which is then tested too.
-        feed = {name: x for name, x in feed.items() if not np.array_equal(x, self._part.state(name))}
+        saved = {name: x for name in feed if (x := self._part.state(name)) is not None}
+        feed = {name: x for name, x in feed.items() if not (name in saved and np.array_equal(x, saved[name]))}
         self._part.reset()
         if not all(any(_is_close(x, y) for y in tap.leaving) for x in self._part.call(feed)):
             raise Mismatch(

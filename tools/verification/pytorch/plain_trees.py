@@ -27,8 +27,10 @@ from .tensors import torch
 
 _PLAIN = (None, "builtins.tuple", "builtins.list", "builtins.dict", "collections.OrderedDict")
 _SOURCE = re.compile(r"L\[[^\]]+\](\[[^\]]+\]|\.\w+\b(?!\())*")
-_RECORDS = ("models/{}.json", "data/sample_inputs/{}.pt", "data/weights/{}.pt", "data/constants/{}.pt")
-_RECORDS += ("data/weights/{}_weights_config.json", "data/constants/{}_constants_config.json")
+_RECORDS = (
+    *("models/{}.json", "data/sample_inputs/{}.pt", "data/weights/{}.pt", "data/constants/{}.pt"),
+    *("data/weights/{}_weights_config.json", "data/constants/{}_constants_config.json"),
+)
 _OLD_RECORDS = ("serialized_exported_program.json", "serialized_example_inputs.pt")
 
 

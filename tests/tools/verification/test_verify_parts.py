@@ -9,7 +9,7 @@ from support.harness import convert, f32, save
 from support.planted import altered, as_file, with_frozen_state
 from support.scoped_models import VIAS, Branching, Stateful, convolutional, encoder, made
 from torchdown.tools.verification.pytorch import kernels
-from torchdown.transforms.common.extract_scope import Cut
+from torchdown.transforms.common.extract_scope.cut import Cut
 
 
 @pytest.mark.parametrize("via", VIAS)

@@ -22,7 +22,7 @@ from ....ir import program, types
 from ....ir.scopes import scope_of
 from ....ir.tensors import Array, tensor_data
 from ....support.diagnostics import CompileError
-from ....transforms.common.extract_scope import Cut
+from ....transforms.common.extract_scope.cut import Cut
 from ....transforms.pipeline import run_until
 from ...interpreter.inputs import ports_of
 from ...plugins import plugins_of

@@ -1,114 +1,21 @@
-"""The `extract-scope` pass."""
+"""One module's ops as a function of their own."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from difflib import get_close_matches
 from itertools import groupby
 from typing import NamedTuple
 
-from xdsl.context import Context
-from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation, SSAValue
-from xdsl.passes import ModulePass
 
-from ...analysis.aliases import Aliases
-from ...analysis.places import Root
-from ...dialects import aten, onnx, prim
-from ...ir import program, types
-from ...ir.op import ConstantBase, yielded
-from ...ir.scopes import blocker_at, is_within, module_path, scope_of, stamp
-from ...support.diagnostics import CompileError
-from ..conversion.aten_to_onnx.aten_types import TypeInference
-from ..torch.functionalize import use_targets_for_results
+from ....dialects import aten, prim
+from ....ir import program, types
+from ....ir.op import yielded
+from ....ir.scopes import blocker_at, is_within, scope_of, stamp
+from ....support.diagnostics import CompileError
+from ...torch.functionalize import use_targets_for_results
+from .survey import LITERALS, SIZES, Writes, no_such_module, ops_within, size_arithmetic
 
-_LITERALS = (ConstantBase, onnx.NoValueOp, prim.UninitializedOp)
-_SIZES = ("aten.size.int", "aten.sym_size.int")
 _READERS = {types.INT: "aten.Int.Tensor", types.FLOAT: "aten.Float.Tensor", types.BOOL: "aten.Bool.Tensor"}
-
-
-@dataclass(frozen=True)
-class ExtractScope(ModulePass):
-    """Make one submodule the whole model: the values that enter it are the inputs, in the order of their
-    first use, and those that leave it the outputs, in the order in which it computes them.
-
-    `scope` is an attribute path, such as `encoder.layer.3`, or a scope; it defaults to the one that the
-    module asks for. Weights stay weights, and state stays state. A size that can be read off an input is
-    no input, and an input that the module writes in place gives the further output `NAME.next`. The module's
-    own checks stay, unless they concern only the sizes of tensors that it does not read.
-
-    The pass belongs after `specialize`, where each view and write is still in the module that made it, and
-    brings a program that has just been read to that point. Later IR is cut between the ops that it has.
-    """
-
-    name = "extract-scope"
-
-    scope: str = ""
-
-    def apply(self, ctx: Context, op: ModuleOp) -> None:
-        wanted = self.scope or str(program.get(op, program.EXTRACT, ""))
-        if not wanted:
-            raise CompileError('say which module to extract: extract-scope{scope="encoder.layer.3"}')
-        if "*" in wanted:
-            raise CompileError(f"only one module can be extracted, so its name cannot hold a *: {wanted}")
-        program.put(op, program.EXTRACT, None)
-        main = program.main_function(op)
-        new = Cut(main, wanted).function()
-        op.body.block.insert_op_before(new, main)
-        main.detach()
-        program.put(op, program.EQUAL_SIZES, None)  # The checks that hold them stay behind.
-        program.put(op, onnx.REST, None)  # It declares the old outputs.
-
-
-def _ops_within(block: Block, wanted: str) -> Iterator[Operation]:
-    for op in list(block.ops)[:-1]:
-        if not is_within(scope_of(op), wanted):
-            for region in op.regions:
-                yield from _ops_within(region.block, wanted)
-        elif not isinstance(op, _LITERALS):
-            yield op
-
-
-def _no_such_module(main: FuncOp, wanted: str) -> CompileError:
-    paths = [path for path in dict.fromkeys(module_path(scope_of(op)) for op in main.walk()) if path]
-    similar = get_close_matches(wanted, paths, 5) or paths[:5]
-    advice = f"among those that do are {', '.join(similar)}" if similar else "the model records no submodules"
-    return CompileError(f"no module called '{wanted}' computes anything; {advice}")
-
-
-def _size_arithmetic(main: FuncOp) -> set[Operation]:
-    """The ops that compute numbers from the sizes of the model's inputs.
-
-    torch.export computes each of them once, for all modules, so their scope says little.
-    """
-    found: set[Operation] = set()
-    for op in main.walk():
-        if len(op.results) == 1 and types.is_number(op.results[0].type) and not op.regions:
-            operands = op.operands
-            if op.name in _SIZES and operands[0].owner is main.body.block:
-                operands = operands[1:]
-            if all(x.owner in found or isinstance(x.owner, ConstantBase) for x in operands):
-                found.add(op)
-    return found
-
-
-class _Writes:
-    """Which tensors an op may change in place."""
-
-    def __init__(self, main: FuncOp) -> None:
-        self.aliases = Aliases(main.body.block, TypeInference()) if any(self.targets([main])) else None
-
-    @staticmethod
-    def targets(ops: Sequence[Operation]) -> Iterator[SSAValue]:
-        for op in (inner for outer in ops for inner in outer.walk()):
-            if isinstance(op, aten.AtenOp):
-                yield from (op.operands[position] for position in op.schema.written)
-
-    def memory_of(self, value: SSAValue) -> set[Root]:
-        return self.aliases.memory_of(value) if self.aliases else set()
-
-    def by(self, ops: Sequence[Operation]) -> set[Root]:
-        return {root for target in self.targets(ops) for root in self.memory_of(target)}
 
 
 class _Input(NamedTuple):
@@ -124,10 +31,10 @@ class Cut:
 
     def __init__(self, main: FuncOp, wanted: str) -> None:
         use_targets_for_results(main)
-        self.main, self.wanted, self.arithmetic = main, wanted, _size_arithmetic(main)
-        within = list(_ops_within(main.body.block, wanted))
+        self.main, self.wanted, self.arithmetic = main, wanted, size_arithmetic(main)
+        within = list(ops_within(main.body.block, wanted))
         if not within:
-            raise _no_such_module(main, wanted)
+            raise no_such_module(main, wanted)
         if all(op in self.arithmetic or isinstance(op, prim.ListOp) for op in within):
             self.arithmetic.clear()
         self.ops = [op for op in within if op not in self.arithmetic and not isinstance(op, prim.ListOp)]
@@ -140,7 +47,7 @@ class Cut:
         self.block, self.since = Block(), self.ops[0]
         self.copies: dict[SSAValue, SSAValue] = {}
         self.entering: list[_Input] = []
-        self.writes = _Writes(main)
+        self.writes = Writes(main)
         self.written = self.writes.by(self.ops)
         self.outdated: set[SSAValue] = set()
         self.handed_over: dict[SSAValue, SSAValue] = {}
@@ -167,7 +74,7 @@ class Cut:
         self.since = ops[0]
         read = [x for op in ops for inner in op.walk() for x in self._outside(inner.operands)]
         for value in read:  # Tensors first, since sizes are read off them.
-            if not types.is_number(value.type) and not isinstance(value.owner, _LITERALS):
+            if not types.is_number(value.type) and not isinstance(value.owner, LITERALS):
                 self._bring(value)
         for op in ops:
             if isinstance(op, prim.CheckOp) and self._measures_other_tensors(op.operands[0]):
@@ -217,7 +124,7 @@ class Cut:
         op = value.owner
         if (place := self._size_of_an_input(value)) is not None:
             axis = self._add(prim.ConstantOp.of(place[1]))
-            self.copies[value] = self._add(aten.op_class(_SIZES[0]).make([place[0], axis], [types.INT]))
+            self.copies[value] = self._add(aten.op_class(SIZES[0]).make([place[0], axis], [types.INT]))
         elif isinstance(op, Operation) and self._is_repeatable(op):
             for operand in op.operands:
                 self._bring(operand)
@@ -229,15 +136,15 @@ class Cut:
     def _is_repeatable(self, op: Operation) -> bool:
         if op in self.arithmetic and not is_within(scope_of(op), self.wanted):
             return self._follows_from_inputs(op.results[0])
-        if op.name == "aten.clone" and isinstance(op.operands[0].owner, _LITERALS):  # As of a packed weight.
+        if op.name == "aten.clone" and isinstance(op.operands[0].owner, LITERALS):  # As of a packed weight.
             return self.writes.by([self.main]).isdisjoint(
                 self.writes.memory_of(op.operands[0]) | self.writes.memory_of(op.results[0])
             )
-        return op in self.arithmetic or isinstance(op, (*_LITERALS, prim.ListOp))
+        return op in self.arithmetic or isinstance(op, (*LITERALS, prim.ListOp))
 
     def _follows_from_inputs(self, value: SSAValue) -> bool:
         op = value.owner
-        if isinstance(op, _LITERALS) or self._size_of_an_input(value):
+        if isinstance(op, LITERALS) or self._size_of_an_input(value):
             return True
         return (
             isinstance(op, Operation)
@@ -247,7 +154,7 @@ class Cut:
 
     def _size_of_an_input(self, value: SSAValue) -> tuple[SSAValue, int] | None:
         op = value.owner
-        if not isinstance(op, Operation) or op.name not in _SIZES:
+        if not isinstance(op, Operation) or op.name not in SIZES:
             return None
         shape, axis = types.shape_in(op.operands[0].type), op.operands[1].owner
         if not shape or not isinstance(axis, prim.ConstantOp):

@@ -7,6 +7,7 @@ from typing import Any
 
 from onnx import ModelProto, TensorProto
 
+from ...analysis import stages
 from ...dialects import onnx
 from ...frontends.detect import Format, detect_format
 from ...frontends.onnx.parsing import read_outline
@@ -147,6 +148,10 @@ class Job:
                 model.path, outline.graph, has_checks=options.get("checks", True)
             )
         module = api.load(model.path, **self._plain_options)
+        if stages.is_pytorch(module) or model.format is Format.CAFFE2:
+            self.report.note(
+                "the interpreter shares its lowerings with the converter, so those are not tested"
+            )
         convert = Converter(model.path, options | {"outline": None}, model.folder)
         return without_pytorch.interpreted(model.path.name, module, outline.graph, lambda: convert(Request()))
 

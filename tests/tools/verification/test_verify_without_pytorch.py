@@ -38,6 +38,7 @@ print(main(["verify", "net.pt", "net.onnx"]))
     assert done.stdout.endswith(f"{[0, 1] * 4}\n1\n"), done.stdout + done.stderr
     assert done.stdout.count("the first module that diverges is blocks.1.conv\n") == 4
     assert "agrees with aten.mlir" in done.stdout and "PyTorch" not in done.stdout
+    assert done.stdout.count("shares its lowerings") == 4
     assert "cannot find torch" in done.stderr
 
 

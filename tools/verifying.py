@@ -109,8 +109,10 @@ def compare(
         given, folder = dict(_calls_in(data)), Path(temporary)
         forms = Model(model, options, folder)
         if converted is None:
+            # No IR tells a live module's lines later. They would add to the size that a precision saves.
+            needs_lines = forms.is_eager and not (options.get("dtype") or options.get("quantize"))
             api.convert(
-                forms.path, file := folder / "converted.onnx", **forms.file_options, source_paths=True
+                forms.path, file := folder / "converted.onnx", **forms.file_options, source_paths=needs_lines
             )
         else:
             file = _on_disk(converted, folder / "out")

@@ -167,3 +167,10 @@ def test_keywords_and_dataclasses():
     assert found and list(found.errors) == ["product", "memory.last.next"], str(found)
     stale = as_file(with_frozen_state(converted, "memory.last"))
     assert not torchdown.verify(model, stale, example_kwargs=example, outputs=["product"])
+
+
+def test_names_of_another_exporter_go_by_position(net):
+    renamed = convert(net[1], IMAGES, input_names=["pixels"])
+    del renamed.graph.input[0].metadata_props[:]
+    assert torchdown.verify(net[0], as_file(renamed))
+    assert not torchdown.verify(net[0], as_file(altered(renamed, "head.bias")))

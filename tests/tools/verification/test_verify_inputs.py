@@ -194,3 +194,13 @@ def test_wildcards_formulas_and_renamed_inputs():
     with pytest.raises(torchdown.CompileError, match=r"do not go together as in .*d\[past"):
         torchdown.verify(archive, converted, data=(f32(2), [f32(1), f32(1)], f32(4)))
     assert torchdown.verify(archive, inputs=specs)
+
+
+def test_a_guard_that_divides_by_a_size_of_0_is_no_assertion():
+    def tiles(x, y):
+        return y * 2 if y.size(0) % x.size(0) == 0 else y
+
+    sizes = [{0: torch.export.Dim.AUTO}] * 2
+    archive = save(tiles, [f32(3), f32(6)], "export", dynamic_shapes=[tuple(sizes)])
+    found = torchdown.verify(archive, as_file(convert(archive, ["f32[n]", "f32[2*n]"])))
+    assert found and "modulo by zero" not in str(found), str(found)

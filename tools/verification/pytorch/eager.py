@@ -1,6 +1,7 @@
 """A live nn.Module, run by its own Python code. So what torch.export has baked in shows."""
 
 import copy
+import gc
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -31,10 +32,12 @@ class Eager(InPyTorch):
     output_names: Sequence[str] = ()
     """Those that the file has."""
 
-    def __init__(self, call: Call, *, evaluates: bool, has_example: bool) -> None:
+    def __init__(self, call: Call, *, evaluates: bool) -> None:
         self.source, self._evaluates, self.examples = call, evaluates, call.inputs
         self.arguments = dict.fromkeys(self.examples, types.ANY)
-        self.recorded = {name: to_array(x) for name, x in self.examples.items() if has_example}
+        examples = {name: to_array(x) for name, x in self.examples.items()}
+        is_made_up = not call.shapes.given and not any(x.any() for x in examples.values())  # From the specs.
+        self.recorded = {} if is_made_up else examples
         self.is_training = not evaluates and any(each.training for each in call.model.modules())
         self._after: dict[str, Any] = {}
         self.reset()
@@ -42,6 +45,7 @@ class Eager(InPyTorch):
     def reset(self) -> None:
         self._module: Any = None  # So that two copies are never in memory.
         self._before: list[Any] = []
+        gc.collect(0)  # The collector is paused, and the last call's cycles hold the last copy.
         self._module = _copy_of(self.source.model)
         if self._evaluates:
             self._module.eval()

@@ -40,12 +40,12 @@ def specs_from_file(
         for x in own_ports(graph)
         if not x.has_default
     ]
-    with suppress(CompileError):  # If the names are another exporter's, they go by position.
-        call = _call_of(model, {**options, "inputs": [*map(str, specs + given)]})
-        known = {*call.inputs, *dict(model.named_buffers())}
-        specs = [spec if spec.name in known else Spec("", spec.info) for spec in specs]
-        return [*map(str, specs + given)]
-    return [*(str(Spec("", spec.info)) for spec in specs), *map(str, given)]
+    known = {*dict(model.named_buffers())}
+    with suppress(CompileError):
+        known |= {*_call_of(model, {**options, "inputs": [*map(str, specs + given)]}).inputs}
+    # Another exporter's names go by position. Those of members cannot.
+    specs = [x if x.name in known or "." in x.name else Spec("", x.info) for x in specs]
+    return [*map(str, specs + given)]
 
 
 def _call_of(model: Any, options: Mapping[str, Any]) -> Call:
@@ -54,8 +54,7 @@ def _call_of(model: Any, options: Mapping[str, Any]) -> Call:
 
 
 def eager(model: Any, options: Mapping[str, Any]) -> Eager:
-    has_example = any(options.get(name) is not None for name in ("example_args", "example_kwargs"))
-    return Eager(_call_of(model, options), evaluates=options.get("mode") == "eval", has_example=has_example)
+    return Eager(_call_of(model, options), evaluates=options.get("mode") == "eval")
 
 
 def live_module(model: Any, options: Mapping[str, Any], outline: ModelProto) -> Subject:

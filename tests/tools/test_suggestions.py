@@ -71,6 +71,16 @@ class Limited(nn.Module):
         return -x if bool(flip) and float(limit) > 0 else x
 
 
+class Spectrum(nn.Module):
+    def forward(self, wave):
+        return torch.stft(wave, 4, window=torch.ones(4), return_complex=True).abs()
+
+
+class Outer(nn.Module):
+    def forward(self, x, y, classes):
+        return torch.outer(x, y), nn.functional.one_hot(classes, 3)
+
+
 def lenet():
     return nn.Sequential(nn.Conv2d(1, 2, 5), nn.MaxPool2d(2), nn.Flatten(), nn.Linear(32, 3))
 
@@ -86,6 +96,9 @@ SCRIPTED = {
     "text": (Text, lambda: [i64(2, 3, low=0, high=9), f32(2, 3) > 0], None),
     "dict": (Fused, lambda: [{"image": f32(2, 3, 5, 5), "place": f32(2, 2)}, "fuse"], None),
     "scalars": (Limited, lambda: [f32(2, 3), torch.tensor(1.0), torch.tensor(True)], None),
+    "spectrum": (Spectrum, lambda: [f32(2, 9)], ["wave:f32[batch,SIZE]"]),
+    "reflected": (lambda: nn.ReflectionPad2d(1), lambda: [f32(2, 3, 4)], None),
+    "outer": (Outer, lambda: [f32(2), f32(3), i64(2, low=0, high=3)], None),
     "list": (Pair, lambda: [[f32(2, 3, 4), f32(2, 4, 5)]], None),
 }
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 
+from ...analysis import stages
 from ...ir import program
 from ...ir.op import ConstantBase
 from ...ir.rewriting import ops_below
@@ -14,6 +15,7 @@ from ...ir.scopes import scope_of, source_of
 from ...support.diagnostics import Blocker, BlockerKind, CompileError, InternalError
 from ...transforms.pipeline import run_until
 from .candidates import Guess
+from .rejections import rejections
 
 _OPS_TO_SPEND = 40_000
 _FEWEST_TRIALS, _MOST_TRIALS = 8, 200
@@ -66,6 +68,10 @@ class Trials:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
+                if stages.is_pytorch(copy):
+                    run_until(copy, "functionalize")
+                    if rejected := list(rejections(copy)):
+                        raise CompileError(*rejected)
                 run_until(copy, "onnx-legalize")
         except InternalError:  # It is reported if the user does give such specs.
             return Trial(guess, None)

@@ -1,6 +1,6 @@
 """What the symbols in shapes stand for, given the sizes that those shapes have."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from . import sizes
 from .sizes import Dim, Expr
@@ -17,12 +17,18 @@ def solve(equations: Iterable[tuple[Dim, Dim]]) -> dict[str, Dim] | None:
             continue
         if (wanted.setdefault(left, right) if isinstance(left, Expr) else left) != right:
             return None
-    values: dict[str, Dim] = {left.name: right for left, right in wanted.items() if left.name}
-    while found := next(filter(None, (_isolated(*each, values) for each in wanted.items())), None):
-        values |= found
+    values = values_from(wanted)
     settled = (left for left in wanted if sizes.symbols(left) <= values.keys())
     holds = all(sizes.evaluate(left.text, values) == wanted[left] for left in settled)
     return values if holds and all(sizes.bounds(value)[1] >= 0 for value in values.values()) else None
+
+
+def values_from(wanted: Mapping[Expr, Dim]) -> dict[str, Dim]:
+    """The values that the symbols must have, if there are any that give each size the wanted value."""
+    values: dict[str, Dim] = {left.name: right for left, right in wanted.items() if left.name}
+    while found := next(filter(None, (_isolated(*each, values) for each in wanted.items())), None):
+        values |= found
+    return values
 
 
 def eliminate(zeros: Iterable[Expr], symbols: Sequence[str]) -> dict[str, Expr]:

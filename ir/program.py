@@ -15,6 +15,7 @@ On the module:
     torchdown.input_names   the same for the inputs
     torchdown.metadata      `[key, text]` for each entry that the writer adds to the file's metadata
     torchdown.equal_sizes   `[symbol, size]` for each symbol that the checks hold equal to another size
+    torchdown.formulas      true if the formulas in the sizes of the inputs are still to get their checks
     torchdown.extract       the submodule that is still to become the whole model
     torchdown.outline       the module classes that are still to become local functions
     torchdown.grad          `OUTPUT:INPUT` for each gradient that is still to become an output
@@ -68,6 +69,7 @@ OUTPUT_NAMES = "torchdown.output_names"
 INPUT_NAMES = "torchdown.input_names"
 METADATA = "torchdown.metadata"
 EQUAL_SIZES = "torchdown.equal_sizes"
+FORMULAS = "torchdown.formulas"
 EXTRACT = "torchdown.extract"
 OUTLINE = "torchdown.outline"
 DTYPE = "torchdown.dtype"

@@ -52,13 +52,37 @@ def test_a_cache_takes_one_spec_and_its_mask_a_formula(via):
         assert_same(run(model, args := arguments(*sizes)), leaves(Step()(*args)))
 
 
-def test_a_formula_that_the_export_guards_needs_no_check():
+def test_the_check_of_a_formula_stands_for_the_guards_that_follow_from_it():
     def checks(specs):
         found = torchdown.convert(io.BytesIO(step("export")), io.BytesIO(), specs).checks
         return [check for check in found if "==" in check]
 
-    assert not checks(SPECS)
+    assert checks(SPECS) == ["Step needs mask.size(1) == past+seq (its spec says so)"]
     assert checks([SPECS[0], "mask:f32[b,total]", SPECS[2]])
+
+
+def means(x, y):
+    return x.sum() / x.size(0) + y.sum() / y.size(0)
+
+
+@pytest.mark.parametrize("options", [{}, {"opset": 13}])
+@pytest.mark.parametrize(
+    ("first", "second", "fitting", "others"),
+    [
+        ("n", "2*n+1", (2, 5), [(2, 4), (2, 6)]),
+        ("3*n", "m", (6, 1), [(7, 1)]),
+        ("n+2", "n+m", (5, 3), [(1, 3), (5, 2)]),
+        ("n", "min(n//2,3)", (9, 3), [(9, 4), (5, 3)]),
+    ],
+)
+def test_inputs_that_break_a_formula_fail(first, second, fitting, others, options):
+    archive, specs = save(means, via="script"), [f"f32[{first}]", f"f32[{second}]"]
+    model = convert(archive, specs, **options)
+    assert_same(run(model, args := tuple(map(f32, fitting))), leaves(means(*args)))
+    for lengths in others:
+        with pytest.raises(Exception, match="its spec says so"):
+            run(model, tuple(map(f32, lengths)))
+    assert not torchdown.convert(io.BytesIO(archive), io.BytesIO(), specs, checks=False).checks
 
 
 @pytest.mark.parametrize("via", ["trace", "export", "onnx"])

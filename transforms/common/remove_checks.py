@@ -24,6 +24,7 @@ class RemoveChecks(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         program.put(op, program.NO_CHECKS, None)
+        program.put(op, program.FORMULAS, None)
         b = GraphBuilder()
         for function in program.functions(op):
             for each in ops_below(function):

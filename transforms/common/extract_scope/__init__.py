@@ -42,4 +42,5 @@ class ExtractScope(ModulePass):
         op.body.block.insert_op_before(new, main)
         main.detach()
         program.put(op, program.EQUAL_SIZES, None)  # The checks that hold them stay behind.
+        program.put(op, program.FORMULAS, None)
         program.put(op, onnx.REST, None)  # It declares the old outputs.

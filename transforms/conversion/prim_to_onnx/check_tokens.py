@@ -65,18 +65,22 @@ def _lower_in(block: Block, outer: list[SSAValue]) -> list[SSAValue]:
 
 def _lower(check: prim.CheckOp) -> SSAValue:
     b = OnnxBuilder()
-    holds = b.wrap(to_onnx(b, check.operands[0], _BOOL)[0])
-    gather = onnx.op_class("Gather").make([b.constant([1]).ssa, b.cast(~holds, DType.I64).ssa], [_TOKEN])
-    program.put(b.add(gather), onnx.NOTES, [(onnx.CHECK_KEY, _requirement(check))])
+    token = new_token(b, b.wrap(to_onnx(b, check.operands[0], _BOOL)[0]), _requirement(check))
     b.insert_before(check)
     erase(check)
+    return token
+
+
+def new_token(b: GraphBuilder, holds: Value, requirement: str) -> SSAValue:
+    gather = onnx.op_class("Gather").make([b.constant([1]).ssa, b.cast(~holds, DType.I64).ssa], [_TOKEN])
+    text = "".join(c if c.isprintable() else " " for c in requirement)
+    program.put(b.add(gather), onnx.NOTES, [(onnx.CHECK_KEY, text)])
     return gather.result
 
 
 def _requirement(check: prim.CheckOp) -> str:
     condition, message = (check.get(key, "")[:_LONGEST_TEXT] for key in ("condition", "message"))
-    text = f"{scope_of(check) or 'the model'} needs {condition or 'a condition to hold'} ({message})"
-    return "".join(c if c.isprintable() else " " for c in text)
+    return f"{scope_of(check) or 'the model'} needs {condition or 'a condition to hold'} ({message})"
 
 
 def _hold_back(loop: prim.LoopOp, tokens: list[SSAValue]) -> None:

@@ -26,6 +26,7 @@ from ....targets.widening import widen
 from ..cse import merge_equal_ops
 from ..dce import remove_dead_code
 from .checks import tie_checks
+from .formulas import check_formulas
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class OnnxLegalize(ModulePass):
     file is left alone unless it has got other types or another opset. Run again, it touches only what is not
     legal, such as ops that a later pass has added, which may be spelled for opset 20 or for the module's.
     `target` names a runtime whose spellings are wanted too; it defaults to the one that the module asks for.
-    The result that stands for the checks goes, and the model's own come to depend on them instead.
+    Formulas in the input specs get their checks. The result that stands for the checks goes, and the model's
+    own come to depend on them instead.
     """
 
     name = "onnx-legalize"
@@ -57,6 +59,7 @@ def legalize(module: ModuleOp, opset: int | None = None, target: Target | None =
     target = target or target_of(module)
     opsets = range(program.OLDEST_OPSET, program.NEWEST_OPSET + 1)
     is_ours = onnx.IR_VERSION not in module.attributes
+    check_formulas(module)
     changed = tie_checks(module)
     is_retyped = module.attributes.pop(onnx.RETYPED, None) is not None
     if opset == source and not ((is_ours or is_retyped) and opset in opsets):

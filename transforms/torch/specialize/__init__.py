@@ -16,6 +16,7 @@ from ....ir import gradients, program
 from ....ir.op import yielded
 from ....ir.rewriting import ops_below
 from ....ir.scopes import scope_of, source_of
+from ....ir.sizes import Expr
 from ....ir.traits import written_operands
 from ....ir.types import dtype_of, shape_of
 from ....support.diagnostics import BlockerKind, CompileError
@@ -59,6 +60,8 @@ class Specialize(ModulePass):
         program.put(op, program.OUTPUTS, kept)
         op.body.block.insert_op_before(new, main)
         main.detach()
+        if any(isinstance(size, Expr) and not size.name for x in program.specs(op) for size in x.shape):
+            program.put(op, program.FORMULAS, True)
         program.put(op, program.SPECS, None)
         program.put(op, program.RECORDED, None)
         remove_dead_code(new)

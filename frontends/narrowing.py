@@ -53,6 +53,8 @@ def narrow_inputs(module: ModuleOp, specs: list[Spec]) -> None:
         block.erase_arg(old)
     kept = [name for name in order if not isinstance(wanted.get(name), DenseAttr)]
     program.put(main, "inputs", kept)
+    if renamed := dict(zip(arguments, program.names(module, program.INPUT_NAMES))):  # They go by position.
+        program.put(module, program.INPUT_NAMES, [renamed.get(name, name) for name in kept])
     program.put(
         main, "defaults", [each for each in defaults.items() if each[0] in kept and _fits(each, wanted)]
     )

@@ -119,6 +119,13 @@ def test_names_and_metadata_travel_through_text(path, tmp_path):
     assert metadata_of(onnx.load(resumed)) == TEXTS | {"license": "BSD"}
 
 
+def test_stored_names_stay_with_their_inputs_when_new_specs_change_the_order(path, tmp_path):
+    module = torchdown.run_passes(torchdown.load(path, SPECS, input_names=["was_y"]))
+    torchdown.save(module, text := tmp_path / "lowered.mlir")
+    model = convert(text.read_bytes(), ["x:f32[1,3]", "y:f32[1,3]"])
+    assert names(model.graph.input) == ["x", "was_y", "total"]
+
+
 def test_metadata_joins_that_of_an_onnx_model():
     first = convert(counter(), SPECS, metadata={"a": "1", "b": "\0"}, dtype="f16")
     second = convert(first.SerializeToString(), metadata={"a": "2", "c": "3"})

@@ -53,9 +53,10 @@ def read(source: Source, args: argparse.Namespace, *, pinned: bool) -> ModuleOp:
     precision = {name: stored.pop(name) for name in ("dtype", "keep_io_types", "quantize", "except_scopes")}
     settings.store_target(module, stored.pop("target"))
     settings.store_gradients(module, stored.pop("grad"))
-    settings.store_labels(module, stored.pop("input_names"), stored.pop("metadata"))
+    labels = stored.pop("input_names"), stored.pop("metadata")
     outputs = stored.pop("outputs")
     settings.store(module, settings.parse_specs(args.inputs), **stored)
+    settings.store_labels(module, *labels)
     settings.store_outputs(module, outputs)
     settings.store_precision(module, **precision)
     settings.store_additions(module, args.after)

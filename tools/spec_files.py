@@ -8,7 +8,8 @@ from pathlib import Path
 from ..ir.specs import parse_spec
 from ..support.diagnostics import CompileError
 
-_CODE = re.compile(r"""(?:'[^']*'|"[^"]*"|[^#]|(?<=\S)#)*""")  # What comes before a comment.
+_CODE = re.compile(r"""(?:'[^']*'|"[^"]*"|[^#]|(?<=[^\s\]])#)*""")  # What comes before a comment.
+_WORD = re.compile(r"(?:\[[^\]]*\]|\S)+")  # Spaces in brackets do not end it.
 _CONTINUATION = "\\^`"  # Of sh, cmd and PowerShell.
 _CURLY_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
@@ -61,5 +62,5 @@ def _specs_on(line: str) -> list[str]:
     if line.startswith(("'", '"', "--input")):
         words = (word.removeprefix("--input=").removesuffix(",") for word in shlex.split(line))
         return [word for word in words if word not in ("--input", "")]
-    words = line.split()
+    words = [re.sub(r"\],$", "]", word) for word in _WORD.findall(line) if word != "--input"]
     return words if all(map(_is_spec, words)) else [line]

@@ -126,6 +126,14 @@ def test_stored_names_stay_with_their_inputs_when_new_specs_change_the_order(pat
     assert names(model.graph.input) == ["x", "was_y", "total"]
 
 
+@pytest.mark.parametrize(
+    "text", ["y:f32[n, 3] x:f32[n, 3]", "y:f32[n,3]# First.\nx:f32[n,3],", "y:f32[n,3] --input x:f32[n,3]"]
+)
+def test_a_spec_in_a_file_ends_at_its_bracket(text, tmp_path):
+    (file := tmp_path / "specs.txt").write_text(text)
+    assert parse_specs(file) == parse_specs(SPECS)
+
+
 def test_metadata_joins_that_of_an_onnx_model():
     first = convert(counter(), SPECS, metadata={"a": "1", "b": "\0"}, dtype="f16")
     second = convert(first.SerializeToString(), metadata={"a": "2", "c": "3"})

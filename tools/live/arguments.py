@@ -41,7 +41,8 @@ class Arguments:
         self._named = {x.name: x for x in self._signature.parameters.values() if x.kind in _NAMED}
         positional, keywords = examples_of(args, kwargs)
         self._require(self._signature.bind_partial, positional, keywords)
-        self.values = {self._name_at(index): value for index, value in enumerate(positional)} | keywords
+        self.values = {self._name_at(index): value for index, value in enumerate(positional)}
+        self.values |= {name: keywords[name] for name in self._named if name in keywords} | keywords
         self.positional = len(positional)
         self.specs = self._with_names(specs)
         self._add_from_specs()

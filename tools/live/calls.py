@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ...frontends.exported.names import result_names
-from ...ir import wildcards
+from ...ir import sizes, wildcards
 from ...ir.specs import Spec
 from ...support.diagnostics import CompileError
 from . import caches
@@ -81,7 +81,11 @@ class Call:
 
     def _learn_layers(self, names: list[str]) -> None:
         """Follow one call, to see how many layers it gives each of these caches."""
-        self._bind([x for x in self._arguments.specs if not x.name.startswith(tuple(f"{y}." for y in names))])
+        own = [x for x in self._arguments.specs if x.name.startswith(tuple(f"{name}." for name in names))]
+        self._bind([spec for spec in self._arguments.specs if spec not in own])
+        symbols = {
+            x for spec in own if spec.info for dim in spec.info.shape or () for x in sizes.symbols(dim)
+        }
         counts: dict[str, int] = {}
 
         def count(feeds: Mapping[str, Any]) -> None:
@@ -89,7 +93,7 @@ class Call:
             self._result(self.model, values)
             counts.update((dotted(path), len(x)) for path, x, _ in walk(values) if dotted(path) in names)
 
-        peek(self.model, count, self.shapes.smallest_examples())
+        peek(self.model, count, self.shapes.smallest_examples(symbols))
         given = {dotted(path): x for path, x, _ in walk(self._values)}
         for name in names:
             if not counts[name]:
@@ -112,12 +116,22 @@ class Call:
         """The outputs of the model, or of a copy of it. The user's example objects stay as they are."""
         values = self._with(feeds)
         given = {id(x): path for path, x, _ in walk(values) if caches.is_cache(x)}
-        if torch.compiler.is_compiling():
+        if is_exporting := torch.compiler.is_compiling():
             for cache in (x for _, x, _ in walk(values) if id(x) in given):
                 caches.read_lengths_from_shapes(cache)
+        versions = {name: x._version for name, x in feeds.items() if is_tensor(x) and is_exporting}
         result = self._result(self.model if model is None else model, values)
-        after = {dotted(path): x for path, x, _ in walk(values) if is_tensor(x)}
-        changed = {name: x for name, x in after.items() if x is not feeds.get(name)}
+        after = {dotted(path): x for path, x, is_leaf in walk(values) if is_leaf and x is not None}
+        changed = {
+            name: x
+            for name, x in after.items()
+            if (is_tensor(x) or name in feeds) and x is not feeds.get(name)
+        }
+        if both := [name for name in changed if name in versions and feeds[name]._version != versions[name]]:
+            raise CompileError(
+                f"the model writes into '{both[0]}' and also replaces it, so two values would be "
+                f"'{both[0]}.next'; clone it before the write"
+            )
         return _outputs(list(_results(result, given)), changed)
 
 

@@ -15,10 +15,11 @@ from . import corners
 from .calls import Call
 from .graphs import open_squeezes, squeezed_sizes, steps_of
 from .guarding import relate, trust_operators
+from .holdings import restored
 from .shapes import Corner, Formula, Sizes, sympy
 from .state import Keeper
 from .structures import is_tensor, torch
-from .tracing import restored, source_of, trace
+from .tracing import source_of, trace
 
 _MOST_CORNERS = 12  # Each costs an export. The others stay behind their checks.
 _MOST_SYMBOLS = 6  # In all corners together.
@@ -43,6 +44,7 @@ def export(call: Call, in_eval_mode: bool) -> Any:
         if in_eval_mode:
             call.model.eval()
         general = _general(call)
+        _refuse_fixed_sizes(general)
         _set_guards(general, _conditions(call, general))
     return general.program
 
@@ -69,6 +71,16 @@ def _general(call: Call) -> _Export:
     if first is None:
         raise failure or AssertionError("no sizes were tried")
     return first
+
+
+def _refuse_fixed_sizes(general: _Export) -> None:
+    for symbol, size in corners.relations(general.guards).items():
+        if size.is_number:
+            raise CompileError(
+                f"the model's code fixes the size {symbol}, which was {size} in the export; write a number "
+                "for it, or pass torch.jit.script(model). A loop over a size fixes it, and so does len(x), "
+                "where x.shape[0] does not"
+            )
 
 
 def _noted(error: Exception, sizes: Sizes, given: Sizes) -> Exception:

@@ -1,6 +1,6 @@
 """The sizes at which a module is exported. torch.export reads no values, so the tensors are zeros."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from importlib import import_module
 from itertools import combinations, count
 from math import prod
@@ -107,8 +107,10 @@ class Shapes:
             )
         return found
 
-    def smallest_examples(self) -> dict[str, Any]:
-        return self.zeros(self.values(dict.fromkeys(self._names, 2) | self.given))
+    def smallest_examples(self, of_cache: Collection[str]) -> dict[str, Any]:
+        """For a call with an empty cache, whose specs have those symbols. A mask of past+seq has no past."""
+        chosen = {name: 0 if name in of_cache and name not in self._lone else 2 for name in self._names}
+        return self.zeros(self.values(chosen | self.given))
 
     def examples(self) -> dict[str, Any]:
         """Copies of the user's, and zeros for those that only a spec tells of."""

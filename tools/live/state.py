@@ -1,37 +1,35 @@
 """What a call leaves in the model. torch.export keeps writes in place, and drops most assignments."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from importlib import import_module
+from numbers import Number
 from typing import Any
 
 from ...support.diagnostics import CompileError
-from .structures import is_tensor, pytree, torch
+from .holdings import holdings
+from .recording import Recording, read_by
+from .structures import CONSTANTS, is_tensor
 from .tracing import Function, peek
 
 
-def _held(model: Any) -> dict[str, Any]:
-    """The tensors in the attributes of all modules, by path."""
-    found: dict[str, Any] = {}
-    for prefix, module in model.named_modules():
-        own: dict[str, Any] = dict(module.__dict__)
-        own |= own.pop("_parameters") | own.pop("_buffers")
-        for name, value in own.items():
-            for index, leaf in enumerate(x for x in pytree.tree_leaves(value) if is_tensor(x)):
-                found[f"{prefix}.{name}".lstrip(".") + f"[{index}]" * (leaf is not value)] = leaf
-    return found
-
-
 class Keeper:
-    """Calls `function`, and turns each assignment to a buffer into a write. `strays` are the others."""
+    """Calls `function`, and turns each assignment to a buffer into a write.
+
+    `strays` are the other tensors that the last call has left in the model. `altered` are the paths
+    at which it has changed a number or a flag, has added or removed something, or has moved a weight.
+    """
 
     def __init__(self, model: Any, function: Function) -> None:
         self._model, self._function = model, function
         self.strays: dict[str, Any] = {}
+        self.altered: list[str] = []
 
-    def __call__(self, feeds: Mapping[str, Any]) -> dict[str, Any]:
-        before = _held(self._model)
+    def __call__(self, feeds: Mapping[str, Any], recording: Recording | None = None) -> dict[str, Any]:
+        before, weights = holdings(self._model), list(self._model.parameters())
         slots = [(x._buffers, name, old) for x in self._model.modules() for name, old in x._buffers.items()]
-        outputs = self._function(feeds)
+        with recording or nullcontext():
+            outputs = self._function(feeds)
         if assigned := [
             (buffers, name, old) for buffers, name, old in slots if _fits(buffers.get(name), old)
         ]:
@@ -41,51 +39,66 @@ class Keeper:
             for (buffers, name, old), value in zip(assigned, values):
                 old.copy_(value)
                 buffers[name] = old
-        weights = {id(weight) for weight in self._model.parameters()}
-        after = _held(self._model).items()
-        self.strays = {path: x for path, x in after if x is not before.get(path) and id(x) not in weights}
+        after, known = holdings(self._model), set(map(id, weights))
+        moved = {path: x for path, x in after.items() if is_tensor(x) and x is not before.get(path)}
+        self.strays = {path: x for path, x in moved.items() if id(x) not in known}
+        self.altered = [
+            path for path in before | after if _plain(before.get(path, self)) != _plain(after.get(path, self))
+        ] + [path for path in moved if path not in self.strays]
         return outputs
 
     def refuse_lost_state(self, inputs: dict[str, Any]) -> None:
-        """A stray does no harm if the next call does not read it, or if it is made once and from no input."""
+        if self.strays or self.altered:
+            peek(self._model, self._compare_calls, inputs)
 
-        def call_twice(feeds: Mapping[str, Any]) -> None:
-            self({name: x.clone() if is_tensor(x) else x for name, x in feeds.items()})
-            versions = {path: tensor._version for path, tensor in self.strays.items()}
-            reads = _Reads()
-            with reads:
-                outputs = self._function(feeds)
-            held = _held(self._model)
-            seen = {id(x) for x in (*reads.operands, *outputs.values())}
-            inputs = {_node(x) for x in feeds.values() if is_tensor(x)}
-            for path, tensor in self.strays.items():
-                changes = held.get(path) is not tensor or tensor._version != versions[path]
-                if id(tensor) in seen and (changes or inputs & _ancestors(_node(tensor))):
-                    raise CompileError(
-                        f"the model keeps '{path}' for its next call, and torch.export would lose it; "
-                        "make it a buffer of a fixed shape, or an argument, or pass torch.jit.script(model)"
-                    )
+    def _compare_calls(self, feeds: Mapping[str, Any]) -> None:
+        """The first call may prepare what later ones use. It must treat the inputs as they do."""
+        tensors = {path: x for path, x in holdings(self._model).items() if is_tensor(x)}
+        names = {id(x): path for path, x in tensors.items() if path not in self.strays}
 
-        if self.strays:
-            peek(self._model, call_twice, inputs)
+        def call() -> tuple[Recording, dict[str, Any], set[Any]]:
+            given = {name: x.clone() if is_tensor(x) else x for name, x in feeds.items()}
+            nodes = {_node(x) for x in given.values() if is_tensor(x)}
+            recording = Recording(given.values(), names)
+            return recording, self(given, recording), nodes
+
+        first, first_outputs, inputs = call()
+        strays, altered = self.strays, self.altered
+        versions = {path: tensor._version for path, tensor in strays.items()}
+        second, outputs, _ = call()
+        held, seen = holdings(self._model), {id(x) for x in (*second.operands, *outputs.values())}
+        # A stray does no harm if the next call does not read it, or if it is made once and from no input.
+        for path, tensor in strays.items():
+            changes = held.get(path) is not tensor or tensor._version != versions[path]
+            if id(tensor) in seen and (changes or inputs & _ancestors(_node(tensor))):
+                raise _lost([path])
+        if altered and (first.on_inputs != second.on_inputs or _differ(first_outputs, outputs)):
+            raise _lost(altered)
+        if (altered := self.altered) and call()[0].steps != second.steps:
+            raise _lost(altered)
+
+
+def _lost(paths: list[str]) -> CompileError:
+    named = " or ".join(f"'{path}'" for path in paths[:3])
+    return CompileError(
+        f"the model keeps {named} for its next call, and torch.export would lose it; "
+        "make it a buffer of a fixed shape, or an argument, or pass torch.jit.script(model)"
+    )
+
+
+def _plain(value: object) -> str | None:
+    """Text for a constant, since to compare a symbolic size would add a guard."""
+    return repr(value) if isinstance(value, (*CONSTANTS, Number)) else "tensor" if is_tensor(value) else None
+
+
+def _differ(outputs: Mapping[str, Any], others: Mapping[str, Any]) -> bool:
+    return list(map(_plain, outputs.values())) != list(map(_plain, others.values()))
 
 
 def _fits(new: Any, old: Any) -> bool:
     if new is old or not (is_tensor(new) and is_tensor(old)):
         return False
     return new.dtype == old.dtype and all(type(size) is int for size in new.shape) and new.shape == old.shape
-
-
-class _Reads(torch.overrides.TorchFunctionMode):
-    def __init__(self) -> None:
-        super().__init__()  # pyright: ignore[reportUnknownMemberType]
-        self.operands: list[object] = []
-
-    def __torch_function__(self, function: Any, types: object, args: Any = (), kwargs: Any = None) -> Any:
-        result = function(*args, **(kwargs or {}))
-        if any(map(is_tensor, pytree.tree_leaves(result))):
-            self.operands += pytree.tree_leaves((args, kwargs))
-        return result
 
 
 def _node(tensor: Any) -> Any:
@@ -101,5 +114,5 @@ def _ancestors(node: Any) -> set[Any]:
     while pending:
         if (node := pending.pop()) not in found:
             found.add(node)
-            pending += node.all_input_nodes
+            pending += read_by(getattr(node.target, "_opname", ""), node.all_input_nodes)
     return found

@@ -12,6 +12,7 @@ from ...ir.types import TensorInfo
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
 from . import caches
+from .holdings import attributes_of, holdings
 
 torch: Any = import_module("torch")
 pytree: Any = import_module("torch.utils._pytree")
@@ -19,7 +20,7 @@ pytree: Any = import_module("torch.utils._pytree")
 Path: TypeAlias = tuple[str | int, ...]  # Keys and field names are text, and positions are numbers.
 
 NUMBERS = (bool, int, float, torch.SymBool, torch.SymInt, torch.SymFloat)
-_CONSTANTS = (*NUMBERS, complex, str, bytes, type(None), enum.Enum, torch.dtype, torch.device)
+CONSTANTS = (*NUMBERS, complex, str, bytes, type(None), enum.Enum, torch.dtype, torch.device)
 
 
 class Container(NamedTuple):
@@ -44,27 +45,60 @@ def dotted(path: Path) -> str:
 def _container(value: Any, path: Path) -> Container | None:
     """None for a tensor or a constant. Any other object could hide a tensor, and is refused."""
     kind: Any = value.__class__
-    if is_tensor(value) or isinstance(value, _CONSTANTS):
+    if is_tensor(value) or isinstance(value, CONSTANTS):
         return None
     if caches.is_cache(value):
         return Container(dict(enumerate(caches.layers_of(value))), partial(caches.with_layers, value))
     if registered := _registered(value):
-        return registered
+        is_named_tuple = issubclass(kind, tuple) and hasattr(value, "_fields")
+        return _whole(value, path, registered) if is_named_tuple else registered
     if issubclass(kind, Mapping):
         members = {str(key): member for key, member in value.items()}
-        return Container(members, partial(_with_items, value))
+        if len(members) < len(value):
+            raise CompileError(f"two keys of {_place(path)} are the same as text; rename one")
+        return _whole(value, path, Container(members, partial(_with_items, value)))
     if dataclasses.is_dataclass(kind):
         # What __post_init__ adds counts too. Running that again could change a field twice.
-        names = [field.name for field in dataclasses.fields(value)] + list(getattr(value, "__dict__", ()))
+        names = [field.name for field in dataclasses.fields(value)] + list(attributes_of(value))
         members = {name: getattr(value, name) for name in names if hasattr(value, name)}
         return Container(members, partial(_with_attributes, value, list(members)))
     if issubclass(kind, list | tuple):
-        return Container(dict(enumerate(list[Any](value))), kind)
-    place = f"'{dotted(path)}'" if path else "the result"
+        return _whole(value, path, Container(dict(enumerate(list[Any](value))), kind))
     raise CompileError(
-        f"{place} is a {kind.__name__}; arguments and results may be tensors, numbers, strings and None, "
-        "in tuples, lists, dicts, dataclasses and Hugging Face caches"
+        f"{_place(path)} is a {kind.__name__}; arguments and results may be tensors, numbers, strings and "
+        "None, in tuples, lists, dicts, dataclasses and Hugging Face caches"
     )
+
+
+def _place(path: Path) -> str:
+    return f"'{dotted(path)}'" if path else "the result"
+
+
+def _whole(value: Any, path: Path, container: Container) -> Container:
+    """A subclass of a container may have attributes too. Some repeat a member, for access as `batch.x`."""
+
+    def rebuild(members: list[Any]) -> Any:
+        new, by_label = container.rebuild(members), dict(zip(container.members, members))
+        if getattr(value, "__dict__", None) is value:
+            object.__setattr__(new, "__dict__", new)
+        for name, attribute in attributes_of(value).items() if new.__class__ is value.__class__ else ():
+            if name in by_label and container.members[name] is attribute:
+                object.__setattr__(new, name, by_label[name])
+            elif name not in attributes_of(new):
+                object.__setattr__(new, name, attribute)
+        inputs = set(map(id, _tensors_in(members).values()))
+        if hidden := [place for place, x in _tensors_in(new).items() if id(x) not in inputs]:
+            raise CompileError(
+                f"{_place(path)} holds a tensor in its attribute '{hidden[0]}', which would be no input; "
+                "make it a member, or pass a dict or a dataclass"
+            )
+        return new
+
+    return Container(container.members, rebuild)
+
+
+def _tensors_in(value: object) -> dict[str, Any]:
+    return {path: x for path, x in holdings(value).items() if is_tensor(x)}
 
 
 def _registered(value: Any) -> Container | None:
@@ -86,6 +120,10 @@ def _registered(value: Any) -> Container | None:
 
 def _with_items(mapping: Any, members: list[Any]) -> Any:
     new = copy.copy(mapping) if hasattr(mapping, "__setitem__") else dict(mapping)
+    for name, attribute in attributes_of(new).items():
+        # The members may be kept there, and the user's mapping must stay as it is.
+        if issubclass(attribute.__class__, dict | list):
+            object.__setattr__(new, name, copy.copy(attribute))
     for key, member in zip(list(mapping), members, strict=True):
         new[key] = member
     return new

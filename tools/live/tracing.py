@@ -1,12 +1,13 @@
 """One run of torch.export, on a function of named tensors that calls the model."""
 
 import re
-from collections.abc import Callable, Generator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from .guarding import sizes_from_zero
+from .holdings import restored
 from .structures import pytree, torch
 
 Function: TypeAlias = Callable[[Mapping[str, Any]], Any]
@@ -42,26 +43,6 @@ def _by_argument(flat: Mapping[str, Any]) -> dict[str, Any]:
 def source_of(position: int, axis: int | None) -> str:
     """How a guard refers to a size of an input, or to a number."""
     return f"L['flat_args'][{position}]" + ("" if axis is None else f".size()[{axis}]")
-
-
-@contextmanager
-def restored(model: Any) -> Generator[None]:
-    """Each module gets back its mode and attributes, and what its lists and dicts held."""
-    attributes: list[Any] = [vars(module) for module in model.modules()]
-    held = [x for each in attributes for x in each.values() if issubclass(x.__class__, dict | list | set)]
-    before = [(x, dict(x) if hasattr(x, "keys") else list(x)) for x in attributes + held]
-    try:
-        yield
-    finally:
-        for container, content in before:
-            if not _holds(container, content):
-                container.clear()
-                (container.extend if hasattr(container, "extend") else container.update)(content)
-
-
-def _holds(container: Any, content: Any) -> bool:
-    now, then = ([*x, *(x.values() if hasattr(x, "keys") else ())] for x in (container, content))
-    return list(map(id, now)) == list(map(id, then))
 
 
 def trace(model: Any, function: Function, inputs: dict[str, Any], dynamic: Mapping[str, object]) -> Any:

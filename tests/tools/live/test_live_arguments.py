@@ -78,11 +78,79 @@ def test_what_post_init_made_is_an_input_too():
     assert_close(file(other.pixels, other.mean)["output"], other.pixels - other.mean)
 
 
+def test_keywords_count_in_the_order_of_the_signature():
+    model = Calls(lambda a, b, **rest: a - b * next(iter(rest.values())))
+    file = Converted(model, ["f32[n]"], z=f32(1), b=f32(1), y=f32(1), a=f32(1))
+    assert file.inputs == ["a", "b", "z", "y"]
+    assert_close(file(a := f32(3), b := f32(1), z := f32(1), f32(1))["output"], a - b * z)
+
+
 def test_any_mapping_and_any_keyword():
     model = Calls(lambda *xs, **rest: xs[1] - xs[0] * rest["more"]["gain"])
     file = Converted(model, ["f32[n]", "f32[n]"], f32(2), f32(2), more=UserDict(gain=f32(1)))
     assert file.inputs == ["xs_0", "xs_1", "more.gain"]
     assert_close(file(a := f32(3), b := f32(3), c := f32(1))["output"], b - a * c)
+
+
+class Dotted(dict):
+    def __init__(self, **members):
+        super().__init__(members)
+        self.__dict__ = self
+
+
+class Mirrored(dict):
+    def __init__(self, **members):
+        super().__init__(members)
+        vars(self).update(members)
+
+
+class Wrapped(UserDict):
+    __copy__ = None  # As in a mapping that is written from scratch.
+    a = property(lambda self: self["a"])
+
+
+class Slotted(Scores):
+    __slots__ = ("a",)
+
+    def __init__(self, a):
+        self.a = a
+
+
+class Tagged(NamedTuple("Tagged", [("a", torch.Tensor)])):
+    gain = 2
+
+
+@pytest.mark.parametrize("kind", [Dotted, Mirrored, Wrapped, Slotted, Tagged])
+def test_attributes_of_a_container_lead_to_the_inputs(kind):
+    example = kind(a=(a := f32(2)))
+    example.gain = 3
+    file = Converted(Calls(lambda batch: batch.a * batch.gain), None, batch=example)
+    assert_close(file(x := f32(2))["output"], x * 3)
+    assert example.a is a
+
+
+def test_a_tensor_beside_the_members_is_refused():
+    example = Mirrored(a=f32(2))
+    example.b = f32(2)
+    with pytest.raises(CompileError, match="'batch' holds a tensor in its attribute 'b'"):
+        Converted(Calls(lambda batch: batch.a * batch.b), None, batch=example)
+
+
+def test_a_replaced_number_comes_back():
+    def step(x, state):
+        state["seen"] += x.shape[0]
+        return x * state["seen"]
+
+    file = Converted(Calls(step), ["x:f32[n]", "state.seen:i64[]"], f32(1), {"seen": 0})
+    assert_close(file(x := f32(3), 4), {"output": x * 7, "state.seen.next": torch.tensor(7)})
+
+
+def test_a_member_that_is_written_and_replaced_is_refused():
+    def step(state):
+        state["sum"] = state["sum"].add_(1) * 2
+
+    with pytest.raises(CompileError, match="writes into 'state.sum' and also replaces it"):
+        Converted(Calls(step), None, {"sum": f32(2)})
 
 
 def test_replaced_and_written_members_come_back():

@@ -67,6 +67,16 @@ def test_the_updated_cache_comes_back_once(result, names):
     assert (file.outputs[:2], len(file.outputs)) == (names, 5)
 
 
+def test_the_layers_of_an_empty_cache_are_found_with_a_mask_that_has_no_past():
+    class Masked(nn.Module):
+        def forward(self, x, mask, cache):
+            return cache.update(x, -x, 0)[0] * mask[:, None]
+
+    file = Converted(Masked(), ["x:f32[batch,2,seq,4]", "mask:f32[past+seq]", CACHE], cache=DynamicCache())
+    got = file(x := f32(1, 2, 1, 4), mask := f32(4), **tensors(cache := filled(3, layers=1)))
+    assert_close(got["output"], Masked()(x, mask, cache))
+
+
 @torch.no_grad()
 def test_a_language_model_with_a_sliding_window_from_its_specs():
     config = transformers.MistralConfig(**SMALL, sliding_window=3)

@@ -9,6 +9,7 @@ from torch import nn
 
 from support.harness import f32
 from support.live import Converted, assert_close
+from torchdown import CompileError
 from torchdown.ir.specs import parse_spec
 from torchdown.tools import live
 
@@ -64,6 +65,11 @@ def test_a_model_without_a_branch_runs_once_and_has_no_check():
     model.layer = layer
     file = Converted(model, ["x:f32[n,3,5,5]"], f32(1, 3, 5, 5))
     assert (len(calls), file.summary.checks) == (1, ())
+
+
+def test_a_size_that_the_code_fixes_is_refused():
+    with pytest.raises(CompileError, match=r"fixes the size n, .* so does len\(x\)"):
+        Converted(Calls(lambda x: x.view(len(x), -1)), ["x:f32[n,3]"], f32(1, 3))
 
 
 def test_an_empty_example():

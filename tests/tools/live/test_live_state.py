@@ -1,5 +1,8 @@
 """What a live model keeps between calls is state in the file, or the model is refused."""
 
+from collections import deque
+from types import SimpleNamespace
+
 import pytest
 import torch
 from torch import nn
@@ -65,6 +68,7 @@ def test_state_that_an_export_would_lose_is_refused(name, value):
         ("a", lambda old, x: x.repeat(2)),
         ("plain", lambda old, x: old.to(x.device, x.dtype)),
         ("later", lambda old, x: torch.arange(3.0) if old is None else old),
+        ("later", lambda old, x: torch.arange(3).type_as(x) if old is None else old),
         ("later", lambda old, x: x * 2),
     ],
 )
@@ -72,4 +76,63 @@ def test_caches_and_notes_are_no_state(name, value):
     model = Keeps(assigning(name, value))
     file = Converted(model, ["f32[2]"])
     for _ in range(2):
+        assert_close(file(x := f32(2)), {"output": model(x)})
+
+
+class Memory:
+    __slots__ = ("last",)
+
+
+def running(code):
+    """`code` sets `y`, and may change what the model holds."""
+
+    def function(self, x):
+        exec(code, variables := {"self": self, "x": x, "torch": torch})
+        return variables["y"]
+
+    model = Keeps(function)
+    model.count, model.is_ready, model.ring = 0, False, deque([f32(2), f32(2)], 2)
+    model.inner = SimpleNamespace(lists={"a": [f32(2)]}, memory=Memory())
+    model.weight = nn.Parameter(f32(2))
+    return model
+
+
+def contents(model):
+    inner = model.inner
+    tensors = [*model.ring, *inner.lists["a"], getattr(inner.memory, "last", None), model.plain, model.weight]
+    return model.count, model.is_ready, model.training, *map(id, tensors)
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("inner.lists", "y = self.inner.lists['a'][0] = self.inner.lists['a'][0] + x"),
+        ("inner.memory.last", "y = self.inner.memory.last = getattr(self.inner.memory, 'last', 0) + x"),
+        ("ring", "self.ring.append(x * 2); y = sum(self.ring)"),
+        ("weight", "self.weight = torch.nn.Parameter(self.weight + x); y = self.weight * 2"),
+        ("plain", "y = x if self.plain is None else x + self.plain; self.plain = None"),
+        ("count", "y = x + torch.arange(self.count, self.count + 2); self.count += len(x)"),
+        ("count", "y = x + (self.a, self.b)[self.count % 2]; self.count += 1"),
+        ("is_ready", "self.is_ready or self.a.copy_(x); self.is_ready = True; y = x - self.a"),
+    ],
+)
+def test_state_at_any_depth_and_in_numbers_is_refused_and_the_model_is_left_alone(path, code):
+    before = contents(model := running(code))
+    with pytest.raises(CompileError, match=f"keeps '{path}.*for its next call"):
+        Converted(model, ["f32[2]"])
+    assert contents(model) == before
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "self.count += 1; self.inner.lists['a'].append(x); y = x * 2",
+        "if not self.count: self.later, self.count = torch.arange(5.0), 5\ny = x + self.later[:2]",
+    ],
+)
+def test_numbers_that_change_no_result_are_no_state(code):
+    before = contents(model := running(code))
+    file = Converted(model, ["f32[2]"])
+    assert contents(model) == before
+    for _ in range(3):
         assert_close(file(x := f32(2)), {"output": model(x)})

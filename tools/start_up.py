@@ -35,13 +35,20 @@ class _LateMethod:
 
 def compile_dataclass_methods_late() -> None:
     """For a process that is ours alone. Classes of other packages are made as ever."""
-    if (create := getattr(dataclasses, "_create_fn", None)) is None:
+    create, process = (getattr(dataclasses, name, None) for name in ("_create_fn", "_process_class"))
+    if create is None or process is None:
         return
 
     def create_late(name: str, *parts: object, **scopes: Any) -> object:
         module: dict[str, str] = scopes.get("globals") or {}
-        if name == "__init__" or not module.get("__name__", "").startswith(_PACKAGES):
+        if not module.get("__name__", "").startswith(_PACKAGES):
             return create(name, *parts, **scopes)
         return _LateMethod(name, partial(create, name, *parts, **scopes))
 
-    dataclasses._create_fn = create_late  # pyright: ignore[reportAttributeAccessIssue]
+    def process_with_docstring(cls: type, *options: object) -> object:
+        """A missing docstring would be made from the signature, which takes a compiled `__init__`."""
+        if not cls.__doc__ and cls.__module__.startswith(_PACKAGES):
+            cls.__doc__ = cls.__name__
+        return process(cls, *options)
+
+    vars(dataclasses).update(_create_fn=create_late, _process_class=process_with_docstring)

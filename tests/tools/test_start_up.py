@@ -25,7 +25,8 @@ class Corner(Point):
 def define(monkeypatch):
     if not hasattr(dataclasses, "_create_fn"):
         pytest.skip("this Python compiles the methods of a class at once")
-    monkeypatch.setattr(dataclasses, "_create_fn", dataclasses._create_fn)
+    for name in ("_create_fn", "_process_class"):
+        monkeypatch.setattr(dataclasses, name, getattr(dataclasses, name))
     compile_dataclass_methods_late()
 
     def define(name):
@@ -42,6 +43,7 @@ def is_compiled(cls, name):
 
 def test_a_method_is_compiled_on_first_use_also_through_a_subclass(define):
     module = define("torchdown.points")
+    assert not is_compiled(module.Point, "__init__")
     corner = module.Corner(1)
     assert not is_compiled(module.Point, "__eq__")
     assert corner == module.Corner(1, 0) != module.Corner(1, 2) > corner
@@ -52,4 +54,5 @@ def test_a_method_is_compiled_on_first_use_also_through_a_subclass(define):
 
 
 def test_other_packages_are_left_alone(define):
-    assert is_compiled(define("points").Point, "__eq__")
+    point = define("points").Point
+    assert is_compiled(point, "__eq__") and point.__doc__ == "Point(x: int, y: int = 0)"

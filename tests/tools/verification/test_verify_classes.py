@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import io
+import logging
 import sys
 import types
 
@@ -13,7 +14,7 @@ from torch.export.pt2_archive._package import package_pt2
 from torch.utils import _pytree as pytree
 
 import torchdown
-from support.harness import convert, f32
+from support.harness import Function, convert, f32
 from support.planted import altered, as_file
 
 
@@ -77,3 +78,21 @@ def test_one_of_several_programs():
     converted = as_file(convert(file.getvalue(), method="other"))
     assert torchdown.verify(file, converted, method="other")
     assert not torchdown.verify(file, converted)
+
+
+def test_a_later_pickle_protocol_logs_no_traceback(caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("torch._export.serde.serialize"), "handlers", [caplog.handler])
+    program = torch.export.export(nn.Linear(2, 2), (f32(2),))
+    torch.export.save(program, file := io.BytesIO(), pickle_protocol=4)
+    assert torchdown.verify(file).samples[0] == "recorded inputs"
+    assert all(record.levelno < logging.WARNING for record in caplog.records)
+
+
+def test_a_program_with_effects():
+    def prints(x):
+        torch.ops.aten._print("start")
+        return x + 1
+
+    program = torch.export.export(Function(prints), (f32(2),)).run_decompositions({})
+    torch.export.save(program, file := io.BytesIO())
+    assert b"with_effects" in file.getvalue() and torchdown.verify(file)

@@ -1,5 +1,6 @@
 """What the ways of running a model in PyTorch have in common."""
 
+import logging
 import warnings
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -37,6 +38,8 @@ class InPyTorch(Reference):
 @contextmanager
 def loading(model: Path) -> Generator[None]:
     """Goes around PyTorch's own calls only, so that a bug of ours is not blamed on the file."""
+    log = logging.getLogger("torch._export.serde.serialize")
+    was_disabled, log.disabled = log.disabled, True  # It logs a traceback for pickle protocols from 4 on.
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
@@ -45,6 +48,8 @@ def loading(model: Path) -> Generator[None]:
             f"PyTorch cannot load {model}: {Rejected(error)}\n"
             "if it needs a package's operators or classes, import that in a file given with --plugin"
         ) from None
+    finally:
+        log.disabled = was_disabled
 
 
 def no_input_for(name: str) -> CompileError:

@@ -135,6 +135,8 @@ class Exported(InPyTorch):
         return [key for key, x in tensors.items() if name in tensors and x.is_set_to(tensors[name])]
 
     def _input(self, feed: Feed, spec: Any, example: Any) -> Any:
+        if spec.kind.name == "TOKEN":  # It only keeps calls with effects in their order.
+            return torch.empty(0)
         if spec.kind.name != "USER_INPUT":
             return self.saved[spec.target]
         if (name := self.names[spec.arg.name]) in feed:

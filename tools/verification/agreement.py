@@ -21,7 +21,7 @@ from .reference import Guarded
 from .report import Reporter
 from .rounding import Rounding
 from .runtime import RuntimeFailure, Session
-from .subject import Data, Subject
+from .subject import Data, Mismatch, Subject
 from .succession import Call, Caller
 from .trials import Trials
 
@@ -63,6 +63,7 @@ class Agreement:
             for sample, made in self._on_given(data, seed) if is_given else self._generated(trials):
                 if not is_given and self._is_unexported(session, sample):
                     continue
+                self._require_names_in_order()
                 self.report.found.samples.append(sample.label)
                 if not self._agrees(session, made, [sample.label, f"{sample.label}, second call"]):
                     return False
@@ -107,6 +108,16 @@ class Agreement:
             except Rejected as error:
                 if not (isinstance(error, Guarded) and self.subject.has_checks):
                     raise CompileError(f"{self.truth} rejects the {sample.label}: {error}") from None
+
+    def _require_names_in_order(self) -> None:
+        """Outputs are compared by position, but their users may go by name."""
+        wanted = self.reference.result_names
+        names = [name for name in self.comparison.names if name in wanted]
+        if len(names) == len(wanted) and names != list(wanted) and not self.subject.renames_outputs:
+            raise Mismatch(
+                f"the file's outputs are {', '.join(names)}, but {self.truth} gives {', '.join(wanted)}; "
+                "repeat any --outputs or --output-names that the file was converted with"
+            )
 
     def _is_unexported(self, session: Session, sample: Sample) -> bool:
         """Such a file is not wrong, since it fails and says why. But the user should know."""

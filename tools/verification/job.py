@@ -142,7 +142,8 @@ class Job:
             except ImportError as error:
                 raise CompileError(f"cannot import PyTorch: {error}") from None
 
-            return subjects.subject_of(model, outline)
+            renames = bool(options.get("output_names"))
+            return replace(subjects.subject_of(model, outline), renames_outputs=renames)
         if model.format is Format.ONNX and not any(map(options.get, _RESHAPING)):
             return without_pytorch.onnx_model(
                 model.path, outline.graph, has_checks=options.get("checks", True)

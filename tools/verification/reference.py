@@ -1,7 +1,7 @@
 """What an ONNX file is held to: a model that can be called, and whose state can be read."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, TypeAlias
 
@@ -35,6 +35,8 @@ class Reference(ABC):
     name: str
     arguments: Mapping[str, Attribute]
     recorded: dict[str, Array]
+    result_names: Sequence[str] = ()
+    """What the results of the last call are called as outputs, if they are compared by position."""
 
     @abstractmethod
     def reset(self) -> None:

@@ -33,6 +33,7 @@ class Subject:
     coarsest: Mapping[str, DType] = field(default_factory=dict[str, DType])
     """The outputs that the model computes by way of a 16-bit float."""
     has_checks: bool = True
+    renames_outputs: bool = False
     may_be_guarded: bool = False
     """Whether the file may have checks that the model lacks, for the sizes that it was exported for."""
     smallest_size: int = 0

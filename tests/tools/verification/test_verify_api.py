@@ -174,3 +174,18 @@ def test_names_of_another_exporter_go_by_position(net):
     del renamed.graph.input[0].metadata_props[:]
     assert torchdown.verify(net[0], as_file(renamed))
     assert not torchdown.verify(net[0], as_file(altered(renamed, "head.bias")))
+
+
+class Span(nn.Module):
+    def forward(self, x):
+        return {"start": x.sin(), "end": x.cos()}
+
+
+@pytest.mark.parametrize("via", ["script", "export", "live"])
+def test_right_values_under_swapped_names(via):
+    archive, names = save(Span(), [f32(3)], "export" if via == "export" else "script"), ["end", "start"]
+    model = Span() if via == "live" else archive
+    swapped = as_file(convert(archive, ["f32[3]"], output_names=names))
+    assert "outputs are end, start, but PyTorch gives start, end" in torchdown.verify(model, swapped).mismatch
+    assert torchdown.verify(model, swapped, output_names=names)
+    assert torchdown.verify(model, as_file(convert(archive, ["f32[3]"], outputs=names)), outputs=names)

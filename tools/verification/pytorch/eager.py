@@ -61,7 +61,7 @@ class Eager(InPyTorch):
         outputs = self._run(feed, [name for name in wanted if name not in leaves], leaves)
         following = {f"{name}.next" for name in self._after}
         own = {name: x for name, x in outputs.items() if name not in following}
-        kept = self._chosen(own)
+        self.result_names = kept = self._chosen(own)
         names = dict(zip(self.output_names, kept)) | dict(zip(own, own))
         requests = [each._replace(output=names.get(each.output, each.output)) for each in self.gradients]
         slopes = gradients_of(requests, own, lambda name: [leaves[name]])

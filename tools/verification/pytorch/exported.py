@@ -121,6 +121,7 @@ class Exported(InPyTorch):
                 self.saved[spec.target] = value
         own = [value for spec, value in outputs if spec.kind.name == "USER_OUTPUT" and value is not None]
         named = dict(zip(self.outputs, own))
+        self.result_names = list(named if self.kept is None else self.kept)
         slopes = gradients_of(
             self.gradients, named, lambda name: [leaves[x] for x in self._tied_to(name) or {name} & {*leaves}]
         )

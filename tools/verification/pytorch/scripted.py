@@ -81,9 +81,9 @@ class Scripted(InPyTorch):
         self.given = dict(zip(self.arguments, map(by_reference, self._bind(feed))))
         leaves |= {name: self._differentiable(name) for name in dict.fromkeys(wanted) if name not in leaves}
         result = self._run(function, list(self.given.values()), records=bool(wanted))
-        if self.kept is None and not wanted:
-            return flatten(result)
         members = dict(named_results(result, ()))
+        is_output = (name for name, x in members.items() if isinstance(x, torch.Tensor | int | float))
+        self.result_names = list(is_output if self.kept is None else self.kept)
         slopes = gradients_of(self.gradients, members, lambda name: [leaves[name]])
         for name in self.states if wanted else ():  # No gradient reaches back into an earlier call.
             whole = self._sparse_holder(name) or name

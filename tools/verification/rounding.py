@@ -99,7 +99,9 @@ def _by_f64(row: Row, in_f64: Row, tolerance: Tolerance) -> Row:
     ours, theirs = np.abs(got - exact), np.abs(want - exact)
     text = f"against f64, the file is off by {ours.max():.1e} and {tolerance.truth} by {theirs.max():.1e}"
     allowed = tolerance.allowed(np.abs(exact), row.pair[1].dtype.name)
-    if (ours <= allowed).all() or _is_like_noise(ours, theirs, allowed):
+    if (ours <= allowed).all() or (
+        _is_like_noise(ours, theirs, allowed) and not _leans(got - exact, want - exact, exact, allowed)
+    ):
         return row.excused(f"it is rounding: {text}")
     return row._replace(difference=replace(row.difference, text=f"{row.difference.text}; {text}"))
 
@@ -117,6 +119,16 @@ def _is_like_noise(ours: Array, theirs: Array, allowed: Array) -> bool:
         return False
     is_alike = (np.sort(ours, None) <= 1 + _ELEMENT_MARGIN * np.sort(theirs, None)).all()
     return bool(is_alike) and not any(map(_stands_out, _by_slice(ours), _by_slice(theirs)))
+
+
+def _leans(ours: Array, theirs: Array, exact: Array, allowed: Array) -> bool:
+    """Whether the file's errors have a sign in common, as from a bias or a factor. Rounding averages out."""
+    ours, theirs = ours / allowed, theirs / allowed
+    by_chance = _MARGIN * np.sqrt(np.mean(theirs**2) / theirs.size)
+    return any(
+        abs(np.mean(ours * sign)) > 1 + _MARGIN * (abs(np.mean(theirs * sign)) + by_chance)
+        for sign in (1, np.sign(exact))
+    )
 
 
 def _stands_out(ours: Array, theirs: Array) -> bool:

@@ -6,7 +6,7 @@ import torch
 from torch import nn
 
 import torchdown
-from support.harness import convert, f32, save
+from support.harness import Function, convert, f32, save
 from support.planted import altered, as_file
 from support.scoped_models import VIAS, made
 from torchdown.tools.tolerance import Tolerance
@@ -155,3 +155,18 @@ def test_without_f64_the_last_bits_of_the_inputs_tell_what_is_rounding():
     assert found and "since rounding moves PyTorch as far" in str(found), str(found)
     bias = next(each.name for each in converted.graph.initializer if list(each.dims) == [64])
     assert not torchdown.verify(model, as_file(altered(converted, bias, by=0.02)))
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        (lambda x: torch.rms_norm(x * 1e-4, [64]), lambda x: torch.rms_norm(x * 1e-4, [64], eps=1e-20)),
+        (lambda x: x / (x.abs() + 1e7 * torch.finfo(x.dtype).eps), lambda x: x.sign()),
+        (lambda x: x + 3e5 - 3e5, lambda x: (x + 3e5 - 3e5) * 1.02),
+    ],
+    ids=["default epsilon", "finfo", "a factor as small as the rounding"],
+)
+def test_the_f64_run_excuses_only_rounding(right, wrong):
+    converted = as_file(convert(save(wrong, [f32(40, 64)]), ["f32[40,64]"]))
+    found = torchdown.verify(Function(right), converted, example_args=(f32(40, 64),))
+    assert found.wrong == ["output"] and "against f64" in str(found), str(found)

@@ -15,6 +15,8 @@ _tree_map: Any = import_module("torch.utils._pytree").tree_map
 _WIDER = {torch.float32: torch.float64, torch.complex64: torch.complex128}
 _NARROWER = {wide: narrow for narrow, wide in _WIDER.items()}
 _CASTS = ("aten::to", "aten::type_as")
+_DEFAULTS_BY_TYPE = ("aten::rms_norm", "aten::_fused_rms_norm", "aten::nan_to_num")
+"""In f64 these have another epsilon or another largest number, and so compute something else."""
 
 
 @contextmanager
@@ -23,13 +25,16 @@ def computing_in_f64(*, records: bool) -> Generator[None]:
 
     In inference mode, composite operators arrive whole, before they can object to mixed types.
     """
-    usual, generator = torch.get_default_dtype(), torch.get_rng_state()
+    usual, generator, finfo = torch.get_default_dtype(), torch.get_rng_state(), torch.finfo
     torch.set_default_dtype(torch.float64)
+    # A live module's `finfo(x.dtype).eps` must stay the number that it is.
+    torch.finfo = lambda type=usual: finfo(_NARROWER.get(type, type))
     try:
         with torch.inference_mode(not records), _Widening():
             yield
     finally:
         torch.set_default_dtype(usual)
+        torch.finfo = finfo
     if not torch.equal(generator, torch.get_rng_state()):
         raise Rejected("the model draws random numbers")
 
@@ -59,6 +64,9 @@ class _Widening(_Mode):
             raise Rejected("the model reads the bits of a tensor")
         elif op.is_view and op._schema.name not in _CASTS:  # A write to it must reach its base.
             return op(*args, **(kwargs or {}))
+        elif op._schema.name in _DEFAULTS_BY_TYPE:
+            args, kwargs = _tree_map(partial(_retyped, _NARROWER), (args, kwargs or {}))
+            return _tree_map(change, op(*args, **kwargs))
         elif op._schema.is_mutable and any(x in _NARROWER.values() for x in _written(op, args, kwargs or {})):
             change = partial(_retyped, _NARROWER)
         args, kwargs = _tree_map(change, (args, kwargs or {}))

@@ -1,5 +1,6 @@
 """An ONNX file as a graph to take apart, with its weights left in the file."""
 
+import os
 from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ...frontends.onnx.parsing import read_outline
 from ...frontends.onnx.scopes import recover_scope
 from ...frontends.onnx.types import infer_element_types
 from ...ir.scopes import root_scope
-from ...ir.weights import Source
+from ...ir.weights import Source, file_below
 
 _LARGEST_LOADED = 1 << 16
 """In bytes. ONNX Runtime infers no shapes from a constant in another file."""
@@ -23,7 +24,7 @@ def load_graph(path: Path) -> ModelProto:
     with path.open("rb") as file:
         for tensor in (each for each in model.graph.initializer if each.name in places):
             place = places[tensor.name]
-            if len(place) <= _LARGEST_LOADED or path.is_symlink():  # Links may not lead out of the folder.
+            if len(place) <= _LARGEST_LOADED:
                 file.seek(place.start)
                 tensor.raw_data = file.read(len(place))
                 continue
@@ -31,6 +32,25 @@ def load_graph(path: Path) -> ModelProto:
             for key, value in {"location": path.name, "offset": place.start, "length": len(place)}.items():
                 tensor.external_data.add(key=key, value=str(value))
     return model
+
+
+def without_links(model: ModelProto, path: Path) -> tuple[ModelProto, str]:
+    """A copy whose external data is named by its real paths, and the folder that those start from.
+
+    For a model in memory, ONNX Runtime follows no link out of the folder, as the Hugging Face cache has them.
+    """
+    copy = ModelProto()
+    copy.CopyFrom(model)
+    tensors = (tensor for graph in graphs_in(copy.graph) for tensor in graph.initializer)
+    entries = [entry for tensor in tensors for entry in tensor.external_data if entry.key == "location"]
+    real = {
+        name: (path if name == path.name else file_below(path.parent, name)).resolve()
+        for name in {entry.value for entry in entries}
+    }
+    folder = os.path.commonpath([path.parent.resolve(), *(file.parent for file in real.values())])
+    for entry in entries:
+        entry.value = real[entry.value].relative_to(folder).as_posix()
+    return copy, folder
 
 
 def size_of(path: Path, graph: GraphProto) -> int:

@@ -12,7 +12,7 @@ from onnx import GraphProto, ModelProto, NodeProto, TensorProto, ValueInfoProto,
 
 from ...ir.tensors import Array
 from ...support.dtypes import DType
-from .graphs import load_graph, read_by
+from .graphs import load_graph, read_by, without_links
 
 onnxruntime: Any = import_module("onnxruntime")
 
@@ -45,7 +45,7 @@ class Session:
         if not saturates:
             options.add_session_config_entry("session.x64quantprecision", "1")
         if changed is not None:
-            folder = str(path.absolute().parent)
+            changed, folder = without_links(changed, path)
             options.add_session_config_entry("session.model_external_initializers_file_folder_path", folder)
         try:
             model = str(path) if changed is None else changed.SerializeToString()

@@ -5,6 +5,7 @@ import sys
 
 import onnx
 import pytest
+from torch import nn
 
 import torchdown
 from support.harness import convert, f32, save
@@ -106,3 +107,17 @@ def test_ir_that_asks_for_another_precision(folder):
     torchdown.convert(folder / "half.mlir", folder / "half.onnx")
     found = torchdown.verify(folder / "half.mlir", folder / "half.onnx", top=0)
     assert found and 1e-5 < found.cost < 1e-2, str(found)
+
+
+@pytest.mark.parametrize("is_external", [False, True])
+def test_a_model_in_the_hugging_face_cache(tmp_path, is_external):
+    converted = convert(save(nn.Sequential(nn.Linear(200, 200), nn.Tanh()).eval(), [f32(2, 200)]))
+    store, snapshot = (tmp_path / "models--org--net" / name for name in ("blobs", "snapshots/0123"))
+    store.mkdir(parents=True)
+    snapshot.mkdir(parents=True)
+    onnx.save(altered(converted, "0.bias", by=0), snapshot / "m.onnx", save_as_external_data=is_external)
+    for number, file in enumerate(sorted(snapshot.iterdir())):
+        file.rename(store / str(number))
+        file.symlink_to(f"../../blobs/{number}")
+    assert torchdown.verify(snapshot / "m.onnx", as_file(converted))
+    assert torchdown.verify(snapshot / "m.onnx", as_file(altered(converted, "0.bias"))).module == "0"

@@ -1,6 +1,7 @@
 """Whether an ONNX file gives what the model gives, on all the samples and in successive calls."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, cycle, islice
 from pathlib import Path
@@ -24,6 +25,7 @@ from .runtime import RuntimeFailure, Session
 from .subject import Data, Mismatch, Subject
 from .succession import Call, Caller
 from .trials import Trials
+from .untested import Blanks, Branches, fixed_sizes, variants
 
 _FEWEST_CALLS = 3
 _CALLS_WITH_STATE = 130
@@ -47,6 +49,7 @@ class Agreement:
         self.quantized = None
         if is_quantized(self.outline):
             self.quantized = Quantized(converted, self.outline, self.caller, self.comparison, report)
+        self.blanks, self.branches = Blanks(tolerance), Branches(converted, self.outline.graph)
         self.guarded: list[tuple[Sample, str]] = []
         """The samples that the model's assertions or guards reject."""
         self.unexported: set[str] = set()
@@ -70,6 +73,8 @@ class Agreement:
                 seen.append(sample)
                 if all(x.size for x in sample.values.values()) or is_given:
                     self.feeds.append(self._onnx_feed(sample.values))
+            if seen and not is_given and not self._agrees_in_other_branches(session, seen[0]):
+                return False
             if seen and not self._agrees_in_succession(session, seen, None if is_given else trials, calls):
                 return False
             if self.unexported and not seen:
@@ -80,7 +85,8 @@ class Agreement:
         except RuntimeFailure as failure:
             self.report.fail(str(failure))
             return False
-        for note in trials.notes:
+        fixed = fixed_sizes(self.ports, self.subject.hints)
+        for note in chain(trials.notes, fixed, self.blanks.notes(), self.branches.notes()):
             self.report.note(note)
         if unchanged := ", ".join(self.caller.unchanged):
             self.report.note(f"no call has changed {unchanged}; to test that too, give --data that does")
@@ -168,6 +174,17 @@ class Agreement:
                 self.report.note(f"{self.truth} rejects a second call on the same inputs: {error}")
         return calls
 
+    def _agrees_in_other_branches(self, session: Session, first: Sample) -> bool:
+        for sample in (x for x in variants(first) if self.branches.is_new(self._onnx_feed(x.values))):
+            with suppress(Rejected):
+                made = self._in_model(sample)
+                if self._is_unexported(session, sample):
+                    continue
+                self.report.found.samples.append(sample.label)
+                if not self._agrees(session, made, [sample.label, f"{sample.label}, second call"]):
+                    return False
+        return True
+
     def _agrees_in_succession(
         self, session: Session, seen: list[Sample], trials: Trials[list[Call]] | None, count: int | None
     ) -> bool:
@@ -218,6 +235,8 @@ class Agreement:
                 diagnosis = Diagnosis(self.subject, self.converted, self.caller, self.comparison, self.report)
                 diagnosis.explain(feed, calls[: number + 1], verdict)
                 return False
+            self.blanks.see([row for row in rows if row.output not in self.returned.values()])
+            self.branches.see(feed)
             state = self._state_after(outputs, calls[number], number + 1)
         return True
 

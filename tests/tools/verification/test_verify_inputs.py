@@ -204,3 +204,29 @@ def test_a_guard_that_divides_by_a_size_of_0_is_no_assertion():
     archive = save(tiles, [f32(3), f32(6)], "export", dynamic_shapes=[tuple(sizes)])
     found = torchdown.verify(archive, as_file(convert(archive, ["f32[n]", "f32[2*n]"])))
     assert found and "modulo by zero" not in str(found), str(found)
+
+
+def branching(limit, factor):
+    def forward(x):
+        return torch.cond(x.max() > limit, lambda x: x * factor, lambda x: x + 1, [x])
+
+    return save(forward, [f32(8)], "export")
+
+
+def test_a_fault_in_a_branch_that_normal_values_do_not_take():
+    found = torchdown.verify(archive := branching(9, 2), as_file(convert(branching(9, 3))))
+    assert not found and found.samples[-1].endswith("made large"), str(found)
+    assert not torchdown.verify(archive).notes
+    assert "no call has taken both branches" in torchdown.verify(archive, data=(f32(8),)).notes[0]
+
+
+@pytest.mark.parametrize("function", [lambda x: x[x > 99], lambda x: (x - 99).log(), lambda x: x * 1e-9])
+def test_an_output_that_shows_nothing_is_named(function):
+    (note,) = torchdown.verify(save(lambda x: (x + 1, function(x)), [f32(8)])).notes
+    assert "all of output_1 was empty, not finite or within the tolerance of 0" in note
+
+
+def test_a_size_that_the_file_has_fixed_is_named():
+    archive = save(lambda x: x + 1, [f32(8)])
+    (note,) = torchdown.verify(archive, as_file(convert(archive, ["f32[8]"])), ["f32[n]"]).notes
+    assert note.endswith("is n, but the file takes only 8")

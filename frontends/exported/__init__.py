@@ -109,6 +109,7 @@ class _Program:
             if meta["layout"].value != STRIDED:
                 raise CompileError(f"the input {leaf.name} is sparse; export the model with a dense one")
             type = types.tensor_type(*info_of(meta))
+            self.graph.context.examples[leaf.name] = meta
         value = entry.insert_arg(type, len(entry.args))
         if isinstance(leaf, Literal):
             self.emit.add(

@@ -23,6 +23,8 @@ class Context:
     """The ops inside a vmap whose results are views in PyTorch and copies here."""
     first_calls: dict[str, str] = field(default_factory=dict[str, str])
     """The scope in which each shared region was first called, by the region's name."""
+    examples: dict[str, Json] = field(default_factory=dict[str, Json])
+    """The sizes and strides that each of the user's tensors had in the export."""
     reuse: Reuse | None = None
     depth: int = 0
     conditions: int = 0

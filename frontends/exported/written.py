@@ -18,6 +18,7 @@ from ...ir.tensors import Array
 from ...ir.types import TENSOR, ListType, tensor_type
 from ...support.diagnostics import CompileError
 from .arguments import NONE, Literal, Reference, decode, leaves
+from .context import Context
 from .document import Json, info_of, size_of
 from .emitter import Emitter
 
@@ -36,6 +37,7 @@ _ORIGIN = np.zeros(1, np.uint8)
 
 class Graph(Protocol):
     json: Json
+    context: Context
     emit: Emitter
 
     def value(self, argument: Json) -> SSAValue: ...
@@ -117,6 +119,14 @@ class Writes:
         base = fields["base_index"]["as_int"].look_up({i: i for i in range(len(self._recorded))})
         if kind == _STRIDED and size_of(self._recorded[base]["storage_offset"]) != 0:
             raise CompileError("writes through a view of a part of another tensor; clone() that part first")
+        for name, example in self._graph.context.examples.items() if kind == _STRIDED else ():
+            if not _is_contiguous(
+                example
+            ):  # The file's strides follow from it, and our inputs are contiguous.
+                raise CompileError(
+                    f"writes through a view whose strides may follow those of the example for {name}; "
+                    "export the model with contiguous() examples"
+                )
         return _View(base, kind, [fields[each] for each in kind])
 
     def _views(self) -> list[_View]:
@@ -165,6 +175,21 @@ class Writes:
             numbers = [*recorded, [start * recorded[1][dim]]]
         sizes, strides, offset = numbers
         return as_strided(_ORIGIN, [2, *sizes], [*offset, *strides])[1, ...]
+
+
+def _is_contiguous(example: Json) -> bool:
+    step = 1
+    for size, stride in reversed([*zip(*(map(_hint, example[x].items()) for x in ("sizes", "strides")))]):
+        if size > 1 and stride != step:
+            return False
+        step *= max(size, 1)
+    return True
+
+
+def _hint(size: Json) -> int:
+    """The number that a size had in the example."""
+    kind, value = size.choice()
+    return (value["hint"]["as_int"] if kind == "as_expr" else value).of(int)
 
 
 def _numbers(argument: Json) -> list[int | None]:

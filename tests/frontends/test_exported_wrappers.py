@@ -190,6 +190,14 @@ def test_written_views_of_one_tensor_must_lie_apart(plugins):
     assert len(refusal.value.blockers) == 3
 
 
+def test_strides_that_follow_a_transposed_example_are_refused(plugins):
+    program = torch.export.export(Function(lambda x: swap_(x[:, 0], x[:, 3]) or x + 1), (f32(4, 4).T,))
+    with torch._export.config.patch(enable_auto_functionalized_v2_for_export=True):
+        archive = written_by(torch.export.save, program.run_decompositions({}))
+    with pytest.raises(CompileError, match=r"export the model with contiguous\(\) examples"):
+        convert(archive, plugins=plugins)
+
+
 def test_a_kept_node_gives_the_new_values():
     model = convert(decomposed(apart, "auto_functionalized_v2"), keep_custom_ops=True)
     kept = [(node.op_type, len(node.input), len(node.output)) for node in model.graph.node if node.domain]

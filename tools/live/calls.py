@@ -116,10 +116,10 @@ class Call:
         """The outputs of the model, or of a copy of it. The user's example objects stay as they are."""
         values = self._with(feeds)
         given = {id(x): path for path, x, _ in walk(values) if caches.is_cache(x)}
-        if is_exporting := torch.compiler.is_compiling():
+        if torch.compiler.is_compiling():
             for cache in (x for _, x, _ in walk(values) if id(x) in given):
                 caches.read_lengths_from_shapes(cache)
-        versions = {name: x._version for name, x in feeds.items() if is_tensor(x) and is_exporting}
+        versions = {name: x._version for name, x in feeds.items() if is_tensor(x) and not x.is_inference()}
         result = self._result(self.model if model is None else model, values)
         after = {dotted(path): x for path, x, is_leaf in walk(values) if is_leaf and x is not None}
         changed = {

@@ -1,9 +1,20 @@
 """The operators that one call of a model runs, while it is being traced."""
 
+import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from numbers import Number
 from typing import Any
 
 from .structures import CONSTANTS, is_tensor, pytree, torch
+
+_READ_FROM_TENSOR = re.compile(r"\b(u|zuf)\d+\b")  # Each call gets new symbols for those.
+
+
+def text_of(value: object) -> str | None:
+    """For comparing constants. To compare symbolic sizes themselves would add a guard."""
+    if isinstance(value, (*CONSTANTS, Number, slice)):
+        return _READ_FROM_TENSOR.sub("u", repr(value))
+    return "tensor" if is_tensor(value) else None
 
 
 def read_by(operator: str, operands: Sequence[Any]) -> Sequence[Any]:
@@ -41,6 +52,4 @@ class Recording(torch.overrides.TorchFunctionMode):
         return result
 
     def _described(self, operand: Any) -> str:
-        if is_tensor(operand):
-            return self._names.get(id(operand), "tensor")
-        return repr(operand) if isinstance(operand, (*CONSTANTS, slice)) else operand.__class__.__name__
+        return self._names.get(id(operand)) or text_of(operand) or operand.__class__.__name__

@@ -95,6 +95,7 @@ class Shapes:
         found = {symbol: sizes.evaluate(symbol.name, chosen) for symbol in symbols}
         return {symbol: size for symbol, size in found.items() if isinstance(size, int)}
 
+    @torch.inference_mode(False)  # So that they count their writes.
     def zeros(self, values: Mapping[Formula, int]) -> dict[str, Any]:
         """Tensors that share nothing. torch.export would take one tensor in two places for a single input."""
         found = dict(self._examples)

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from contextlib import nullcontext
 from importlib import import_module
-from numbers import Number
 from typing import Any
 
 from ...support.diagnostics import CompileError
 from .holdings import holdings
-from .recording import Recording, read_by
-from .structures import CONSTANTS, is_tensor
+from .recording import Recording, read_by, text_of
+from .structures import is_tensor, torch, version_of
 from .tracing import Function, peek
 
 
@@ -28,11 +27,14 @@ class Keeper:
     def __call__(self, feeds: Mapping[str, Any], recording: Recording | None = None) -> dict[str, Any]:
         before, weights = holdings(self._model), list(self._model.parameters())
         slots = [(x._buffers, name, old) for x in self._model.modules() for name, old in x._buffers.items()]
+        versions = {path: version_of(x) for path, x in before.items() if _is_dense(x)}
         with recording or nullcontext():
             outputs = self._function(feeds)
         if assigned := [
             (buffers, name, old) for buffers, name, old in slots if _fits(buffers.get(name), old)
         ]:
+            written = {path for path, version in versions.items() if version_of(before[path]) != version}
+            _refuse_sharing([old for _, _, old in assigned], before, holdings(self._model), written)
             # An output or a new value may be the old value of a buffer.
             outputs = {name: x.clone() if is_tensor(x) else x for name, x in outputs.items()}
             values = [buffers[name].detach().clone() for buffers, name, _ in assigned]
@@ -43,7 +45,9 @@ class Keeper:
         moved = {path: x for path, x in after.items() if is_tensor(x) and x is not before.get(path)}
         self.strays = {path: x for path, x in moved.items() if id(x) not in known}
         self.altered = [
-            path for path in before | after if _plain(before.get(path, self)) != _plain(after.get(path, self))
+            path
+            for path in before | after
+            if text_of(before.get(path, self)) != text_of(after.get(path, self))
         ] + [path for path in moved if path not in self.strays]
         return outputs
 
@@ -64,18 +68,37 @@ class Keeper:
 
         first, first_outputs, inputs = call()
         strays, altered = self.strays, self.altered
-        versions = {path: tensor._version for path, tensor in strays.items()}
+        versions = {path: version_of(tensor) for path, tensor in strays.items()}
         second, outputs, _ = call()
         held, seen = holdings(self._model), {id(x) for x in (*second.operands, *outputs.values())}
         # A stray does no harm if the next call does not read it, or if it is made once and from no input.
         for path, tensor in strays.items():
-            changes = held.get(path) is not tensor or tensor._version != versions[path]
+            changes = held.get(path) is not tensor or version_of(tensor) != versions[path]
             if id(tensor) in seen and (changes or inputs & _ancestors(_node(tensor))):
                 raise _lost([path])
         if altered and (first.on_inputs != second.on_inputs or _differ(first_outputs, outputs)):
             raise _lost(altered)
         if (altered := self.altered) and call()[0].steps != second.steps:
             raise _lost(altered)
+
+
+def _is_dense(value: Any) -> bool:
+    return is_tensor(value) and value.layout == torch.strided
+
+
+def _refuse_sharing(
+    replaced: list[Any], before: dict[str, Any], after: dict[str, Any], written: set[str]
+) -> None:
+    """An assignment parts two names from one tensor, or joins them. A write in its place does neither."""
+    memory = {path: x.untyped_storage()._cdata for path, x in after.items() if _is_dense(x)}
+    for old in replaced:
+        parted = [path for path, x in before.items() if x is old]
+        joined = [path for path in memory if parted and memory[path] == memory.get(parted[0])]
+        if len(shared := parted if len(parted) > 1 or not written & {*joined} else joined) > 1:
+            raise CompileError(
+                f"the model assigns the buffer '{parted[0]}', and '{shared[0]}' and '{shared[1]}' share "
+                "their memory; give each a tensor of its own with clone()"
+            )
 
 
 def _lost(paths: list[str]) -> CompileError:
@@ -86,13 +109,8 @@ def _lost(paths: list[str]) -> CompileError:
     )
 
 
-def _plain(value: object) -> str | None:
-    """Text for a constant, since to compare a symbolic size would add a guard."""
-    return repr(value) if isinstance(value, (*CONSTANTS, Number)) else "tensor" if is_tensor(value) else None
-
-
 def _differ(outputs: Mapping[str, Any], others: Mapping[str, Any]) -> bool:
-    return list(map(_plain, outputs.values())) != list(map(_plain, others.values()))
+    return list(map(text_of, outputs.values())) != list(map(text_of, others.values()))
 
 
 def _fits(new: Any, old: Any) -> bool:

@@ -34,6 +34,11 @@ def is_tensor(value: object) -> bool:
     return isinstance(value, torch.Tensor)
 
 
+def version_of(tensor: Any) -> object:
+    """It changes with each write. A tensor of inference mode counts none, so it never equals the last."""
+    return object() if tensor.is_inference() else tensor._version
+
+
 def info_of(tensor: Any) -> TensorInfo:
     return TensorInfo(DType.named(str(tensor.dtype).removeprefix("torch.")), tuple(tensor.shape))
 

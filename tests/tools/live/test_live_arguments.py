@@ -149,7 +149,7 @@ def test_a_member_that_is_written_and_replaced_is_refused():
     def step(state):
         state["sum"] = state["sum"].add_(1) * 2
 
-    with pytest.raises(CompileError, match="writes into 'state.sum' and also replaces it"):
+    with torch.inference_mode(), pytest.raises(CompileError, match="writes into 'state.sum' and also"):
         Converted(Calls(step), None, {"sum": f32(2)})
 
 

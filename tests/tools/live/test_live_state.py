@@ -39,6 +39,12 @@ def test_an_assigned_buffer_is_state(is_nested):
         state = {name.removesuffix(".next"): value for name, value in got.items()}
 
 
+@torch.inference_mode()
+def test_a_model_of_inference_mode():
+    file = Converted(model := Keeps(delay), ["f32[2]"])
+    assert_close(file(x := f32(2)), {"output": model(x), "a.next": model.a, "b.next": model.b})
+
+
 def assigning(name, value):
     def function(self, x):
         setattr(self, name, value(getattr(self, name), x))
@@ -127,6 +133,7 @@ def test_state_at_any_depth_and_in_numbers_is_refused_and_the_model_is_left_alon
     "code",
     [
         "self.count += 1; self.inner.lists['a'].append(x); y = x * 2",
+        "self.count += 1; y = x * len(x) + (x > 0).sum().item()",
         "if not self.count: self.later, self.count = torch.arange(5.0), 5\ny = x + self.later[:2]",
     ],
 )
@@ -136,3 +143,18 @@ def test_numbers_that_change_no_result_are_no_state(code):
     assert contents(model) == before
     for _ in range(3):
         assert_close(file(x := f32(2)), {"output": model(x)})
+
+
+@pytest.mark.parametrize(
+    ("start", "code"),
+    [
+        ("a", "y = self.a = self.a + x; y = y + self.b"),
+        ("b", "self.a.add_(x); y = self.b * 2; self.b = self.a"),
+        ("b", "self.a.add_(x); y = self.b * 2; self.a = self.b = x * 2"),
+    ],
+)
+def test_assigned_buffers_that_share_a_tensor_are_refused(start, code):
+    model = running(code)
+    model.b = getattr(model, start)
+    with pytest.raises(CompileError, match="'a' and 'b' share their memory"):
+        Converted(model, ["f32[2]"])

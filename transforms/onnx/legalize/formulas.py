@@ -5,7 +5,6 @@ Every pass takes the types of the inputs for true, and would fold such a check a
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
-from operator import add, and_, floordiv, mod
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
@@ -39,12 +38,12 @@ def check_formulas(module: ModuleOp) -> None:
         actual[size].text: b.GatherElements(b.Shape(b.wrap(argument)), [axis])
         for size, (_, argument, axis) in axes.items()
     }
-    root = next(filter(None, map(scope_of, body.ops)), "").partition("/")[0]
+    root = next((scope for op in body.ops if (scope := scope_of(op))), "").partition("/")[0]
     tokens: list[SSAValue] = []
     for size, (name, _, axis) in axes.items():
         if flags := list(_conditions(b, size, actual[size], values, measured)):
             text = f"{root or 'the model'} needs {name}.size({axis}) == {spelling(size)} (its spec says so)"
-            tokens.append(new_token(b, b.Squeeze(reduce(and_, flags), [0]), text))
+            tokens.append(new_token(b, b.Squeeze(reduce(b.And, flags), [0]), text))
     if not tokens:
         return b.discard()
     for op in b.take():
@@ -91,10 +90,10 @@ def _computed(b: GraphBuilder, size: Dim, measured: Mapping[str, Value]) -> Size
             factor * b.product([_computed(b, Expr({(atom,): 1}), measured) for atom in monomial])
             for monomial, factor in size.terms.items()
         )
-        return reduce(add, terms)
+        return reduce(lambda x, y: x + y, terms)
     functions: dict[str, Callable[[Size, Size], Size]] = {
-        "//": floordiv,
-        "%": mod,
+        "//": lambda x, y: x // y,
+        "%": b.Mod,
         "min": b.Min,
         "max": b.Max,
     }

@@ -1,4 +1,4 @@
-"""Kernels of ONNX Runtime that fail or kill the process on an empty tensor. An If keeps it from them."""
+"""Kernels of ONNX Runtime that fail, kill the process or leave garbage on an empty tensor."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,10 +6,11 @@ from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.builder import Value
 from ...dialects.onnx.matching import Replacement, remake
 from ...ir import sizes
-from ...ir.types import dtype_of
+from ...ir.types import dtype_of, shape_of
 from ...support.dtypes import DType
 from ..legalizer import Legalizer
 from ..target import Workarounds
+from .quantized.grids import dequantized, sole_reader
 
 EMPTY_TENSORS = Workarounds()
 
@@ -61,6 +62,27 @@ def empty_contraction(b: Legalizer, op: OnnxOp) -> Replacement:
         return [b.full([b.size(*axes[label]) for label in output], 0, operands[0].dtype)]
 
     return _unless_empty(b, op, operands, zeros)
+
+
+def _has_terms_or_no_result(terms: sizes.Dim, shape: sizes.Shape) -> bool:
+    """As in self-attention, where no keys means no queries."""
+    zeros = {name: 0 for name in sizes.symbols(terms) if sizes.at_most(sizes.symbol(name), terms)}
+    return sizes.differ(terms, 0) or any(
+        sizes.at_most(size, terms) or sizes.evaluate(str(size or ""), zeros) == 0 for size in shape
+    )
+
+
+@EMPTY_TENSORS("MatMul", seen_in="1.19 1.20 1.24")
+def product_without_terms(b: Legalizer, op: OnnxOp) -> Replacement:
+    """Over an axis of size 0, it leaves part of the result uninitialised."""
+    left, right = (shape_of(x) or (None,) for x in op.operands)
+    shape = shape_of(op.result) or ()
+    if any(_has_terms_or_no_result(terms, shape) for terms in (left[-1], right[-2:][0])):
+        return None
+    if all(map(dequantized, op.operands)) and sole_reader(op.result, "QuantizeLinear"):
+        return None  # It becomes an integer kernel, which a Where would prevent.
+    has_terms = b.Gather(b.Shape(b.inputs(op)[0]), -1) > 0
+    return [b.Where(has_terms, b.wrap(remake(b, op, op.operands)[0]), 0)]
 
 
 @EMPTY_TENSORS("InstanceNormalization", seen_in="1.19 1.20 1.24 1.32")

@@ -60,6 +60,11 @@ def instance_norm(b, x):
     return b.InstanceNormalization(x, [1.0], [0.0])
 
 
+def product_in_used_memory(b, x, y):
+    """The result gets the buffer of the roots, which are NaN."""
+    return -b.MatMul(y, b.Slice(b.Sqrt(x), [0], [0], [1]))
+
+
 def two_draws(b, x):
     def draw():
         return b.branch(x > 0, lambda: [b.RandomUniformLike(x)], lambda: [x])[0]
@@ -226,6 +231,9 @@ CASES = {
     ),
     "transposed_doubles": Case(
         lambda b, x: b.MatMul(b.Transpose(x), x), [np.float64(SQUARE)], SQUARE.T @ SQUARE
+    ),
+    "product_without_terms": Case(
+        product_in_used_memory, [-ones(2, 3, 3), ones(3, 0)], 0 * ones(2, 3, 3), dims="unknown"
     ),
     "quantized_softmax": Case(
         lambda b, x: b.QuantizeLinear(b.Softmax(on_grid(b, x, 1)), np.float32(1 / 256), np.uint8(0)),

@@ -69,3 +69,15 @@ func.func @scale_tells_the_width(%x: tensor<?x?xf32>, %scale: tensor<8xf32>) -> 
   %y = onnx.LayerNormalization(%x, %scale) : tensor<?x?xf32>
   return %y : tensor<?x?xf32>
 }
+
+// Without keys, there are no queries either, unless they are of another sequence.
+// CHECK-LABEL: @products
+func.func @products(%own: tensor<?x?xf32, ["2*s", "p+s"]>, %cross: tensor<?x?xf32, ["q", "p+s"]>, %values: tensor<?x4xf32, ["p+s", ""]>) -> (tensor<?x4xf32, ["2*s", ""]>, tensor<?x4xf32, ["q", ""]>) {
+  // CHECK-NEXT: %a = onnx.MatMul(%own, %values)
+  // CHECK:      %[[FILLED:.*]] = onnx.Greater
+  // CHECK-NEXT: %[[PRODUCT:.*]] = onnx.MatMul(%cross, %values)
+  // CHECK:      %b = onnx.Where(%[[FILLED]], %[[PRODUCT]],
+  %a = onnx.MatMul(%own, %values) : tensor<?x4xf32, ["2*s", ""]>
+  %b = onnx.MatMul(%cross, %values) : tensor<?x4xf32, ["q", ""]>
+  return %a, %b : tensor<?x4xf32, ["2*s", ""]>, tensor<?x4xf32, ["q", ""]>
+}

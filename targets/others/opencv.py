@@ -3,13 +3,13 @@
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.matching import Replacement, remake
 from ...ir import sizes
-from ...ir.types import dtype_of, shape_of
+from ...ir.types import shape_of
 from ...support.dtypes import DType
 from ..legalizer import Legalizer
 from ..onnxruntime import CPU
 from ..onnxruntime.long_sums import LONG_SUMS
 from ..target import GUARDED, Workarounds
-from .shared import SEQUENCES, by_comparison, refuse_loop
+from .shared import SEQUENCES, by_comparison, refuse_loop, wrapped_first
 
 SPELLINGS = Workarounds()
 
@@ -29,15 +29,7 @@ def tested_scalar(b: Legalizer, op: OnnxOp) -> Replacement:
 @SPELLINGS("Cast", seen_in="OpenCV")
 def saturating_cast(b: Legalizer, op: OnnxOp) -> Replacement:
     """It saturates where narrow integers should wrap around. The remainder is taken first."""
-    source, narrow = dtype_of(op.operands[0]), dtype_of(op.result)
-    if source not in (DType.I32, DType.I64) or GUARDED in op.attributes:
-        return None
-    if narrow is None or not narrow.is_integer or narrow.itemsize > 2:
-        return None
-    period = 2 ** (8 * narrow.itemsize)
-    x = b.inputs(op)[0] % period
-    wrapped = x if narrow in (DType.U8, DType.U16) else b.Where(x < period // 2, x, x - period)
-    return remake(b, op, [wrapped], **{GUARDED: True})
+    return wrapped_first(b, op)
 
 
 @SPELLINGS("ScatterElements", seen_in="OpenCV")

@@ -8,7 +8,7 @@ from ..onnxruntime import CPU
 from ..onnxruntime.long_sums import LONG_SUMS
 from ..opsets.sampling import sampled_by_gathers
 from ..target import Workarounds
-from .shared import by_comparison
+from .shared import by_comparison, wrapped_first
 
 SPELLINGS = Workarounds()
 
@@ -23,6 +23,12 @@ def sampled_volume(b: Legalizer, op: OnnxOp) -> Replacement:
 def tested_in_where(b: Legalizer, op: OnnxOp) -> Replacement:
     """At fixed sizes, a Where on their result gives zeros. They become comparisons."""
     return by_comparison(b, op)
+
+
+@SPELLINGS("Cast", seen_in="OpenVINO")
+def skipped_cast(b: Legalizer, op: OnnxOp) -> Replacement:
+    """Narrow integers do not always wrap around. The remainder is taken first."""
+    return wrapped_first(b, op)
 
 
 # The result of an If may be overwritten while another runs. So none guards an op.

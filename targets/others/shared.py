@@ -2,11 +2,15 @@
 
 import math
 
+import numpy as np
+
 from ...dialects.onnx import OnnxOp
-from ...dialects.onnx.matching import Replacement
+from ...dialects.onnx.matching import Replacement, remake
 from ...ir.types import dtype_of
 from ...support.diagnostics import CompileError
+from ...support.dtypes import DType
 from ..legalizer import Legalizer
+from ..target import GUARDED
 
 SEQUENCES = (
     "ConcatFromSequence SequenceAt SequenceConstruct SequenceEmpty SequenceErase SequenceInsert "
@@ -25,6 +29,19 @@ def by_comparison(b: Legalizer, op: OnnxOp) -> Replacement:
     if not any(signs):
         return [b.Less(x, x)]
     return [b.Equal(b.Abs(x) if all(signs) else x, math.inf if signs[1] else -math.inf)]
+
+
+def wrapped_first(b: Legalizer, op: OnnxOp) -> Replacement:
+    """A Cast to a narrow integer type, of values that are brought into its range."""
+    source, narrow = dtype_of(op.operands[0]), dtype_of(op.result)
+    if not (source and source.is_integer and narrow and narrow.is_integer) or GUARDED in op.attributes:
+        return None
+    if narrow.itemsize > 2 or np.can_cast(source.numpy, narrow.numpy):
+        return None
+    period, (x,) = 2 ** (8 * narrow.itemsize), b.inputs(op)
+    x = (b.cast(x, DType.I32) if source.itemsize < 4 else x) % period
+    wrapped = x if narrow in (DType.U8, DType.U16) else b.Where(x < period // 2, x, x - period)
+    return remake(b, op, [wrapped], **{GUARDED: True})
 
 
 def refuse_loop(b: Legalizer) -> Replacement:

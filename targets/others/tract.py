@@ -6,7 +6,8 @@ from xdsl.ir import SSAValue
 
 from ...dialects.onnx import OnnxOp
 from ...dialects.onnx.matching import Replacement, numbers_of, operand, producer, remake
-from ...ir.sizes import Shape
+from ...ir import sizes
+from ...ir.sizes import Dim, Shape
 from ...ir.types import dtype_of, shape_of
 from ...support.dtypes import DType
 from ..legalizer import Legalizer
@@ -19,6 +20,7 @@ from .shared import SEQUENCES, refuse_loop
 SPELLINGS = Workarounds()
 
 _LENGTHS = 4
+_LONGEST_AXIS = 2**32
 
 
 @SPELLINGS("Loop", seen_in="tract")
@@ -50,13 +52,19 @@ def waiting_for_checks(b: Legalizer, op: OnnxOp) -> Replacement:
     return op.operands[:1] if _is_token(product.operands[1]) else None
 
 
+def _fits_f64(number: Dim) -> bool:
+    """A size does, but a hash that is computed from sizes need not."""
+    capped = {name: sizes.minimum(sizes.symbol(name), _LONGEST_AXIS) for name in sizes.symbols(number)}
+    return number is not None and max(map(abs, sizes.bounds(sizes.evaluate(str(number), capped)))) < 2**52
+
+
 @SPELLINGS("Mod", seen_in="tract")
 def remainder_of_sizes(b: Legalizer, op: OnnxOp) -> Replacement:
-    """It cannot take one size modulo another. f64 holds both."""
+    """It cannot take one size modulo another. It is done in f64, if that holds both."""
     if dtype_of(op.result) is not DType.I64 or op.get("fmod"):
         return None
     x, y = b.inputs(op)
-    if x.item is None or y.item is None or isinstance(y.item, int):
+    if isinstance(y.item, int) or not (_fits_f64(x.item) and _fits_f64(y.item)):
         return None
     x, y = b.cast(x, DType.F64), b.cast(y, DType.F64)
     return [b.cast(x - b.Floor(x / y) * y, DType.I64)]

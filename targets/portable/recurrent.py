@@ -14,8 +14,8 @@ RECURRENT = Workarounds()
 PACKED = Workarounds()
 
 _LENGTHS, _HIDDEN = 4, 5
-_HOLDING = (-1e4, 0, 1e4, 0)
-"""Terms for the gates of an LSTM (input, output, forget, cell) that leave its cell state as it is."""
+_HOLDING = (-1, 0, 1, 0)
+"""Signs of terms for the gates of an LSTM (input, output, forget, cell) that leave its cell as it is."""
 
 
 def _is_usual(op: OnnxOp) -> bool:
@@ -40,7 +40,8 @@ def _forward(b: Legalizer, op: OnnxOp, inputs: list[Value | None], running: Valu
     if op.op_type == "LSTM" and len(op.results) > 2 and op.results[2].first_use:
         # No output has the cell state of each step. So one more feature closes the gates at the end.
         x = b.concat([b.Where(running, x, 0), b.cast(~running, x.dtype)], 2)
-        weight = b.concat([weight, b.constant(np.repeat(_HOLDING, width).reshape(1, -1, 1), x.dtype)], 2)
+        terms = np.repeat(_HOLDING, width) * (6e4 if x.dtype is DType.F16 else 1e30)
+        weight = b.concat([weight, b.constant(terms.reshape(1, -1, 1), x.dtype)], 2)
     attributes = op.onnx_attributes | {"direction": None}
     if (activations := op.get("activations")) and op.get("direction") == "bidirectional":
         count = len(activations) // 2

@@ -49,6 +49,20 @@ def test_a_packed_layer_does_not_depend_on_sequence_lens(layer, target):
     assert_same(ReferenceEvaluator(converted).run(None, feeds), leaves(model(*args)))
 
 
+def test_large_weights_do_not_move_a_cell_state_that_has_ended():
+    layer = torch.nn.LSTM(3, 4)
+    layer.weight_hh_l0.data *= 1e6
+    check(Packed(layer).eval(), (f32(6, 2, 3), torch.tensor([2, 6]), f32(1, 2, 4)), target="tract")
+
+
+def hashed(x: torch.Tensor):
+    return torch.tensor((x.size(0) * 63641362238467931 + 1) % (x.size(0) + 4))
+
+
+def test_a_remainder_that_f64_cannot_hold_stays_in_integers():
+    check(hashed, (f32(5),), (f32(7),), inputs=["f32[n]"], via="script", target="tract")
+
+
 @pytest.mark.parametrize("spec", ["f32[2,3,n]", "f32[2,3,1001]"])
 def test_fourier_transforms_of_any_length_stay_in_f32(spec):
     def spectra(x):
@@ -69,7 +83,7 @@ def mixed(x, flags, whole):
         flags.cumsum(-1),
         flags[:, None] & flags[None, :],
         (special.isnan(), special.isinf(), special.isneginf(), special.isposinf(), special.sum().isnan()),
-        (whole.to(torch.uint8), whole.to(torch.int8), whole.to(torch.int16)),
+        (whole.to(torch.uint8), whole.to(torch.int8), whole.to(torch.int16), whole.byte().char()),
         torch.zeros(2).scatter_add(0, flags.long(), x[0, 0]),
         x.roll(7, -1).triu(),
         x.mean(-1),

@@ -34,3 +34,14 @@ func.func @long_sum(%x: tensor<?xf32>) -> tensor<1xf32> {
   %y = onnx.ReduceSum(%x) : tensor<1xf32>
   return %y : tensor<1xf32>
 }
+
+// CHECK-LABEL: @wrapping
+func.func @wrapping(%x: tensor<4xui8>) -> (tensor<4xi8>, tensor<4xi16>) {
+  // CHECK: onnx.Mod
+  // CHECK: %[[SIGNED:.*]] = onnx.Where
+  // CHECK: %a = onnx.Cast(%[[SIGNED]])
+  // CHECK: %b = onnx.Cast(%x)
+  %a = onnx.Cast(%x) {to = 3} : tensor<4xi8>
+  %b = onnx.Cast(%x) {to = 5} : tensor<4xi16>
+  return %a, %b : tensor<4xi8>, tensor<4xi16>
+}

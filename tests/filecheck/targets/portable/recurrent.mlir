@@ -23,7 +23,7 @@ func.func @both_directions(%x: tensor<5x3x1xf32>, %w: tensor<2x2x1xf32>, %r: ten
 // CHECK-LABEL: @last_cell_state
 func.func @last_cell_state(%x: tensor<5x3x1xf32>, %w: tensor<1x4x1xf32>, %r: tensor<1x4x1xf32>, %bias: tensor<1x8xf32>, %lengths: tensor<3xi32>) -> tensor<1x3x1xf32> {
   // CHECK: %[[STEPS:.*]] = onnx.Concat({{.*}} : tensor<5x3x2xf32>
-  // CHECK: #prim.dense<f32[1,4,1] [-10000.0, 0.0, 10000.0, 0.0]>
+  // CHECK: #prim.dense<f32[1,4,1] [-1{{.*}}e+30, 0.0, 1{{.*}}e+30, 0.0]>
   // CHECK: onnx.LSTM(%[[STEPS]]
   %y, %h, %c = onnx.LSTM(%x, %w, %r, %bias, %lengths) {hidden_size = 1} : tensor<5x1x3x1xf32>, tensor<1x3x1xf32>, tensor<1x3x1xf32>
   return %c : tensor<1x3x1xf32>

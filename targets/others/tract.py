@@ -20,7 +20,7 @@ from .shared import SEQUENCES, refuse_loop
 SPELLINGS = Workarounds()
 
 _LENGTHS = 4
-_LONGEST_AXIS = 2**32
+_USUAL_SIZE = 2**10
 
 
 @SPELLINGS("Loop", seen_in="tract")
@@ -53,8 +53,8 @@ def waiting_for_checks(b: Legalizer, op: OnnxOp) -> Replacement:
 
 
 def _fits_f64(number: Dim) -> bool:
-    """A size does, but a hash that is computed from sizes need not."""
-    capped = {name: sizes.minimum(sizes.symbol(name), _LONGEST_AXIS) for name in sizes.symbols(number)}
+    """A count of elements does. A hash of sizes, with its large factors, outgrows it at usual ones."""
+    capped = {name: sizes.minimum(sizes.symbol(name), _USUAL_SIZE) for name in sizes.symbols(number)}
     return number is not None and max(map(abs, sizes.bounds(sizes.evaluate(str(number), capped)))) < 2**52
 
 
@@ -68,6 +68,17 @@ def remainder_of_sizes(b: Legalizer, op: OnnxOp) -> Replacement:
         return None
     x, y = b.cast(x, DType.F64), b.cast(y, DType.F64)
     return [b.cast(x - b.Floor(x / y) * y, DType.I64)]
+
+
+@SPELLINGS("Equal", seen_in="tract")
+def equal_sizes(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It takes sizes with different formulas for unequal. They are compared in f64."""
+    if dtype_of(op.operands[0]) is not DType.I64:
+        return None
+    x, y = b.inputs(op)
+    if not (_fits_f64(x.item) and _fits_f64(y.item)):
+        return None
+    return [b.Equal(b.cast(x, DType.F64), b.cast(y, DType.F64))]
 
 
 @SPELLINGS("And", seen_in="tract")

@@ -53,9 +53,11 @@ class _Quotient(NamedTuple):
     steps: list[OnnxOp]
 
     @staticmethod
-    def of(op: OnnxOp) -> "_Quotient | None":
+    def of(op: OnnxOp, of_rows: SSAValue | None = None) -> "_Quotient | None":
+        """With `of_rows`, the mean is of those, whatever is divided."""
         divides = op.name == "onnx.Div"
-        for x, factor in [op.operands] if divides else either_way(op):
+        for divided, factor in [op.operands] if divides else either_way(op):
+            x = divided if of_rows is None else of_rows
             steps, exponent = _power(factor)
             add = producer(steps[-1].operands[0], "Add") if exponent == (0.5 if divides else -0.5) else None
             for mean, other in either_way(add) if add else ():
@@ -102,6 +104,18 @@ def normalization(b: Fuser, op: OnnxOp) -> Replacement:
             rows = b.wrap(found.x)
             mean_square = b.ReduceMean(b.Pow(rows, 2), [rows.rank - 1])
             return [rows / b.Sqrt(mean_square + found.epsilon) * b.wrap(scale)]
+    return None
+
+
+@FUSIONS("Mul Div")
+def scale_comes_last(b: Fuser, op: OnnxOp) -> Replacement:
+    """`scale * x * rsqrt(...)` multiplies from the left."""
+    pairs = [op.operands] if op.op_type == "Div" else either_way(op)
+    for divided, factor in pairs if dtype_of(op.result) is DType.F32 else ():
+        product = sole_producer(divided, "Mul", op)
+        for x, scale in either_way(product) if product else ():
+            if data_of(scale) and (found := _Quotient.of(op, x)) and _spans_last(scale, x, found.axes):
+                return [b.one(op.op_type, b.wrap(x), b.wrap(factor)) * b.wrap(scale)]
     return None
 
 

@@ -34,6 +34,22 @@ func.func @rms_norm_by_a_reciprocal(%x: tensor<4x4xf32>, %scale: tensor<4xf32>) 
   return %y : tensor<4x4xf32>
 }
 
+// CHECK-LABEL: @scale_comes_first
+func.func @scale_comes_first(%x: tensor<4x2xf32>) -> tensor<4x2xf32> {
+  // CHECK:      %[[NORMAL:.*]] = onnx.Div(%x, %root)
+  // CHECK-NEXT: %y = onnx.Mul(%[[NORMAL]], %scale)
+  %scale = onnx.Constant #prim.dense<f32[2] [0.5, 2.0]> : tensor<2xf32>
+  %axes = onnx.Constant #prim.dense<i64[1] [-1]> : tensor<1xi64>
+  %epsilon = onnx.Constant #prim.dense<f32[] [0.25]> : tensor<f32>
+  %square = onnx.Mul(%x, %x) : tensor<4x2xf32>
+  %mean = onnx.ReduceMean(%square, %axes) : tensor<4x1xf32>
+  %sum = onnx.Add(%mean, %epsilon) : tensor<4x1xf32>
+  %root = onnx.Sqrt(%sum) : tensor<4x1xf32>
+  %scaled = onnx.Mul(%scale, %x) : tensor<4x2xf32>
+  %y = onnx.Div(%scaled, %root) : tensor<4x2xf32>
+  return %y : tensor<4x2xf32>
+}
+
 // CHECK-LABEL: @mean_over_the_first_axis
 func.func @mean_over_the_first_axis(%x: tensor<4x4xf32>, %scale: tensor<4xf32>) -> tensor<4x4xf32> {
   // CHECK-NOT: Normalization

@@ -12,6 +12,16 @@ Shapes = dict[str, tuple[int, ...]]
 SCORES = "kt = Transpose<perm = [0, 1, 3, 2]>(k) product = MatMul(q, kt) scores = Add(product, mask)"
 FORMULA = f"{SCORES} weights = Softmax(scores) y = MatMul(weights, v)"
 OPERATOR = "y = Attention<scale = 1.0>(q, k, v, mask)"
+PADDED = """size = Shape(q) none = Sub(size, size) pads = Concat<axis = 0>(none, none)
+    a = Pad(q, pads) b = Pad(k, pads) c = Pad(v, pads) mixed = Attention<scale = 1.0>(a, b, c, mask)
+    y = Slice(mixed, none, size)"""
+SWAP = "Transpose<perm = [0, 2, 1, 3]>"
+TRANSPOSED = f"""a = {SWAP}(q) b = {SWAP}(k) c = {SWAP}(v)
+    mixed = Attention<scale = 1.0>(a, b, c, mask) y = {SWAP}(mixed)"""
+FLAT = """flat = Constant<value_ints = [0, 0, -1]>() size = Shape(q)
+    a = Reshape(q, flat) b = Reshape(k, flat) c = Reshape(v, flat)
+    mixed = Attention<scale = 1.0, q_num_heads = 12, kv_num_heads = 12>(a, b, c, mask)
+    y = Reshape(mixed, size)"""
 SAFE = f"""{SCORES} weights = Softmax(scores) mixed = MatMul(weights, v)
     last = Constant<value_ints = [3]>() zero = Constant<value_float = 0.0>() peak = ReduceMax(scores, last)
     empty = IsInf<detect_positive = 0>(peak) y = Where(empty, zero, mixed)"""
@@ -31,9 +41,15 @@ def grouped(group: int, queries: int) -> list[tuple[str, Shapes]]:
 
 
 ENCODER = attention(12, 12, 128, 128)
+TOKENS = ENCODER | dict.fromkeys("qkv", (1, 128, 12, 64))
 RESIDUAL = {"x": (1, 128, 768), "skip": (1, 128, 768), "scale": (768,)}
 ROWS = {
     "12 heads, 128 tokens: formula, Attention": [(FORMULA, ENCODER), (OPERATOR, ENCODER)],
+    "12 heads, 128 tokens: formula, Attention between Pad and Slice": [(FORMULA, ENCODER), (PADDED, ENCODER)],
+    "12 heads, 1 of 1,025 tokens: formula, Attention between Pad and Slice": [
+        (body, attention(12, 12, 1, 1025)) for body in (FORMULA, PADDED)
+    ],
+    "12 heads, 128 tokens: Attention between transposes, without": [(TRANSPOSED, TOKENS), (FLAT, TOKENS)],
     "12 heads, 1,024 tokens: formula, Attention": [
         (body, attention(12, 12, 1024, 1024)) for body in (FORMULA, OPERATOR)
     ],

@@ -33,7 +33,8 @@ def narrow_inputs(module: ModuleOp, specs: list[Spec]) -> None:
         _keep_apart(module, sizes, [spec.info for spec in bound.values() if spec.info])
     _substitute(main, sizes)
     if sizes:
-        program.put(module, program.EQUAL_SIZES, None)  # It speaks of the old symbols.
+        for note in (program.EQUAL_SIZES, program.POSITIVE_SIZES):
+            program.put(module, note, None)  # It speaks of the old symbols.
 
     block = main.body.block
     arguments = dict(zip(arguments, block.args))

@@ -16,6 +16,7 @@ On the module:
     torchdown.metadata      `[key, text]` for each entry that the writer adds to the file's metadata
     torchdown.equal_sizes   `[symbol, size]` for each symbol that the checks hold equal to another size
     torchdown.formulas      true if the formulas in the sizes of the inputs are still to get their checks
+    torchdown.positive_sizes    sizes that the model rejects a 0 for, if the opset has a kernel that minds
     torchdown.extract       the submodule that is still to become the whole model
     torchdown.outline       the module classes that are still to become local functions
     torchdown.grad          `OUTPUT:INPUT` for each gradient that is still to become an output
@@ -70,6 +71,7 @@ INPUT_NAMES = "torchdown.input_names"
 METADATA = "torchdown.metadata"
 EQUAL_SIZES = "torchdown.equal_sizes"
 FORMULAS = "torchdown.formulas"
+POSITIVE_SIZES = "torchdown.positive_sizes"
 EXTRACT = "torchdown.extract"
 OUTLINE = "torchdown.outline"
 DTYPE = "torchdown.dtype"

@@ -49,7 +49,7 @@ def many_updates(b: Legalizer, op: OnnxOp) -> Replacement:
 
 # It runs If, but a branch keeps the sizes of its first run. So only the model's own branches remain.
 OPENCV = CPU._replace(
-    kernels=CPU.kernels.without("OpenCV", f"If Col2Im ReverseSequence Trilu {SEQUENCES}"),
+    kernels=CPU.kernels.without("OpenCV", f"If Col2Im ReverseSequence RotaryEmbedding Trilu {SEQUENCES}"),
     guards=[LONG_SUMS],
     spellings=[*CPU.spellings, *SPELLINGS],
 )

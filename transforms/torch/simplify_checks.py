@@ -12,6 +12,7 @@ from xdsl.passes import ModulePass
 
 from ...analysis.conditions import RELATIONS, Comparison, Condition, Junction, Reader, parts_of
 from ...analysis.implications import Knowledge
+from ...analysis.positive_sizes import note_positive_sizes
 from ...dialects import prim
 from ...ir import program, sizes, types
 from ...ir.equations import eliminate
@@ -21,6 +22,8 @@ from ...ir.sizes import Expr
 from ..conversion.aten_to_onnx.aten_builder import AtenBuilder
 from .remove_dead_code import remove_dead_code
 
+_ATTENTION = 23
+"""The opset that brings it."""
 _COMPARISONS = {relation: f"{name}.int" for name, relation in RELATIONS.items()}
 _FUNCTIONS = {
     "//": "aten.floordiv.int",
@@ -36,6 +39,7 @@ class SimplifyChecks(ModulePass):
 
     A condition on sizes is computed anew from the sizes of the inputs, so that it waits for no tensor.
     Sizes that the checks hold equal are noted, so that the writer can give them one name.
+    From opset 23, so are those that cannot be 0, which spares `Attention` a guard.
     A function whose checks all have their condition is done.
     """
 
@@ -50,6 +54,8 @@ class SimplifyChecks(ModulePass):
                 remove_dead_code(function)
                 if program.functions(op) == [function]:
                     _note_equal_sizes(op, function, Knowledge(required).equations())
+        if len(only := program.functions(op)) == 1 and program.get(op, program.TARGET_OPSET, 0) >= _ATTENTION:
+            note_positive_sizes(op, only[0].body.block)
 
 
 def _note_equal_sizes(module: ModuleOp, main: FuncOp, zeros: list[Expr]) -> None:

@@ -67,6 +67,9 @@ def test_heads_share_keys_and_values_without_a_copy(name, opset, tmp_path):
     model = check(GROUPED[name], *runs, inputs=[QUERY, CACHE, CACHE, "f32[b,1,s,t]"], opset=opset)
     assert ("Attention" in op_types(model)) == (opset == 23)
     nodes = optimised(model, tmp_path)
+    if opset == 23:  # One Expand is of the mask, and one of the zeros for empty inputs.
+        assert nodes.count("Expand") <= 2 and not {"Softmax", "Pad"} & {*nodes}
+        return
     assert not {"Expand", "Tile", "Transpose"} & {*nodes} and "FusedMatMul" in nodes
     if opset == 20:  # The scale is part of the product. One Mul is of sizes, and one zeroes masked rows.
         assert nodes.count("Div") + nodes.count("Mul") == (name in ("enable_gqa", "repeat_kv")) + 1
@@ -112,6 +115,96 @@ def test_the_attention_operator_is_right_for_every_mask_and_size():
     assert nodes.count("Attention") == 9 and "Softmax" not in nodes
     nodes = op_types(check_archive(archive, runs[0], opset=23))
     assert nodes.count("Attention") == 9 and "If" not in nodes
+
+
+def outermost(model):
+    return [node.op_type for node in model.graph.node]
+
+
+def test_heads_stay_within_their_tokens_and_out_of_a_branch(tmp_path):
+    def attend(q, k, mask):
+        sdpa, q, k = F.scaled_dot_product_attention, q.transpose(1, 2), k.transpose(1, 2)
+        ys = sdpa(q, q, q, is_causal=True), sdpa(q, k, k, mask, enable_gqa=True)
+        return [y.transpose(1, 2) for y in ys]
+
+    sizes = (2, 4), (1, 1), (0, 3), (2, 0), (0, 0)
+    runs = [(f32(b, s, 6, 8), f32(b, s, 2, 8), additive(b, 1, s, s)) for b, s in sizes]
+    model = check(attend, *runs, inputs=["f32[b,s,6,8]", "f32[b,s,2,8]", "f32[b,1,s,s]"], opset=23)
+    assert outermost(model).count("Attention") == 2
+    assert optimised(model, tmp_path).count("Transpose") <= 1  # Of the factor that zeroes masked rows.
+
+
+PROJECTION = f32(16, 48) / 4
+
+
+def heads_of(x, count=2):
+    thirds = (x @ PROJECTION).split(16, 2)
+    return [each.view(x.size(0), x.size(1), count, 8).transpose(1, 2) for each in thirds]
+
+
+def test_new_keys_are_padded_and_no_keys_give_zeros():
+    def attend(q, x, mask):
+        return eager(q, *map(repeat_kv, heads_of(x)[1:]), mask)
+
+    sizes = (2, 4, 5), (1, 130, 3), (0, 2, 3), (2, 0, 3), (2, 0, 0)
+    runs = [(f32(b, 6, s, 8), f32(b, t, 16), additive(b, 1, s, t)) for b, s, t in sizes]
+    runs.append((f32(2, 6, 3, 8) * math.inf, f32(2, 0, 16), f32(2, 1, 3, 0)))
+    model = check(attend, *runs, inputs=[QUERY, "f32[b,t,16]", "f32[b,1,s,t]"], opset=23)
+    assert "Attention" in outermost(model)
+
+
+def test_sizes_that_the_model_rejects_need_no_guard():
+    def attend(x, past, bias):
+        q, k, _ = heads_of(x, -1)
+        k = repeat_kv(torch.cat((past, k), 2))
+        return eager(eager(q.repeat(1, 3, 1, 1), k, k, bias), k, k, bias)
+
+    sizes = (2, 3, 4), (1, 1, 0), (1, 130, 2)
+    runs = [(f32(b, s, 16), f32(b, 2, t, 8), f32(6, s, s + t)) for b, s, t in sizes]
+    nodes = outermost(check(attend, *runs, inputs=["f32[b,s,16]", CACHE, "f32[6,s,s+t]"], opset=23))
+    assert nodes.count("Attention") == 2 and not {"If", "Pad"} & {*nodes}
+
+
+def test_multi_head_attention_whose_weights_nobody_reads():
+    class Attend(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.attention = torch.nn.MultiheadAttention(16, 2)
+
+        def forward(self, x, memory, mask):
+            return self.attention(self.attention(x, x, x)[0], memory, memory, attn_mask=mask)[0]
+
+    runs = [(f32(s, b, 16), f32(t, b, 16), additive(s, t)) for b, s, t in ((2, 4, 5), (1, 1, 3), (0, 2, 3))]
+    model = check(Attend().eval(), *runs, inputs=["f32[s,b,16]", "f32[t,b,16]", "f32[s,t]"], opset=23)
+    assert outermost(model).count("Attention") == 2
+
+
+def test_a_mask_that_is_copied_for_each_head():
+    def attend(q, k, mask):
+        shape = q.size(0), 2, q.size(2), k.size(2)
+        copied, in_turns = mask.repeat_interleave(2, 0).view(shape), mask.expand(2, -1, -1, -1).reshape(shape)
+        return F.scaled_dot_product_attention(q, k, k, copied), eager(q + 1, k, k, in_turns)
+
+    model = check(attend, (f32(3, 2, 4, 8), f32(3, 2, 5, 8), additive(3, 4, 5)), opset=23)
+    assert op_types(model).count("Attention") == 1
+
+
+def test_masked_fill_hides_any_score():
+    def attend(x, k, padding):
+        (q, _, v), hidden = heads_of(x), padding[:, None, None]
+        scores = [(q + shift) @ k.transpose(-2, -1) * 0.3 for shift in range(3)]
+        filled = scores[0].masked_fill(hidden, -math.inf), torch.where(~hidden, scores[1], -1e9)
+        return [each.softmax(-1) @ v for each in (*filled, scores[2].masked_fill(hidden, -1.0))]
+
+    def arguments(batch, length, hidden_key=100.0, factor=1.0):
+        padding = torch.arange(length) >= 2 * torch.arange(batch)[:, None]
+        keys = f32(batch, 2, length, 8).masked_fill(padding[:, None, :, None], hidden_key)
+        return f32(batch, length, 16), keys * factor, padding
+
+    runs = [arguments(*sizes) for sizes in ((3, 5), (1, 1), (0, 3), (2, 0))]
+    runs += [arguments(3, 5, math.nan), arguments(3, 5, 3e38), arguments(3, 5, factor=1e12)]
+    model = check(attend, *runs, inputs=["f32[b,s,16]", "f32[b,2,s,8]", "bool[b,s]"], opset=23)
+    assert op_types(model).count("Attention") == 2
 
 
 def test_a_bias_for_each_head_that_layers_share():
@@ -190,9 +283,33 @@ def test_tables_whose_halves_differ_stay():
 
     def rotate(x, given):
         mixed = torch.cat((given[:, :4], given[:, :4]), -1).flip(-1).roll(1, -1) + table
-        return [x * each.cos() + rotate_half(x) * each.sin() for each in (table, given, mixed)]
+        return [x * each.cos() + rotate_half(x) * each.sin() for each in (table, mixed)]
 
     assert "RotaryEmbedding" not in op_types(check(rotate, (f32(2, 3, 5, 8), f32(5, 8)), opset=23))
+
+
+def test_tables_that_are_inputs_may_hold_anything():
+    def rotate(x, cos, sin):
+        pairs = torch.stack((-x[..., 1::2], x[..., ::2]), -1).flatten(-2)
+        return x * cos + rotate_half(x) * sin, pairs * sin + cos * x
+
+    doubled = f32(5, 4).repeat(1, 2), f32(5, 4).repeat_interleave(2, 1)
+    tables = [*((each, each / 2) for each in doubled), (doubled[0], f32(5, 8)), (f32(5, 8), doubled[1])]
+    model = check(rotate, *((f32(2, 3, 5, 8), *pair) for pair in tables), opset=23)
+    assert outermost(model).count("RotaryEmbedding") == 2
+
+
+def test_another_target_gets_no_branch_and_no_operator_that_it_lacks():
+    def layer(x, cos, hidden):
+        x = x * cos + rotate_half(x) * cos
+        return eager(x + 1, x, x), (x @ x.mT).masked_fill(hidden, -1e9).softmax(-1) @ x
+
+    args = f32(2, 3, 5, 8), f32(5, 8), bools(5, 5)
+    for batch in "2b":
+        inputs = [f"f32[{batch},3,5,8]", *specs_of(args[1:])]
+        assert "If" not in op_types(check(layer, args, inputs=inputs, opset=23, target="openvino"))
+    turned = check(chunks, (args[0], f32(5, 4)), opset=23, target="opencv")
+    assert "RotaryEmbedding" not in op_types(turned)
 
 
 def test_a_table_of_angles_is_not_quantized():
@@ -219,6 +336,7 @@ def rms_norms(x):
         F.rms_norm(x, [8], SCALE, 0.1),
         SCALE * ((x + 1) * torch.rsqrt((x + 1).pow(2).mean(-1, keepdim=True) + 0.2)),
         (x + 2) * (0.3 + ((x + 2) * (x + 2)).mean(2, keepdim=True)).pow(-0.5) * (1 + SCALE),
+        SCALE * (x + 3) / ((x + 3).square().mean(-1, keepdim=True) + 0.4).sqrt(),
     )
 
 
@@ -229,7 +347,7 @@ def test_rms_norms_are_one_kernel(opset, tmp_path):
         optimised(model, tmp_path).count(
             "RMSNormalization" if opset == 23 else "SimplifiedLayerNormalization"
         )
-        == 3
+        == 4
     )
 
 

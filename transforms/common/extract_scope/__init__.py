@@ -41,6 +41,6 @@ class ExtractScope(ModulePass):
         new = Cut(main, wanted).function()
         op.body.block.insert_op_before(new, main)
         main.detach()
-        program.put(op, program.EQUAL_SIZES, None)  # The checks that hold them stay behind.
-        program.put(op, program.FORMULAS, None)
+        for note in (program.EQUAL_SIZES, program.FORMULAS, program.POSITIVE_SIZES):
+            program.put(op, note, None)  # The checks that hold them stay behind.
         program.put(op, onnx.REST, None)  # It declares the old outputs.

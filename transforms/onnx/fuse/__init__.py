@@ -6,6 +6,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
+from ....analysis.positive_sizes import PositiveSizes
 from ....dialects import onnx
 from ....dialects.onnx.matching import OLDEST_KNOWN_OPSET, target_opset
 from ....ir import program
@@ -32,7 +33,7 @@ class OnnxFuse(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if (opset := onnx.opset_of(op)) < OLDEST_KNOWN_OPSET:
             return
-        b = Fuser(opset, target_opset(op))
+        b = Fuser(opset, target_opset(op), target_of(op).kernels, PositiveSizes(op))
         # `onnx-set-dtype` chooses a type for each step of attention, so it must still see them.
         whole = b.has("Attention") and opset >= OLDEST_BUILT_OPSET and program.DTYPE not in op.attributes
         whole = whole and "Attention" not in target_of(op).kernels.absent

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from xdsl.ir import SSAValue
 
+from ....analysis.positive_sizes import PositiveSizes
 from ....dialects import onnx
 from ....dialects.onnx import OnnxOp
 from ....dialects.onnx.builder import GraphBuilder
 from ....dialects.onnx.matching import Replacement, Rules, number_of
 from ....ir.types import shape_of
+from ....targets.kernels import Kernels
 
 OLDEST_BUILT_OPSET = 18
 """From here on, axes are inputs, as the builder writes them."""
@@ -19,9 +21,10 @@ TRANSFORMER_FUSIONS = Rules()
 
 
 class Fuser(GraphBuilder):
-    def __init__(self, opset: int, target: int) -> None:
+    def __init__(self, opset: int, target: int, kernels: Kernels, positive: PositiveSizes) -> None:
         super().__init__(opset)
-        self.target = target
+        self.target, self.kernels, self.positive = target, kernels, positive
+        self.can_branch = "If" not in kernels.absent
 
     def has(self, op_type: str) -> bool:
         return onnx.schema_at(op_type, self.target).since_version <= self.target

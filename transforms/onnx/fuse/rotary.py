@@ -4,11 +4,12 @@ The last axis holds pairs, either as two halves or interleaved. Each pair (x1, x
 (x1 * cos - x2 * sin, x2 * cos + x1 * sin).
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from xdsl.ir import OpResult, SSAValue
+from xdsl.ir import BlockArgument, OpResult, SSAValue
 
 from ....dialects.onnx import OnnxOp
 from ....dialects.onnx.builder import END, Value
@@ -136,6 +137,15 @@ def _has_equal_pairs(table: SSAValue, interleaved: bool) -> bool:
     return source is not None and _has_equal_pairs(source, interleaved)
 
 
+def _is_given(table: SSAValue) -> bool:
+    source = _row_source(table)
+    return isinstance(table, BlockArgument) if source is None else _is_given(source)
+
+
+def _has_kernel(b: Fuser, op: OnnxOp) -> bool:
+    return dtype_of(op.result) is DType.F32 and "RotaryEmbedding" not in b.kernels.absent
+
+
 def _factors(value: SSAValue, last: OnnxOp) -> list[tuple[SSAValue, SSAValue]]:
     product = sole_producer(value, "Mul", last)
     return list(either_way(product)) if product else []
@@ -144,7 +154,7 @@ def _factors(value: SSAValue, last: OnnxOp) -> list[tuple[SSAValue, SSAValue]]:
 @TRANSFORMER_FUSIONS("Add")
 def rotation_of_whole_rows(b: Fuser, op: OnnxOp) -> Replacement:
     """`x * cos + join(-x2, x1) * sin`"""
-    for straight, crossed in either_way(op) if dtype_of(op.result) is DType.F32 else ():
+    for straight, crossed in either_way(op) if _has_kernel(b, op) else ():
         for turned, sin in _factors(crossed, op):
             pairs = _joined(turned)
             if pairs is None or (negated := producer(pairs.first, "Neg")) is None:
@@ -153,17 +163,17 @@ def rotation_of_whole_rows(b: Fuser, op: OnnxOp) -> Replacement:
             cos = dict(_factors(straight, op)).get(x) if x is not None else None
             if x is None or cos is None or (heads := _head_axis(_shape(x), cos, sin)) is None:
                 continue
-            if all(_has_equal_pairs(table, pairs.interleaved) for table in (cos, sin)):
-                end, step = (END, 2) if pairs.interleaved else (b.size(b.wrap(pairs.second), -1), 1)
-                halves = (b.slice(b.wrap(table), -1, 0, end, step) for table in (cos, sin))
-                return [_rotate(b, b.wrap(x), heads, pairs.interleaved, *halves)]
+            unproved = [table for table in (cos, sin) if not _has_equal_pairs(table, pairs.interleaved)]
+            if all(b.can_branch and _is_given(table) for table in unproved):
+                tables = b.wrap(cos), b.wrap(sin)
+                return [_rotate_rows(b, b.wrap(x), heads, pairs.interleaved, tables, bool(unproved))]
     return None
 
 
 @TRANSFORMER_FUSIONS("Concat Reshape")
 def rotation_of_pairs(b: Fuser, op: OnnxOp) -> Replacement:
     """`join(x1 * cos - x2 * sin, x2 * cos + x1 * sin)`, which a product of complex numbers also is."""
-    if dtype_of(op.result) is not DType.F32 or (pairs := _joined(op.result)) is None:
+    if not _has_kernel(b, op) or (pairs := _joined(op.result)) is None:
         return None
     real, imaginary = sole_producer(pairs.first, "Sub", op), sole_producer(pairs.second, "Add", op)
     if real is None or imaginary is None:
@@ -188,6 +198,27 @@ def _head_axis(shape: Shape, *tables: SSAValue) -> int | None:
         if is_counted and all(x[axis - 4 : axis - 3] in ((), (1,)) for x in angles):
             return axis
     return None
+
+
+def _rotate_rows(
+    b: Fuser, x: Value, head_axis: int, interleaved: bool, tables: Sequence[Value], needs_check: bool
+) -> Value:
+    """If the members of a pair turn out to have different angles, the second ones are rotated anew."""
+    width = b.size(x, 3)
+    assert isinstance(width, int)
+    cuts = [(0, END, 2), (1, END, 2)] if interleaved else [(0, width // 2, 1), (width // 2, END, 1)]
+    first = [b.slice(table, -1, *cuts[0]) for table in tables]
+    y = _rotate(b, x, head_axis, interleaved, *first)
+    if not needs_check:
+        return y
+    second = [b.slice(table, -1, *cuts[1]) for table in tables]
+    gaps = [b.ReduceL1(one - other, keepdims=0) for one, other in zip(first, second)]
+
+    def mended() -> list[Value]:
+        is_first = np.arange(width) % 2 == 0 if interleaved else np.arange(width) < width // 2
+        return [b.Where(b.constant(is_first), y, _rotate(b, x, head_axis, interleaved, *second))]
+
+    return b.branch(b.Equal(gaps[0] + gaps[1], 0), lambda: [y], mended)[0]
 
 
 def _rotate(b: Fuser, x: Value, head_axis: int, interleaved: bool, *tables: Value) -> Value:

@@ -71,7 +71,10 @@ class Factor(NamedTuple):
     def distinct_heads(self, b: Fuser) -> Value:
         x = b.wrap(self.repetition.once if self.repetition else self.source)
         if self.repetition and x.rank > b.wrap(self.source).rank:
-            x = b.Squeeze(x, [self.repetition.axis + 1])
+            axis, added = self.repetition.axis + 1, producer(x.ssa, "Unsqueeze")
+            shape = (*x.shape[:axis], *x.shape[axis + 1 :])
+            is_undone = added and sizes.same_shape(shape_of(added.operands[0]) or (), shape)
+            x = b.wrap(added.operands[0]) if added and is_undone else b.Squeeze(x, [axis])
         for step in self.steps:
             x = _again(b, step, x)
         return x
@@ -83,10 +86,7 @@ def _again(b: Fuser, step: OnnxOp, x: Value) -> Value:
 
 
 def grouped_product(b: Fuser, query: Value, group: int) -> Callable[[Value, Value, float], Value]:
-    """`product(x, y, scale)`, for any x with the heads and rows of `query`, and a y with a head per group.
-
-    The sizes are computed here, so that all layers can share them even if the products lie in a branch.
-    """
+    """`product(x, y, scale)`, for any x with the heads and rows of `query`, and a y with a head per group."""
     heads, rows, kept = b.size(query, -3), b.size(query, -2), [0] * (query.rank - 3)
     # A 0 copies a size. That is right for no rows too.
     together, apart = (

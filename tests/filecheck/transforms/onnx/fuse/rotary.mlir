@@ -33,6 +33,22 @@ func.func @angles_that_may_differ(%x: tensor<2x3x5x4xf32>, %half: tensor<5x2xf32
   return %y : tensor<2x3x5x4xf32>
 }
 
+// If the halves of a table turn out to differ, the second is rotated anew.
+// CHECK-LABEL: @tables_as_inputs
+func.func @tables_as_inputs(%x: tensor<2x3x5x4xf32>, %cos: tensor<5x4xf32>, %sin: tensor<5x4xf32>) -> tensor<2x3x5x4xf32> {
+  // CHECK: %[[USUAL:.*]] = onnx.RotaryEmbedding(%x,
+  // CHECK: %y = onnx.If(
+  // CHECK: %[[OTHER:.*]] = onnx.RotaryEmbedding(%x,
+  // CHECK: onnx.Where({{.*}}, %[[USUAL]], %[[OTHER]])
+  %x1, %x2 = onnx.Split(%x) {axis = 3, num_outputs = 2} : tensor<2x3x5x2xf32>, tensor<2x3x5x2xf32>
+  %negated = onnx.Neg(%x2) : tensor<2x3x5x2xf32>
+  %turned = onnx.Concat(%negated, %x1) {axis = -1} : tensor<2x3x5x4xf32>
+  %straight = onnx.Mul(%x, %cos) : tensor<2x3x5x4xf32>
+  %crossed = onnx.Mul(%turned, %sin) : tensor<2x3x5x4xf32>
+  %y = onnx.Add(%straight, %crossed) : tensor<2x3x5x4xf32>
+  return %y : tensor<2x3x5x4xf32>
+}
+
 // CHECK-LABEL: @no_rotation
 func.func @no_rotation(%x: tensor<2x3x5x4xf32>, %half: tensor<5x2xf32>) -> tensor<2x3x5x4xf32> {
   // CHECK-NOT: onnx.RotaryEmbedding

@@ -18,8 +18,9 @@ _LIBRARIES = {*sys.stdlib_module_names, "torch", "numpy", "sympy"}
 
 def _slots(value: Any) -> dict[str, Any]:
     found: dict[str, Any] = {}
-    for kind in (each for each in value.__class__.__mro__ if "__slots__" in vars(each)):
-        for name, slot in dict[str, Any](vars(kind)).items():
+    namespaces: list[Any] = [vars(kind) for kind in value.__class__.__mro__]
+    for namespace in (each for each in namespaces if "__slots__" in each):
+        for name, slot in namespace.items():
             if isinstance(slot, MemberDescriptorType):
                 with suppress(AttributeError):  # It is not set.
                     found[name] = slot.__get__(value)

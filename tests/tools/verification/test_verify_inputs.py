@@ -230,3 +230,23 @@ def test_a_size_that_the_file_has_fixed_is_named():
     archive = save(lambda x: x + 1, [f32(8)])
     (note,) = torchdown.verify(archive, as_file(convert(archive, ["f32[8]"])), ["f32[n]"]).notes
     assert note.endswith("is n, but the file takes only 8")
+
+
+def test_a_traced_number_has_no_type_of_its_own():
+    found = torchdown.verify(save(lambda ids: (ids * 0.5, ids.sum() + 1.5), [torch.arange(3)]))
+    assert found, str(found)
+
+
+class Halving(nn.Module):
+    def forward(self, limit: float):
+        x = 1.0
+        while x > limit:
+            x = x / 2
+        return x
+
+
+def test_inputs_on_which_a_loop_never_ends_are_rejected():
+    archive = save(Halving(), [0.1], "script")
+    assert torchdown.verify(archive, inputs=["f64[]"], data=(0.1,))
+    with pytest.raises(torchdown.CompileError, match="PyTorch rejects .* a while loop has not ended"):
+        torchdown.verify(archive, inputs=["f64[]"], data=(-1.0,))

@@ -12,12 +12,32 @@ _NOT_MODULES = ("SELF", "UNKNOWN_INSTANCE")
 _COMPUTING = ("prim::ListUnpack", "prim::If", "prim::Loop", "prim::ConstantChunk")
 _WRITTEN, _ALIASING = re.compile(r"\(\w+!"), re.compile(r"\([a*][!) ]")
 
+ENDLESS = "a while loop has not ended after 100000 trips"
+_BOUND = f"def bound(trip: int):\n    assert trip < 100000, '{ENDLESS}'\n"
+_WHILE = 2**63 - 1
+"""The trip count of such a loop."""
+
 
 def nodes_of(block: Any) -> Iterator[Any]:
     for node in block.nodes():
         for inner in node.blocks():
             yield from nodes_of(inner)
         yield node
+
+
+def with_numbers(graph: Any) -> None:
+    """A trace stores the number in `x * 0.5` as an f64 tensor, and only the optimiser turns it back."""
+    torch._C._jit_pass_inline(graph)
+    torch._C._jit_pass_canonicalize_graph_fuser_ops(graph)
+
+
+def with_bounded_loops(graph: Any) -> None:
+    """Generated inputs may keep a `while` going for ever, and not even a signal interrupts TorchScript."""
+    for loop in [node for node in nodes_of(graph) if node.kind() == "prim::Loop"]:
+        if loop.inputsAt(0).toIValue() == _WHILE:
+            (body,) = loop.blocks()
+            graph.setInsertPoint(body.returnNode())
+            graph.insertGraph(torch.jit.CompilationUnit(_BOUND).bound.graph, [next(body.inputs())])
 
 
 def keeps_state(graph: Any) -> bool:

@@ -18,7 +18,7 @@ from ...samples import Rejected
 from ..reference import Feed, Guarded, Probe
 from .autograd import gradients_of, with_leaves
 from .base import InPyTorch, loading
-from .script_graphs import keeps_state, nodes_of, with_probes
+from .script_graphs import ENDLESS, keeps_state, nodes_of, with_bounded_loops, with_numbers, with_probes
 from .script_values import (
     argument_from,
     by_reference,
@@ -58,8 +58,9 @@ class Scripted(InPyTorch):
             self.module = torch.jit.load(str(self.path), map_location="cpu")
         if self.evaluates:
             self.module.eval()
-        # Once the model has run, PyTorch no longer inlines the calls within calls.
-        self.graph = getattr(self.module, self.method).inlined_graph
+        self.graph = getattr(self.module, self.method).graph
+        with_numbers(self.graph)
+        with_bounded_loops(self.graph)
 
     def has_changed(self) -> bool:
         return keeps_state(self.graph)
@@ -149,7 +150,7 @@ class Scripted(InPyTorch):
             ):
                 return function(*arguments)
         except torch.jit.Error as error:  # What a `raise` or `assert` in the model becomes.
-            raise Guarded(error) from None
+            raise (Rejected(ENDLESS) if ENDLESS in str(error) else Guarded(error)) from None
         except Exception as error:
             raise Rejected(error) from None
 

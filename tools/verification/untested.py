@@ -1,6 +1,6 @@
 """What agreeing on the samples says nothing about, so that the user can give inputs that reach it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -74,7 +74,7 @@ class Branches:
 
 def variants(sample: Sample) -> Iterator[Sample]:
     """The sample with floats of other signs and magnitudes, and with other flags."""
-    changes = {
+    changes: dict[str, Callable[[Array], Array]] = {
         "made positive": np.abs,
         "made negative": lambda x: -np.abs(x),
         "made small": lambda x: x / 64,

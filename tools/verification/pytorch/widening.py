@@ -66,7 +66,7 @@ class _Widening(_Mode):
             return op(*args, **(kwargs or {}))
         elif op._schema.name in _DEFAULTS_BY_TYPE:
             args, kwargs = _tree_map(partial(_retyped, _NARROWER), (args, kwargs or {}))
-            return _tree_map(change, op(*args, **kwargs))
+            return _tree_map(change, op(*args, **kwargs))  # pyright: ignore[reportCallIssue]
         elif op._schema.is_mutable and any(x in _NARROWER.values() for x in _written(op, args, kwargs or {})):
             change = partial(_retyped, _NARROWER)
         args, kwargs = _tree_map(change, (args, kwargs or {}))

@@ -125,7 +125,7 @@ def test_packing_is_computed_where_rows_mix(via):
 def test_the_common_gru_is_worse_without_the_pass(via, leave_pass_out):
     model = Common(nn.GRU(3, 4)).eval()
     nodes = op_types(check(model, *SORTED, inputs=SPECS, via=via))
-    assert nodes.count("GRU") == 1 and "Loop" not in nodes and len(nodes) < 32
+    assert nodes.count("GRU") == 1 and "Loop" not in nodes and len(nodes) < 35
     leave_pass_out()
     worse = op_types(check(model, *SORTED, inputs=SPECS, via=via))
     assert set(worse) >= GENERAL_PACKING and len(worse) > len(nodes) + 30

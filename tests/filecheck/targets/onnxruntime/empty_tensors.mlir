@@ -29,9 +29,9 @@ func.func @contraction_of_no_terms_is_zero(%x: tensor<2x?xf32>, %w: tensor<3x?xf
   // CHECK-NEXT: %[[RIGHT:.*]] = onnx.Size(%w)
   // CHECK-NEXT: onnx.Min(%[[LEFT]], %[[RIGHT]])
   // CHECK:      %[[ZEROS:.*]] = onnx.Constant #prim.dense<f32[2,3] [0.0,
-  // CHECK-NEXT: onnx.If
+  // CHECK:      onnx.If
   // CHECK-NEXT:   onnx.Einsum(%x, %w)
-  // CHECK:        onnx.Yield(%[[ZEROS]])
+  // CHECK:        onnx.Yield(%[[ZEROS]],
   %y = onnx.Einsum(%x, %w) {equation = "ab,cb->ac"} : tensor<2x3xf32>
   return %y : tensor<2x3xf32>
 }
@@ -48,7 +48,7 @@ func.func @instance_norm_of_any_batch(%x: tensor<?x2x3xf32>, %w: tensor<2xf32>) 
 func.func @instance_norm_of_any_length(%x: tensor<1x2x?xf32>, %w: tensor<2xf32>) -> tensor<1x2x?xf32> {
   // CHECK-NEXT: onnx.Size(%x)
   // CHECK:      onnx.InstanceNormalization
-  // CHECK:      onnx.Yield(%x)
+  // CHECK:      onnx.Yield(%x,
   %y = onnx.InstanceNormalization(%x, %w, %w) : tensor<1x2x?xf32>
   return %y : tensor<1x2x?xf32>
 }

@@ -50,3 +50,15 @@ func.func @lengths(%x: tensor<5x3x1xf32>, %w: tensor<1x2x1xf32>, %r: tensor<1x2x
   %y = onnx.RNN(%x, %w, %r, %bias, %lengths) {hidden_size = 2} : tensor<5x1x3x2xf32>
   return %y : tensor<5x1x3x2xf32>
 }
+
+// CHECK-LABEL: @equal_sizes
+func.func @equal_sizes(%x: tensor<?xf32, ["n"]>, %any: tensor<1xi64>) -> (tensor<1xi1>, tensor<1xi1>) {
+  // CHECK: %[[WIDE:.*]] = onnx.Cast(%n) {to = 11}
+  // CHECK: %a = onnx.Equal(%[[WIDE]]
+  // CHECK: %b = onnx.Equal(%n, %any)
+  %n = onnx.Shape(%x) : tensor<1xi64>
+  %one = onnx.Constant #prim.dense<i64[1] [1]> : tensor<1xi64>
+  %a = onnx.Equal(%n, %one) : tensor<1xi1>
+  %b = onnx.Equal(%n, %any) : tensor<1xi1>
+  return %a, %b : tensor<1xi1>, tensor<1xi1>
+}

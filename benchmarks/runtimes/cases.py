@@ -67,6 +67,11 @@ def models() -> Iterator[tuple[str, object, list[str], list[Run]]]:
         *images,
     )
     yield "pyramid", nn.Sequential(nn.AdaptiveAvgPool2d(3), nn.Upsample((6, 7), mode="bilinear")), *images
+    yield (
+        "excitation",
+        lambda x: x.sin() * F.adaptive_avg_pool2d(x, 1).sigmoid() - x.std((2, 3), keepdim=True),
+        *images,
+    )
     yield "encoder", Attention(causal=False), *tokens
     yield "decoder", Attention(causal=True), *tokens
     yield "stock_encoder", stock_encoder()[0].layers[0], *floats("f32[n,s,256]", (2, 5, 256), (3, 9, 256))

@@ -1,7 +1,8 @@
 """Convert small models and PyTorch's operator samples, and compare each runtime's results with PyTorch's.
 
     pip install --no-deps --target DIR openvino==2026.5.1
-    python benchmarks/runtimes/run.py FOLDER reference openvino=DIR onnxruntime=OTHER_DIR
+    npm install --prefix WEB_DIR onnxruntime-web
+    python benchmarks/runtimes/run.py FOLDER reference openvino=DIR onnxruntime=OTHER_DIR web=WEB_DIR
 
 FOLDER keeps the cases and the converted files for later runs. A case counts only if the installed ONNX
 Runtime gets it right, which leaves out those that are refused, random, or have no single answer.
@@ -44,7 +45,7 @@ def verdicts(cases: list[Path], runtime: str, packages: str, target: str) -> dic
         done = subprocess.run(
             [sys.executable, HERE / "worker.py", runtime],
             input="\n".join(map(str, files[len(found) :])),
-            env=os.environ | {"PYTHONPATH": search},
+            env=os.environ | {"PYTHONPATH": search, "NODE_PATH": f"{packages}/node_modules"},
             capture_output=True,
             text=True,
             errors="replace",

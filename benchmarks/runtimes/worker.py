@@ -1,11 +1,14 @@
 """Run the ONNX files that stdin names on one runtime, and print a verdict for each. It may die on one."""
 
+import json
 import os
 import resource
 import signal
+import subprocess
 import sys
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +27,26 @@ def onnxruntime(path: str) -> Runner:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     return partial(onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"]).run, None)
+
+
+@cache
+def node() -> subprocess.Popen[str]:
+    command = ["node", Path(__file__).with_name("web.js")]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def web(path: str) -> Runner:
+    def run(feeds: Feeds) -> Sequence[np.ndarray]:
+        tensors = [
+            {"name": name, "type": x.dtype.name, "dims": x.shape, "data": b64encode(x.tobytes()).decode()}
+            for name, x in feeds.items()
+        ]
+        print(json.dumps({"path": path, "feeds": tensors}), file=node().stdin, flush=True)
+        if not (answer := node().stdout.readline()):
+            sys.exit("node has ended")
+        return [np.frombuffer(b64decode(y["data"]), y["type"]).reshape(y["dims"]) for y in json.loads(answer)]
+
+    return run
 
 
 def reference(path: str) -> Runner:
@@ -63,7 +86,7 @@ def tract(path: str) -> Runner:
     return lambda feeds: [y.to_numpy() for y in model.run([*feeds.values()])]
 
 
-RUNTIMES = {each.__name__: each for each in (onnxruntime, reference, openvino, opencv, tract)}
+RUNTIMES = {each.__name__: each for each in (onnxruntime, web, reference, openvino, opencv, tract)}
 
 
 def agrees(got: np.ndarray, want: np.ndarray) -> bool:
@@ -92,6 +115,8 @@ def verdict(load: Callable[[str], Runner], path: Path) -> str:
 
 
 if __name__ == "__main__":
+    if sys.argv[1] == "web":
+        node()  # Before the limit: WebAssembly reserves more addresses than that, but uses 4 GB at most.
     resource.setrlimit(resource.RLIMIT_AS, (MOST_BYTES, MOST_BYTES))
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Runtimes log to stdout too.

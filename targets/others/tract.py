@@ -1,5 +1,6 @@
 """tract, which wants to know every size as a formula when it loads. Faults were tried on 0.23."""
 
+import math
 from itertools import zip_longest
 
 from xdsl.ir import SSAValue
@@ -99,6 +100,18 @@ def count_in_f64(b: Legalizer, op: OnnxOp) -> Replacement:
         return None
     sums = b.CumSum(b.cast(b.wrap(source[0]), DType.F64), b.wrap(op.operands[1]), **op.onnx_attributes)
     return [b.cast(sums, DType.I64)]
+
+
+@SPELLINGS("ReduceLogSumExp", seen_in="tract")
+def overflowing_exponentials(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It overflows for large terms. The largest is taken out first."""
+    x, *axes = b.inputs(op)
+    if not x.dtype.is_float:
+        return None
+    largest = b.ReduceMax(x, *axes, **op.onnx_attributes | {"keepdims": 1})
+    shift = b.Where(b.Abs(largest) < math.inf, largest, 0)
+    total = b.ReduceSum(b.Exp(x - shift), *axes, **op.onnx_attributes)
+    return [b.Log(total) + b.ReduceSum(shift, *axes, **op.onnx_attributes)]
 
 
 @SPELLINGS("RNN GRU LSTM", seen_in="tract")

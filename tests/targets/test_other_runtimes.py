@@ -86,7 +86,7 @@ def mixed(x, flags, whole):
         (whole.to(torch.uint8), whole.to(torch.int8), whole.to(torch.int16), whole.byte().char()),
         torch.zeros(2).scatter_add(0, flags.long(), x[0, 0]),
         x.roll(7, -1).triu(),
-        x.mean(-1),
+        (x.mean(-1), (x * 1e4).logsumexp(1), special.nan_to_num(0, 0, -torch.inf).logsumexp(-1, True)),
     )
 
 

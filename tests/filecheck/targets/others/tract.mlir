@@ -62,3 +62,12 @@ func.func @equal_sizes(%x: tensor<?xf32, ["n"]>, %any: tensor<1xi64>) -> (tensor
   %b = onnx.Equal(%n, %any) : tensor<1xi1>
   return %a, %b : tensor<1xi1>, tensor<1xi1>
 }
+
+// CHECK-LABEL: @log_sum_exp
+func.func @log_sum_exp(%x: tensor<4xf32>) -> tensor<1xf32> {
+  // CHECK: onnx.ReduceMax(%x)
+  // CHECK: %[[SHIFTED:.*]] = onnx.Sub(%x
+  // CHECK: onnx.Exp(%[[SHIFTED]])
+  %y = onnx.ReduceLogSumExp(%x) : tensor<1xf32>
+  return %y : tensor<1xf32>
+}

@@ -72,6 +72,10 @@ def _has_terms_or_no_result(terms: sizes.Dim, shape: sizes.Shape) -> bool:
     )
 
 
+def _product_or_zeros(b: Legalizer, x: Value, y: Value) -> Value:
+    return b.Where(b.Gather(b.Shape(x), -1) > 0, b.MatMul(x, y), 0)
+
+
 @EMPTY_TENSORS("MatMul", seen_in="1.19 1.20 1.24")
 def product_without_terms(b: Legalizer, op: OnnxOp) -> Replacement:
     """Over an axis of size 0, it leaves part of the result uninitialised."""
@@ -81,8 +85,20 @@ def product_without_terms(b: Legalizer, op: OnnxOp) -> Replacement:
         return None
     if all(map(dequantized, op.operands)) and sole_reader(op.result, "QuantizeLinear"):
         return None  # It becomes an integer kernel, which a Where would prevent.
-    has_terms = b.Gather(b.Shape(b.inputs(op)[0]), -1) > 0
-    return [b.Where(has_terms, b.wrap(remake(b, op, op.operands)[0]), 0)]
+    return [_product_or_zeros(b, *b.inputs(op))]
+
+
+@EMPTY_TENSORS("Gemm", seen_in="1.19 1.20 1.24")
+def bias_without_terms(b: Legalizer, op: OnnxOp) -> Replacement:
+    """Over an axis of size 0, it fails or ignores `beta`."""
+    left, right = (shape_of(x) or (None, None) for x in op.operands[:2])
+    if sizes.differ(left[not op.get("transA")], 0) or sizes.differ(right[op.get("transB", 0)], 0):
+        return None
+    dtype = b.wrap(op.result).dtype
+    x, y, *bias = (b.cast(m, DType.F32) if dtype in (DType.F16, DType.BF16) else m for m in b.inputs(op))
+    x, y = (b.Transpose(m) if op.get(flag) else m for m, flag in ((x, "transA"), (y, "transB")))
+    product = _product_or_zeros(b, x, y) * op.get("alpha", 1)
+    return [b.cast(product + bias[0] * op.get("beta", 1) if bias else product, dtype)]
 
 
 @EMPTY_TENSORS("InstanceNormalization", seen_in="1.19 1.20 1.24 1.32")

@@ -235,6 +235,9 @@ CASES = {
     "product_without_terms": Case(
         product_in_used_memory, [-ones(2, 3, 3), ones(3, 0)], 0 * ones(2, 3, 3), dims="unknown"
     ),
+    "bias_without_terms": Case(
+        lambda b, x, y, bias: b.Gemm(x, y, bias, beta=0.5), [ones(2, 0), ones(0, 3), ones(3)], ones(2, 3) / 2
+    ),
     "quantized_softmax": Case(
         lambda b, x: b.QuantizeLinear(b.Softmax(on_grid(b, x, 1)), np.float32(1 / 256), np.uint8(0)),
         [ones(0, 4)],

@@ -81,3 +81,13 @@ func.func @products(%own: tensor<?x?xf32, ["2*s", "p+s"]>, %cross: tensor<?x?xf3
   %b = onnx.MatMul(%cross, %values) : tensor<?x4xf32, ["q", ""]>
   return %a, %b : tensor<?x4xf32, ["2*s", ""]>, tensor<?x4xf32, ["q", ""]>
 }
+
+// CHECK-LABEL: @layers
+func.func @layers(%x: tensor<2x?xf32>, %any: tensor<3x?xf32>, %w: tensor<3x4xf32>, %bias: tensor<3xf32>) -> (tensor<2x3xf32>, tensor<2x3xf32>) {
+  // CHECK: onnx.MatMul(%x
+  // CHECK: onnx.Where
+  // CHECK: %b = onnx.Gemm(%x, %w, %bias)
+  %a = onnx.Gemm(%x, %any, %bias) {transB = 1} : tensor<2x3xf32>
+  %b = onnx.Gemm(%x, %w, %bias) {transB = 1} : tensor<2x3xf32>
+  return %a, %b : tensor<2x3xf32>, tensor<2x3xf32>
+}

@@ -1,8 +1,13 @@
 """OpenVINO's CPU plug-in. Faults were tried on 2026.5."""
 
-from ...dialects.onnx import OnnxOp
-from ...dialects.onnx.matching import Replacement
-from ...ir.types import shape_of
+from xdsl.ir import Block
+
+from ...dialects.onnx import ConstantOp, OnnxOp
+from ...dialects.onnx.matching import Replacement, producer
+from ...ir.op import yielded
+from ...ir.types import dtype_of, shape_of
+from ...support.diagnostics import CompileError
+from ...support.dtypes import DType
 from ..legalizer import Legalizer
 from ..onnxruntime import CPU
 from ..onnxruntime.long_sums import LONG_SUMS
@@ -31,7 +36,17 @@ def skipped_cast(b: Legalizer, op: OnnxOp) -> Replacement:
     return wrapped_first(b, op)
 
 
-# The result of an If may be overwritten while another runs. So none guards an op.
+@SPELLINGS("Loop", seen_in="OpenVINO")
+def converging_doubles(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It computes f64 in f32, in which an iteration such as that of `svd` never settles. It is refused."""
+    condition = yielded(op.blocks[0])[0]
+    is_counted = producer(condition, "Identity") or isinstance(condition.owner, Block | ConstantOp)
+    if is_counted or DType.F64 not in map(dtype_of, op.operands):
+        return None
+    raise CompileError("iterates on f64 until a condition holds, and OpenVINO computes that type in f32")
+
+
+# It has lost the results of an If in more than one way. So none guards an op.
 OPENVINO = CPU._replace(
     kernels=CPU.kernels.without("OpenVINO", "If Det", true_f64=False),
     guards=[LONG_SUMS],

@@ -117,6 +117,11 @@ def test_a_missing_operator_is_refused_by_name():
         convert(save(torch.linalg.det, (f32(5, 5),)), ["f32[5,5]"], target="openvino")
 
 
+def test_an_iteration_that_needs_true_doubles_is_refused():
+    with pytest.raises(torchdown.CompileError, match="OpenVINO computes that type in f32"):
+        convert(save(torch.linalg.svdvals, (f32(3, 3),)), ["f32[3,3]"], target="openvino")
+
+
 def test_the_target_is_a_flag_of_both_commands_and_travels_with_the_text(tmp_path):
     model, text, direct, resumed = (str(tmp_path / name) for name in ("m.pt", "m.mlir", "a.onnx", "b.onnx"))
     (tmp_path / "m.pt").write_bytes(save(torch.isnan, (f32(2),)))

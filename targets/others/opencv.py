@@ -35,7 +35,8 @@ def saturating_cast(b: Legalizer, op: OnnxOp) -> Replacement:
 @SPELLINGS("ScatterElements", seen_in="OpenCV")
 def many_updates(b: Legalizer, op: OnnxOp) -> Replacement:
     """It takes no more updates along the axis than there are elements. The tensor is padded meanwhile."""
-    (x, indices, updates), axis = b.inputs(op), op.get("axis", 0)
+    x, indices, updates = b.inputs(op)
+    axis: int = op.get("axis", 0)
     if GUARDED in op.attributes or None in (x.facts.shape, indices.facts.shape):
         return None
     if sizes.at_most(indices.shape[axis], x.shape[axis]):
@@ -43,7 +44,7 @@ def many_updates(b: Legalizer, op: OnnxOp) -> Replacement:
     length, indices = b.size(x, axis), b.cast(indices, DType.I64)
     pads = [b.size(indices, axis) if i == x.rank + axis else 0 for i in range(2 * x.rank)]
     padded, places = b.Pad(x, b.vector(pads)), b.Where(indices < 0, indices + length, indices)
-    (y,) = remake(b, op, [padded, places, updates], [padded.ssa.type], **{GUARDED: True})
+    (y,) = remake(b, op, [padded, places, updates], [padded.ssa.type], None, **{GUARDED: True})
     return [b.slice(b.wrap(y), axis, 0, length)]
 
 

@@ -41,7 +41,7 @@ def wrapped_first(b: Legalizer, op: OnnxOp) -> Replacement:
     period, (x,) = 2 ** (8 * narrow.itemsize), b.inputs(op)
     x = (b.cast(x, DType.I32) if source.itemsize < 4 else x) % period
     wrapped = x if narrow in (DType.U8, DType.U16) else b.Where(x < period // 2, x, x - period)
-    return remake(b, op, [wrapped], **{GUARDED: True})
+    return remake(b, op, [wrapped], None, None, **{GUARDED: True})
 
 
 def refuse_loop(b: Legalizer) -> Replacement:

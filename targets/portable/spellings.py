@@ -57,7 +57,8 @@ def small_source(x: SSAValue) -> tuple[SSAValue, int] | None:
 @SPELLINGS("CumSum", seen_in="tract")
 def count_in_i32(b: Legalizer, op: OnnxOp) -> Replacement:
     """It takes a Cast to i64 for a size, which it cannot add up. Sums that provably fit are made in i32."""
-    source, axis, shape = small_source(op.operands[0]), number_of(op.operands[1]), shape_of(op.result)
+    source, shape = small_source(op.operands[0]), shape_of(op.result)
+    axis: int | None = number_of(op.operands[1])
     if dtype_of(op.result) is not DType.I64 or source is None or axis is None or not shape:
         return None
     if not sizes.at_most(shape[axis], (2**31 - 1) // source[1]):

@@ -92,7 +92,7 @@ def product_without_terms(b: Legalizer, op: OnnxOp) -> Replacement:
 def bias_without_terms(b: Legalizer, op: OnnxOp) -> Replacement:
     """Over an axis of size 0, it fails or ignores `beta`."""
     left, right = (shape_of(x) or (None, None) for x in op.operands[:2])
-    if sizes.differ(left[not op.get("transA")], 0) or sizes.differ(right[op.get("transB", 0)], 0):
+    if sizes.differ(left[not op.get("transA")], 0) or sizes.differ(right[bool(op.get("transB"))], 0):
         return None
     dtype = b.wrap(op.result).dtype
     x, y, *bias = (b.cast(m, DType.F32) if dtype in (DType.F16, DType.BF16) else m for m in b.inputs(op))

@@ -76,12 +76,12 @@ def inexact_dft(b: Legalizer, op: OnnxOp) -> Replacement:
     if count is not None and isinstance(known := dim_of(count), int) and known.bit_count() == 1:
         return None
     shape = shape_of(op.operands[0]) or ()
-    is_plain = (len(shape), axis) == (3, 1) and shape[2] in (1, 2) and not op.get("onesided")
+    is_plain = (len(shape), axis) == (3, 1) and shape[2:] in ((1,), (2,)) and not op.get("onesided")
     if count is None or operand(op, 1) is not None or not is_plain or not b.has(op):
         return [b.computed_in(DType.F64, op)]
     inverse, result = bool(op.get("inverse")), b.wrap(op.result)
     return b.branch(
         not isinstance(count, int) and b.Equal(_power_of_two(b, count), count),
-        lambda: [b.wrap(remake(b, op, op.operands, **{GUARDED: True})[0])],
+        lambda: [b.wrap(remake(b, op, op.operands, None, None, **{GUARDED: True})[0])],
         lambda: [b.refine_like(_by_convolution(b, x, count, inverse), result)],
     )

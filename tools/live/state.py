@@ -1,9 +1,13 @@
 """What a call leaves in the model. torch.export keeps writes in place, and drops most assignments."""
 
+import pickle
+import random
 from collections.abc import Mapping
 from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
+
+import numpy as np
 
 from ...support.diagnostics import CompileError
 from .holdings import holdings
@@ -17,19 +21,23 @@ class Keeper:
 
     `strays` are the other tensors that the last call has left in the model. `altered` are the paths
     at which it has changed a number or a flag, has added or removed something, or has moved a weight.
+    `draws` tells that it has taken random numbers that PyTorch knows nothing of.
     """
 
     def __init__(self, model: Any, function: Function) -> None:
         self._model, self._function = model, function
         self.strays: dict[str, Any] = {}
         self.altered: list[str] = []
+        self.draws = False
 
     def __call__(self, feeds: Mapping[str, Any], recording: Recording | None = None) -> dict[str, Any]:
         before, weights = holdings(self._model), list(self._model.parameters())
         slots = [(x._buffers, name, old) for x in self._model.modules() for name, old in x._buffers.items()]
         versions = {path: version_of(x) for path, x in before.items() if _is_dense(x)}
+        generators = _generators()
         with recording or nullcontext():
             outputs = self._function(feeds)
+        self.draws = _generators() != generators
         if assigned := [
             (buffers, name, old) for buffers, name, old in slots if _fits(buffers.get(name), old)
         ]:
@@ -52,7 +60,7 @@ class Keeper:
         return outputs
 
     def refuse_lost_state(self, inputs: dict[str, Any]) -> None:
-        if self.strays or self.altered:
+        if self.strays or self.altered or self.draws:
             peek(self._model, self._compare_calls, inputs)
 
     def _compare_calls(self, feeds: Mapping[str, Any]) -> None:
@@ -70,6 +78,11 @@ class Keeper:
         strays, altered = self.strays, self.altered
         versions = {path: version_of(tensor) for path, tensor in strays.items()}
         second, outputs, _ = call()
+        if self.draws:
+            raise CompileError(
+                "the model draws random numbers of Python or NumPy, and the file would hold one draw; "
+                "draw them with PyTorch, or pass them as an input"
+            )
         held, seen = holdings(self._model), {id(x) for x in (*second.operands, *outputs.values())}
         # A stray does no harm if the next call does not read it, or if it is made once and from no input.
         for path, tensor in strays.items():
@@ -80,6 +93,10 @@ class Keeper:
             raise _lost(altered)
         if (altered := self.altered) and call()[0].steps != second.steps:
             raise _lost(altered)
+
+
+def _generators() -> object:
+    return random.getstate(), pickle.dumps(np.random.get_state())
 
 
 def _is_dense(value: Any) -> bool:

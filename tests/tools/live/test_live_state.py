@@ -1,8 +1,10 @@
 """What a live model keeps between calls is state in the file, or the model is refused."""
 
+import random
 from collections import deque
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 from torch import nn
@@ -158,3 +160,9 @@ def test_assigned_buffers_that_share_a_tensor_are_refused(start, code):
     model.b = getattr(model, start)
     with pytest.raises(CompileError, match="'a' and 'b' share their memory"):
         Converted(model, ["f32[2]"])
+
+
+@pytest.mark.parametrize("draw", [random.random, lambda: torch.from_numpy(np.random.rand(2))])
+def test_random_numbers_that_pytorch_does_not_draw_are_refused(draw):
+    with pytest.raises(CompileError, match="random numbers of Python or NumPy"):
+        Converted(Keeps(lambda self, x: x * draw()), ["f32[2]"])

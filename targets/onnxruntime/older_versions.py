@@ -54,6 +54,25 @@ def nan_in_order(b: Legalizer, op: OnnxOp) -> Replacement:
     return [b.GatherElements(x, indices, axis=axis), indices]
 
 
+def _is_variance(x: SSAValue) -> bool:
+    """Of a norm. ONNX Runtime fuses those nodes only as long as they stand together."""
+    if copy := producer(x, "Max"):
+        x = copy.operands[0] if len(set(copy.operands)) == 1 else x
+    total = producer(x, "Add")
+    return total is not None and any(producer(term, "ReduceMean") for term in total.operands)
+
+
+@OLDER_VERSIONS("Sqrt", seen_in="1.19 1.20")
+def root_of_infinity(b: Legalizer, op: OnnxOp) -> Replacement:
+    """Below f64, it gives NaN for inf."""
+    (source,) = op.operands
+    if dtype_of(source) is DType.F64 or not _may_be_nan(source) or _is_variance(source):
+        return None
+    x = b.wrap(source)
+    is_infinite, (root,) = b.Equal(x, math.inf), remake(b, op, [x], **{GUARDED: True})
+    return [b.Where(is_infinite, x, b.wrap(root))]
+
+
 @OLDER_VERSIONS("AveragePool", seen_in="1.24")
 def uneven_counted_pads(b: Legalizer, op: OnnxOp) -> Replacement:
     """With `count_include_pad`, it takes the padding of one axis for that of another."""

@@ -219,6 +219,9 @@ CASES = {
         [np.float32([np.nan, np.inf, 2, np.nan, 1])],
         np.int64([4, 2, 1, 0, 3]),
     ),
+    "root_of_infinity": Case(
+        lambda b, x: b.Sqrt(x), [np.float32([np.inf, 4] * 8)], np.float32([np.inf, 2] * 8)
+    ),
     "uneven_counted_pads": Case(
         lambda b, x: b.AveragePool(x, kernel_shape=[3, 3], pads=[1, 0, 1, 0], count_include_pad=1),
         [ones(1, 1, 2, 3) * 3],

@@ -25,6 +25,23 @@ func.func @order_of_doubles(%x: tensor<4xf64>, %k: tensor<1xi64>) -> tensor<?xf6
   return %y : tensor<?xf64>
 }
 
+// The root of a size is finite, and that of a norm must stay as ONNX Runtime fuses it.
+// CHECK-LABEL: @roots
+func.func @roots(%x: tensor<4xf32>, %size: tensor<i64>, %epsilon: tensor<f32>) -> (tensor<4xf32>, tensor<f32>, tensor<1xf32>) {
+  // CHECK:     %[[IS_INF:.*]] = onnx.Equal(%x
+  // CHECK:     %[[ROOT:.*]] = onnx.Sqrt(%x)
+  // CHECK:     %y = onnx.Where(%[[IS_INF]], %x, %[[ROOT]])
+  // CHECK-NOT: onnx.Where
+  // CHECK:     return
+  %y = onnx.Sqrt(%x) : tensor<4xf32>
+  %count = onnx.Cast(%size) {to = 1} : tensor<f32>
+  %scale = onnx.Sqrt(%count) : tensor<f32>
+  %mean = onnx.ReduceMean(%x) : tensor<1xf32>
+  %variance = onnx.Add(%mean, %epsilon) : tensor<1xf32>
+  %deviation = onnx.Sqrt(%variance) : tensor<1xf32>
+  return %y, %scale, %deviation : tensor<4xf32>, tensor<f32>, tensor<1xf32>
+}
+
 // CHECK-LABEL: @counted_pads
 func.func @counted_pads(%x: tensor<1x1x3x3xf32>) -> (tensor<1x1x3x1xf32>, tensor<1x1x3x3xf32>) {
   // NEW:      %[[PADDED:.*]] = onnx.Pad(%x

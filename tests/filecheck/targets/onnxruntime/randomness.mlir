@@ -67,7 +67,8 @@ builtin.module attributes {torchdown.opset = 22 : i64} {
   // CHECK-LABEL: @normal_from_two_uniform_draws
   func.func @normal_from_two_uniform_draws(%x: tensor<4xf32>) -> tensor<4xf32> {
     // CHECK:      onnx.Dropout
-    // CHECK:      %[[RADIUS:.*]] = onnx.Sqrt
+    // CHECK:      onnx.Sqrt
+    // CHECK-NEXT: %[[RADIUS:.*]] = onnx.Where
     // CHECK:      onnx.Dropout
     // CHECK:      %[[COS:.*]] = onnx.Cos
     // CHECK-NEXT: onnx.Mul(%[[RADIUS]], %[[COS]])

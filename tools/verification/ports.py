@@ -106,6 +106,11 @@ def _info(port: ValueInfoProto) -> TensorInfo:
     tensor = port.type.tensor_type
     if (dtype := DTYPES.get(tensor.elem_type)) is None:
         raise CompileError(f"cannot pass '{port.name}' to ONNX Runtime, since NumPy has no type for it")
+    if not tensor.HasField("shape"):
+        raise CompileError(
+            f"the ONNX model does not say what rank '{port.name}' has; "
+            "give it one with `torchdown convert FILE --input SPEC`, and verify the result"
+        )
     dims = (x.dim_value if x.HasField("dim_value") else parse_dim(x.dim_param) for x in tensor.shape.dim)
     return TensorInfo(dtype, tuple(dims))
 

@@ -121,3 +121,14 @@ def test_a_model_in_the_hugging_face_cache(tmp_path, is_external):
         file.symlink_to(f"../../blobs/{number}")
     assert torchdown.verify(snapshot / "m.onnx", as_file(converted))
     assert torchdown.verify(snapshot / "m.onnx", as_file(altered(converted, "0.bias"))).module == "0"
+
+
+def test_an_input_without_a_rank_is_named_and_the_advice_works(tmp_path):
+    converted = convert(save(nn.Linear(3, 2), [f32(2, 3)]))
+    unranked = onnx.load_from_string(converted.SerializeToString())
+    unranked.graph.input[0].type.tensor_type.ClearField("shape")
+    onnx.save(unranked, path := tmp_path / "unranked.onnx")
+    with pytest.raises(torchdown.CompileError, match="does not say what rank 'input' has"):
+        torchdown.verify(path, as_file(converted))
+    torchdown.convert(path, tmp_path / "ranked.onnx", ["f32[2,3]"])
+    assert torchdown.verify(tmp_path / "ranked.onnx", as_file(converted))

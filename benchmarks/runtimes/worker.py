@@ -62,7 +62,15 @@ def openvino(path: str) -> Runner:
     settings = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1}
     model = openvino.Core().compile_model(path, "CPU", settings)
     read = {name for port in model.inputs for name in port.get_names()}
-    return lambda feeds: model({name: feeds[name] for name in feeds if name in read}).to_tuple()
+    request = model.create_infer_request()
+
+    def run(feeds: Feeds) -> Sequence[np.ndarray]:
+        # On one thread, a plain call drops any error and returns whatever the outputs held.
+        request.start_async({name: feeds[name] for name in feeds if name in read})
+        request.wait()
+        return request.results.to_tuple()
+
+    return run
 
 
 def opencv(path: str) -> Runner:

@@ -205,8 +205,8 @@ def spellings():
     needing = {
         each: name
         for name, target in TARGETS.items()
-        for each in target.spellings
-        if each not in CPU.spellings
+        for each in (*target.early_spellings, *target.spellings, *target.late_spellings)
+        if each not in (*CPU.early_spellings, *CPU.spellings)
     }
     rows = [
         [

@@ -64,6 +64,8 @@ class Target(NamedTuple):
     """Like `spellings`, but applied once, before the guards, so that what they add stays out of any If."""
     spellings: Sequence[Workaround]
     """For the faults of other runtimes, which `seen_in` names. They apply until none matches."""
+    late_spellings: Sequence[Workaround] = ()
+    """Like `spellings`, but applied once, with `compact_forms`, since they hide what other rules look for."""
 
     @property
     def workarounds(self) -> list[Workaround]:

@@ -9,7 +9,7 @@ from ..legalizer import Legalizer
 from ..onnxruntime import CPU
 from ..onnxruntime.long_sums import LONG_SUMS
 from ..target import GUARDED, Workarounds
-from .shared import SEQUENCES, by_comparison, refuse_loop, wrapped_first
+from .shared import SEQUENCES, by_comparison, keeping_nan, refuse_loop, wrapped_first
 
 SPELLINGS = Workarounds()
 
@@ -24,6 +24,12 @@ def unreliable_loop(b: Legalizer, op: OnnxOp) -> Replacement:
 def tested_scalar(b: Legalizer, op: OnnxOp) -> Replacement:
     """They are wrong for a scalar, and become comparisons."""
     return None if shape_of(op.result) else by_comparison(b, op)
+
+
+@SPELLINGS("Max Min", seen_in="OpenCV")
+def ignored_nan(b: Legalizer, op: OnnxOp) -> Replacement:
+    """They ignore NaN, and become a Where."""
+    return keeping_nan(b, op)
 
 
 @SPELLINGS("Cast", seen_in="OpenCV")

@@ -3,9 +3,10 @@
 import math
 
 import numpy as np
+from xdsl.ir import SSAValue
 
 from ...dialects.onnx import OnnxOp
-from ...dialects.onnx.matching import Replacement, remake
+from ...dialects.onnx.matching import Replacement, data_of, remake
 from ...ir.types import dtype_of
 from ...support.diagnostics import CompileError
 from ...support.dtypes import DType
@@ -42,6 +43,23 @@ def wrapped_first(b: Legalizer, op: OnnxOp) -> Replacement:
     x = (b.cast(x, DType.I32) if source.itemsize < 4 else x) % period
     wrapped = x if narrow in (DType.U8, DType.U16) else b.Where(x < period // 2, x, x - period)
     return remake(b, op, [wrapped], None, None, **{GUARDED: True})
+
+
+def keeping_nan(b: Legalizer, op: OnnxOp) -> Replacement:
+    """A Max or a Min of floats."""
+    dtype = dtype_of(op.result)
+    if dtype is None or not dtype.is_float or len(set(op.operands)) == 1:
+        return None
+    best, *others = sorted(b.inputs(op), key=lambda x: _is_free_of_nan(x.ssa))
+    for x in others:
+        wins = x > best if op.op_type == "Max" else x < best
+        best = b.Where(wins if _is_free_of_nan(x.ssa) else wins | ~b.Equal(x, x), x, best)
+    return [best]
+
+
+def _is_free_of_nan(x: SSAValue) -> bool:
+    data = data_of(x)
+    return data is not None and data.numel == 1 and not math.isnan(data.read().item())
 
 
 def refuse_loop(b: Legalizer) -> Replacement:

@@ -16,7 +16,7 @@ from ..onnxruntime import CPU
 from ..onnxruntime.long_sums import LONG_SUMS
 from ..portable.spellings import small_source
 from ..target import GUARDED, Workarounds
-from .shared import SEQUENCES, refuse_loop
+from .shared import SEQUENCES, keeping_nan, refuse_loop
 
 SPELLINGS = Workarounds()
 
@@ -90,6 +90,12 @@ def mutual_broadcast(b: Legalizer, op: OnnxOp) -> Replacement:
         return None
     x, y = b.inputs(op)
     return [b.Where(y, b.cast(x, DType.F32), 0) > 0]
+
+
+@SPELLINGS("Max Min", seen_in="tract")
+def ignored_nan(b: Legalizer, op: OnnxOp) -> Replacement:
+    """They ignore NaN, and become a Where."""
+    return keeping_nan(b, op)
 
 
 @SPELLINGS("CumSum", seen_in="tract")

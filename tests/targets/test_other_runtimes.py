@@ -86,6 +86,11 @@ def mixed(x, flags, whole):
         (whole.to(torch.uint8), whole.to(torch.int8), whole.to(torch.int16), whole.byte().char()),
         torch.zeros(2).scatter_add(0, flags.long(), x[0, 0]),
         x.roll(7, -1).triu(),
+        (x.cumsum(0), special.flatten().cumsum(0), x[:0].cumsum(0)),
+        (special.amax(1), torch.maximum(x, special), torch.minimum(special, x), special.clamp(min=0.5)),
+        (special.logsumexp(1), special.sort(stable=True), x.new_zeros(2, 0), flags.sort(stable=True)),
+        (whole.sum(), whole // -7, whole % -7, whole.fmod(7), whole.div(-7, rounding_mode="trunc")),
+        (-whole.char(), whole.short() * whole.short(), x - torch.rand(5).floor()),
         (x.mean(-1), (x * 1e4).logsumexp(1), special.nan_to_num(0, 0, -torch.inf).logsumexp(-1, True)),
     )
 

@@ -23,6 +23,8 @@ from ....ir import program, types
 from ....ir.op import yielded
 from ....ir.rewriting import ops_below, rewrite
 from ....support.diagnostics import CompileError
+from ....targets.others.doubles import computing_in_f64
+from ....targets.runtimes import target_of
 from . import bridging
 from .aten_types import TypeInference, lower
 from .calling import OnnxBuilder, no_lowering
@@ -64,6 +66,9 @@ class _Conversion:
             x for x in ops if isinstance(x, prim.CustomOp) and not find_lowering(prim.operator_name(x))
         ]
         self.refusals: dict[Operation, CompileError] = {op: refusal(op) for op in unknown if not keep_custom}
+        if not (kernels := target_of(module).kernels).true_f64:
+            lost = f"computes in f64, which {kernels.runtime} does in f32; pass --dtype f32 to accept that"
+            self.refusals |= {op: CompileError(lost) for op in computing_in_f64(module)}
         self.impure: dict[Operation, bool] = {
             op: bool(shared_tensors(op)) for op in unknown if not op.get("pure")
         }

@@ -84,7 +84,8 @@ def legalize(module: ModuleOp, opset: int | None = None, target: Target | None =
         changed = True
         if not is_ours:
             break
-    if is_ours and rewrite(module, Legalizer(opset, target.kernels), target.compact_forms.patterns):
+    last = target.compact_forms + rules_of(target.late_spellings)
+    if is_ours and rewrite(module, Legalizer(opset, target.kernels), last.patterns):
         remove_dead_code(module)
         changed = True
     return _state_opset(module, opset) or changed

@@ -42,3 +42,13 @@ func.func @missing_operator(%x: tensor<4x2xf32>, %lengths: tensor<2xi64>) -> ten
   %y = onnx.ReverseSequence(%x, %lengths) : tensor<4x2xf32>
   return %y : tensor<4x2xf32>
 }
+
+// CHECK-LABEL: @extremes
+func.func @extremes(%x: tensor<4xf32>, %y: tensor<4xf32>, %i: tensor<4xi32>, %j: tensor<4xi32>) -> (tensor<4xf32>, tensor<4xi32>) {
+  // CHECK:      onnx.Equal(%y, %y)
+  // CHECK:      %least = onnx.Where({{.*}}, %y, %x)
+  // CHECK-NEXT: %whole = onnx.Min(%i, %j)
+  %least = onnx.Min(%x, %y) : tensor<4xf32>
+  %whole = onnx.Min(%i, %j) : tensor<4xi32>
+  return %least, %whole : tensor<4xf32>, tensor<4xi32>
+}

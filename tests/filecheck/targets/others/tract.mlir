@@ -71,3 +71,13 @@ func.func @log_sum_exp(%x: tensor<4xf32>) -> tensor<1xf32> {
   %y = onnx.ReduceLogSumExp(%x) : tensor<1xf32>
   return %y : tensor<1xf32>
 }
+
+// CHECK-LABEL: @extremes
+func.func @extremes(%x: tensor<4xf32>, %y: tensor<4xf32>, %i: tensor<4xi32>, %j: tensor<4xi32>) -> (tensor<4xf32>, tensor<4xi32>) {
+  // CHECK:      onnx.Equal(%y, %y)
+  // CHECK:      %least = onnx.Where({{.*}}, %y, %x)
+  // CHECK-NEXT: %whole = onnx.Min(%i, %j)
+  %least = onnx.Min(%x, %y) : tensor<4xf32>
+  %whole = onnx.Min(%i, %j) : tensor<4xi32>
+  return %least, %whole : tensor<4xf32>, tensor<4xi32>
+}

@@ -51,4 +51,5 @@ def compile_dataclass_methods_late() -> None:
             cls.__doc__ = cls.__name__
         return process(cls, *options)
 
-    vars(dataclasses).update(_create_fn=create_late, _process_class=process_with_docstring)
+    private: Any = dataclasses
+    private._create_fn, private._process_class = create_late, process_with_docstring

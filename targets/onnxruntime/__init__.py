@@ -19,8 +19,10 @@ from .quantized import COMPACT_FORMS, FUSIBLE_FORMS, QUANTIZED_REPAIRS
 from .quantized.arithmetic import AS_ARITHMETIC
 from .randomness import RANDOM_REPAIRS, RANDOMNESS
 
+_FOLDER = Path(__file__).parent
+
 CPU = Target(
-    Kernels("ONNX Runtime", *map(Path(__file__).with_name, ("kernels.txt", "recent_kernels.txt"))),
+    Kernels("ONNX Runtime", _FOLDER / "kernels.txt", _FOLDER / "recent_kernels.txt"),
     substitutes=ELEMENT_TYPES + RANDOMNESS + AS_ARITHMETIC,
     fusible_forms=FUSIBLE_FORMS,
     guards=[EMPTY_TENSORS, LONG_SUMS],

@@ -69,7 +69,7 @@ def root_of_infinity(b: Legalizer, op: OnnxOp) -> Replacement:
     if dtype_of(source) is DType.F64 or not _may_be_nan(source) or _is_variance(source):
         return None
     x = b.wrap(source)
-    is_infinite, (root,) = b.Equal(x, math.inf), remake(b, op, [x], **{GUARDED: True})
+    is_infinite, (root,) = b.Equal(x, math.inf), remake(b, op, [x], None, None, **{GUARDED: True})
     return [b.Where(is_infinite, x, b.wrap(root))]
 
 

@@ -104,7 +104,8 @@ def quantized_softmax(b: Legalizer, op: OnnxOp) -> Replacement:
 
     def fusible() -> list[Value]:
         own = b.Reshape(levels, b.Shape(levels))  # Or the next op would be merged with the one outside.
-        y = remake(b, op, remake(b, source.op, [own, *source.op.operands[1:]]), **{GUARDED: True})
+        x = remake(b, source.op, [own, *source.op.operands[1:]])
+        y = remake(b, op, x, None, None, **{GUARDED: True})
         return [b.wrap(remake(b, reader, [*y, *grid])[0])]
 
     (result,) = b.branch(b.Size(levels) > 0, fusible, lambda: [b.Cast(levels, to=dtype)])

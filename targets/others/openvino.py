@@ -3,11 +3,18 @@
 import math
 
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects.onnx import CHECK_KEY, NOTES, ConstantOp, OnnxOp, op_class
 from ...dialects.onnx.builder import END, Value
-from ...dialects.onnx.matching import Replacement, data_of, number_of, producer, remake, with_dtype
+from ...dialects.onnx.matching import (
+    Replacement,
+    data_of,
+    number_of,
+    producer,
+    remake,
+    with_dtype,
+)
 from ...ir import program, sizes
 from ...ir.op import yielded
 from ...ir.types import dtype_of, is_tensor, shape_of
@@ -25,6 +32,7 @@ SPELLINGS = Workarounds()
 ONCE = Workarounds()
 LAST = Workarounds()
 
+_REDUCTIONS = "ReduceL1 ReduceL2 ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare"
 _ROOM = 2**30
 _ONE_BY_ONE = 2**12
 _SHAPES = {
@@ -69,6 +77,31 @@ def nan_among_exponents(b: Legalizer, op: OnnxOp) -> Replacement:
     (y,) = remake(b, op, op.operands, None, None, **{GUARDED: True})
     total = b.ReduceL1(x, *axes, **op.onnx_attributes)
     return [b.Where(b.Equal(total, total), b.wrap(y), total)]
+
+
+@SPELLINGS("ReduceMax ReduceMin", seen_in="OpenVINO")
+def extreme_of_infinities(b: Legalizer, op: OnnxOp) -> Replacement:
+    """The maximum of nothing but -inf is the least finite number. The other elements are counted too."""
+    x, *axes = b.inputs(op)
+    if GUARDED in op.attributes or not x.dtype.is_float:
+        return None
+    start = -math.inf if op.op_type == "ReduceMax" else math.inf
+    (y,) = remake(b, op, op.operands, None, None, **{GUARDED: True})
+    others = b.ReduceL1(b.cast(~b.Equal(x, start), DType.F32), *axes, **op.onnx_attributes)
+    return [b.Where(others > 0, b.wrap(y), start)]
+
+
+@SPELLINGS("Where", seen_in="OpenVINO")
+def clipped_infinity(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It reads an infinite constant of f64 as the largest f32. A division by zero gives it instead."""
+    numbers = [number_of(x) for x in op.operands[1:]] if dtype_of(op.result) is DType.F64 else []
+    side = next((i for i, number in enumerate(numbers) if number in (math.inf, -math.inf)), None)
+    if side is None:
+        return None
+    mask, *choices = b.inputs(op)
+    signs = b.full_like(choices[side], math.copysign(1, numbers[side]))
+    choices[side] = signs / b.cast(mask if side else ~mask, DType.F64)
+    return [b.Where(mask, *choices)]
 
 
 @SPELLINGS("Abs Add Mul Neg ScatterElements Sub", seen_in="OpenVINO")
@@ -187,18 +220,40 @@ def rounded_division(b: Legalizer, op: OnnxOp) -> Replacement:
     if GUARDED in op.attributes or x.dtype not in (DType.I32, DType.I64) or x.facts.contents is not None:
         return None
 
-    def rough(op_type: str, top: Value) -> Value:
-        return b.wrap(remake(b, op, [top, y], None, op_type, fmod=None, **{GUARDED: True})[0])
+    def rough_quotient(top: Value) -> Value:
+        return b.wrap(remake(b, op, [top, y], None, "Div", fmod=None, **{GUARDED: True})[0])
 
-    guess = rough("Div", x)
-    left = x - guess * y
-    rest = rough("Mod", left)
+    def opposes(rest: Value, other: Value) -> Value:
+        return b.cast(b.Xor(rest < 0, other < 0) & ~b.Equal(rest, 0), x.dtype)
+
+    guess = rough_quotient(x)
+    guess = guess + rough_quotient(x - guess * y)
+    rest = x - guess * y  # Less than `y` in magnitude, but of either sign.
     if op.op_type == "Mod" and not op.get("fmod"):
-        return [rest]
-    toward_zero = b.cast(b.Xor(x < 0, y < 0) & ~b.Equal(rest, 0), x.dtype)
-    return [
-        rest - toward_zero * y if op.op_type == "Mod" else guess + rough("Div", left - rest) + toward_zero
-    ]
+        return [rest + opposes(rest, y) * y]
+    quotient = guess - opposes(rest, x) * (1 - opposes(x, y) * 2)
+    return [quotient if op.op_type == "Div" else x - quotient * y]
+
+
+def _meets_constants(x: SSAValue) -> bool:
+    """Whether ops that keep its shape, and read it once, lead to one with a constant of several elements."""
+    for op in (use.operation for use in x.uses):
+        if len(op.results) == 1 and [*op.operands].count(x) == 1 and shape_of(op.results[0]) == shape_of(x):
+            weights = (data_of(cast.operands[0] if (cast := producer(y, "Cast")) else y) for y in op.operands)
+            if any(data and data.numel > 1 for data in weights):
+                return True
+            if op.results[0].has_one_use() and _meets_constants(op.results[0]):
+                return True
+    return False
+
+
+@LAST(_REDUCTIONS, seen_in="OpenVINO")
+def misplaced_factors(b: Legalizer, op: OnnxOp) -> Replacement:
+    """It can fuse the next constant into them along the wrong axis. A Max comes between."""
+    if len(shape_of(op.operands[0]) or ()) < 3 or not _meets_constants(op.result):
+        return None
+    y = b.wrap(remake(b, op, op.operands)[0])
+    return [b.Max(y, y)]
 
 
 @LAST("Constant", seen_in="OpenVINO")

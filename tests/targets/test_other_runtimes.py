@@ -86,6 +86,8 @@ def mixed(x, flags, whole):
         (whole.to(torch.uint8), whole.to(torch.int8), whole.to(torch.int16), whole.byte().char()),
         torch.zeros(2).scatter_add(0, flags.long(), x[0, 0]),
         x.roll(7, -1).triu(),
+        (special.topk(2)[0], x.sum(2) * torch.arange(3.0), x.mean(0, True) * torch.arange(3.0)[:, None]),
+        ((x - x).log().amax(1), (x - x).reciprocal().amin(1), whole.fmod(2**40), whole % -(2**30 + 1)),
         (x.cumsum(0), special.flatten().cumsum(0), x[:0].cumsum(0)),
         (special.amax(1), torch.maximum(x, special), torch.minimum(special, x), special.clamp(min=0.5)),
         (special.logsumexp(1), special.sort(stable=True), x.new_zeros(2, 0), flags.sort(stable=True)),

@@ -37,7 +37,7 @@ func.func @long_sum(%x: tensor<?xf32>) -> tensor<1xf32> {
 
 // CHECK-LABEL: @wrapping
 func.func @wrapping(%x: tensor<4xui8>) -> (tensor<4xi8>, tensor<4xi16>) {
-  // CHECK: onnx.Mod
+  // CHECK: onnx.Div
   // CHECK: %[[SIGNED:.*]] = onnx.Where
   // CHECK: %a = onnx.Cast(%[[SIGNED]])
   // CHECK: %b = onnx.Cast(%x)
@@ -69,7 +69,9 @@ func.func @narrow_arithmetic(%x: tensor<4xi8>) -> tensor<4xi8> {
 func.func @remainder(%x: tensor<4xi64>, %y: tensor<4xi64>) -> tensor<4xi64> {
   // CHECK:      onnx.Div(%x, %y)
   // CHECK:      %[[LEFT:.*]] = onnx.Sub(%x
-  // CHECK-NEXT: %rest = onnx.Mod(%[[LEFT]], %y)
+  // CHECK-NEXT: onnx.Div(%[[LEFT]], %y)
+  // CHECK-NOT:  onnx.Mod
+  // CHECK:      return
   %rest = onnx.Mod(%x, %y) : tensor<4xi64>
   return %rest : tensor<4xi64>
 }
@@ -150,4 +152,35 @@ func.func @running_sum(%long: tensor<?xf32>, %short: tensor<8xf32>) -> (tensor<?
   %a = onnx.CumSum(%long, %axis) : tensor<?xf32>
   %b = onnx.CumSum(%short, %axis) : tensor<8xf32>
   return %a, %b : tensor<?xf32>, tensor<8xf32>
+}
+
+// CHECK-LABEL: @only_infinities
+func.func @only_infinities(%x: tensor<4xf32>) -> tensor<1xf32> {
+  // CHECK: %[[PLAIN:.*]] = onnx.ReduceMax(%x)
+  // CHECK: onnx.ReduceL1
+  // CHECK: %y = onnx.Where({{.*}}, %[[PLAIN]]
+  %y = onnx.ReduceMax(%x) : tensor<1xf32>
+  return %y : tensor<1xf32>
+}
+
+// CHECK-LABEL: @scaled_channels
+func.func @scaled_channels(%x: tensor<8x2x3xf32>) -> (tensor<8x2xf32>, tensor<8x2xf32>) {
+  // CHECK: %[[SUM:.*]] = onnx.ReduceSum(%x
+  // CHECK: %sum = onnx.Max(%[[SUM]], %[[SUM]])
+  // CHECK: %plain = onnx.ReduceMean(%x
+  %axes = onnx.Constant #prim.dense<i64[1] [2]> : tensor<1xi64>
+  %factors = onnx.Constant #prim.dense<f32[2] [2.0, 3.0]> : tensor<2xf32>
+  %sum = onnx.ReduceSum(%x, %axes) {keepdims = 0} : tensor<8x2xf32>
+  %y = onnx.Mul(%sum, %factors) : tensor<8x2xf32>
+  %plain = onnx.ReduceMean(%x, %axes) {keepdims = 0} : tensor<8x2xf32>
+  return %y, %plain : tensor<8x2xf32>, tensor<8x2xf32>
+}
+
+// CHECK-LABEL: @infinite_double
+func.func @infinite_double(%mask: tensor<4xi1>, %x: tensor<4xf64>) -> tensor<4xf64> {
+  // CHECK: %[[INF:.*]] = onnx.Div
+  // CHECK: %y = onnx.Where(%mask, %x, %[[INF]])
+  %inf = onnx.Constant #prim.dense<f64[] [inf]> : tensor<f64>
+  %y = onnx.Where(%mask, %x, %inf) : tensor<4xf64>
+  return %y : tensor<4xf64>
 }

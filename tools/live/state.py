@@ -2,13 +2,14 @@
 
 import pickle
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
+from ...support.closure import reachable
 from ...support.diagnostics import CompileError
 from .holdings import holdings
 from .recording import Recording, read_by, text_of
@@ -144,10 +145,7 @@ def _node(tensor: Any) -> Any:
 
 
 def _ancestors(node: Any) -> set[Any]:
-    found: set[Any] = set()
-    pending = [node] if node else []
-    while pending:
-        if (node := pending.pop()) not in found:
-            found.add(node)
-            pending += read_by(getattr(node.target, "_opname", ""), node.all_input_nodes)
-    return found
+    def sources(each: Any) -> Sequence[Any]:
+        return read_by(getattr(each.target, "_opname", ""), each.all_input_nodes)
+
+    return reachable([node] if node else [], sources)
